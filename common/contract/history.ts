@@ -1,0 +1,3 @@
+import { RpcGroup } from 'effect/rpc'
+
+export const HistoryContract = RpcGroup.make()

@@ -1,0 +1,27 @@
+import { Schema } from 'effect'
+import { RpcGroup } from 'effect/rpc'
+import { call, feed, nothing, result } from './declare.ts'
+
+const { String, Int, optional } = Schema
+
+export interface HostInfo {
+  readonly kind: 'desktop' | 'browser'
+  readonly version: string
+  readonly platform: string
+  readonly home: string
+  readonly dataFolder: string
+}
+
+export const HostContract = RpcGroup.make(
+  call('host.info', {}, result<HostInfo>()),
+  /** The system's folder picker, on the desktop. Null when it is cancelled. */
+  call('host.pickFolder', {}, result<string | null>()),
+  /** Folders whose path starts with `prefix`, for typing a path. */
+  call('host.folders', { prefix: String }, result<readonly string[]>()),
+  call('host.openInEditor', { path: String, line: optional(Int) }, nothing),
+  call('host.openTerminal', { folder: String }, nothing),
+  /** Brings the window to the front. */
+  call('host.focus', {}, nothing),
+  /** The ids of window commands that a native menu asks for, and folders from `weft FOLDER`. */
+  feed('host.requests', {}, result<{ readonly command: string } | { readonly folder: string }>()),
+)

@@ -1,0 +1,23 @@
+import type { RpcGroup } from 'effect/rpc'
+import { AgentsContract } from './agents.ts'
+import { HistoryContract } from './history.ts'
+import { HostContract } from './host.ts'
+import { JournalContract } from './journal.ts'
+import { ModelsContract } from './models.ts'
+import { PolicyContract } from './policy.ts'
+import { SessionsContract } from './sessions.ts'
+import { SettingsContract } from './settings.ts'
+import { WorkspaceContract } from './workspace.ts'
+
+/** Everything that a window can ask of main. */
+export const Contract = SessionsContract.merge(
+  JournalContract,
+  HistoryContract,
+  PolicyContract,
+  WorkspaceContract,
+  AgentsContract,
+  ModelsContract,
+  SettingsContract,
+  HostContract,
+)
+export type Calls = RpcGroup.Rpcs<typeof Contract>

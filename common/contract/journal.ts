@@ -1,0 +1,21 @@
+import { Schema } from 'effect'
+import { RpcGroup } from 'effect/rpc'
+import type { Entry, TranscriptPage } from '../transcript/index.ts'
+import { call, feed, nothing, result } from './declare.ts'
+
+const { String, Int, optional } = Schema
+const sessionId = String
+
+export const JournalContract = RpcGroup.make(
+  /** Up to `count` items before index `end`, or the last ones, as they were at `seq`, or now. Long output keeps its end only. */
+  call('journal.page', { sessionId, count: Int, end: optional(Int), seq: optional(Int) }, result<TranscriptPage>()),
+  /** Every entry after `after`, in order and in batches, as it is committed by any process. */
+  feed('journal.watch', { sessionId, after: Int }, result<readonly Entry[]>()),
+  /** A stretch of a tool call's whole output, in characters. */
+  call('journal.output', { sessionId, item: Int, start: Int, length: Int }, result<string>()),
+  /** The texts of the user's latest prompts, newest first. */
+  call('journal.prompts', { sessionId }, result<readonly string[]>()),
+  /** Layout, drafts and scroll places. A value stored with a session is deleted with it. */
+  call('view.read', { key: String, sessionId: optional(String) }, result<string | null>()),
+  call('view.write', { key: String, sessionId: optional(String), value: Schema.NullOr(String) }, nothing),
+)

@@ -1,0 +1,91 @@
+import type { Preset } from './rules.ts'
+import type { PromptBlock, SessionControls } from './transcript/index.ts'
+
+/** What is stored about a session beside its transcript. */
+export interface SessionRecord {
+  readonly id: string
+  readonly agent: string
+  /** Empty until the first prompt. */
+  readonly title: string
+  /** The user chose the title, so the agent's no longer replaces it. */
+  readonly renamed: boolean
+  /** Where the agent works. */
+  readonly cwd: string
+  /** The folder that the user chose. It differs from `cwd` in a worktree. */
+  readonly project: string
+  /** Set when the session has a git worktree of its own. `root` holds `cwd`. */
+  readonly worktree?: { readonly root: string; readonly branch: string }
+  /** Shared by the sessions of one fan-out. */
+  readonly group?: string
+  /** Chosen for this session, instead of the default. */
+  readonly preset?: Preset
+  /** Config options that the user chose, by option id, to apply whenever the agent opens the session. */
+  readonly choices?: Readonly<Record<string, string | boolean>>
+  /** An account of an earlier conversation, to send with the next prompt. */
+  readonly handoff?: string
+  readonly createdAt: number
+  readonly updatedAt: number
+  readonly pinned: boolean
+  readonly archived: boolean
+  /** A turn has ended since the user last looked. */
+  readonly unread: boolean
+  /** The finish reason of the latest turn. */
+  readonly outcome?: string
+}
+
+export type Activity = 'idle' | 'starting' | 'working' | 'waiting' | 'stopping'
+
+/** A session as lists and tabs show it. */
+export interface SessionSummary extends Omit<SessionRecord, 'handoff' | 'choices'> {
+  readonly activity: Activity
+  /** Another Weft process is running a turn, so this one can only watch. */
+  readonly elsewhere: boolean
+}
+
+export interface QueuedPrompt {
+  readonly id: string
+  readonly blocks: readonly PromptBlock[]
+}
+
+export type Answer = string | number | boolean | readonly string[]
+
+export type QuestionField = {
+  readonly name: string
+  readonly title: string
+  readonly description?: string
+  readonly required: boolean
+  readonly default?: Answer
+} & (
+  | { readonly type: 'string' | 'number' | 'integer' | 'boolean' }
+  | {
+      readonly type: 'choice' | 'choices'
+      readonly choices: readonly { readonly value: string; readonly name: string }[]
+    }
+)
+
+/** An agent asks the user to fill in a form, or to visit `url`. */
+export interface Question {
+  readonly id: string
+  readonly message: string
+  readonly fields: readonly QuestionField[]
+  readonly url?: string
+}
+
+/** All that an open pane needs, apart from the transcript. */
+export interface SessionState extends SessionSummary {
+  readonly controls: SessionControls
+  /** What the agent takes besides text and links. Unknown until it has started. */
+  readonly accepts?: { readonly images: boolean; readonly files: boolean }
+  /** The name of the agent's current mode, when that is not the mode in which it asks. */
+  readonly looseMode?: string
+  readonly handoff?: string
+  readonly queue: readonly QueuedPrompt[]
+  readonly questions: readonly Question[]
+  /** When the running turn last heard from the agent, once that is long ago. */
+  readonly silentSince?: number
+}
+
+export interface SessionListChange {
+  readonly changed: readonly SessionSummary[]
+  readonly removed: readonly string[]
+}

@@ -1,0 +1,85 @@
+import { Schema } from 'effect'
+import { Preset, Rule } from './rules.ts'
+
+const { Struct, Record, Array, String, NonEmptyString } = Schema
+
+const key = <S extends Schema.Top>(schema: S, description: string): Schema.optionalKey<S['Rebuild']> =>
+  Schema.optionalKey(schema.annotate({ description }))
+
+const Variables = Record(String, String)
+
+export const AgentSettings = Struct({
+  name: key(NonEmptyString, 'The name shown in the window.'),
+  command: key(NonEmptyString, 'A program that speaks ACP on stdio.'),
+  args: key(Array(String), "The program's arguments."),
+  env: key(Variables, "Added to the agent's environment."),
+  systemPrompt: key(String, 'Instructions for the agent. Without a command, this defines an agent of your own.'),
+  model: key(NonEmptyString, 'For a bundled agent or your own: the name of an entry in "models".'),
+  tools: key(Array(NonEmptyString), 'For your own agent: the bundled tools that it may use.'),
+})
+export type AgentSettings = typeof AgentSettings.Type
+
+export const Provider = Schema.Literals(['anthropic', 'openai', 'openai-compatible', 'bedrock', 'google'])
+export type Provider = typeof Provider.Type
+
+export const ModelSettings = Struct({
+  provider: Provider,
+  model: NonEmptyString.annotate({ description: "The provider's id for the model." }),
+  baseUrl: key(NonEmptyString, "The endpoint, when it is not the provider's own."),
+  apiKeyEnv: key(NonEmptyString, 'The environment variable that holds the key.'),
+  region: key(NonEmptyString, 'For Bedrock: the AWS region.'),
+  contextWindow: key(Schema.Int, 'How many tokens fit in the context.'),
+  maxTokens: key(Schema.Int, 'How many tokens one answer may have.'),
+})
+export type ModelSettings = typeof ModelSettings.Type
+
+export const McpServerSettings = Struct({
+  command: key(NonEmptyString, 'A program that serves MCP on stdio.'),
+  args: key(Array(String), "The program's arguments."),
+  env: key(Variables, "Added to the program's environment."),
+  url: key(NonEmptyString, 'The address of a server, instead of a command.'),
+  type: key(Schema.Literals(['stdio', 'http', 'sse']), 'The transport. A URL means http unless this says sse.'),
+  headers: key(Variables, 'Sent with each request to the URL.'),
+  agents: key(Array(NonEmptyString), 'The agents that get this server. All of them when left out.'),
+})
+export type McpServerSettings = typeof McpServerSettings.Type
+
+export const ProjectSettings = Struct({
+  copy: key(Array(NonEmptyString), 'Ignored files to copy into each new worktree.'),
+  setup: key(String, 'The command that prepares a new worktree.'),
+  check: key(String, 'The command that Compare runs in each worktree.'),
+  modes: key(Variables, 'By agent: the mode to start in, instead of its asking mode.'),
+  starterRulesOffered: key(Schema.Boolean, 'Whether the starter rules have been offered.'),
+})
+export type ProjectSettings = typeof ProjectSettings.Type
+
+export const Settings = Struct({
+  $schema: Schema.optionalKey(String),
+  version: key(Schema.Literal(1), 'The version of this format.'),
+  agents: key(Record(String, AgentSettings), 'Agents by id.'),
+  models: key(Record(String, ModelSettings), 'Models for the bundled agents, by name.'),
+  defaultModel: key(NonEmptyString, 'The model that bundled agents start with.'),
+  mcpServers: key(Record(String, McpServerSettings), 'MCP servers by name.'),
+  policy: key(
+    Struct({ preset: Schema.optionalKey(Preset), rules: Schema.optionalKey(Array(Rule)) }),
+    'What agents may do.',
+  ),
+  projects: key(Record(String, ProjectSettings), 'Choices for a project, by its folder.'),
+  theme: key(Schema.Literals(['system', 'light', 'dark']), 'The colours of the window.'),
+  editor: key(NonEmptyString, 'The program that opens files, such as code or zed.'),
+})
+export type Settings = typeof Settings.Type
+
+export interface SettingsProblem {
+  readonly line: number
+  readonly message: string
+}
+
+/** The settings in force. A section with a problem keeps its last good value. */
+export interface SettingsState {
+  readonly file: string
+  readonly settings: Settings
+  readonly problems: readonly SettingsProblem[]
+  /** The policy has never been read whole, so everything asks. */
+  readonly policyUnknown: boolean
+}

@@ -1,0 +1,90 @@
+import { Schema } from 'effect'
+
+const { optional, Literal, String, Finite, Struct, Array } = Schema
+
+/** One block of a prompt, or of content that an agent sends, in ACP's shapes. */
+export const PromptBlock = Schema.Union([
+  Struct({ type: Literal('text'), text: String }),
+  Struct({ type: Literal('image'), data: String, mimeType: String, uri: optional(String) }),
+  Struct({
+    type: Literal('resource_link'),
+    uri: String,
+    name: String,
+    title: optional(String),
+    description: optional(String),
+    mimeType: optional(String),
+    size: optional(Finite),
+  }),
+  Struct({
+    type: Literal('resource'),
+    resource: Schema.Union([
+      Struct({ uri: String, text: String, mimeType: optional(String) }),
+      Struct({ uri: String, blob: String, mimeType: optional(String) }),
+    ]),
+  }),
+])
+export type PromptBlock = typeof PromptBlock.Type
+
+export const textOf = (blocks: readonly PromptBlock[]): string =>
+  blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n')
+
+export const ToolKind = Schema.Literals([
+  'read',
+  'edit',
+  'delete',
+  'move',
+  'search',
+  'execute',
+  'think',
+  'fetch',
+  'switch_mode',
+  'other',
+])
+export type ToolKind = typeof ToolKind.Type
+
+/** `oldText` is null for a new file. Either side may be a fragment of the file. */
+export const FileDiff = Struct({ path: String, oldText: Schema.NullOr(String), newText: String })
+export type FileDiff = typeof FileDiff.Type
+
+/** What a tool call does, in the same terms for every agent. The window shows it and the policy judges it. */
+export const ToolDetail = Struct({
+  kind: ToolKind,
+  command: optional(String),
+  /** The folder that the command runs in, when the call names one. */
+  cwd: optional(String),
+  url: optional(String),
+  locations: optional(Array(Struct({ path: String, line: optional(Finite) }))),
+  diffs: optional(Array(FileDiff)),
+})
+export type ToolDetail = typeof ToolDetail.Type
+
+export const PlanEntry = Struct({
+  content: String,
+  status: Schema.Literals(['pending', 'in_progress', 'completed']),
+})
+export type PlanEntry = typeof PlanEntry.Type
+
+/** The tokens of one turn. */
+export const Usage = Struct({
+  inputTokens: optional(Finite),
+  outputTokens: optional(Finite),
+  totalTokens: optional(Finite),
+  reasoningTokens: optional(Finite),
+  cachedInputTokens: optional(Finite),
+})
+export type Usage = typeof Usage.Type
+
+export const Cost = Struct({ amount: Finite, currency: String })
+export type Cost = typeof Cost.Type
+
+/** A file that really changed on disk. `from` is its earlier name. */
+export const FileChange = Struct({
+  path: String,
+  status: Schema.Literals(['added', 'modified', 'deleted', 'renamed']),
+  from: optional(String),
+  added: Finite,
+  removed: Finite,
+  binary: optional(Schema.Boolean),
+  patch: optional(String),
+})
+export type FileChange = typeof FileChange.Type

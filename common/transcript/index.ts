@@ -1,0 +1,6 @@
+export * from './content.ts'
+export type * from './controls.ts'
+export * from './fold.ts'
+export type * from './items.ts'
+export * from './parts.ts'
+export * from './sequencer.ts'

@@ -1,0 +1,49 @@
+import { resolve } from 'node:path'
+import react from '@vitejs/plugin-react'
+import { defineConfig } from 'vite'
+
+const at = (path: string): string => resolve(import.meta.dirname, path)
+
+export default defineConfig({
+  root: at('renderer'),
+  cacheDir: at('node_modules/.vite'),
+  plugins: [react()],
+  worker: { format: 'es' },
+  build: { emptyOutDir: true, reportCompressedSize: false },
+  builder: {},
+  environments: {
+    client: {
+      // Inlined assets would need `data:` in the content security policy.
+      build: { outDir: at('dist/renderer'), assetsInlineLimit: 0, chunkSizeWarningLimit: 1500 },
+    },
+    node: {
+      resolve: { noExternal: true, external: ['electron'] },
+      build: {
+        outDir: at('dist/node'),
+        target: 'node24',
+        minify: true,
+        rolldownOptions: {
+          input: { weft: at('bin/weft.ts'), worker: at('bin/worker.ts'), desktop: at('main/hosts/desktop/index.ts') },
+          // One flat folder, so that every chunk finds its neighbours from `import.meta.dirname`.
+          output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+        },
+      },
+    },
+    preload: {
+      build: {
+        outDir: at('dist/preload'),
+        // A sandboxed preload cannot be an ES module.
+        rolldownOptions: { input: at('preload/index.ts'), output: { format: 'cjs', entryFileNames: 'index.cjs' } },
+      },
+    },
+    libraries: {
+      // These stay outside so that a program shares its own copies, and their classes, with the libraries.
+      resolve: { noExternal: true, external: ['effect', 'zod', '@agentclientprotocol/sdk', '@strands-agents/sdk'] },
+      build: {
+        outDir: at('dist/lib'),
+        target: 'node24',
+        rolldownOptions: { input: { kit: at('main/kit/index.ts'), bridge: at('agents/bridge/index.ts') } },
+      },
+    },
+  },
+})
