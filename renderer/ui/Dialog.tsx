@@ -1,0 +1,84 @@
+import { Dialog as Base } from '@base-ui/react/dialog'
+import { X } from 'lucide-react'
+import { type ReactNode, type RefObject, useRef } from 'react'
+import { IconButton } from './Button.tsx'
+import { cx } from './class-names.ts'
+import styles from './Dialog.module.css'
+
+interface ModalProps {
+  readonly onClose: () => void
+  readonly size?: 'small' | 'medium' | 'large' | 'full'
+  readonly role?: 'alertdialog'
+  readonly label?: string
+  readonly initialFocus?: () => HTMLElement | null | undefined
+  readonly children: ReactNode
+}
+
+/** A bare modal panel, open for as long as it is mounted. */
+export function Modal({ onClose, size = 'medium', role, label, initialFocus, children }: ModalProps): ReactNode {
+  return (
+    <Base.Root open onOpenChange={(open) => open || onClose()}>
+      <Base.Portal>
+        <Base.Backdrop className={styles.backdrop} forceRender />
+        <Base.Popup
+          className={cx(styles.popup, styles[size])}
+          role={role ?? 'dialog'}
+          aria-label={label}
+          initialFocus={() => initialFocus?.() ?? true}
+        >
+          {children}
+        </Base.Popup>
+      </Base.Portal>
+    </Base.Root>
+  )
+}
+
+interface DialogProps extends Pick<ModalProps, 'onClose' | 'size' | 'role'> {
+  readonly title: string
+  readonly description?: ReactNode
+  /** Buttons, the main one last. */
+  readonly footer?: ReactNode
+  /** Called for Enter in a field and for a button of type `submit`. */
+  readonly onSubmit?: () => void
+  /** The first field by default, or else the last button. */
+  readonly initialFocus?: RefObject<HTMLElement | null>
+  readonly children?: ReactNode
+}
+
+const fields = 'input:enabled:not([aria-hidden], [type=radio]:not(:checked)), textarea:enabled, [role=combobox]'
+
+export function Dialog(props: DialogProps): ReactNode {
+  const { title, description, footer, onSubmit, initialFocus, children, ...modal } = props
+  const form = useRef<HTMLFormElement>(null)
+  const firstControl = (): HTMLElement | null | undefined =>
+    initialFocus?.current ??
+    form.current?.querySelector<HTMLElement>(fields) ??
+    form.current?.querySelector<HTMLElement>(`.${styles.footer} > button:enabled:last-child`)
+
+  return (
+    <Modal {...modal} initialFocus={firstControl}>
+      <form
+        ref={form}
+        className={styles.form}
+        onSubmit={(event) => {
+          event.preventDefault()
+          // React bubbles through portals, and would submit the dialog beneath this one too.
+          event.stopPropagation()
+          onSubmit?.()
+        }}
+      >
+        <div className={styles.header}>
+          <Base.Title className={styles.title}>{title}</Base.Title>
+          {description && (
+            <Base.Description render={<div />} className={styles.description}>
+              {description}
+            </Base.Description>
+          )}
+        </div>
+        {children && <div className={styles.body}>{children}</div>}
+        {footer && <div className={styles.footer}>{footer}</div>}
+        <IconButton className={styles.close} size="small" icon={X} label="Close" onClick={modal.onClose} />
+      </form>
+    </Modal>
+  )
+}

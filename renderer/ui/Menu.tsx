@@ -1,0 +1,123 @@
+import { Menu as Base } from '@base-ui/react/menu'
+import { Popover as BasePopover } from '@base-ui/react/popover'
+import { Check, type LucideIcon } from 'lucide-react'
+import type { ComponentProps, MouseEvent, ReactElement, ReactNode } from 'react'
+import { create } from 'zustand'
+import { cx } from './class-names.ts'
+import { Kbd } from './indicators.tsx'
+import styles from './popup.module.css'
+import { attempt } from './Toasts.tsx'
+
+interface MenuAction {
+  readonly label: string
+  readonly icon?: LucideIcon
+  readonly shortcut?: string
+  readonly checked?: boolean
+  readonly disabled?: boolean
+  readonly danger?: boolean
+  /** A failure is shown as a toast. */
+  readonly run: () => unknown
+}
+
+/** Falsy entries are left out, so that one can be written as `condition && {...}`. */
+export type MenuEntry = MenuAction | 'separator' | false | undefined
+
+type Placement = Pick<ComponentProps<typeof Base.Positioner>, 'side' | 'align'>
+
+function Entry({ label, icon: Icon, shortcut, checked, disabled, danger, run }: MenuAction): ReactNode {
+  return (
+    <Base.Item
+      className={cx(styles.item, danger && styles.danger)}
+      disabled={disabled}
+      onClick={() => attempt(run)}
+      {...(checked !== undefined && { role: 'menuitemcheckbox', 'aria-checked': checked })}
+    >
+      {Icon && <Icon size={14} />}
+      <span className={styles.text}>{label}</span>
+      {shortcut && <Kbd shortcut={shortcut} />}
+      {checked && <Check size={14} />}
+    </Base.Item>
+  )
+}
+
+type Entries = readonly MenuEntry[] | (() => readonly MenuEntry[])
+
+function EntryList({ items }: { readonly items: Entries }): ReactNode {
+  return (typeof items === 'function' ? items() : items).map((entry, index) =>
+    entry === 'separator' ? (
+      <Base.Separator key={index} className={styles.separator} />
+    ) : (
+      entry && <Entry key={index} {...entry} />
+    ),
+  )
+}
+
+interface MenuProps extends Placement {
+  readonly trigger: ReactElement
+  /** A function is called only while the menu is open. */
+  readonly items: Entries
+}
+
+export function Menu({ trigger, items, side, align = 'end' }: MenuProps): ReactNode {
+  return (
+    <Base.Root>
+      <Base.Trigger render={trigger} />
+      <Base.Portal>
+        <Base.Positioner className={styles.positioner} side={side} align={align} sideOffset={4}>
+          <Base.Popup className={styles.popup}>
+            <EntryList items={items} />
+          </Base.Popup>
+        </Base.Positioner>
+      </Base.Portal>
+    </Base.Root>
+  )
+}
+
+const useContextMenu = create<{ menu?: { at: DOMRect; items: readonly MenuEntry[] } }>(() => ({}))
+
+/** For `onContextMenu`, which the Menu key and Shift+F10 also raise. */
+export function openContextMenu(event: MouseEvent | globalThis.MouseEvent, items: readonly MenuEntry[]): void {
+  event.preventDefault()
+  event.stopPropagation()
+  useContextMenu.setState({ menu: { at: new DOMRect(event.clientX, event.clientY), items } })
+}
+
+export function ContextMenus(): ReactNode {
+  const menu = useContextMenu((state) => state.menu)
+  if (!menu) return null
+  return (
+    <Base.Root open onOpenChange={(open) => open || useContextMenu.setState({ menu: undefined })}>
+      <Base.Portal>
+        <Base.Positioner className={styles.positioner} anchor={{ getBoundingClientRect: () => menu.at }} align="start">
+          <Base.Popup className={styles.popup} aria-label="Actions">
+            <EntryList items={menu.items} />
+          </Base.Popup>
+        </Base.Positioner>
+      </Base.Portal>
+    </Base.Root>
+  )
+}
+
+interface PopoverProps extends Placement {
+  readonly trigger: ReactElement
+  readonly label: string
+  readonly open?: boolean
+  readonly onOpenChange?: (open: boolean) => void
+  readonly children: ReactNode
+}
+
+/** A small panel under a button. Its children are mounted only while it is open. */
+export function Popover({ trigger, label, side, align = 'end', children, ...state }: PopoverProps): ReactNode {
+  return (
+    <BasePopover.Root {...state}>
+      <BasePopover.Trigger render={trigger} />
+      <BasePopover.Portal>
+        <BasePopover.Positioner className={styles.positioner} side={side} align={align} sideOffset={6}>
+          <BasePopover.Popup className={cx(styles.popup, styles.popover)} aria-label={label}>
+            {children}
+          </BasePopover.Popup>
+        </BasePopover.Positioner>
+      </BasePopover.Portal>
+    </BasePopover.Root>
+  )
+}

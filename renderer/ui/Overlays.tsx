@@ -1,0 +1,18 @@
+import type { ReactNode } from 'react'
+import { createPortal } from 'react-dom'
+import { Dialogs } from './dialog-stack.tsx'
+import { ContextMenus } from './Menu.tsx'
+import { Toasts } from './Toasts.tsx'
+import { Tooltips } from './Tooltips.tsx'
+
+/** Everything that floats above the window. Mounted once. */
+export function Overlays(): ReactNode {
+  return (
+    <>
+      <Dialogs />
+      <ContextMenus />
+      <Tooltips />
+      {createPortal(<Toasts />, document.body)}
+    </>
+  )
+}

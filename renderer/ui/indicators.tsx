@@ -1,0 +1,59 @@
+import type { ComponentProps, ReactNode } from 'react'
+import { cx } from './class-names.ts'
+import styles from './indicators.module.css'
+import { formatShortcut } from './shortcuts.ts'
+
+export type Tone = 'neutral' | 'accent' | 'success' | 'warning' | 'danger'
+
+export function Badge({ tone = 'neutral', className, ...rest }: ComponentProps<'span'> & { tone?: Tone }): ReactNode {
+  return <span className={cx(styles.badge, className)} data-tone={tone} {...rest} />
+}
+
+/** Hidden from screen readers, so that it does not become part of a button's name. */
+export function Kbd({ shortcut }: { readonly shortcut: string }): ReactNode {
+  return <kbd className={styles.kbd} data-keys={formatShortcut(shortcut)} aria-hidden />
+}
+
+/** Mount it only while something is under way: an idle window must not animate. */
+export function Spinner({ label, size = 13 }: { readonly label?: string; readonly size?: number }): ReactNode {
+  return (
+    <span
+      className={styles.spinner}
+      style={{ width: size, height: size }}
+      {...(label ? { role: 'img', 'aria-label': label } : { 'aria-hidden': true })}
+    />
+  )
+}
+
+const agentColors = 9
+const usualAgents = ['coder', 'claude', 'codex', 'gemini', 'qwen', 'opencode', 'reviewer', 'tour', 'copilot']
+
+/** The agent's colour, as a CSS value. The usual agents never share one. */
+export function agentColor(agent: string): string {
+  const usual = usualAgents.indexOf(agent)
+  const slot = usual >= 0 ? usual : new TextEncoder().encode(agent).reduce((sum, byte) => (sum * 31 + byte) % 997, 0)
+  return `var(--agent-${slot % agentColors})`
+}
+
+/** A tile with the agent's initial in its colour. It is decoration: name the agent beside it. */
+export function AgentMark({ agent, size = 16 }: { readonly agent: string; readonly size?: number }): ReactNode {
+  const [initial] = agent.toUpperCase()
+  return (
+    <span
+      className={styles.agentMark}
+      style={{ color: agentColor(agent), fontSize: size }}
+      data-initial={initial}
+      aria-hidden
+    />
+  )
+}
+
+/** Lines added and removed, as in +4 −1. */
+export function DiffStat({ added, removed }: { readonly added: number; readonly removed: number }): ReactNode {
+  return (
+    <span className={styles.diffStat}>
+      {added > 0 && <span className={styles.added}>+{added}</span>}
+      {removed > 0 && <span className={styles.removed}>−{removed}</span>}
+    </span>
+  )
+}

@@ -1,0 +1,115 @@
+import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from 'lucide-react'
+import { type ComponentProps, type ReactNode, useId } from 'react'
+import { cx } from './class-names.ts'
+import type { Tone } from './indicators.tsx'
+import styles from './layout.module.css'
+
+interface Titled {
+  readonly title: ReactNode
+  readonly description?: ReactNode
+  readonly actions?: ReactNode
+  readonly children?: ReactNode
+}
+
+interface PageProps extends Titled {
+  /** Uses the pane's whole width instead of a reading column. */
+  readonly wide?: boolean
+  /** The page does not scroll: its content gets the remaining height, for a list that scrolls itself. */
+  readonly fill?: boolean
+}
+
+/** A whole screen: a view, or a page of the settings. */
+export function Page({ title, description, actions, wide, fill, children }: PageProps): ReactNode {
+  return (
+    <div className={cx(styles.page, fill && styles.fill)}>
+      <div className={cx(styles.column, wide && styles.wide)}>
+        <div className={styles.heading}>
+          <div className={styles.titles}>
+            <h2 className={styles.pageTitle}>{title}</h2>
+            {description && <div className={styles.description}>{description}</div>}
+          </div>
+          {actions && <div className={styles.actions}>{actions}</div>}
+        </div>
+        {children}
+      </div>
+    </div>
+  )
+}
+
+export function Section({ title, description, actions, children }: Titled): ReactNode {
+  const id = useId()
+  return (
+    <div role="group" aria-labelledby={id} className={styles.section}>
+      <div className={styles.heading}>
+        <div className={styles.titles}>
+          <h3 id={id} className={styles.sectionTitle}>
+            {title}
+          </h3>
+          {description && <div className={styles.description}>{description}</div>}
+        </div>
+        {actions && <div className={styles.actions}>{actions}</div>}
+      </div>
+      {children}
+    </div>
+  )
+}
+
+/** A bordered box with a line between its children, which are usually rows. */
+export function Card({ className, ...rest }: ComponentProps<'div'>): ReactNode {
+  return <div className={cx(styles.card, className)} {...rest} />
+}
+
+/** One setting or one thing in a card: what it is on the left, its controls on the right, and any children below. */
+export function Row({ icon, title, description, actions, children }: Titled & { icon?: ReactNode }): ReactNode {
+  return (
+    <div className={styles.row}>
+      <div className={styles.heading}>
+        {icon}
+        <div className={styles.titles}>
+          <div className={styles.rowTitle}>{title}</div>
+          {description && <div className={styles.rowDescription}>{description}</div>}
+        </div>
+        {actions && <div className={styles.actions}>{actions}</div>}
+      </div>
+      {children}
+    </div>
+  )
+}
+
+/** Says why there is nothing here, and what to do next. */
+export function EmptyState({ icon: Icon, title, description, actions }: Titled & { icon?: LucideIcon }): ReactNode {
+  return (
+    <div className={styles.empty}>
+      {Icon && (
+        <div className={styles.emptyIcon}>
+          <Icon size={18} />
+        </div>
+      )}
+      <p className={styles.sectionTitle}>{title}</p>
+      {description && <div className={styles.description}>{description}</div>}
+      {actions && <div className={styles.actions}>{actions}</div>}
+    </div>
+  )
+}
+
+const toneIcons = { neutral: Info, accent: Info, success: CircleCheck, warning: TriangleAlert, danger: CircleAlert }
+
+interface BannerProps extends Partial<Omit<Titled, 'description'>> {
+  readonly tone?: Tone
+  readonly icon?: LucideIcon
+  readonly className?: string
+}
+
+export function Banner({ tone = 'neutral', icon, title, actions, className, children }: BannerProps): ReactNode {
+  const Icon = icon ?? toneIcons[tone]
+  return (
+    <div className={cx(styles.banner, className)} data-tone={tone} role={tone === 'danger' ? 'alert' : 'status'}>
+      <Icon size={15} className={styles.bannerIcon} />
+      <div className={styles.bannerText}>
+        {title && <p className={styles.rowTitle}>{title}</p>}
+        {children}
+      </div>
+      {actions && <div className={styles.actions}>{actions}</div>}
+    </div>
+  )
+}
