@@ -12,6 +12,8 @@ export interface HostInfo {
   readonly dataFolder: string
 }
 
+export type HostRequest = { readonly command: string } | { readonly folder: string }
+
 export const HostContract = RpcGroup.make(
   call('host.info', {}, result<HostInfo>()),
   /** The system's folder picker, on the desktop. Null when it is cancelled. */
@@ -23,5 +25,5 @@ export const HostContract = RpcGroup.make(
   /** Brings the window to the front. */
   call('host.focus', {}, nothing),
   /** The ids of window commands that a native menu asks for, and folders from `weft FOLDER`. */
-  feed('host.requests', {}, result<{ readonly command: string } | { readonly folder: string }>()),
+  feed('host.requests', {}, result<HostRequest>()),
 )

@@ -1,0 +1,29 @@
+import { Cause, Effect } from 'effect'
+import { WeftError } from '../../../common/errors.ts'
+import { servicesIn } from '../../services.ts'
+import { dataFolderPath } from '../../storage/data-folder.ts'
+import { type Command, printable, UsageError } from './command.ts'
+import { wrongUsage } from './usage.ts'
+
+function report(cause: Cause.Cause<unknown>): number {
+  if (Cause.hasInterruptsOnly(cause)) return 130
+  const error = Cause.squash(cause)
+  if (error instanceof UsageError) return wrongUsage(error.message)
+  console.error(
+    printable(
+      `weft: ${error instanceof WeftError ? [error.message, error.detail ?? ''].join('\n').trim() : Cause.pretty(cause)}`,
+    ),
+  )
+  return 1
+}
+
+/** Runs a program on the services and gives its exit status. A signal, or a reader that has left, ends it in good order. */
+export async function runProgram(program: ReturnType<Command>): Promise<number> {
+  const stop = new AbortController()
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort())
+  process.stdout.on('error', () => stop.abort())
+  const exit = await Effect.runPromiseExit(Effect.provide(Effect.scoped(program), servicesIn(dataFolderPath())), {
+    signal: stop.signal,
+  })
+  return exit._tag === 'Success' ? (exit.value ?? 0) : report(exit.cause)
+}

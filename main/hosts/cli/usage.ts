@@ -1,0 +1,30 @@
+export const USAGE = `Usage:
+  weft [FOLDER]                       Open the app
+  weft serve [--port N]               Serve the app on loopback and print its address
+
+  weft run --agent ID [--cwd DIR] [--preset NAME] [--json] PROMPT
+                                      Run one turn in a new session
+  weft run --session ID [--json] PROMPT
+                                      Run one more turn in a stored session
+  weft run --agent A --agent B --worktree PROMPT
+                                      Send one prompt to several agents, each in its own worktree
+
+  weft agents [--json]                List agents: ready, missing, or in need of a login
+  weft agent ID                       Serve a bundled agent over ACP on stdio
+
+  weft history list [--json]
+  weft history search QUERY [--json]
+  weft history export ID [--format md|json|html]
+  weft history import FILE
+
+  weft policy check [--agent ID] [--cwd DIR] [--preset NAME] [--json]
+                    (--command LINE | --read PATH | --edit PATH | --fetch URL)
+  weft policy log [--json]
+
+Presets: read-only, ask, edit, full. A PROMPT of - is read from stdin.
+WEFT_HOME names the data folder. Exit status: 0 done, 1 failed, 2 wrong usage, 130 cancelled.`
+
+export function wrongUsage(message: string): number {
+  console.error(`weft: ${message}\nSee weft --help.`)
+  return 2
+}

@@ -1,0 +1,37 @@
+import type { FromClientEncoded, FromServerEncoded } from 'effect/rpc/RpcMessage'
+import { type Link, PORT_GRANT, PORT_REQUEST } from '../../common/link.ts'
+
+export type MainLink = Link<FromClientEncoded, FromServerEncoded>
+
+function openPort(): Promise<MainLink> {
+  return new Promise((resolve) => {
+    window.addEventListener('message', function onGrant({ source, data, ports: [port] }) {
+      if (source !== window || data !== PORT_GRANT || !port) return
+      window.removeEventListener('message', onGrant)
+      resolve({
+        send: (message) => port.postMessage(message),
+        // The port closes only with the window itself.
+        listen: (onMessage) => (port.onmessage = (event) => onMessage(event.data)),
+      })
+    })
+    window.postMessage(PORT_REQUEST)
+  })
+}
+
+function openSocket(): Promise<MainLink> {
+  const socket = new WebSocket(`ws://${location.host}/rpc${location.search}`)
+  return new Promise((resolve, reject) => {
+    socket.onclose = () => reject(new Error('Weft cannot be reached'))
+    socket.onopen = () =>
+      resolve({
+        send: (message) => socket.send(JSON.stringify(message)),
+        listen(onMessage, onClose) {
+          socket.onmessage = (event) => onMessage(JSON.parse(event.data))
+          socket.onclose = onClose
+        },
+      })
+  })
+}
+
+/** Only the browser host puts a token in the address. */
+export const openLink = new URLSearchParams(location.search).has('token') ? openSocket : openPort
