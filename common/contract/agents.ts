@@ -1,3 +1,25 @@
+import { Schema } from 'effect'
 import { RpcGroup } from 'effect/rpc'
+import type { AgentInfo, InstallProgress, LoginEvent, TrafficUpdate } from '../agents.ts'
+import { call, feed, nothing, result } from './declare.ts'
 
-export const AgentsContract = RpcGroup.make()
+const { String, Int } = Schema
+const agent = String
+
+export const AgentsContract = RpcGroup.make(
+  /** Every agent, again whenever one changes. It starts no program. */
+  feed('agents.list', {}, result<readonly AgentInfo[]>()),
+  /** Starts an agent to learn whether it is ready. The answer arrives in the list. */
+  call('agents.check', { agent }, nothing),
+  /** Reads the login shell's environment again, and looks for each agent's program. */
+  call('agents.rescan', {}, nothing),
+  /** Installs or updates a known agent in the data folder. Leaving the feed cancels that. */
+  feed('agents.install', { agent }, result<InstallProgress>()),
+  call('agents.uninstall', { agent }, nothing),
+  /** Runs one of the agent's login methods to its end. Leaving the feed cancels it. */
+  feed('agents.login', { agent, method: String, columns: Int, rows: Int }, result<LoginEvent>()),
+  /** Keys typed into a terminal login. */
+  call('agents.loginInput', { agent, text: String }, nothing),
+  /** What passed between Weft and the process that serves a session, or served it last. */
+  feed('agents.traffic', { sessionId: String }, result<TrafficUpdate>()),
+)

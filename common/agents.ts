@@ -1,0 +1,59 @@
+/**
+ * `found`: the program is there, but has not been started to see whether it works.
+ * `needs-model`: a bundled agent or one of the user's own has no model to run on.
+ */
+export type AgentStatus = 'ready' | 'found' | 'missing' | 'needs-login' | 'needs-model' | 'failed'
+
+export interface LoginMethod {
+  readonly id: string
+  readonly name: string
+  readonly description?: string
+  /** The agent asks its questions in a terminal. */
+  readonly terminal: boolean
+}
+
+export interface AgentInfo {
+  readonly id: string
+  readonly name: string
+  /** `own` is the user's Strands agent, `known` has a profile, and `custom` is any other command. */
+  readonly kind: 'bundled' | 'own' | 'known' | 'custom'
+  readonly description?: string
+  /** False for a profile that was written from its vendor's documents and has never been run. */
+  readonly verified: boolean
+  readonly status: AgentStatus
+  /** Why it is not ready, and what to do. */
+  readonly problem?: string
+  readonly detail?: string
+  /** The command line that starts it. */
+  readonly command?: string
+  readonly version?: string
+  readonly account?: string
+  readonly logins: readonly LoginMethod[]
+  /** The npm package that Weft can install for it. */
+  readonly package?: string
+  /** It runs from a copy that Weft installed. */
+  readonly installed: boolean
+}
+
+export interface InstallProgress {
+  readonly message: string
+  readonly done: boolean
+}
+
+export type LoginEvent = { readonly type: 'output'; readonly text: string } | { readonly type: 'done' }
+
+export interface TrafficLine {
+  readonly seq: number
+  readonly at: number
+  /** `status` is Weft's own note that the process started or ended. */
+  readonly channel: 'sent' | 'received' | 'stderr' | 'status'
+  readonly text: string
+  /** How many characters were cut from the end of `text`. */
+  readonly cut: number
+}
+
+export interface TrafficUpdate {
+  /** Lines before this one are no longer kept. */
+  readonly first: number
+  readonly lines: readonly TrafficLine[]
+}

@@ -1,0 +1,69 @@
+import { Context, Effect, Fiber, Layer, Record } from 'effect'
+import { Secrets, SettingsFile } from '../../settings/index.ts'
+import { applyDirenv } from './direnv.ts'
+import { comesFromShell, mergeWithShell, readLoginShell, type Variables } from './login-shell.ts'
+import { isModelKey, withoutModelKeys } from './model-keys.ts'
+
+/** These describe one process and not the user's set-up. direnv's also hold a packed copy of every value that it set. */
+const NOT_PASSED_ON = /^(ELECTRON_RUN_AS_NODE|PWD|OLDPWD|_|DIRENV_(DIFF|DIR|FILE|WATCHES))$/
+
+const given = (): Variables => Record.remove(process.env as Variables, 'ELECTRON_RUN_AS_NODE')
+
+/** The environment that the user's terminal has, however Weft was started. With a folder, the one that it has there. */
+export class TerminalEnvironment extends Context.Service<
+  TerminalEnvironment,
+  {
+    /** For any program that Weft starts. It has no model keys. */
+    forPrograms(folder?: string): Effect.Effect<Variables>
+    /** For finding a model key. Never hand all of it to a program. */
+    withKeys(folder?: string): Effect.Effect<Variables>
+    /** Asks the login shell afresh, as its rc files may have changed. */
+    readonly reload: Effect.Effect<void>
+  }
+>()('weft/TerminalEnvironment') {
+  static readonly layer = Layer.effect(
+    TerminalEnvironment,
+    Effect.gen(function* () {
+      const scope = yield* Effect.scope
+      const settingsFile = yield* SettingsFile
+      const { redactor } = yield* Secrets
+      const byFolder = new Map<string, Variables>()
+      let shell: Fiber.Fiber<Variables> | undefined
+
+      // The shell runs in a fiber of its own, so that a caller who gives up does not end it for the others.
+      const askShell = (): Fiber.Fiber<Variables> =>
+        Fiber.runIn(Effect.runFork(Effect.map(readLoginShell(given()), (read) => mergeWithShell(given(), read))), scope)
+
+      const atLogin = Effect.suspend(() => {
+        if (!shell && comesFromShell(given())) return Effect.succeed(given())
+        return Fiber.join((shell ??= askShell()))
+      })
+
+      const withKeys = Effect.fnUntraced(function* (folder?: string) {
+        let variables = yield* atLogin
+        if (folder !== undefined) {
+          variables = yield* applyDirenv(byFolder.get(folder) ?? variables, folder)
+          if (variables.DIRENV_DIR === undefined) byFolder.delete(folder)
+          else byFolder.set(folder, variables)
+        }
+        const { settings } = yield* settingsFile.current
+        redactor.addVariables(variables)
+        for (const [name, value] of Object.entries(variables)) if (isModelKey(name, settings)) redactor.add(value)
+        return Record.filter(variables, (_, name) => !NOT_PASSED_ON.test(name))
+      })
+
+      return TerminalEnvironment.of({
+        withKeys,
+        forPrograms: (folder) =>
+          Effect.zipWith(withKeys(folder), settingsFile.current, (variables, { settings }) =>
+            withoutModelKeys(variables, settings),
+          ),
+        reload: Effect.suspend(() => {
+          byFolder.clear()
+          shell = askShell()
+          return Effect.asVoid(atLogin)
+        }),
+      })
+    }),
+  )
+}

@@ -1,0 +1,87 @@
+import { Effect, Queue, Stream } from 'effect'
+import type { TrafficLine, TrafficUpdate } from '../../common/agents.ts'
+import { BLANK, isSecretName, type Redactor } from '../settings/index.ts'
+
+const MAX_LINES = 1000
+const MAX_LINE_LENGTH = 8192
+const REFRESH = '150 millis'
+
+const JSON_STRING = String.raw`"(?:[^"\\]|\\.)*"?`
+const MEMBER = new RegExp(String.raw`"([\w-]{1,64})":\s*${JSON_STRING}`, 'g')
+const NAMED_VALUE = new RegExp(String.raw`(\{"name":${JSON_STRING},"value":)${JSON_STRING}`, 'g')
+
+/** Hides what is secret by its place: a member named like a key, and the variables and headers of MCP servers. */
+function hideByPlace({ text, channel }: TrafficLine): string {
+  const hidden = text.replace(MEMBER, (member, name: string) =>
+    isSecretName(name.replace(/(?<=[a-z])(?=[A-Z])/g, '_')) ? `"${name}":"${BLANK}"` : member,
+  )
+  return channel === 'sent' ? hidden.replace(NAMED_VALUE, `$1"${BLANK}"`) : hidden
+}
+
+/** The latest lines that passed between Weft and an agent. Adding is cheap, since they are rarely looked at. */
+export class TrafficLog {
+  readonly #ring: TrafficLine[] = []
+  readonly #listeners = new Set<() => void>()
+  readonly #redactor: Redactor
+  #count = 0
+  #unfinishedStderr = ''
+
+  constructor(redactor: Redactor) {
+    this.#redactor = redactor
+  }
+
+  add(channel: TrafficLine['channel'], line: string): void {
+    // A slice would keep the whole of a long line in memory, so it is copied.
+    const text = line.length > MAX_LINE_LENGTH ? Buffer.from(line.slice(0, MAX_LINE_LENGTH)).toString() : line
+    const seq = this.#count++
+    this.#ring[seq % MAX_LINES] = { seq, at: Date.now(), channel, text, cut: line.length - text.length }
+    for (const listener of this.#listeners) listener()
+  }
+
+  /** Stderr is kept in whole lines, so that a key which arrives in two pieces is still recognised. */
+  addStderr(text: string): void {
+    const lines = (this.#unfinishedStderr + text).split(/\r?\n/)
+    this.#unfinishedStderr = (lines.pop() ?? '').slice(0, MAX_LINE_LENGTH + 1)
+    for (const line of lines.slice(-MAX_LINES)) this.add('stderr', line)
+  }
+
+  addStatus(text: string): void {
+    if (this.#unfinishedStderr) this.addStderr('\n')
+    this.add('status', text)
+  }
+
+  /** The kept lines from `seq` on, with secrets hidden. */
+  read(seq: number): TrafficUpdate {
+    const first = Math.max(0, this.#count - MAX_LINES)
+    const lines = this.#ring.filter((line) => line.seq >= seq).sort((a, b) => a.seq - b.seq)
+    return { first, lines: lines.map((line) => this.#hide(line)) }
+  }
+
+  /** What is kept now, then what is added. A flood costs the reader one bounded update for each refresh. */
+  follow(): Stream.Stream<TrafficUpdate> {
+    const wakeUps = Stream.callback<void>(
+      (queue) => {
+        const wake = (): void => void Queue.offerUnsafe(queue, undefined)
+        wake()
+        return Effect.acquireRelease(
+          Effect.sync(() => this.#listeners.add(wake)),
+          () => Effect.sync(() => this.#listeners.delete(wake)),
+        )
+      },
+      { bufferSize: 1, strategy: 'dropping' },
+    )
+    return wakeUps.pipe(
+      Stream.throttle({ cost: () => 1, units: 1, duration: REFRESH }),
+      Stream.mapAccum(
+        () => 0,
+        (next) => [this.#count, [this.read(next)]],
+      ),
+    )
+  }
+
+  #hide(line: TrafficLine): TrafficLine {
+    const text = this.#redactor.text(hideByPlace(line))
+    const halfKey = line.cut > 0 ? this.#redactor.undecidedTail(text) : 0
+    return { ...line, text: text.slice(0, text.length - halfKey), cut: line.cut + halfKey }
+  }
+}

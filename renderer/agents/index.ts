@@ -1,0 +1,1 @@
+export { useAgentName, useAgents } from './use-agents.ts'

@@ -1,0 +1,22 @@
+import { useEffect } from 'react'
+import { create } from 'zustand'
+import type { AgentInfo } from '../../common/agents.ts'
+import { subscribe } from '../connection/index.ts'
+
+const useList = create<readonly AgentInfo[] | undefined>(() => undefined)
+let following = false
+
+function follow(): void {
+  if (following) return
+  following = true
+  subscribe('agents.list', () => ({}), { onValue: (agents) => useList.setState(agents, true) })
+}
+
+/** Every agent that Weft knows of, the missing ones too. Undefined until the first answer. */
+export function useAgents(): readonly AgentInfo[] | undefined {
+  useEffect(follow, [])
+  return useList()
+}
+
+/** An agent's name for display. A session's agent may be gone from the settings, and then its id stands in. */
+export const useAgentName = (id: string): string => useAgents()?.find((agent) => agent.id === id)?.name ?? id
