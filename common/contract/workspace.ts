@@ -1,3 +1,104 @@
+import { Schema } from 'effect'
 import { RpcGroup } from 'effect/rpc'
+import { Preset } from '../rules.ts'
+import type { Choice } from '../transcript/index.ts'
+import type {
+  ChangeSet,
+  CommandRun,
+  CommitPlan,
+  FolderInfo,
+  FoundFile,
+  KeepResult,
+  PushPlan,
+  RewindPlan,
+  RunSummary,
+  WorkspaceState,
+} from '../workspace.ts'
+import { call, feed, nothing, result } from './declare.ts'
 
-export const WorkspaceContract = RpcGroup.make()
+const { String, NonEmptyString, Int, Boolean, Array, NonEmptyArray, Struct, optional } = Schema
+const sessionId = String
+const ObjectId = String.check(Schema.isPattern(/^[0-9a-f]{40,64}$/))
+
+/** One session for each run. Several runs form a group, which can be compared. */
+export const RunsRequest = Struct({
+  folder: String,
+  runs: NonEmptyArray(
+    Struct({ agent: String, choices: optional(Schema.Record(String, Schema.Union([String, Boolean]))) }),
+  ),
+  /** Gives each run a worktree. With no `base` it starts from the folder's present state, uncommitted work included. */
+  worktree: optional(Struct({ branch: optional(String), base: optional(String) })),
+  preset: optional(Preset),
+  /** What the runs are for, such as the first prompt. Branches are named after it. */
+  topic: optional(String),
+})
+export type RunsRequest = typeof RunsRequest.Type
+
+export const WorkspaceContract = RpcGroup.make(
+  /** The best matches for an @-mention. */
+  call('workspace.findFiles', { sessionId, query: String }, result<readonly FoundFile[]>()),
+  call('workspace.inspect', { folder: String }, result<FolderInfo>()),
+  feed('workspace.watch', { sessionId }, result<WorkspaceState>()),
+  /** What changed after one checkpoint, or in the whole session. */
+  call('workspace.changes', { sessionId, checkpoint: optional(Int) }, result<ChangeSet>()),
+  /** The unified diff of one file of a change set. A renamed file has two paths. */
+  call('workspace.patch', { sessionId, from: ObjectId, to: ObjectId, paths: NonEmptyArray(String) }, result<string>()),
+  call('workspace.planRewind', { sessionId, checkpoint: Int }, result<RewindPlan>()),
+  /** Refused if one of `paths` differs from the plan's snapshot, `seen`. Gives the checkpoint that undoes it. */
+  call(
+    'workspace.rewind',
+    { sessionId, checkpoint: Int, seen: ObjectId, paths: NonEmptyArray(String) },
+    result<number>(),
+  ),
+  /** Brings a closed worktree back, or tries a failed set-up again. */
+  call('workspace.reopen', { sessionId, skipSetup: optional(Boolean) }, nothing),
+  call('workspace.check', { sessionId, command: NonEmptyString }, result<CommandRun>()),
+  call('workspace.stopCheck', { sessionId }, nothing),
+  call('workspace.keep', { sessionId }, result<KeepResult>()),
+  /** Cleans the worktree up. Its work comes back with `workspace.reopen`. Gives notes for the user. */
+  call('workspace.discard', { sessionId }, result<readonly string[]>()),
+  call('workspace.planCommit', { sessionId }, result<CommitPlan>()),
+  /** What committing one file would record. */
+  call('workspace.commitPatch', { sessionId, path: String }, result<string>()),
+  /** Gives the new commit's short id. */
+  call(
+    'workspace.commit',
+    { sessionId, message: NonEmptyString, seen: ObjectId, paths: NonEmptyArray(String) },
+    result<string>(),
+  ),
+  call('workspace.planPush', { sessionId, remote: optional(String) }, result<PushPlan>()),
+  /** Pushes the plan's `head`, and nothing newer. Gives notes for the user. */
+  call('workspace.push', { sessionId, remote: String, head: ObjectId }, result<readonly string[]>()),
+  /** Gives the pull request's address. */
+  call('workspace.pullRequest', { sessionId, title: NonEmptyString, body: String }, result<string>()),
+
+  call(
+    'runs.create',
+    RunsRequest.fields,
+    result<{ readonly sessionIds: readonly string[]; readonly group?: string; readonly notes: readonly string[] }>(),
+  ),
+  /** The models that an agent offered when it last ran, and the config option that picks one. */
+  call(
+    'runs.models',
+    { agent: String },
+    result<{ readonly optionId: string; readonly choices: readonly Choice[] } | null>(),
+  ),
+  call('runs.compare', { group: String }, result<readonly RunSummary[]>()),
+  /** Sends a prompt to every run of the group that has not been discarded. */
+  call('runs.followUp', { group: String, text: NonEmptyString }, nothing),
+  /** A bounded account of the conversation, up to the end of the turn that holds `item`, or of its changes for a review. */
+  call('runs.account', { sessionId, item: optional(Int), review: optional(Boolean) }, result<string>()),
+  /** Makes a session that carries `account`, and gives its id. A fork may have a worktree with the files as they were then. */
+  call(
+    'runs.handOff',
+    {
+      sessionId,
+      agent: String,
+      account: String,
+      purpose: Schema.Literals(['continue', 'fork', 'review']),
+      item: optional(Int),
+      worktree: optional(Boolean),
+    },
+    result<string>(),
+  ),
+)

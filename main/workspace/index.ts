@@ -1,0 +1,2 @@
+export { accountOf } from './account.ts'
+export { Workspace } from './workspace.ts'
