@@ -16,7 +16,7 @@ import type {
 } from '../workspace.ts'
 import { call, feed, nothing, result } from './declare.ts'
 
-const { String, NonEmptyString, Int, Boolean, Array, NonEmptyArray, Struct, optional } = Schema
+const { String, NonEmptyString, Int, Boolean, NonEmptyArray, Struct, optional } = Schema
 const sessionId = String
 const ObjectId = String.check(Schema.isPattern(/^[0-9a-f]{40,64}$/))
 
