@@ -22,3 +22,9 @@ export const Rule = Schema.Struct({
   project: field('Applies in this folder and its worktrees only.'),
 })
 export type Rule = typeof Rule.Type
+
+/** A session in the user's folder starts at `ask`, and one in a worktree at `edit`, unless settings choose a preset. */
+export const presetOf = (
+  session: { readonly preset?: Preset; readonly worktree?: unknown },
+  chosen: Preset | undefined,
+): Preset => session.preset ?? chosen ?? (session.worktree ? 'edit' : 'ask')
