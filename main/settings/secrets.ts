@@ -9,13 +9,13 @@ import { Redactor } from './redactor.ts'
 import { SettingsFile } from './settings-file.ts'
 
 export interface Cipher {
-  encrypt(text: string): Buffer
-  decrypt(bytes: Buffer): string
+  encrypt(text: string): Promise<Buffer>
+  decrypt(bytes: Buffer): Promise<string>
 }
 
 /** The system's keychain, where the host has a real one. Asking for it may prompt the user, so it is asked late. */
-export const Keychain = Context.Reference<() => Cipher | undefined>('weft/Keychain', {
-  defaultValue: () => () => undefined,
+export const Keychain = Context.Reference<Effect.Effect<Cipher | undefined>>('weft/Keychain', {
+  defaultValue: () => Effect.undefined,
 })
 
 const decodeFile = Schema.decodeUnknownSync(
@@ -49,45 +49,40 @@ export class Secrets extends Context.Service<
       const file = (yield* DataFolder).path('secrets.json')
       const keychain = yield* Keychain
       const settingsFile = yield* SettingsFile
-      const inMemory: Record<string, string> = {}
+      const inMemory = new Map<string, string>()
       const redactor = new Redactor()
       redactor.addVariables(process.env)
       yield* settingsFile.onChange(({ settings }) => learnKeys(redactor, settings))
 
-      const attempt = <A>(work: (encrypted: Record<string, string>) => A): Effect.Effect<A, WeftError> =>
-        Effect.try({
+      const withSealed = <A>(work: (sealed: Record<string, string>) => Promise<A>): Effect.Effect<A, WeftError> =>
+        Effect.tryPromise({
           try: () => work(existsSync(file) ? { ...decodeFile(readFileSync(file, 'utf8')).keys } : {}),
           catch: (error) =>
             new WeftError({ message: `${file} cannot be used, and is left as it is.`, detail: messageOf(error) }),
         })
 
-      const stored = Effect.suspend(() => {
-        const cipher = existsSync(file) ? keychain() : undefined
-        if (!cipher) return Effect.succeed({ ...inMemory })
-        return attempt((encrypted) => {
-          const keys = Object.entries(encrypted).map(
-            ([name, bytes]) => [name, cipher.decrypt(Buffer.from(bytes, 'base64'))] as const,
-          )
-          for (const [, value] of keys) redactor.add(value)
-          return Object.fromEntries(keys)
+      const stored = Effect.gen(function* () {
+        const cipher = existsSync(file) ? yield* keychain : undefined
+        if (!cipher) return Object.fromEntries(inMemory)
+        return yield* withSealed(async (sealed) => {
+          const keys: Record<string, string> = {}
+          for (const [name, bytes] of Object.entries(sealed))
+            redactor.add((keys[name] = await cipher.decrypt(Buffer.from(bytes, 'base64'))))
+          return keys
         })
       })
 
       const set = Effect.fnUntraced(function* (name: string, value: string | undefined) {
         redactor.add(value)
-        const cipher = keychain()
-        const put = (keys: Record<string, string>, seal: (value: string) => string): void => {
-          if (value === undefined) delete keys[name]
-          else keys[name] = seal(value)
-        }
-        if (!cipher) return put(inMemory, String)
-        yield* attempt((keys) => {
-          put(keys, (plain) => cipher.encrypt(plain).toString('base64'))
-          writeFileAtomically(file, JSON.stringify({ version: 1, keys }))
+        const cipher = yield* keychain
+        if (!cipher) return void (value ? inMemory.set(name, value) : inMemory.delete(name))
+        yield* withSealed(async (sealed) => {
+          const bytes = value ? (await cipher.encrypt(value)).toString('base64') : undefined
+          writeFileAtomically(file, JSON.stringify({ version: 1, keys: { ...sealed, [name]: bytes } }))
         }).pipe(withFileLock(file))
       })
 
-      return Secrets.of({ stored, set, durable: Effect.sync(() => keychain() !== undefined), redactor })
+      return Secrets.of({ stored, set, durable: Effect.map(keychain, Boolean), redactor })
     }),
   )
 }

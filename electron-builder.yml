@@ -1,0 +1,28 @@
+appId: dev.weft.app
+productName: Weft
+directories:
+  output: release
+  buildResources: build
+# Everything is bundled, so the app needs no node_modules.
+files:
+  - dist/{node,preload,renderer}/**
+  - '!node_modules/**'
+npmRebuild: false
+publish: null
+electronFuses:
+  # The bundled agents run as this same program in Node mode.
+  runAsNode: true
+  enableNodeOptionsEnvironmentVariable: false
+  enableNodeCliInspectArguments: false
+  enableCookieEncryption: true
+  enableEmbeddedAsarIntegrityValidation: true
+  onlyLoadAppFromAsar: true
+  grantFileProtocolExtraPrivileges: false
+mac:
+  target: [dmg, zip]
+  category: public.app-category.developer-tools
+win:
+  target: nsis
+linux:
+  target: [AppImage, tar.gz]
+  category: Development
