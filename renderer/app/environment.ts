@@ -1,0 +1,44 @@
+import { create } from 'zustand'
+import type { HostInfo } from '../../common/contract/host.ts'
+import type { SettingsState } from '../../common/settings.ts'
+import { call, subscribe, useConnectionStatus } from '../connection/index.ts'
+import { attempt, toastError } from '../ui/index.ts'
+
+export const useEnvironment = create<{ readonly settings?: SettingsState; readonly host?: HostInfo }>(() => ({}))
+
+/** Resolves once main can be reached. */
+export function connected(): Promise<void> {
+  return new Promise((resolve) => {
+    if (useConnectionStatus.getState() === 'open') return resolve()
+    const stop = useConnectionStatus.subscribe((status) => {
+      if (status !== 'open') return
+      stop()
+      resolve()
+    })
+  })
+}
+
+export function followEnvironment(): void {
+  subscribe('settings.watch', () => ({}), {
+    onValue: (settings) => useEnvironment.setState({ settings }),
+    onError: toastError,
+  })
+  attempt(async () => {
+    await connected()
+    useEnvironment.setState({ host: await call('host.info', {}) })
+  })
+}
+
+export const useSettings = (): SettingsState | undefined => useEnvironment((state) => state.settings)
+
+export const useHost = (): HostInfo | undefined => useEnvironment((state) => state.host)
+
+export const inBrowser = location.protocol.startsWith('http') && !navigator.userAgent.includes('Electron')
+
+/** Writes the home folder as ~. */
+export function shortPath(path: string): string {
+  const home = useEnvironment.getState().host?.home
+  return home && path.startsWith(home) && /^([/\\]|$)/.test(path.slice(home.length))
+    ? `~${path.slice(home.length)}`
+    : path
+}

@@ -1,0 +1,100 @@
+import { create } from 'zustand'
+import { attempt, toast } from '../ui/index.ts'
+import { setPane, type SidePanel } from './panes.ts'
+import { getSession, loadSessions } from './sessions.ts'
+
+export type SettingsPage = 'general' | 'agents' | 'models' | 'permissions'
+
+/** A screen that takes the place of the panes. */
+export type View =
+  | { readonly type: 'settings'; readonly page?: SettingsPage }
+  | { readonly type: 'history'; readonly query?: string }
+  | { readonly type: 'inbox' }
+  | { readonly type: 'compare'; readonly group: string }
+
+export type Split = 'right' | 'below'
+
+interface Navigation {
+  readonly view?: View
+  /** The session in the active pane. */
+  readonly activeId?: string
+  /** The front tab of each pane that is on screen when no view covers them. */
+  readonly frontIds: readonly string[]
+  readonly tabIds: readonly string[]
+  /** The stored layout is back. */
+  readonly restored: boolean
+}
+
+export const useNavigation = create<Navigation>(() => ({ frontIds: [], tabIds: [], restored: false }))
+
+/** What navigation needs of the tabs. They attach themselves, so that features need not import them. */
+interface Dock {
+  open(sessionId: string, split?: Split): void
+  openSideBySide(sessionIds: readonly string[]): void
+  close(sessionId: string): void
+}
+
+export let attachDock: (dock: Dock) => void
+const dock = new Promise<Dock>((resolve) => (attachDock = resolve))
+
+async function existing(sessionIds: readonly string[]): Promise<readonly string[]> {
+  await loadSessions(sessionIds)
+  const found = sessionIds.filter(getSession)
+  if (found.length < sessionIds.length)
+    toast('That session does not exist. It may have been deleted.', { tone: 'danger' })
+  return found
+}
+
+interface OpenOptions {
+  readonly split?: Split
+  readonly item?: number
+  readonly mark?: string
+  readonly side?: SidePanel
+  readonly replay?: boolean
+}
+
+export function openSession(sessionId: string, { split, item, mark, ...pane }: OpenOptions = {}): void {
+  attempt(async () => {
+    const tabs = await dock
+    if ((await existing([sessionId])).length === 0) return
+    const jump = item !== undefined && { target: { item, mark }, replay: false }
+    // A jump within the present session comes from its find bar or outline, which keep the focus.
+    const keepsFocus = pane.replay || pane.side || (jump && sessionId === activeSessionId())
+    setPane(sessionId, { wantsFocus: !keepsFocus, ...jump, ...pane })
+    tabs.open(sessionId, split)
+    useNavigation.setState({ view: undefined })
+  })
+}
+
+/** Gives each session a pane of its own. */
+export function openSideBySide(sessionIds: readonly string[]): void {
+  attempt(async () => {
+    const tabs = await dock
+    tabs.openSideBySide(await existing(sessionIds))
+    closeView()
+  })
+}
+
+/** Closes the tab. The session stays in history. */
+export function closeSession(sessionId: string): void {
+  void dock.then((tabs) => tabs.close(sessionId))
+}
+
+export function openView(view: View): void {
+  useNavigation.setState({ view })
+}
+
+export function closeView(): void {
+  useNavigation.setState({ view: undefined })
+  const sessionId = activeSessionId()
+  if (sessionId) setPane(sessionId, { wantsFocus: true })
+}
+
+/** The session that commands apply to. There is none while a view is open. */
+export const activeSessionId = ({ view, activeId } = useNavigation.getState()): string | undefined =>
+  view ? undefined : activeId
+
+export const useActiveSessionId = (): string | undefined => useNavigation(activeSessionId)
+
+export const isOnScreen = (sessionId: string, { view, frontIds } = useNavigation.getState()): boolean =>
+  !view && frontIds.includes(sessionId)

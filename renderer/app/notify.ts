@@ -1,0 +1,20 @@
+import { call } from '../connection/index.ts'
+import { attempt } from '../ui/index.ts'
+import { openSession } from './navigation.ts'
+
+interface Notice {
+  readonly title: string
+  readonly body: string
+  /** Opened by a click. A newer notice of the same session replaces the older one. */
+  readonly sessionId: string
+}
+
+/** Shows a system notification, unless the window is in front. */
+export function notify({ title, body, sessionId }: Notice): void {
+  if (document.hasFocus() || globalThis.Notification?.permission !== 'granted') return
+  new Notification(title, { body, tag: sessionId }).addEventListener('click', () => {
+    focus()
+    attempt(() => call('host.focus', {}))
+    openSession(sessionId)
+  })
+}
