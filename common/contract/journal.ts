@@ -1,6 +1,7 @@
 import { Schema } from 'effect'
 import { RpcGroup } from 'effect/rpc'
-import type { Entry, TranscriptPage } from '../transcript/index.ts'
+import type { ClippedEntry } from '../transcript/clip.ts'
+import type { TranscriptItem, TranscriptPage } from '../transcript/index.ts'
 import { call, feed, nothing, result } from './declare.ts'
 
 const { String, Int, optional } = Schema
@@ -8,9 +9,13 @@ const sessionId = String
 
 export const JournalContract = RpcGroup.make(
   /** Up to `count` items before index `end`, or the last ones, as they were at `seq`, or now. Long output keeps its end only. */
-  call('journal.page', { sessionId, count: Int, end: optional(Int), seq: optional(Int) }, result<TranscriptPage>()),
-  /** Every entry after `after`, in order and in batches, as it is committed by any process. */
-  feed('journal.watch', { sessionId, after: Int }, result<readonly Entry[]>()),
+  call(
+    'journal.page',
+    { sessionId, count: Int, end: optional(Int), seq: optional(Int) },
+    result<TranscriptPage & { readonly plan?: TranscriptItem }>(),
+  ),
+  /** Every entry after `after`, in order and in batches, as it is committed by any process. Fold them with `foldClipped`. */
+  feed('journal.watch', { sessionId, after: Int }, result<readonly ClippedEntry[]>()),
   /** A stretch of a tool call's whole output, in characters. */
   call('journal.output', { sessionId, item: Int, start: Int, length: Int }, result<string>()),
   /** The texts of the user's latest prompts, newest first. */

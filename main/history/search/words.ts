@@ -1,0 +1,38 @@
+import { comparable, UNSPACED } from '../../../common/search-text.ts'
+
+const WORD = /[\p{L}\p{N}\p{M}]+|\p{Extended_Pictographic}/gu
+const UNSPACED_RUN = new RegExp(`(${UNSPACED.source}+)`, 'u')
+/** The place before "Name" in "userName" and in "HTTPName". */
+export const HUMP = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu
+const LONGEST_WORD = 32
+/** Anything longer is data, such as base64, and its humps mean nothing. */
+const LONGEST_IDENTIFIER = 80
+
+const indexed = (word: string): string => comparable(word).slice(0, LONGEST_WORD).toWellFormed()
+
+/** The words of one stretch of letters. Unspaced text gives every pair of characters, and its last one. */
+function split(letters: string, withHumps: boolean): string[] {
+  return letters.split(UNSPACED_RUN).flatMap((run, position) => {
+    if (run === '') return []
+    if (position % 2 === 1) return Array.from(comparable(run)).map((one, at, all) => one + (all[at + 1] ?? ''))
+    if (!withHumps || run.length > LONGEST_IDENTIFIER) return [indexed(run)]
+    return [indexed(run), ...Array.from(run.matchAll(HUMP), ({ index }) => indexed(run.slice(index)))]
+  })
+}
+
+/**
+ * What the index holds for `text`: each distinct word, and each tail of a camelCase word. Removing a run from the
+ * index takes the same words again, so a change here needs a migration that rebuilds the index.
+ */
+export function indexWords(text: string): string {
+  const words: string[] = []
+  for (const letters of new Set(text.match(WORD))) {
+    if (/^[A-Za-z\d][a-z\d]*$/.test(letters)) words.push(letters.slice(0, LONGEST_WORD))
+    else words.push(split(letters, true).join(' '))
+  }
+  return words.join(' ')
+}
+
+/** The words that any text containing `term` has in the index. Its last word may go on there. */
+export const termWords = (term: string): string[] =>
+  (term.match(WORD) ?? []).flatMap((letters) => split(letters, false))

@@ -1,0 +1,30 @@
+import { Effect } from 'effect'
+import type { Database, Sql } from '../../storage/database.ts'
+import { breathe, withinSlice } from '../slices.ts'
+import { journalTopic } from '../journal/journal.ts'
+import { decodeRun, RUN_COLUMNS, type RunRow } from '../journal/run-format.ts'
+import { removeFromIndex } from '../search/search-index.ts'
+import { dropUnusedLists } from './stored-controls.ts'
+
+/** Removes one run, or at last the session itself. Tells whether there is more to do. */
+function eraseNext(sql: Sql, sessionId: string): boolean {
+  const row = sql.get<RunRow>(
+    `SELECT ${RUN_COLUMNS} FROM runs WHERE session = (SELECT key FROM sessions WHERE id = ?) ORDER BY slice LIMIT 1`,
+    sessionId,
+  )
+  if (row) {
+    removeFromIndex(sql, row.id, decodeRun(row))
+    sql.run('DELETE FROM runs WHERE id = ?', row.id)
+    return true
+  }
+  sql.run('DELETE FROM sessions WHERE id = ?', sessionId)
+  dropUnusedLists(sql)
+  return false
+}
+
+/** Removes every trace of a hidden session, a slice at a time. */
+export const erase = Effect.fnUntraced(function* (database: Database['Service'], sessionId: string) {
+  const slice = (sql: Sql): boolean => withinSlice(() => eraseNext(sql, sessionId))
+  while (yield* database.transaction(slice, journalTopic(sessionId))) yield* breathe
+  yield* database.scrub
+})

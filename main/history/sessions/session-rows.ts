@@ -1,0 +1,76 @@
+import type { SessionRecord } from '../../../common/sessions.ts'
+import type { Sql } from '../../storage/database.ts'
+import { noSuchSession } from '../journal/head.ts'
+
+export const SESSIONS_TOPIC = 'sessions'
+
+interface SessionRow {
+  readonly id: string
+  readonly agent: string
+  readonly project: string
+  readonly group: string | null
+  readonly updatedAt: number
+  readonly pinned: number
+  readonly archived: number
+  readonly title: string
+  readonly rest: string
+}
+
+const toRecord = ({ group, pinned, archived, rest, ...columns }: SessionRow): SessionRecord => ({
+  ...JSON.parse(rest),
+  ...columns,
+  ...(group !== null && { group }),
+  pinned: pinned === 1,
+  archived: archived === 1,
+})
+
+/** The visible sessions that `clause`, which continues a WHERE, selects. */
+export const selectSessions = (sql: Sql, clause: string, ...params: (string | number | null)[]): SessionRecord[] =>
+  sql
+    .all<SessionRow>(
+      `SELECT id, agent, project, "group", updated_at AS updatedAt, pinned, archived, title, rest
+       FROM sessions WHERE NOT hidden AND ${clause}`,
+      ...params,
+    )
+    .map(toRecord)
+
+export function getSession(sql: Sql, id: string): SessionRecord {
+  const [record] = selectSessions(sql, 'id = ?', id)
+  if (!record) throw noSuchSession(id)
+  return record
+}
+
+/** Puts the session at the end of the list of changes that every process follows. */
+export function markChanged(sql: Sql, id: string): void {
+  sql.run('REPLACE INTO session_changes (id) VALUES (?)', id)
+}
+
+/** Writes a record, new or changed. A new one stays hidden until `setHidden`. */
+export function putSession(sql: Sql, record: SessionRecord): void {
+  const { id, agent, project, group = null, updatedAt, pinned, archived, title, ...rest } = record
+  const values = [agent, project, group, updatedAt, Number(pinned), Number(archived), title, JSON.stringify(rest)]
+  const columns = 'agent, project, "group", updated_at, pinned, archived, title, rest'
+  sql.run(
+    `INSERT INTO sessions (id, hidden, ${columns}) VALUES (?1, 1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+     ON CONFLICT (id) DO UPDATE SET (${columns}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)`,
+    id,
+    ...values,
+  )
+}
+
+export function addHiddenSession(sql: Sql, record: SessionRecord): void {
+  putSession(sql, record)
+  sql.run('INSERT INTO journals (session) SELECT key FROM sessions WHERE id = ?', record.id)
+}
+
+export function setHidden(sql: Sql, id: string, hidden: boolean): void {
+  sql.run('UPDATE sessions SET hidden = ? WHERE id = ?', Number(hidden), id)
+  markChanged(sql, id)
+}
+
+export function updateSession(sql: Sql, id: string, patch: Partial<SessionRecord>): SessionRecord {
+  const record = { ...getSession(sql, id), ...patch, id }
+  putSession(sql, record)
+  markChanged(sql, id)
+  return record
+}

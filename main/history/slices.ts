@@ -1,0 +1,13 @@
+import { Effect } from 'effect'
+
+/** Lets timers and I/O run between the slices of long synchronous work. */
+export const breathe: Effect.Effect<void> = Effect.callback((resume) => void setImmediate(resume, Effect.void))
+
+const SLICE_MS = 8
+
+/** Repeats `step` while it has more to do and the slice lasts. Tells whether there is more. */
+export function withinSlice(step: () => boolean): boolean {
+  const deadline = performance.now() + SLICE_MS
+  while (step()) if (performance.now() > deadline) return true
+  return false
+}

@@ -1,0 +1,2 @@
+/** The audit log of the permission policy. */
+export const audit = ``

@@ -1,0 +1,2 @@
+/** Checkpoints and worktrees. */
+export const workspace = ``
