@@ -2,12 +2,17 @@ import { type CommandId, windowCommands } from '../../common/commands.ts'
 import { attempt, isMac } from '../ui/index.ts'
 import { inBrowser } from './environment.ts'
 
-export interface Command {
-  readonly id: string
-  readonly title: string
+export interface Behaviour {
   readonly run: () => unknown
   /** Whether it applies now. By default it always does. */
   readonly enabled?: () => boolean
+}
+
+export type Behaviours = Readonly<Record<CommandId, Behaviour>>
+
+export interface Command extends Behaviour {
+  readonly id: string
+  readonly title: string
 }
 
 const registry = new Map<string, Command>()

@@ -8,32 +8,60 @@ export interface Draft {
   readonly attachments: readonly PromptBlock[]
 }
 
-export const emptyDraft: Draft = { text: '', attachments: [] }
+interface MessageBox {
+  readonly draft: Draft
+  /** Drafts that have left the box and that main has not yet accepted. */
+  readonly sending: readonly Draft[]
+}
 
-const useDrafts = create<Readonly<Record<string, Draft | undefined>>>(() => ({}))
+const emptyBox: MessageBox = { draft: { text: '', attachments: [] }, sending: [] }
+const useBoxes = create<Readonly<Record<string, MessageBox | undefined>>>(() => ({}))
 const loads = new Map<string, Promise<void>>()
 
-export const getDraft = (sessionId: string): Draft => useDrafts.getState()[sessionId] ?? emptyDraft
+const getBox = (sessionId: string): MessageBox => useBoxes.getState()[sessionId] ?? emptyBox
 
-export const useDraft = (sessionId: string): Draft => useDrafts((drafts) => drafts[sessionId] ?? emptyDraft)
+export const getDraft = (sessionId: string): Draft => getBox(sessionId).draft
+
+export const useMessageBox = <Key extends keyof MessageBox>(sessionId: string, key: Key): MessageBox[Key] =>
+  useBoxes((boxes) => (boxes[sessionId] ?? emptyBox)[key])
+
+const join = (...drafts: readonly Draft[]): Draft => ({
+  text: drafts.flatMap(({ text }) => text || []).join('\n\n'),
+  attachments: drafts.flatMap(({ attachments }) => attachments),
+})
 
 /** The text and the attachments are stored apart, so that typing does not write the images again. */
-export function setDraft(sessionId: string, change: Partial<Draft>): void {
-  const draft = { ...getDraft(sessionId), ...change }
-  useDrafts.setState({ [sessionId]: draft })
-  for (const field of ['text', 'attachments'] as const) {
-    if (field in change)
-      writeStored(`draft.${field}`, () => (draft[field].length ? draft[field] : undefined), sessionId)
+function setBox(sessionId: string, box: MessageBox, changed = ['text', 'attachments']): void {
+  useBoxes.setState({ [sessionId]: box })
+  const kept = join(...box.sending, box.draft)
+  for (const field of changed as (keyof Draft)[]) {
+    writeStored(`draft.${field}`, () => (kept[field].length > 0 ? kept[field] : undefined), sessionId)
   }
+}
+
+export function setDraft(sessionId: string, change: Partial<Draft>): void {
+  const box = getBox(sessionId)
+  setBox(sessionId, { ...box, draft: { ...box.draft, ...change } }, Object.keys(change))
 }
 
 /** Puts `earlier` ahead of whatever has been typed since. */
 export function restoreDraft(sessionId: string, earlier: Draft): void {
-  const { text, attachments } = getDraft(sessionId)
-  setDraft(sessionId, {
-    ...(earlier.text && { text: text ? `${earlier.text}\n\n${text}` : earlier.text }),
-    ...(earlier.attachments.length > 0 && { attachments: [...earlier.attachments, ...attachments] }),
-  })
+  setDraft(sessionId, join(earlier, getDraft(sessionId)))
+}
+
+/** Empties the box at once, but keeps the draft on disk until `deliver` succeeds, and puts it back if that fails. */
+export async function sendDraft(sessionId: string, deliver: () => Promise<void>): Promise<void> {
+  const { draft, sending } = getBox(sessionId)
+  setBox(sessionId, { draft: emptyBox.draft, sending: [...sending, draft] })
+  try {
+    await deliver()
+  } catch (error) {
+    restoreDraft(sessionId, draft)
+    throw error
+  } finally {
+    const box = getBox(sessionId)
+    setBox(sessionId, { ...box, sending: box.sending.filter((other) => other !== draft) })
+  }
 }
 
 async function readDraft(sessionId: string): Promise<void> {
@@ -41,8 +69,7 @@ async function readDraft(sessionId: string): Promise<void> {
     readStored<string>('draft.text', sessionId),
     readStored<PromptBlock[]>('draft.attachments', sessionId),
   ])
-  if (useDrafts.getState()[sessionId]) restoreDraft(sessionId, { text, attachments })
-  else useDrafts.setState({ [sessionId]: { text, attachments } })
+  if (text || attachments.length > 0) restoreDraft(sessionId, { text, attachments })
 }
 
 export function loadDraft(sessionId: string): Promise<void> {
@@ -51,18 +78,16 @@ export function loadDraft(sessionId: string): Promise<void> {
   return load
 }
 
-/** Adds a paragraph to the session's message box. */
-export function addToDraft(sessionId: string, addition: string): void {
-  void loadDraft(sessionId).then(() => {
-    const { text } = getDraft(sessionId)
-    setDraft(sessionId, { text: text ? `${text}\n\n${addition}` : addition })
-  })
-}
-
 /** Frees the memory of a draft. The stored one stays. */
 export function unloadDraft(sessionId: string): void {
+  if (getBox(sessionId).sending.length > 0) return
   loads.delete(sessionId)
-  useDrafts.setState(({ [sessionId]: _, ...others }) => others, true)
+  useBoxes.setState({ [sessionId]: undefined })
+}
+
+/** Adds a paragraph to the session's message box. */
+export function addToDraft(sessionId: string, text: string): void {
+  void loadDraft(sessionId).then(() => setDraft(sessionId, join(getDraft(sessionId), { text, attachments: [] })))
 }
 
 onSessionRemoved(unloadDraft)

@@ -1,3 +1,5 @@
+export * from './arrangement.ts'
+export * from './CommandButton.tsx'
 export * from './commands.ts'
 export * from './drafts.ts'
 export * from './environment.ts'

@@ -32,7 +32,7 @@ export function setPane(sessionId: string, change: Pane): void {
 }
 
 export function forgetPane(sessionId: string): void {
-  usePanes.setState(({ [sessionId]: _, ...others }) => others, true)
+  usePanes.setState({ [sessionId]: undefined })
 }
 
 export function toggleSidePanel(sessionId: string, side: SidePanel): void {

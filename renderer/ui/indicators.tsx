@@ -1,5 +1,6 @@
 import type { ComponentProps, ReactNode } from 'react'
 import { cx } from './class-names.ts'
+import icon from './icon.svg'
 import styles from './indicators.module.css'
 import { formatShortcut } from './shortcuts.ts'
 
@@ -57,3 +58,7 @@ export function DiffStat({ added, removed }: { readonly added: number; readonly 
     </span>
   )
 }
+
+export const Logo = ({ size }: { readonly size: number }): ReactNode => (
+  <img src={icon} width={size} height={size} alt="" />
+)

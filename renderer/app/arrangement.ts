@@ -1,0 +1,22 @@
+import { create } from 'zustand'
+import { readStored, writeStored } from './stored.ts'
+
+interface Arrangement {
+  readonly sidebarWidth: number
+  readonly sidebarHidden: boolean
+  readonly sidePanelWidth: number
+  readonly foldedProjects: readonly string[]
+}
+
+/** How the user has arranged the parts around the panes. */
+export const useArrangement = create<Arrangement>(() => ({
+  sidebarWidth: 232,
+  sidebarHidden: false,
+  sidePanelWidth: 440,
+  foldedProjects: [],
+}))
+
+export async function restoreArrangement(): Promise<void> {
+  useArrangement.setState((await readStored<Arrangement>('arrangement')) ?? {})
+  useArrangement.subscribe(() => writeStored('arrangement', useArrangement.getState))
+}

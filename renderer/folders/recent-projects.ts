@@ -1,0 +1,18 @@
+import type { SessionSummary } from '../../common/sessions.ts'
+import { activeSessionId, getSession, shortPath, useSessionStore } from '../app/index.ts'
+
+/** The bundled agent that needs no model, and works in a sample project of its own. */
+export const tourAgent = 'tour'
+
+const isOwnProject = (session: SessionSummary | undefined): session is SessionSummary =>
+  session !== undefined && session.agent !== tourAgent
+
+export const recentProjects = (sessions: readonly SessionSummary[]): string[] =>
+  [...new Set(sessions.filter(isOwnProject).map((session) => session.project))].slice(0, 12)
+
+/** The session that a new one takes after: the present one, or else the latest. */
+export const latestSession = (): SessionSummary | undefined =>
+  [getSession(activeSessionId() ?? ''), ...useSessionStore.getState().list].find(isOwnProject)
+
+/** The folder to propose for a new session. */
+export const likelyFolder = (): string => shortPath(latestSession()?.project ?? '')
