@@ -1,5 +1,5 @@
 import type { Preset } from './rules.ts'
-import type { PromptBlock, SessionControls } from './transcript/index.ts'
+import type { Failure, PromptBlock, SessionControls } from './transcript/index.ts'
 
 /** What is stored about a session beside its transcript. */
 export interface SessionRecord {
@@ -83,6 +83,8 @@ export interface SessionState extends SessionSummary {
   readonly questions: readonly Question[]
   /** When the running turn last heard from the agent, once that is long ago. */
   readonly silentSince?: number
+  /** A failure that is not in the transcript: a queued prompt could not start, or the journal could not be written. */
+  readonly problem?: Failure
 }
 
 export interface SessionListChange {

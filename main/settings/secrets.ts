@@ -75,7 +75,11 @@ export class Secrets extends Context.Service<
       const set = Effect.fnUntraced(function* (name: string, value: string | undefined) {
         redactor.add(value)
         const cipher = yield* keychain
-        if (!cipher) return void (value ? inMemory.set(name, value) : inMemory.delete(name))
+        if (!cipher) {
+          if (value) inMemory.set(name, value)
+          else inMemory.delete(name)
+          return
+        }
         yield* withSealed(async (sealed) => {
           const bytes = value ? (await cipher.encrypt(value)).toString('base64') : undefined
           writeFileAtomically(file, JSON.stringify({ version: 1, keys: { ...sealed, [name]: bytes } }))
