@@ -1,0 +1,59 @@
+import { type CSSProperties, type ReactNode, useCallback, useMemo } from 'react'
+import { Pieces } from '../pieces/Pieces.tsx'
+import { lineHeight } from '../pieces/use-line-pieces.ts'
+import { Surface } from '../Surface.tsx'
+import styles from './Diff.module.css'
+import { DiffPiece, type LineActions, LineActionsContext } from './DiffPiece.tsx'
+import type { Texts } from './make-patch.ts'
+import { type DiffRow, type Layout, readPatch } from './read-patch.ts'
+import { useComparison } from './use-patch.ts'
+
+export type { DiffPlace } from './DiffPiece.tsx'
+
+/** Give either both texts or a unified `patch`. */
+interface DiffProps extends Partial<Texts>, LineActions {
+  readonly patch?: string
+  /** Chooses the language. */
+  readonly path?: string
+  readonly layout?: Layout
+  readonly maxHeight?: number
+}
+
+const guessHeight = (rows: readonly DiffRow[]): number =>
+  Math.max(rows.length, (rows[0]?.[0]?.text.length ?? 0) / 100) * lineHeight
+
+function plainText(rows: readonly DiffRow[]): string {
+  return rows
+    .map(([left, right]) => (left && right && left !== right ? `${left.text} ${right.text}` : (left ?? right)?.text))
+    .join('\n')
+}
+
+export function Diff(props: DiffProps): ReactNode {
+  const { path = '', layout = 'unified', maxHeight, onComment, renderAfterLine } = props
+  const comparison = useComparison(props)
+  const patch = props.patch ?? comparison?.patch
+  const pieces = useMemo(() => readPatch(patch ?? '', layout), [patch, layout])
+  const actions = useMemo(() => ({ onComment, renderAfterLine }), [onComment, renderAfterLine])
+  const draw = useCallback(
+    (rows: readonly DiffRow[], near: boolean) => (near ? <DiffPiece rows={rows} path={path} /> : plainText(rows)),
+    [path],
+  )
+  const numbers = pieces
+    .slice(-2)
+    .flat(2)
+    .map((line) => Math.max(line?.old ?? 0, line?.new ?? 0))
+  const digits = { '--digits': String(Math.max(10, ...numbers)).length } as CSSProperties
+
+  return (
+    <Surface label={path ? `Changes to ${path}` : 'Changes'} maxHeight={maxHeight}>
+      <div className={styles.diff} style={digits}>
+        {pieces.length === 0 && (
+          <p className={styles.empty}>{patch === undefined ? 'Comparing…' : 'No lines changed'}</p>
+        )}
+        <LineActionsContext value={actions}>
+          <Pieces pieces={pieces} draw={draw} guessHeight={guessHeight} />
+        </LineActionsContext>
+      </div>
+    </Surface>
+  )
+}

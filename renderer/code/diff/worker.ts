@@ -1,0 +1,4 @@
+import { answerCalls } from '../worker-calls.ts'
+import { compare } from './make-patch.ts'
+
+answerCalls(compare)

@@ -1,0 +1,35 @@
+import { Marked, type Token } from 'marked'
+import remend from 'remend'
+import { markdownOptions } from '../../common/markdown.ts'
+
+const marked = new Marked(markdownOptions)
+
+/** A last line that is only the start of a marker, a rule or a fence could still become several things. */
+const undecidedLine = /^[ \t]*([-*+_=#>|`~ ]*|\d{1,9}[.)]? ?|(```|~~~).*|[-*+] \[[ x]?\]? ?)$/
+/** A table's head reads as a paragraph until the line below it is whole. */
+const undecidedTable = /(^|\n)(?<!\|.*\n) *\|.*(\n[-|: ]*)?$/
+/** Marks that have opened nothing yet. */
+const bareMarks = /(?<=\s)[*_~`[!]{1,3}$/
+
+const mending = {
+  linkMode: 'text-only',
+  katex: false,
+  htmlTags: false,
+  comparisonOperators: false,
+  singleTilde: false,
+} as const
+
+/** What a block that is still arriving will most likely become, so that it does not flicker through other shapes. */
+export function anticipate(source: string): string {
+  const lastLine = source.lastIndexOf('\n') + 1
+  const decided = undecidedLine.test(source.slice(lastLine)) ? source.slice(0, lastLine) : source
+  return remend(decided.replace(undecidedTable, '').replace(bareMarks, ''), mending)
+}
+
+/** The parser recurses once for each level of quotes and lists. */
+const tooDeep = /^([ \t]*(>|[-*+] |\d+[.)] )){24}/m
+
+export function parse(source: string): Token[] {
+  if (!tooDeep.test(source)) return marked.lexer(source)
+  return [{ type: 'paragraph', raw: source, text: source, tokens: [{ type: 'text', raw: source, text: source }] }]
+}
