@@ -1,3 +1,39 @@
+import { Schema } from 'effect'
 import { RpcGroup } from 'effect/rpc'
+import {
+  ExportFormat,
+  type FindResult,
+  HistoryFilter,
+  type ImportProgress,
+  type ListedSession,
+  type OutlinePrompt,
+  type SearchHit,
+  type SessionTotals,
+  type Timeline,
+} from '../history.ts'
+import { call, feed, result } from './declare.ts'
 
-export const HistoryContract = RpcGroup.make()
+const { String, Int, optional } = Schema
+const sessionId = String
+const filter = HistoryFilter
+
+export const HistoryContract = RpcGroup.make(
+  /** The latest `limit` sessions, and again whenever they change. `title` keeps those whose title has it. */
+  feed('history.list', { filter, title: optional(String), limit: Int }, result<readonly ListedSession[]>()),
+  /** The agents and projects that have sessions, most recently used first. */
+  call('history.facets', {}, result<{ readonly agents: readonly string[]; readonly projects: readonly string[] }>()),
+  /** Up to `limit` hits, newest first, as they are found. */
+  feed('history.search', { query: String, filter, limit: Int }, result<readonly SearchHit[]>()),
+  /** One result. It is a feed so that the next keystroke can cancel it. */
+  feed('history.find', { sessionId, query: String }, result<FindResult>()),
+  call('history.timeline', { sessionId }, result<Timeline>()),
+  /** The prompts after item `after`, and then new ones as they come. */
+  feed('history.outline', { sessionId, after: Int }, result<readonly OutlinePrompt[]>()),
+  feed('history.totals', { sessionId }, result<SessionTotals>()),
+  /** The file, piece by piece. */
+  feed('history.export', { sessionId, format: ExportFormat }, result<string>()),
+  /** Gives the id of the new session. */
+  call('history.importFile', { name: String, text: String }, result<string>()),
+  /** Imports the sessions that an agent has of its own, in `cwd` or anywhere. */
+  feed('history.importAgent', { agent: String, cwd: optional(String) }, result<ImportProgress>()),
+)

@@ -31,7 +31,7 @@ export function* batchesOf(entries: readonly Entry[]): Generator<Batch> {
   }
 }
 
-function leadOf(sql: Sql, session: number, item: number): string {
+export function leadOf(sql: Sql, session: number, item: number): string {
   const row = sql.get<RunRow>(
     `SELECT ${RUN_COLUMNS} FROM runs WHERE session = ? AND item = ? ORDER BY slice DESC LIMIT 1`,
     session,

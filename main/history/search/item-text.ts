@@ -65,6 +65,8 @@ function texts(item: ItemBody): Texts {
 // oxlint-disable-next-line no-control-regex -- a colour code would otherwise stick to the word after it
 const TERMINAL_CODE = /\x1b\[[\d;?]*[A-Za-z]/g
 
+export const withoutTerminalCodes = (text: string): string => text.replace(TERMINAL_CODE, '')
+
 /** All that a person could look for in an item. */
 export const itemText = (item: ItemBody): string =>
-  [...new Set(texts(item).filter(Boolean))].join('\n').replace(TERMINAL_CODE, '').normalize()
+  withoutTerminalCodes([...new Set(texts(item).filter(Boolean))].join('\n')).normalize()

@@ -1,6 +1,8 @@
+import { Effect } from 'effect'
 import { type Entry, foldAll } from '../../../common/transcript/index.ts'
-import type { Sql } from '../../storage/database.ts'
-import type { Run } from '../journal/run-format.ts'
+import type { Database, Sql } from '../../storage/database.ts'
+import { decodeRun, type Run, RUN_COLUMNS, type RunRow } from '../journal/run-format.ts'
+import { breathe, withinSlice } from '../slices.ts'
 import { itemText } from './item-text.ts'
 import { indexWords } from './words.ts'
 
@@ -26,6 +28,34 @@ export function addToIndex(sql: Sql, id: number, run: Run): void {
 }
 
 export function removeFromIndex(sql: Sql, id: number, run: Run): void {
+  if (sql.run('DELETE FROM search_backlog WHERE id = ?', id).changes > 0) return
   const words = indexWords(runText(run))
   if (words !== '') sql.run(`INSERT INTO search (search, rowid, words) VALUES ('delete', ?, ?)`, id, words)
 }
+
+/** Replaces the index, whatever its state, with an empty one, and puts every run in the backlog. */
+function resetIndex(sql: Sql): void {
+  const definition = sql.get<{ sql: string }>(`SELECT sql FROM sqlite_schema WHERE name = 'search'`)?.sql
+  sql.exec(`DROP TABLE search; ${definition};
+    INSERT INTO search (search, rank) VALUES ('secure-delete', 1);
+    REPLACE INTO search_backlog SELECT id FROM runs`)
+}
+
+function indexNext(sql: Sql): boolean {
+  const row = sql.get<RunRow>(`SELECT ${RUN_COLUMNS} FROM runs WHERE id = (SELECT min(id) FROM search_backlog)`)
+  if (!row) return false
+  addToIndex(sql, row.id, decodeRun(row))
+  sql.run('DELETE FROM search_backlog WHERE id = ?', row.id)
+  return true
+}
+
+/** Indexes the backlog a slice at a time. Any process may go on where another stopped. */
+export const indexBacklog = Effect.fnUntraced(function* (database: Database['Service']) {
+  if (!(yield* database.read((sql) => sql.get('SELECT 1 FROM search_backlog')))) return
+  while (yield* database.transaction((sql) => withinSlice(() => indexNext(sql)))) yield* breathe
+})
+
+export const reindex = Effect.fnUntraced(function* (database: Database['Service']) {
+  yield* database.transaction(resetIndex)
+  yield* indexBacklog(database)
+})

@@ -3,12 +3,13 @@ import { comparable, UNSPACED } from '../../../common/search-text.ts'
 const WORD = /[\p{L}\p{N}\p{M}]+|\p{Extended_Pictographic}/gu
 const UNSPACED_RUN = new RegExp(`(${UNSPACED.source}+)`, 'u')
 /** The place before "Name" in "userName" and in "HTTPName". */
-export const HUMP = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu
+const HUMP = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu
 const LONGEST_WORD = 32
 /** Anything longer is data, such as base64, and its humps mean nothing. */
 const LONGEST_IDENTIFIER = 80
 
-const indexed = (word: string): string => comparable(word).slice(0, LONGEST_WORD).toWellFormed()
+/** A few signs are spaces once their accent is gone, and a word must stay one word. */
+const indexed = (word: string): string => comparable(word).replaceAll(' ', '').slice(0, LONGEST_WORD).toWellFormed()
 
 /** The words of one stretch of letters. Unspaced text gives every pair of characters, and its last one. */
 function split(letters: string, withHumps: boolean): string[] {
@@ -36,3 +37,12 @@ export function indexWords(text: string): string {
 /** The words that any text containing `term` has in the index. Its last word may go on there. */
 export const termWords = (term: string): string[] =>
   (term.match(WORD) ?? []).flatMap((letters) => split(letters, false))
+
+const INSIDE_WORD = /(?<=[\p{L}\p{N}\p{M}])[\p{L}\p{N}\p{M}]/uy
+const AT_HUMP = new RegExp(`${HUMP.source}|(?<=${UNSPACED.source})|(?=${UNSPACED.source})`, 'uy')
+
+/** Whether the index can find what begins at this place. It cannot find the middle of a plain word. */
+export function startsWord(text: string, at: number): boolean {
+  INSIDE_WORD.lastIndex = AT_HUMP.lastIndex = at
+  return !INSIDE_WORD.test(text) || AT_HUMP.test(text)
+}

@@ -2,6 +2,7 @@ import { Effect, Layer } from 'effect'
 import { Database } from '../../storage/database.ts'
 import { isAlive } from '../../storage/process-identity.ts'
 import { journalTopic } from '../journal/journal.ts'
+import { indexBacklog } from '../search/search-index.ts'
 import { erase } from './erase.ts'
 import { dropLease, foreignLeases, type Lease, leaseOf, takeLease } from './lease-rows.ts'
 import { SESSIONS_TOPIC } from './session-rows.ts'
@@ -37,6 +38,7 @@ export const Recovery = Layer.effectDiscard(
       }
     }).pipe(report)
     yield* recover
+    yield* indexBacklog(database).pipe(report, Effect.forkScoped)
     yield* recover.pipe(Effect.delay(CHECK_EVERY), Effect.forever, Effect.forkScoped)
   }),
 )

@@ -45,22 +45,19 @@ export function markChanged(sql: Sql, id: string): void {
   sql.run('REPLACE INTO session_changes (id) VALUES (?)', id)
 }
 
-/** Writes a record, new or changed. A new one stays hidden until `setHidden`. */
-export function putSession(sql: Sql, record: SessionRecord): void {
+const COLUMNS = 'agent, project, "group", updated_at, pinned, archived, title, rest'
+
+function valuesOf(record: SessionRecord): (string | number | null)[] {
   const { id, agent, project, group = null, updatedAt, pinned, archived, title, ...rest } = record
-  const values = [agent, project, group, updatedAt, Number(pinned), Number(archived), title, JSON.stringify(rest)]
-  const columns = 'agent, project, "group", updated_at, pinned, archived, title, rest'
-  sql.run(
-    `INSERT INTO sessions (id, hidden, ${columns}) VALUES (?1, 1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
-     ON CONFLICT (id) DO UPDATE SET (${columns}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)`,
-    id,
-    ...values,
-  )
+  return [agent, project, group, updatedAt, Number(pinned), Number(archived), title, JSON.stringify(rest), id]
 }
 
 export function addHiddenSession(sql: Sql, record: SessionRecord): void {
-  putSession(sql, record)
-  sql.run('INSERT INTO journals (session) SELECT key FROM sessions WHERE id = ?', record.id)
+  const added = sql.run(
+    `INSERT INTO sessions (hidden, ${COLUMNS}, id) VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...valuesOf(record),
+  )
+  sql.run('INSERT INTO journals (session) VALUES (?)', added.lastInsertRowid)
 }
 
 export function setHidden(sql: Sql, id: string, hidden: boolean): void {
@@ -70,7 +67,10 @@ export function setHidden(sql: Sql, id: string, hidden: boolean): void {
 
 export function updateSession(sql: Sql, id: string, patch: Partial<SessionRecord>): SessionRecord {
   const record = { ...getSession(sql, id), ...patch, id }
-  putSession(sql, record)
+  sql.run(`UPDATE sessions SET (${COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?`, ...valuesOf(record))
   markChanged(sql, id)
   return record
 }
+
+export const latestRevision = (sql: Sql): number =>
+  sql.get<{ latest: number | null }>('SELECT max(revision) AS latest FROM session_changes')?.latest ?? 0

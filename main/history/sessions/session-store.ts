@@ -8,6 +8,7 @@ import { dropLease, foreignLeases, takeLease } from './lease-rows.ts'
 import {
   addHiddenSession,
   getSession,
+  latestRevision,
   markChanged,
   selectSessions,
   SESSIONS_TOPIC,
@@ -38,7 +39,7 @@ function changeReader(first: (sql: Sql) => readonly SessionRecord[]): (sql: Sql)
   return (sql) => {
     if (seen === undefined) {
       const changed = first(sql)
-      seen = sql.get<{ latest: number | null }>('SELECT max(revision) AS latest FROM session_changes')?.latest ?? 0
+      seen = latestRevision(sql)
       return { changed, removed: [] }
     }
     const rows = sql.all<{ revision: number; id: string }>('SELECT * FROM session_changes WHERE revision > ?', seen)

@@ -1,0 +1,145 @@
+import { Effect, Option, Stream } from 'effect'
+import { WeftError } from '../../../common/errors.ts'
+import type { HistoryFilter, SearchHit } from '../../../common/history.ts'
+import { type Entry, fold } from '../../../common/transcript/index.ts'
+import type { Database, Sql } from '../../storage/database.ts'
+import { leadOf } from '../journal/write.ts'
+import { tailOf } from '../journal/head.ts'
+import { decodeRun, type Run, RUN_COLUMNS, type RunRow } from '../journal/run-format.ts'
+import { filterParams, SESSION_FILTER } from '../sessions/listing.ts'
+import { breathe, withinSlice } from '../slices.ts'
+import { parseQuery, type Query } from './query.ts'
+import { runText } from './search-index.ts'
+
+const LONGEST_QUERY = 2000
+/** Candidates are fetched in growing batches: most searches need few, and each fetch has a price. */
+const BATCH = { first: 256, most: 65_536 }
+const SESSION_COLUMNS = 'sessions.id AS sessionId, title, agent, project'
+
+export interface SearchRequest {
+  readonly query: string
+  readonly filter: HistoryFilter
+  readonly limit: number
+}
+
+interface SessionColumns {
+  readonly sessionId: string
+  readonly title: string
+  readonly agent: string
+  readonly project: string
+}
+
+/** One search, which goes from the newest text to the oldest and can pause after any run. */
+class Search {
+  readonly #query: Query
+  readonly #filter: HistoryFilter
+  readonly #limit: number
+  readonly #seen = new Set<string>()
+  #hits: SearchHit[] = []
+  #candidates: number[] | undefined
+  #before: number
+  #batch = BATCH.first
+
+  constructor(query: Query, { filter, limit }: SearchRequest) {
+    this.#query = query
+    this.#filter = filter
+    this.#limit = limit
+    this.#before = filter.to ?? Number.MAX_SAFE_INTEGER
+  }
+
+  /** The hits of one slice of work, and whether there is more to do. */
+  advance(sql: Sql): { hits: SearchHit[]; more: boolean } {
+    const more = withinSlice(() => this.#step(sql))
+    return { hits: this.#hits.splice(0), more }
+  }
+
+  #step(sql: Sql): boolean {
+    if (!this.#candidates) this.#searchTails(sql)
+    if (this.#seen.size >= this.#limit) return false
+    if (!this.#candidates?.length) this.#candidates = this.#nextCandidates(sql).reverse()
+    const id = this.#candidates.pop()
+    if (id === undefined) return false
+    this.#before = id
+    const row = sql.get<RunRow & SessionColumns>(
+      `SELECT ${RUN_COLUMNS}, ${SESSION_COLUMNS} FROM runs JOIN sessions ON key = session
+       WHERE ${SESSION_FILTER} AND NOT hidden AND runs.id = ?5`,
+      ...filterParams(this.#filter),
+      id,
+    )
+    if (row) this.#consider(row, decodeRun(row))
+    return true
+  }
+
+  #nextCandidates(sql: Sql): number[] {
+    const { candidates } = this.#query
+    const page = 'rowid < ? AND rowid >= ? ORDER BY rowid DESC LIMIT ?'
+    // FTS5 uses a bound only when it is an integer, and a JavaScript number is bound as a real.
+    const bounds = [this.#before, this.#filter.from ?? 0, this.#batch].map((bound) => BigInt(Math.floor(bound)))
+    this.#batch = Math.min(this.#batch * 8, BATCH.most)
+    const found = candidates
+      ? sql.get<{ ids: string }>(
+          `SELECT json_group_array(rowid) AS ids FROM (SELECT rowid FROM search(?) WHERE ${page})`,
+          candidates,
+          ...bounds,
+        )
+      : sql.get<{ ids: string }>(
+          `SELECT json_group_array(id) AS ids FROM (SELECT id FROM runs WHERE ${page})`,
+          ...bounds,
+        )
+    return JSON.parse(found?.ids ?? '[]')
+  }
+
+  /** The newest text of running turns is not in the index yet. */
+  #searchTails(sql: Sql): void {
+    const { from = 0, to = Infinity } = this.#filter
+    const sessions = sql.all<SessionColumns & { key: number }>(
+      `SELECT key, ${SESSION_COLUMNS} FROM sessions WHERE ${SESSION_FILTER} AND NOT hidden AND key IN (SELECT session FROM tail)`,
+      ...filterParams(this.#filter),
+    )
+    const runs = sessions.flatMap((session) =>
+      Array.from(
+        Map.groupBy(tailOf(sql, session.key), ({ item }) => item),
+        ([item, entries]) => ({
+          session,
+          at: entries[0]?.at ?? 0,
+          run: { lead: leadOf(sql, session.key, item), entries },
+        }),
+      ),
+    )
+    for (const { session, at, run } of runs.sort((a, b) => b.at - a.at)) {
+      if (at >= from && at < to && this.#seen.size < this.#limit) this.#consider(session, run)
+    }
+  }
+
+  #consider({ sessionId, title, agent, project }: SessionColumns, run: Run): void {
+    const first = run.entries[0] as Entry
+    const key = `${sessionId} ${first.item}`
+    const snippet = this.#seen.has(key) ? undefined : this.#query.match(runText(run))
+    if (!snippet) return
+    this.#seen.add(key)
+    const session = { id: sessionId, title, agent, project }
+    this.#hits.push({ session, item: first.item, type: fold(undefined, first).type, at: first.at, snippet })
+  }
+}
+
+/** Hits, newest first, one for each item that matches. */
+export const search = (
+  database: Database['Service'],
+  request: SearchRequest,
+): Stream.Stream<readonly SearchHit[], WeftError> =>
+  Stream.suspend(() => {
+    if (request.query.length > LONGEST_QUERY) {
+      return Stream.fail(new WeftError({ message: `A search can have up to ${LONGEST_QUERY} characters.` }))
+    }
+    const query = parseQuery(request.query)
+    if (!query) return Stream.empty
+    const running = new Search(query, request)
+    return Stream.paginate(
+      undefined,
+      Effect.fnUntraced(function* () {
+        const { hits, more } = yield* database.read((sql) => running.advance(sql))
+        if (more) yield* breathe
+        return [hits.length > 0 ? [hits] : [], more ? Option.some(undefined) : Option.none()] as const
+      }),
+    )
+  })

@@ -1,0 +1,77 @@
+import type { SessionRecord } from '../../../common/sessions.ts'
+import type { ItemBody } from '../../../common/transcript/index.ts'
+import { type Block, bylineOf, passageOf, titleOf } from './passages.ts'
+
+export interface MarkdownOptions {
+  /** Keeps only the start and end of a longer output, diff or input. */
+  readonly codeLimit?: number
+  readonly omitReasoning?: boolean
+}
+
+/** Text on one line that Markdown must not read as markup. */
+const inline = (text: string): string =>
+  text
+    .replace(/\s+/g, ' ')
+    .trim()
+    .replace(/[\\`*[\]<]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&')
+
+function fenced(text: string, language: string): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
+  const fence = '`'.repeat(longest + 1)
+  return `${fence}${language}\n${text}\n${fence}`
+}
+
+/** An answer that was cut off inside a code block would swallow the rest of the document. */
+function withFencesClosed(text: string): string {
+  let open = ''
+  for (const [, fence = '', info = ''] of text.matchAll(/^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)$/gm)) {
+    if (!open) open = fence
+    else if (fence.startsWith(open) && info.trim() === '') open = ''
+  }
+  return open ? `${text}\n${open}` : text
+}
+
+const shortened = (text: string, limit: number): string =>
+  text.length <= limit
+    ? text
+    : `${text.slice(0, Math.floor(limit / 2))}\n[… ${text.length - limit} characters left out …]\n${text.slice(text.length - Math.ceil(limit / 2))}`
+
+function blockMarkdown(block: Block, { codeLimit = Infinity }: MarkdownOptions): string {
+  switch (block.type) {
+    case 'markdown':
+    case 'plain':
+      return withFencesClosed(block.text.trimEnd())
+    case 'code':
+      return fenced(shortened(block.text, codeLimit), block.language)
+    case 'list':
+      return block.lines.map((line) => `- ${inline(line)}`).join('\n')
+    case 'image':
+      return `(Image, ${inline(block.mimeType)})`
+  }
+}
+
+/** The Markdown of each item in turn, with a heading wherever the speaker changes. */
+export function* itemsMarkdown(items: Iterable<ItemBody>, options: MarkdownOptions = {}): Generator<string> {
+  let agentIsSpeaking = false
+  for (const item of items) {
+    const passage = passageOf(item)
+    if (!passage || (passage.role === 'reasoning' && options.omitReasoning)) continue
+    const { role, label } = passage
+    const body = passage.blocks
+      .map((block) => blockMarkdown(block, options))
+      .filter(Boolean)
+      .join('\n\n')
+    const paragraphs = [
+      role === 'prompt' ? `## ${label}` : !agentIsSpeaking && '## Agent',
+      role !== 'prompt' && label && `**${inline(label)}**`,
+      role === 'reasoning' ? body.replace(/^/gm, '> ') : body,
+    ].filter(Boolean)
+    agentIsSpeaking = role !== 'prompt'
+    if (paragraphs.length > 0) yield `${paragraphs.join('\n\n')}\n\n`
+  }
+}
+
+export function* markdownDocument(record: SessionRecord, items: Iterable<ItemBody>): Generator<string> {
+  yield `# ${inline(titleOf(record))}\n\n${inline(bylineOf(record))}\n\n`
+  yield* itemsMarkdown(items)
+}
