@@ -29,18 +29,14 @@ export interface AgentInfo {
   readonly version?: string
   readonly account?: string
   readonly logins: readonly LoginMethod[]
+  readonly loginHint?: string
+  /** The settings name its command. */
+  readonly configured: boolean
   /** The npm package that Weft can install for it. */
   readonly package?: string
   /** It runs from a copy that Weft installed. */
   readonly installed: boolean
 }
-
-export interface InstallProgress {
-  readonly message: string
-  readonly done: boolean
-}
-
-export type LoginEvent = { readonly type: 'output'; readonly text: string } | { readonly type: 'done' }
 
 export interface TrafficLine {
   readonly seq: number

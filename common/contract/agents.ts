@@ -1,6 +1,6 @@
 import { Schema } from 'effect'
 import { RpcGroup } from 'effect/rpc'
-import type { AgentInfo, InstallProgress, LoginEvent, TrafficUpdate } from '../agents.ts'
+import type { AgentInfo, TrafficUpdate } from '../agents.ts'
 import { call, feed, nothing, result } from './declare.ts'
 
 const { String, Int } = Schema
@@ -13,11 +13,11 @@ export const AgentsContract = RpcGroup.make(
   call('agents.check', { agent }, nothing),
   /** Reads the login shell's environment again, and looks for each agent's program. */
   call('agents.rescan', {}, nothing),
-  /** Installs or updates a known agent in the data folder. Leaving the feed cancels that. */
-  feed('agents.install', { agent }, result<InstallProgress>()),
+  /** Installs or updates a known agent in the data folder, with lines of progress. Leaving the feed cancels that. */
+  feed('agents.install', { agent }, result<string>()),
   call('agents.uninstall', { agent }, nothing),
-  /** Runs one of the agent's login methods to its end. Leaving the feed cancels it. */
-  feed('agents.login', { agent, method: String, columns: Int, rows: Int }, result<LoginEvent>()),
+  /** Runs one of the agent's login methods to its end, with what it prints. Leaving the feed cancels it. */
+  feed('agents.login', { agent, method: String, columns: Int, rows: Int }, result<string>()),
   /** Keys typed into a terminal login. */
   call('agents.loginInput', { agent, text: String }, nothing),
   /** What passed between Weft and the process that serves a session, or served it last. */

@@ -1,0 +1,118 @@
+import { lazy, type ReactNode, Suspense, useEffect, useState } from 'react'
+import type { AgentInfo, LoginMethod } from '../../common/agents.ts'
+import type { WeftError } from '../../common/errors.ts'
+import { subscribe } from '../connection/index.ts'
+import { Button, Card, Dialog, Row, Spinner, toast } from '../ui/index.ts'
+import styles from './agents.module.css'
+import { Problem } from './Problem.tsx'
+
+const LoginTerminal = lazy(() => import('./LoginTerminal.tsx'))
+
+const SIZE = { columns: 96, rows: 20 }
+const KEPT_OUTPUT = 200_000
+
+// oxlint-disable-next-line no-control-regex -- an address ends where a terminal's escape sequence begins
+const ADDRESS = /https?:\/\/[^\s"'<>\x00-\x1f]+(?=[\s"'<>\x00-\x1f])/g
+
+interface AttemptProps {
+  readonly agent: AgentInfo
+  readonly method: LoginMethod
+  readonly onDone: () => void
+}
+
+function Attempt({ agent: { id, name }, method, onDone }: AttemptProps): ReactNode {
+  const [output, setOutput] = useState('')
+  const [error, setError] = useState<WeftError>()
+
+  useEffect(
+    () =>
+      subscribe('agents.login', () => ({ agent: id, method: method.id, ...SIZE }), {
+        once: true,
+        onValue: (text) => setOutput((before) => before + text),
+        onError: setError,
+        onEnd: () => {
+          toast(`Logged in to ${name}`, { tone: 'success' })
+          onDone()
+        },
+      }),
+    [id, name, method.id, onDone],
+  )
+
+  const address = output
+    .slice(-KEPT_OUTPUT)
+    .match(ADDRESS)
+    ?.findLast((found) => URL.canParse(found))
+  return (
+    <>
+      {method.terminal ? (
+        <Suspense>
+          <LoginTerminal agent={id} output={output} {...SIZE} />
+        </Suspense>
+      ) : (
+        output && (
+          <pre className={styles.output} tabIndex={0}>
+            {output.slice(-KEPT_OUTPUT)}
+          </pre>
+        )
+      )}
+      {error ? (
+        <Problem message={error.message} detail={error.detail} />
+      ) : (
+        <p className={styles.waiting} role="status">
+          <Spinner />
+          {method.terminal
+            ? 'Answer in the terminal above. Shift+Tab leaves it.'
+            : `Waiting for ${name}. It may open your browser.`}
+          {address && (
+            <a href={address} target="_blank" rel="noreferrer">
+              Open {new URL(address).host}
+            </a>
+          )}
+        </p>
+      )}
+    </>
+  )
+}
+
+export function LoginDialog({
+  agent,
+  onClose,
+}: {
+  readonly agent: AgentInfo
+  readonly onClose: () => void
+}): ReactNode {
+  const [method, setMethod] = useState<LoginMethod>()
+  return (
+    <Dialog
+      title={`Log in to ${agent.name}`}
+      description={method?.name ?? 'The agent keeps the login itself. Weft stores nothing of it.'}
+      size={method?.terminal ? 'large' : 'medium'}
+      onClose={onClose}
+      footer={
+        <>
+          {method && <Button onClick={() => setMethod(undefined)}>Back</Button>}
+          <Button onClick={onClose}>Cancel</Button>
+        </>
+      }
+    >
+      {method ? (
+        <Attempt agent={agent} method={method} onDone={onClose} />
+      ) : (
+        <Card>
+          {agent.logins.map((offered) => (
+            <Row
+              key={offered.id}
+              title={offered.name}
+              description={offered.description}
+              actions={
+                <Button size="small" aria-label={`Continue with ${offered.name}`} onClick={() => setMethod(offered)}>
+                  Continue
+                </Button>
+              }
+            />
+          ))}
+        </Card>
+      )}
+    </Dialog>
+  )
+}

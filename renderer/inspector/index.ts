@@ -1,0 +1,3 @@
+import { lazy } from 'react'
+
+export const Inspector = lazy(() => import('./Inspector.tsx'))
