@@ -1,0 +1,55 @@
+import type { Provider } from './settings.ts'
+
+interface ProviderFacts {
+  readonly name: string
+  /** The standard variables for a key, in order of preference, and for an endpoint and a model. */
+  readonly keyVariables: readonly string[]
+  readonly urlVariable?: string
+  readonly modelVariable?: string
+  readonly baseUrl?: string
+  /** The model to use when nothing names one. */
+  readonly model?: string
+}
+
+export const providers: Readonly<Record<Provider, ProviderFacts>> = {
+  anthropic: {
+    name: 'Anthropic',
+    keyVariables: ['ANTHROPIC_API_KEY'],
+    urlVariable: 'ANTHROPIC_BASE_URL',
+    modelVariable: 'ANTHROPIC_MODEL',
+    baseUrl: 'https://api.anthropic.com',
+    model: 'claude-sonnet-4-6',
+  },
+  openai: {
+    name: 'OpenAI',
+    keyVariables: ['OPENAI_API_KEY'],
+    urlVariable: 'OPENAI_BASE_URL',
+    modelVariable: 'OPENAI_MODEL',
+    baseUrl: 'https://api.openai.com/v1',
+    model: 'gpt-5.4',
+  },
+  google: {
+    name: 'Google',
+    keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
+    urlVariable: 'GOOGLE_GEMINI_BASE_URL',
+    modelVariable: 'GEMINI_MODEL',
+    baseUrl: 'https://generativelanguage.googleapis.com',
+    model: 'gemini-3.5-flash',
+  },
+  bedrock: {
+    name: 'Amazon Bedrock',
+    keyVariables: ['AWS_BEARER_TOKEN_BEDROCK'],
+    urlVariable: 'AWS_ENDPOINT_URL_BEDROCK_RUNTIME',
+    model: 'global.anthropic.claude-sonnet-4-6',
+  },
+  'openai-compatible': { name: 'OpenAI-compatible', keyVariables: [] },
+}
+
+export const openRouter = { baseUrl: 'https://openrouter.ai/api/v1', keyVariable: 'OPENROUTER_API_KEY' } as const
+
+/** Every standard variable that holds the key of a model. */
+export const standardKeyVariables: readonly string[] = [
+  ...Object.values(providers).flatMap((provider) => provider.keyVariables),
+  openRouter.keyVariable,
+  'ANTHROPIC_AUTH_TOKEN',
+]
