@@ -22,8 +22,12 @@ const getBox = (sessionId: string): MessageBox => useBoxes.getState()[sessionId]
 
 export const getDraft = (sessionId: string): Draft => getBox(sessionId).draft
 
-export const useMessageBox = <Key extends keyof MessageBox>(sessionId: string, key: Key): MessageBox[Key] =>
-  useBoxes((boxes) => (boxes[sessionId] ?? emptyBox)[key])
+/** One value from the draft, so that a key press redraws only what it changes. */
+export const useDraftValue = <T>(sessionId: string, select: (draft: Draft) => T): T =>
+  useBoxes((boxes) => select((boxes[sessionId] ?? emptyBox).draft))
+
+export const useSendingDrafts = (sessionId: string): readonly Draft[] =>
+  useBoxes((boxes) => (boxes[sessionId] ?? emptyBox).sending)
 
 const join = (...drafts: readonly Draft[]): Draft => ({
   text: drafts.flatMap(({ text }) => text || []).join('\n\n'),

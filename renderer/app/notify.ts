@@ -18,3 +18,12 @@ export function notify({ title, body, sessionId }: Notice): void {
     openSession(sessionId)
   })
 }
+
+let asked = false
+
+/** A browser wants the user's leave, and takes the question only after a click or a key press. The desktop needs none. */
+export function askToNotify(): void {
+  if (asked || globalThis.Notification?.permission !== 'default') return
+  asked = true
+  void Notification.requestPermission()
+}

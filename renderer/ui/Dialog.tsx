@@ -24,6 +24,7 @@ export function Modal({ onClose, size = 'medium', role, label, initialFocus, chi
           className={cx(styles.popup, styles[size])}
           role={role ?? 'dialog'}
           aria-label={label}
+          data-modal
           initialFocus={() => initialFocus?.() ?? true}
         >
           {children}

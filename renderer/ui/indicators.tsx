@@ -10,9 +10,14 @@ export function Badge({ tone = 'neutral', className, ...rest }: ComponentProps<'
   return <span className={cx(styles.badge, className)} data-tone={tone} {...rest} />
 }
 
-/** Hidden from screen readers, so that it does not become part of a button's name. */
-export function Kbd({ shortcut }: { readonly shortcut: string }): ReactNode {
-  return <kbd className={styles.kbd} data-keys={formatShortcut(shortcut)} aria-hidden />
+/** A plain one is a hint in a button, and stays out of the button's name. A boxed one stands by itself, and is read. */
+export function Kbd({ shortcut, boxed }: { readonly shortcut: string; readonly boxed?: boolean }): ReactNode {
+  const keys = formatShortcut(shortcut)
+  return boxed ? (
+    <kbd className={styles.keycap}>{keys}</kbd>
+  ) : (
+    <kbd className={styles.kbd} data-keys={keys} aria-hidden />
+  )
 }
 
 /** Mount it only while something is under way: an idle window must not animate. */

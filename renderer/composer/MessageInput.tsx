@@ -1,0 +1,101 @@
+import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
+import { flushSync } from 'react-dom'
+import type { SlashCommand } from '../../common/transcript/index.ts'
+import { setDraft, setPane, useDraftValue, usePane } from '../app/index.ts'
+import { isComposing, OptionList, useOptions } from '../ui/index.ts'
+import styles from './Composer.module.css'
+import { attachFiles } from './sending.ts'
+import { triggerAt } from './trigger.ts'
+import { useRecall } from './use-recall.ts'
+import { useSuggestions } from './use-suggestions.tsx'
+
+/** More than fills the box at its full height. */
+const mirroredLength = 4000
+
+interface MessageInputProps {
+  readonly sessionId: string
+  readonly placeholder: string
+  readonly commands: readonly SlashCommand[]
+  readonly onType: () => void
+  readonly onSend: () => void
+}
+
+export function MessageInput({ sessionId, placeholder, commands, onType, onSend }: MessageInputProps): ReactNode {
+  const text = useDraftValue(sessionId, (draft) => draft.text)
+  const input = useRef<HTMLTextAreaElement>(null)
+  // Suggestions follow typing only: not a recalled prompt, nor a caret that merely passes an @.
+  const [typed, setTyped] = useState<{ text: string; caret: number }>()
+  const trigger = typed?.text === text ? triggerAt(text, typed.caret) : undefined
+  const suggestions = useOptions(useSuggestions(sessionId, trigger, commands, complete), trigger?.query ?? '')
+  const recall = useRecall(sessionId)
+
+  const wantsFocus = usePane(sessionId, 'wantsFocus')
+  useEffect(() => {
+    if (!wantsFocus) return
+    // After the frame, because a dialog that has just closed hands the focus back to whatever opened it.
+    const take = (): void => input.current?.focus({ preventScroll: true })
+    take()
+    const frame = requestAnimationFrame(() => {
+      if (!document.activeElement?.closest('[role=dialog], [role=alertdialog], [role=menu], [role=tabpanel]')) take()
+      setPane(sessionId, { wantsFocus: false })
+    })
+    return () => cancelAnimationFrame(frame)
+  }, [sessionId, wantsFocus])
+
+  function complete(word: string): void {
+    if (!trigger || !typed) return
+    const head = `${text.slice(0, trigger.start)}${word} `
+    flushSync(() => setDraft(sessionId, { text: head + text.slice(typed.caret).replace(/^ /, '') }))
+    input.current?.setSelectionRange(head.length, head.length)
+  }
+
+  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
+    if (isComposing(event.nativeEvent)) return
+    // A command that is typed in full needs no completing, so Enter sends it.
+    const typedInFull = suggestions.options[suggestions.highlighted]?.key === text
+    if (suggestions.handleKey(event, typedInFull ? ['Tab'] : ['Enter', 'Tab']) || recall(event)) return
+    if (event.key === 'Escape' && trigger) {
+      event.preventDefault()
+      setTyped(undefined)
+    } else if (event.key === 'Enter' && !event.shiftKey && !event.altKey) {
+      event.preventDefault()
+      onSend()
+    }
+  }
+
+  function onPaste(event: ClipboardEvent): void {
+    const { files, types } = event.clipboardData
+    // Spreadsheets and word processors put a picture of the selection beside its text.
+    if (files.length === 0 || (types.includes('text/plain') && types.includes('text/html'))) return
+    event.preventDefault()
+    onType()
+    void attachFiles(sessionId, [...files])
+  }
+
+  return (
+    <>
+      <OptionList floating label="Suggestions" state={suggestions} className={styles.suggestions} />
+      <div className={styles.grower} data-text={text.slice(0, mirroredLength)}>
+        <textarea
+          ref={input}
+          aria-label="Message"
+          rows={1}
+          value={text}
+          placeholder={placeholder}
+          onChange={({ target }) => {
+            setDraft(sessionId, { text: target.value })
+            setTyped({ text: target.value, caret: target.selectionStart })
+            onType()
+          }}
+          onSelect={({ currentTarget }) => {
+            if (trigger && currentTarget.selectionStart !== typed?.caret) setTyped(undefined)
+          }}
+          onBlur={() => setTyped(undefined)}
+          onKeyDown={onKeyDown}
+          onPaste={onPaste}
+          {...suggestions.fieldProps}
+        />
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,85 @@
+import type { SessionState } from '../../common/sessions.ts'
+import { type PromptBlock, textOf } from '../../common/transcript/index.ts'
+import type { Draft } from '../app/index.ts'
+import { baseName, formatBytes } from '../ui/index.ts'
+
+const fileLimit = 10_000_000
+const messageLimit = 30_000_000
+const imageTypes = ['image/png', 'image/jpeg', 'image/gif', 'image/webp']
+
+const fileUri = (path: string): string =>
+  `file:///${path
+    .replace(/^\//, '')
+    .split(/[/\\]/)
+    .map(encodeURIComponent)
+    .join('/')
+    .replace(/^(\w)%3A/, '$1:')}`
+
+export const mentionOf = (path: string, absolute: string): PromptBlock => ({
+  type: 'resource_link',
+  name: path,
+  uri: fileUri(absolute),
+})
+
+function readBase64(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader()
+    reader.onload = () => resolve((reader.result as string).replace(/^[^,]*,/, ''))
+    reader.onerror = () => reject(reader.error)
+    reader.readAsDataURL(file)
+  })
+}
+
+/** A pasted or dropped file as a block. A page is not told where the file lives, so its content goes along. */
+export async function readAttachment(file: File, attached: readonly PromptBlock[]): Promise<PromptBlock> {
+  if (file.size > fileLimit) {
+    throw new Error(
+      `${file.name} is ${formatBytes(file.size)}, and the limit is ${formatBytes(fileLimit)}. Mention it with @ instead.`,
+    )
+  }
+  if (JSON.stringify(attached).length + file.size > messageLimit) {
+    throw new Error(`${file.name} does not fit: the attachments of one message may total ${formatBytes(messageLimit)}.`)
+  }
+  const uri = `attachment:///${encodeURIComponent(file.name)}`
+  if (imageTypes.includes(file.type)) return { type: 'image', uri, mimeType: file.type, data: await readBase64(file) }
+  const text = await file.text().catch(() => {
+    throw new Error(`${file.name} cannot be read. A folder cannot be attached.`)
+  })
+  return /[\0\uFFFD]/.test(text)
+    ? { type: 'resource', resource: { uri, mimeType: file.type || undefined, blob: await readBase64(file) } }
+    : { type: 'resource', resource: { uri, text } }
+}
+
+export function attachmentName(block: PromptBlock): string {
+  if (block.type === 'resource_link') return block.name
+  const uri = block.type === 'resource' ? block.resource.uri : block.type === 'image' && block.uri
+  return uri ? decodeURIComponent(baseName(uri)) : block.type
+}
+
+/** Why the agent cannot take this block, if it cannot. */
+export function refusal(block: PromptBlock, accepts: SessionState['accepts']): string | undefined {
+  if (block.type === 'image' && accepts?.images === false) return 'This agent does not take images.'
+  if (block.type === 'resource' && 'blob' in block.resource && accepts?.files === false) {
+    return 'This agent takes text files only.'
+  }
+  return undefined
+}
+
+/** The blocks to send. A mention counts while its `@name` is still in the text. */
+export function toBlocks({ text, attachments }: Draft, accepts: SessionState['accepts']): PromptBlock[] {
+  const attached = attachments.flatMap((block): PromptBlock[] => {
+    const reason = refusal(block, accepts)
+    if (reason) throw new Error(`${reason} Remove ${attachmentName(block)} to go on.`)
+    if (block.type === 'resource_link') return text.includes(`@${block.name}`) ? [block] : []
+    if (block.type === 'resource' && 'text' in block.resource && !accepts?.files) {
+      return [{ type: 'text', text: `\nThe attached file ${attachmentName(block)}:\n\n${block.resource.text}` }]
+    }
+    return [block]
+  })
+  return text.trim() ? [{ type: 'text', text: text.trimEnd() }, ...attached] : attached
+}
+
+export const toDraft = (blocks: readonly PromptBlock[]): Draft => ({
+  text: textOf(blocks),
+  attachments: blocks.filter((block) => block.type !== 'text'),
+})

@@ -1,0 +1,54 @@
+import { ArrowLeft } from 'lucide-react'
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
+import { closeView, type View } from '../app/index.ts'
+import { Settings, SettingsNavigation } from '../settings/index.ts'
+import { Button, ErrorBoundary } from '../ui/index.ts'
+import styles from './Frame.module.css'
+
+function Content({ view }: { readonly view: View }): ReactNode {
+  switch (view.type) {
+    case 'settings':
+      return <Settings page={view.page} />
+    default:
+      return null
+  }
+}
+
+/** Escape belongs first to a pop-up, and to a field that holds text. */
+function onKeyDown({ key, target, currentTarget, defaultPrevented }: KeyboardEvent): void {
+  const isOwn = target instanceof Element && currentTarget.contains(target)
+  const holdsText =
+    isOwn && target.matches(':is(input:not([type=radio], [type=checkbox]), textarea):not(:placeholder-shown)')
+  if (key === 'Escape' && isOwn && !holdsText && !defaultPrevented) closeView()
+}
+
+/** Settings, history and the other screens that take the place of the panes. */
+export function ViewScreen({ view }: { readonly view: View }): ReactNode {
+  const root = useRef<HTMLDivElement>(null)
+  useEffect(() => {
+    if (!root.current?.contains(document.activeElement)) root.current?.focus()
+  }, [view])
+
+  return (
+    <div ref={root} className={styles.view} tabIndex={-1} onKeyDown={onKeyDown}>
+      <div className={styles.viewBar}>
+        <Button
+          variant="ghost"
+          size="small"
+          icon={ArrowLeft}
+          data-tooltip="Back to the tabs"
+          data-shortcut="Escape"
+          onClick={closeView}
+        >
+          Back
+        </Button>
+        {view.type === 'settings' && <SettingsNavigation page={view.page} />}
+      </div>
+      <div className={styles.viewContent}>
+        <ErrorBoundary key={view.type} name="This screen">
+          <Content view={view} />
+        </ErrorBoundary>
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,26 @@
+import { openSession, openView, useNavigation, type View } from '../app/index.ts'
+import { settingsPages } from '../settings/index.ts'
+
+function partsOf(view: View): (string | undefined)[] {
+  if (view.type === 'settings') return [view.type, view.page]
+  return view.type === 'compare' ? [view.type, view.group] : [view.type]
+}
+
+function followAddress(): void {
+  const [, type, name] = location.hash.split('/')
+  if (type === 'session' && name) openSession(name)
+  else if (type === 'compare' && name) openView({ type, group: name })
+  else if (type === 'settings') openView({ type, page: settingsPages.find(({ id }) => id === name)?.id })
+  else if (type === 'history' || type === 'inbox') openView({ type })
+}
+
+/** Keeps the address's fragment and what is on screen in step. The rest of the address holds the token, and stays. */
+export function startAddress(): void {
+  followAddress()
+  addEventListener('hashchange', followAddress)
+  useNavigation.subscribe(({ view, activeId }, before) => {
+    if (view === before.view && activeId === before.activeId) return
+    const parts = view ? partsOf(view) : activeId ? ['session', activeId] : []
+    history.replaceState(null, '', `#/${parts.filter(Boolean).join('/')}`)
+  })
+}

@@ -1,0 +1,63 @@
+import type { SessionSummary } from '../../common/sessions.ts'
+import {
+  activeSessionId,
+  getSession,
+  isOnScreen,
+  isRunning,
+  notify,
+  openSession,
+  sessionTitle,
+  useNavigation,
+  useSessionStore,
+} from '../app/index.ts'
+import { call } from '../connection/index.ts'
+import { toast } from '../ui/index.ts'
+
+const marking = new Set<string>()
+
+function markRead(): void {
+  if (!document.hasFocus()) return
+  for (const sessionId of useNavigation.getState().frontIds) {
+    if (!isOnScreen(sessionId) || !getSession(sessionId)?.unread || marking.has(sessionId)) continue
+    marking.add(sessionId)
+    // A failure only leaves the dot in place until the next look.
+    const done = (): boolean => marking.delete(sessionId)
+    call('sessions.update', { sessionId, unread: false }).then(done, done)
+  }
+}
+
+function announceEnd(session: SessionSummary): void {
+  const failed = session.outcome === 'error'
+  const title = sessionTitle(session)
+  const verb = failed ? 'Failed' : 'Finished'
+  notify({ title, body: `${verb}. Click to see.`, sessionId: session.id })
+  if (document.hasFocus() && !isOnScreen(session.id)) {
+    toast(`${verb}: ${title}`, {
+      tone: failed ? 'danger' : 'success',
+      action: { label: 'Show', run: () => openSession(session.id) },
+    })
+  }
+}
+
+function showTitle(): void {
+  const session = getSession(activeSessionId() ?? '')
+  const waiting = useSessionStore.getState().list.filter(({ activity }) => activity === 'waiting').length
+  const title = `${waiting > 0 ? `(${waiting}) ` : ''}${session?.title ? `${session.title} – ` : ''}Weft`
+  if (document.title !== title) document.title = title
+}
+
+/** Tells the user of turns that end out of sight, and marks as read what is in sight. */
+export function startAttention(): void {
+  useSessionStore.subscribe(({ list }, before) => {
+    for (const session of list) {
+      const earlier = before.byId.get(session.id)
+      const hadTurn = isRunning(earlier) && !earlier?.elsewhere
+      if (hadTurn && !isRunning(session) && session.unread && session.outcome !== 'cancelled') announceEnd(session)
+    }
+  })
+  for (const react of [markRead, showTitle]) {
+    useSessionStore.subscribe(react)
+    useNavigation.subscribe(react)
+  }
+  addEventListener('focus', markRead)
+}

@@ -1,0 +1,58 @@
+import { commandIds, windowCommands } from '../../common/commands.ts'
+import {
+  type Behaviours,
+  openView,
+  registerCommands,
+  runCommand,
+  shortcutOf,
+  shortPath,
+  useArrangement,
+} from '../app/index.ts'
+import { subscribe } from '../connection/index.ts'
+import { openNewSession, startTour } from '../new-session/index.ts'
+import { Palette } from '../palette/index.ts'
+import { sessionCommands } from '../session/index.ts'
+import { ShortcutsDialog } from '../settings/index.ts'
+import { showTabAt, tabCommands } from '../tabs/index.ts'
+import { isComposing, matchesShortcut, showDialog } from '../ui/index.ts'
+
+const behaviours: Behaviours = {
+  ...tabCommands,
+  ...sessionCommands,
+  'session.new': { run: () => openNewSession() },
+  'session.fanOut': { run: () => openNewSession() },
+  'view.settings': { run: () => openView({ type: 'settings' }) },
+  'view.history': { run: () => openView({ type: 'history' }) },
+  'view.inbox': { run: () => openView({ type: 'inbox' }) },
+  'view.palette': { run: () => showDialog((close) => <Palette onClose={close} />) },
+  'view.sidebar': { run: () => useArrangement.setState((state) => ({ sidebarHidden: !state.sidebarHidden })) },
+  'help.shortcuts': { run: () => showDialog((close) => <ShortcutsDialog onClose={close} />) },
+  'help.tour': { run: startTour },
+}
+
+/** A dialog keeps the keyboard to itself, but nothing may stand between the user and Stop all. */
+const isBlocked = (id: string): boolean => id !== 'session.stopAll' && document.querySelector('[data-modal]') !== null
+
+const tabPlaces = [1, 2, 3, 4, 5, 6, 7, 8, 9]
+
+function onKeyDown(event: KeyboardEvent): void {
+  const isPlainTyping = event.key.length === 1 && !event.ctrlKey && !event.metaKey && !event.altKey
+  if (isPlainTyping || event.defaultPrevented || isComposing(event)) return
+  const id = commandIds.find((candidate) => matchesShortcut(event, shortcutOf(candidate) ?? ''))
+  const place = tabPlaces.find((digit) => matchesShortcut(event, `Mod+${digit}`))
+  if (isBlocked(id ?? '')) return
+  if (place) showTabAt(place)
+  if (place || (id && runCommand(id))) event.preventDefault()
+}
+
+/** Connects the window's commands to the palette, the keyboard and the native menus. */
+export function startCommands(): void {
+  registerCommands(commandIds.map((id) => ({ id, title: windowCommands[id].title, ...behaviours[id] })))
+  addEventListener('keydown', onKeyDown)
+  subscribe('host.requests', () => ({}), {
+    onValue(request) {
+      if ('folder' in request) openNewSession({ folder: shortPath(request.folder) })
+      else if (!isBlocked(request.command)) runCommand(request.command)
+    },
+  })
+}

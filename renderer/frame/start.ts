@@ -1,0 +1,21 @@
+import { connected, followEnvironment, followSessions, restoreArrangement } from '../app/index.ts'
+import { followTheme } from '../settings/index.ts'
+import { startAddress } from './address.ts'
+import { startAttention } from './attention.ts'
+import { startCommands } from './commands.tsx'
+
+/** Starts all that lasts as long as the window. */
+export function startWindow(): void {
+  followTheme()
+  followEnvironment()
+  followSessions()
+  void connected().then(restoreArrangement)
+  startCommands()
+  startAddress()
+  startAttention()
+
+  // A file that is dropped beside a pane would otherwise replace the page.
+  for (const type of ['dragover', 'drop'] as const) {
+    addEventListener(type, (event) => event.dataTransfer?.types.includes('Files') && event.preventDefault())
+  }
+}

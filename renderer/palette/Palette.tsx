@@ -1,0 +1,69 @@
+import { Search } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { useSessions } from '../app/index.ts'
+import { attempt, Modal, type Option, OptionList, useOptions } from '../ui/index.ts'
+import { actionEntries, type Entry, searchEntry, sessionEntry, settingEntries } from './entries.tsx'
+import styles from './Palette.module.css'
+import { rank } from './rank.ts'
+
+const recentCount = 5
+const resultCount = 60
+
+/** Reaches every action, session and setting. */
+export function Palette({ onClose }: { readonly onClose: () => void }): ReactNode {
+  const [typed, setTyped] = useState('')
+  const query = typed.trim()
+  const [actions] = useState(actionEntries)
+  const sessions = useSessions().filter((session) => session.title)
+
+  const toOptions = (entries: readonly Entry[], group?: string): Option[] =>
+    entries.map(({ key, title, detail, icon, end, run }) => ({
+      key,
+      group,
+      content: (
+        <>
+          {icon}
+          <span className="truncate">{title}</span>
+          <span className={styles.detail}>{detail}</span>
+          <span className={styles.end}>{end}</span>
+        </>
+      ),
+      pick() {
+        onClose()
+        attempt(run)
+      },
+    }))
+
+  const options = query
+    ? toOptions([
+        ...rank([...actions, ...settingEntries(), ...sessions.map(sessionEntry)], query).slice(0, resultCount),
+        searchEntry(query),
+      ])
+    : [
+        ...toOptions(sessions.slice(0, recentCount).map(sessionEntry), 'Recent sessions'),
+        ...toOptions(actions, 'Actions'),
+        ...toOptions(settingEntries(), 'Settings'),
+      ]
+  const state = useOptions(options, query)
+
+  return (
+    <Modal label="Command palette" onClose={onClose}>
+      <div className={styles.search}>
+        <Search size={16} />
+        <input
+          role="combobox"
+          aria-expanded
+          aria-label="Search actions, sessions and settings"
+          placeholder="Search actions, sessions and settings"
+          autoFocus
+          spellCheck={false}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+          onKeyDown={(event) => state.handleKey(event)}
+          {...state.fieldProps}
+        />
+      </div>
+      <OptionList label="Results" state={state} className={styles.results} />
+    </Modal>
+  )
+}

@@ -1,0 +1,146 @@
+import { ExternalLink, MessageCircleQuestion } from 'lucide-react'
+import { type ReactNode, useId, useState } from 'react'
+import { safeHref } from '../../common/markdown.ts'
+import type { Answer, Question, QuestionField } from '../../common/sessions.ts'
+import { setPane } from '../app/index.ts'
+import { call } from '../connection/index.ts'
+import { attempt, Button, Checkbox, Select, TextField } from '../ui/index.ts'
+import styles from './SessionPane.module.css'
+
+type Answers = Readonly<Record<string, Answer | undefined>>
+
+interface FieldProps {
+  readonly field: QuestionField
+  readonly value: Answer | undefined
+  readonly error?: string
+  readonly onChange: (value: Answer) => void
+}
+
+function QuestionInput({ field, value, error, onChange }: FieldProps): ReactNode {
+  const label = field.required || field.type === 'boolean' ? field.title : `${field.title} (optional)`
+  const shared = { label, description: field.description, onChange }
+  switch (field.type) {
+    case 'boolean':
+      return <Checkbox {...shared} checked={value === true} />
+    case 'choice': {
+      const options = field.choices.map((choice) => ({ value: choice.value, label: choice.name }))
+      return <Select {...shared} error={error} value={value?.toString()} options={options} />
+    }
+    case 'choices': {
+      const chosen = typeof value === 'object' ? value : []
+      return (
+        <fieldset className={styles.choices}>
+          <legend>{label}</legend>
+          {field.choices.map((choice) => (
+            <Checkbox
+              key={choice.value}
+              label={choice.name}
+              checked={chosen.includes(choice.value)}
+              onChange={(on) =>
+                onChange(on ? [...chosen, choice.value] : chosen.filter((other) => other !== choice.value))
+              }
+            />
+          ))}
+          {(error ?? field.description) && <p data-tone={error ? 'danger' : 'neutral'}>{error ?? field.description}</p>}
+        </fieldset>
+      )
+    }
+    default:
+      return (
+        <TextField
+          {...shared}
+          error={error}
+          value={value?.toString() ?? ''}
+          inputMode={field.type === 'string' ? 'text' : 'decimal'}
+        />
+      )
+  }
+}
+
+const isBlank = (value: Answer | undefined): boolean => (value ?? '').toString().trim() === ''
+
+function problemWith(field: QuestionField, value: Answer | undefined): string | undefined {
+  if (isBlank(value)) return field.required ? 'This needs an answer.' : undefined
+  if (field.type === 'integer' && !Number.isInteger(Number(value))) return 'Enter a whole number.'
+  return field.type === 'number' && !Number.isFinite(Number(value)) ? 'Enter a number.' : undefined
+}
+
+function valuesOf(fields: readonly QuestionField[], answers: Answers): Record<string, Answer> {
+  return Object.fromEntries(
+    fields.flatMap(({ name, type }) => {
+      const value = answers[name]
+      if (value === undefined || isBlank(value)) return []
+      return [[name, type === 'number' || type === 'integer' ? Number(value) : value]]
+    }),
+  )
+}
+
+/** What has been filled in so far outlives the form, which goes whenever its tab is hidden. */
+const unsent = new Map<string, Answers>()
+
+export function QuestionForm({ sessionId, question }: { sessionId: string; question: Question }): ReactNode {
+  const { id: questionId, message, fields, url } = question
+  const key = `${sessionId} ${questionId}`
+  const headingId = useId()
+  const [checked, setChecked] = useState(false)
+  const [answers, setAnswers] = useState<Answers>(
+    () =>
+      unsent.get(key) ??
+      Object.fromEntries(
+        fields.map((field) => [field.name, field.default ?? (field.type === 'boolean' ? false : undefined)]),
+      ),
+  )
+
+  function change(name: string, value: Answer): void {
+    const next = { ...answers, [name]: value }
+    unsent.set(key, next)
+    setAnswers(next)
+  }
+
+  async function answer(values?: Record<string, Answer>): Promise<void> {
+    await call('sessions.answer', { sessionId, questionId, values })
+    unsent.delete(key)
+    setPane(sessionId, { wantsFocus: true })
+  }
+
+  return (
+    <form
+      className={styles.question}
+      role="group"
+      aria-labelledby={headingId}
+      onSubmit={(event) => {
+        event.preventDefault()
+        setChecked(true)
+        if (!fields.some((field) => problemWith(field, answers[field.name])))
+          attempt(() => answer(valuesOf(fields, answers)))
+      }}
+    >
+      <div className={styles.questionBody}>
+        <p id={headingId} className={styles.questionText}>
+          <MessageCircleQuestion size={15} />
+          {message}
+        </p>
+        {url && (
+          <a href={safeHref(url)} target="_blank" rel="noreferrer">
+            {url} <ExternalLink size={12} />
+          </a>
+        )}
+        {fields.map((field) => (
+          <QuestionInput
+            key={field.name}
+            field={field}
+            value={answers[field.name]}
+            error={checked ? problemWith(field, answers[field.name]) : undefined}
+            onChange={(value) => change(field.name, value)}
+          />
+        ))}
+      </div>
+      <div className={styles.questionActions}>
+        <Button variant="primary" type="submit">
+          {fields.length > 0 ? 'Submit' : 'Continue'}
+        </Button>
+        <Button onClick={() => attempt(() => answer())}>Decline</Button>
+      </div>
+    </form>
+  )
+}

@@ -1,0 +1,72 @@
+import { Paperclip } from 'lucide-react'
+import { type DragEvent, type ReactNode, useState } from 'react'
+import type { SessionState, SessionSummary } from '../../common/sessions.ts'
+import { usePane, useSession } from '../app/index.ts'
+import { attachFiles, Composer } from '../composer/index.ts'
+import { useFeed } from '../connection/index.ts'
+import { Banner, ErrorBoundary } from '../ui/index.ts'
+import { Greeting, Notices, Working } from './notices.tsx'
+import { QuestionForm } from './QuestionForm.tsx'
+import styles from './SessionPane.module.css'
+import { SidePanel } from './SidePanel.tsx'
+
+const nothingYet = { controls: {}, queue: [], questions: [] }
+
+const holdsFiles = (event: DragEvent): boolean => event.dataTransfer.types.includes('Files')
+
+function Conversation({ session }: { readonly session: SessionSummary }): ReactNode {
+  const sessionId = session.id
+  const { value, error } = useFeed('sessions.watch', { sessionId })
+  const state: SessionState = value ?? { ...session, ...nothingYet }
+  const [dropping, setDropping] = useState(false)
+
+  function onDrop(event: DragEvent): void {
+    event.preventDefault()
+    setDropping(false)
+    void attachFiles(sessionId, [...event.dataTransfer.files])
+  }
+
+  return (
+    <div
+      className={styles.conversation}
+      onDragEnter={(event) => setDropping(holdsFiles(event))}
+      onDrop={(event) => holdsFiles(event) && onDrop(event)}
+    >
+      <div className={styles.transcript}>
+        <ErrorBoundary name="The transcript">
+          <Greeting agent={session.agent} project={session.project} />
+          <Working activity={state.activity} />
+        </ErrorBoundary>
+      </div>
+      <div className={styles.dock}>
+        {error && <Banner tone="danger">{error.message}</Banner>}
+        <Notices state={state} />
+        {state.questions.slice(0, 1).map((question) => (
+          <QuestionForm key={question.id} sessionId={sessionId} question={question} />
+        ))}
+        <Composer state={state} />
+      </div>
+      {dropping && (
+        <div
+          className={styles.dropZone}
+          onDragOver={(event) => event.preventDefault()}
+          onDragLeave={() => setDropping(false)}
+        >
+          <Paperclip size={16} /> Drop to attach
+        </div>
+      )}
+    </div>
+  )
+}
+
+export function SessionPane({ sessionId }: { readonly sessionId: string }): ReactNode {
+  const session = useSession(sessionId)
+  const side = usePane(sessionId, 'side')
+  if (!session) return null
+  return (
+    <div className={styles.pane} data-side={side}>
+      <Conversation session={session} />
+      {side && <SidePanel sessionId={sessionId} side={side} />}
+    </div>
+  )
+}

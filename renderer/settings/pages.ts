@@ -1,0 +1,39 @@
+import { Blocks, Cpu, type LucideIcon, Settings2, ShieldCheck } from 'lucide-react'
+import { type ComponentType, lazy } from 'react'
+import { AgentsPage } from '../agents/index.ts'
+import type { SettingsPage } from '../app/index.ts'
+
+interface PageEntry {
+  readonly id: SettingsPage
+  readonly title: string
+  readonly icon: LucideIcon
+  /** The settings on the page, by which the palette finds it. */
+  readonly holds: readonly string[]
+  readonly Content?: ComponentType
+}
+
+const GeneralPage = lazy(async () => ({ default: (await import('./GeneralPage.tsx')).GeneralPage }))
+
+export const settingsPages: readonly PageEntry[] = [
+  {
+    id: 'general',
+    title: 'General',
+    icon: Settings2,
+    holds: ['Theme', 'Editor', 'Settings file', 'Data folder'],
+    Content: GeneralPage,
+  },
+  {
+    id: 'agents',
+    title: 'Agents',
+    icon: Blocks,
+    holds: ['Install an agent', 'Log in', 'Add a command', 'Environment variables', 'MCP servers'],
+    Content: AgentsPage,
+  },
+  { id: 'models', title: 'Models', icon: Cpu, holds: ['API keys', 'Local models', 'Default model'] },
+  {
+    id: 'permissions',
+    title: 'Permissions',
+    icon: ShieldCheck,
+    holds: ['Default preset', 'Rules', 'Test a command or path', 'Session grants', 'Audit log'],
+  },
+]

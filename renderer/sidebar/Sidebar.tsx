@@ -1,0 +1,103 @@
+import { History, Inbox, type LucideIcon, OctagonX, PanelLeft, Search, Settings, SquarePen } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { CommandId } from '../../common/commands.ts'
+import {
+  CommandButton,
+  commandEntry,
+  isRunning,
+  runCommand,
+  shortcutOf,
+  useArrangement,
+  useNavigation,
+  useSessionStore,
+  type View,
+} from '../app/index.ts'
+import { Badge, Button, cx, Kbd, Logo, Menu, Splitter } from '../ui/index.ts'
+import { SessionList } from './SessionList.tsx'
+import styles from './Sidebar.module.css'
+
+interface DestinationProps {
+  readonly command: CommandId
+  readonly icon: LucideIcon
+  readonly label: string
+  readonly view?: View['type']
+  readonly count?: number
+}
+
+function Destination({ command, icon: Icon, label, view, count = 0 }: DestinationProps): ReactNode {
+  const current = useNavigation((state) => view !== undefined && state.view?.type === view)
+  const narrow = useArrangement((state) => state.sidebarHidden)
+  const shortcut = shortcutOf(command)
+  return (
+    <button
+      className={cx(styles.row, styles.destination)}
+      aria-current={current || undefined}
+      data-tooltip={narrow ? label : undefined}
+      data-shortcut={shortcut}
+      onClick={() => runCommand(command)}
+    >
+      <Icon size={15} />
+      <span className={narrow ? 'visually-hidden' : 'truncate'}>{label}</span>
+      {count > 0 ? <Badge tone="warning">{count}</Badge> : !narrow && shortcut && <Kbd shortcut={shortcut} />}
+    </button>
+  )
+}
+
+function Running(): ReactNode {
+  const count = useSessionStore(({ list }) => list.filter((session) => isRunning(session) && !session.elsewhere).length)
+  if (count === 0) return null
+  return (
+    <Menu
+      trigger={
+        <Button variant="ghost" size="small">
+          {count} running
+        </Button>
+      }
+      items={[commandEntry('session.stopAll', OctagonX)]}
+    />
+  )
+}
+
+export function Sidebar(): ReactNode {
+  const width = useArrangement((state) => state.sidebarWidth)
+  const narrow = useArrangement((state) => state.sidebarHidden)
+  const waiting = useSessionStore(({ list }) => list.filter((session) => session.activity === 'waiting').length)
+  return (
+    <nav aria-label="Sidebar" className={cx(styles.sidebar, narrow && styles.narrow)} style={narrow ? {} : { width }}>
+      <div className={styles.top}>
+        {!narrow && (
+          <>
+            <Logo size={18} />
+            <span className={styles.name}>Weft</span>
+            <Running />
+          </>
+        )}
+        <CommandButton
+          command="view.sidebar"
+          icon={PanelLeft}
+          label={narrow ? 'Show the sidebar' : 'Hide the sidebar'}
+        />
+      </div>
+      <div className={styles.destinations}>
+        <Destination command="session.new" icon={SquarePen} label="New session" />
+        <Destination command="view.palette" icon={Search} label="Search" />
+        <Destination command="view.inbox" icon={Inbox} label="Approvals" view="inbox" count={waiting} />
+        <Destination command="view.history" icon={History} label="History" view="history" />
+      </div>
+      {!narrow && <SessionList />}
+      <div className={cx(styles.destinations, styles.bottom)}>
+        <Destination command="view.settings" icon={Settings} label="Settings" view="settings" />
+      </div>
+      {!narrow && (
+        <Splitter
+          label="Sidebar width"
+          edge="right"
+          width={width}
+          min={190}
+          max={420}
+          onChange={(sidebarWidth) => useArrangement.setState({ sidebarWidth })}
+        />
+      )}
+    </nav>
+  )
+}

@@ -1,0 +1,114 @@
+import type { AddPanelOptions, DockviewApi, IDockviewPanel, SerializedDockview } from 'dockview-react'
+import {
+  attachDock,
+  connected,
+  forgetPane,
+  getSession,
+  loadSessions,
+  onSessionRemoved,
+  readStored,
+  type Split,
+  unloadDraft,
+  useNavigation,
+  writeStored,
+} from '../app/index.ts'
+import { call } from '../connection/index.ts'
+import { attempt, toastError } from '../ui/index.ts'
+
+let api: DockviewApi | undefined
+const closed: string[] = []
+
+export const dockApi = (): DockviewApi | undefined => api
+
+/** The latest closed tab that can be opened again. */
+export const lastClosed = (): string | undefined => closed.findLast((id) => getSession(id) && !api?.getPanel(id))
+
+const addTab = (dock: DockviewApi, id: string, position?: AddPanelOptions['position']): IDockviewPanel =>
+  dock.addPanel({ id, component: 'session', minimumWidth: 200, minimumHeight: 160, ...(position && { position }) })
+
+export function splitOff(panel: IDockviewPanel, split: Split, group = panel.group): void {
+  if (panel.group === group && group.size === 1) return
+  panel.api.moveTo({ group, position: split === 'right' ? 'right' : 'bottom' })
+}
+
+function open(dock: DockviewApi, id: string, split?: Split): void {
+  const referenceGroup = dock.activeGroup
+  const panel = dock.getPanel(id)
+  if (!panel) addTab(dock, id, split && referenceGroup && { referenceGroup, direction: split })
+  else if (split && referenceGroup === panel.group) splitOff(panel, split)
+  else panel.api.setActive()
+}
+
+/** Up to three sessions stand in a row. More fill a second row, and any others become tabs. */
+function openSideBySide(dock: DockviewApi, ids: readonly string[]): void {
+  const columns = ids.length === 4 ? 2 : 3
+  joinAll(dock)
+  const panels = ids.map((id) => dock.getPanel(id) ?? addTab(dock, id))
+  for (const [index, panel] of panels.entries()) {
+    const neighbour = panels[index < columns ? index - 1 : index - columns]
+    if (!neighbour) continue
+    if (index < 2 * columns) splitOff(panel, index < columns ? 'right' : 'below', neighbour.group)
+    else panel.api.moveTo({ group: neighbour.group, skipSetActive: true })
+  }
+  const row = panels.slice(0, columns)
+  for (const panel of row.slice(0, -1)) panel.group.api.setSize({ width: dock.width / row.length })
+  panels[0]?.api.setActive()
+}
+
+export function joinAll(dock: DockviewApi): void {
+  const active = dock.activePanel
+  const [first, ...rest] = dock.groups
+  for (const group of rest) group.api.moveTo({ group: first, position: 'center' })
+  active?.api.setActive()
+}
+
+function publish(dock: DockviewApi): void {
+  const ids = (panels: readonly (IDockviewPanel | undefined)[]): string[] => panels.flatMap((panel) => panel?.id ?? [])
+  const shown = dock.hasMaximizedGroup() ? dock.groups.filter((group) => group.api.isMaximized()) : dock.groups
+  useNavigation.setState({
+    activeId: dock.activePanel?.id,
+    frontIds: ids(shown.map((group) => group.activePanel)),
+    tabIds: ids(dock.panels),
+  })
+}
+
+function onClosed(sessionId: string): void {
+  closed.push(sessionId)
+  if (closed.length > 20) closed.shift()
+  forgetPane(sessionId)
+  unloadDraft(sessionId)
+  if (getSession(sessionId)) attempt(() => call('sessions.release', { sessionId }))
+}
+
+async function restoreLayout(dock: DockviewApi): Promise<void> {
+  await connected()
+  const layout = await readStored<SerializedDockview>('layout')
+  if (!layout) return
+  await loadSessions(Object.keys(layout.panels))
+  dock.fromJSON(layout)
+  for (const panel of dock.panels) if (!getSession(panel.id)) dock.removePanel(panel)
+}
+
+export async function startDock(dock: DockviewApi): Promise<void> {
+  api = dock
+  // Panes are not landmarks: those of a fan-out would all have the same name.
+  dock.onDidAddGroup((group) => group.element.setAttribute('role', 'group'))
+  await restoreLayout(dock).catch(toastError)
+
+  const close = (id: string): void => dock.getPanel(id)?.api.close()
+  onSessionRemoved(close)
+  dock.onDidRemovePanel(({ id }) => queueMicrotask(() => dock.getPanel(id) ?? onClosed(id)))
+  dock.onDidActivePanelChange(() => publish(dock))
+  dock.onDidMaximizedGroupChange(() => publish(dock))
+  dock.onDidLayoutChange(() => {
+    publish(dock)
+    writeStored('layout', () => dock.toJSON())
+  })
+  publish(dock)
+  useNavigation.setState({ restored: true })
+  attachDock({
+    open: (id, split) => open(dock, id, split),
+    openSideBySide: (ids) => openSideBySide(dock, ids),
+    close,
+  })
+}

@@ -1,0 +1,2 @@
+export { showTabAt, tabCommands } from './tab-commands.ts'
+export { Tabs } from './Tabs.tsx'
