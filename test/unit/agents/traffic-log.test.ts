@@ -1,0 +1,53 @@
+import { Effect, Stream } from 'effect'
+import { expect, test } from 'vitest'
+import { TrafficLog } from '../../../main/agents/traffic-log.ts'
+import { Redactor } from '../../../main/settings/index.ts'
+
+const KEY = 'sk-test-0123456789'
+
+function newLog() {
+  const redactor = new Redactor()
+  redactor.add(KEY)
+  const log = new TrafficLog(redactor)
+  return { log, texts: () => log.read(0).lines.map(({ text }) => text) }
+}
+
+test('keeps the latest lines in order, and the start of a long one', () => {
+  const { log } = newLog()
+  for (let index = 0; index < 2500; index++) log.add('received', String(index))
+  log.add('received', 'x'.repeat(100_000))
+  const { first, lines } = log.read(0)
+  expect([first, lines.length, lines[0]!.text]).toEqual([1501, 1000, '1501'])
+  expect([lines.at(-1)!.text.length, lines.at(-1)!.cut]).toEqual([8192, 100_000 - 8192])
+})
+
+test('hides a known key that arrives in pieces, or is cut in two', () => {
+  const { log, texts } = newLog()
+  log.addStderr(`using ${KEY.slice(0, 9)}`)
+  log.addStderr(`${KEY.slice(9)}\nlast words`)
+  log.addStatus('ended')
+  log.add('received', '.'.repeat(8192 - 12) + KEY)
+  expect(texts()).toEqual(['using [hidden]', 'last words', 'ended', '.'.repeat(8192 - 12)])
+})
+
+test('hides unknown secrets by their place, and leaves token counts', () => {
+  const { log, texts } = newLog()
+  log.add('sent', JSON.stringify({ env: [{ name: 'DB', value: 'pass"word' }], name: 'files' }))
+  log.add('received', JSON.stringify({ accessToken: 'abc', api_key: 'd', inputTokens: 5, text: 'key' }))
+  expect(texts().map((text) => JSON.parse(text))).toEqual([
+    { env: [{ name: 'DB', value: '[hidden]' }], name: 'files' },
+    { accessToken: '[hidden]', api_key: '[hidden]', inputTokens: 5, text: 'key' },
+  ])
+})
+
+test('a follower gets what is kept, then only what is new', async () => {
+  const { log } = newLog()
+  log.add('sent', 'before')
+  const updates = await log.follow().pipe(
+    Stream.tap(() => Effect.sync(() => ['a', 'b'].forEach((text) => log.add('received', text)))),
+    Stream.take(2),
+    Stream.runCollect,
+    Effect.runPromise,
+  )
+  expect(updates.map(({ lines }) => lines.map(({ text }) => text))).toEqual([['before'], ['a', 'b']])
+})
