@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs'
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite'
 import { WeftError } from '../../common/errors.ts'
 import { backUp, removeExpiredBackups } from './database-backups.ts'
+import { busyError } from './database-errors.ts'
 
 /** Runs statements, each prepared once. Values go in `params`, never in the text. */
 export interface Sql {
@@ -38,7 +39,6 @@ export class Connection implements Sql {
       // This wait blocks the thread, so it is brief. Longer waits are retries.
       this.exec('PRAGMA busy_timeout = 10')
       const version = this.#version(migrations.length)
-      if (version === 0) this.exec('PRAGMA auto_vacuum = INCREMENTAL')
       this.exec(SETTINGS)
       if (version < migrations.length) this.within('BEGIN IMMEDIATE', () => this.#migrate(migrations))
       removeExpiredBackups(file)
@@ -75,6 +75,10 @@ export class Connection implements Sql {
       if (this.#db.isTransaction) this.run('ROLLBACK')
       throw error
     }
+  }
+
+  emptyLog(): void {
+    if (this.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')?.busy) throw busyError()
   }
 
   close(): void {

@@ -11,6 +11,8 @@ const codeOf = (error: unknown): number => extendedCodeOf(error) & 0xff
 
 export const isBusy = (error: unknown): boolean => codeOf(error) === Code.busy
 
+export const busyError = (): Error => Object.assign(new Error('database is locked'), { errcode: Code.busy })
+
 function advice(file: string, error: unknown): string {
   if (extendedCodeOf(error) === CORRUPT_INDEX || messageOf(error).startsWith('fts5:')) {
     return `The search index in ${file} is damaged. Run "weft history reindex" to rebuild it.`

@@ -1,7 +1,10 @@
-import { Context, Effect, Layer, Queue, Stream } from 'effect'
+import { statSync } from 'node:fs'
+import { Context, Effect, Latch, Layer, type Stream } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import { DataFolder } from './data-folder.ts'
 import { removeBackups } from './database-backups.ts'
+import { Commits } from './database-commits.ts'
+import { vacuumElsewhere } from './database-compaction.ts'
 import { Connection, type Sql } from './database-connection.ts'
 import { explain, isBusy } from './database-errors.ts'
 import { migrations } from './migrations/index.ts'
@@ -10,8 +13,8 @@ export type { Sql }
 
 const LOCK_WAIT_MS = 10_000
 const RETRY_MS = 15
-/** Other processes' commits are looked for often while they keep coming, and rarely otherwise. */
-const POLL_MS = { busy: 25, idle: 250 }
+/** Up to this size, rewriting the file takes a moment only. */
+const SMALL_FILE = 24 * 2 ** 20
 
 /** Runs `work`, and waits out another process's lock without blocking this one. */
 function attempt<A>(file: string, work: () => A, deadline?: number): Effect.Effect<A, WeftError> {
@@ -31,65 +34,33 @@ const make = Effect.fnUntraced(function* (file: string, steps: readonly string[]
     attempt(file, () => new Connection(file, steps)),
     (open) => Effect.sync(() => open.close()),
   )
-  const listeners = new Set<{ readonly topic: string; wake(): void }>()
-
-  let poller: NodeJS.Timeout | undefined
-  let seenVersion: number | undefined
-  const dataVersion = (): number | undefined => {
-    try {
-      return connection.get<{ data_version: number }>('PRAGMA data_version')?.data_version
-    } catch {
-      // Wakes the listeners, whose own reads will report the failure.
-      return undefined
-    }
-  }
-  const poll = (delay: number): void => {
-    poller = setTimeout(() => {
-      const version = dataVersion()
-      const changed = version !== seenVersion
-      seenVersion = version
-      poll(changed ? POLL_MS.busy : Math.min(delay * 1.5, POLL_MS.idle))
-      if (changed) for (const listener of listeners) listener.wake()
-    }, delay).unref()
-  }
-  yield* Effect.addFinalizer(() => Effect.sync(() => clearTimeout(poller)))
-
-  const commits = (topic: string): Stream.Stream<void> =>
-    Stream.callback<void>(
-      (queue) => {
-        const listener = { topic, wake: () => void Queue.offerUnsafe(queue, undefined) }
-        return Effect.acquireRelease(
-          Effect.sync(() => {
-            if (listeners.add(listener).size === 1) {
-              seenVersion = dataVersion()
-              poll(POLL_MS.idle)
-            }
-            listener.wake()
-          }),
-          () =>
-            Effect.sync(() => {
-              listeners.delete(listener)
-              if (listeners.size === 0) clearTimeout(poller)
-            }),
-        )
-      },
-      { bufferSize: 1, strategy: 'sliding' },
-    )
+  const commits = new Commits(connection)
+  yield* Effect.addFinalizer(() => Effect.sync(() => commits.stop()))
+  const writeWanted = Latch.makeUnsafe()
 
   return Database.of({
     read: (body) => attempt(file, () => connection.within('BEGIN', body)),
     transaction: (body, ...topics) =>
       attempt(file, () => {
+        writeWanted.openUnsafe()
         const result = connection.within('BEGIN IMMEDIATE', body)
-        for (const listener of listeners) if (topics.includes(listener.topic)) listener.wake()
+        commits.announce(topics)
         return result
       }),
-    commits,
-    scrub: attempt(file, () => {
-      removeBackups(file)
-      connection.exec('PRAGMA incremental_vacuum')
-      const result = connection.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')
-      if (result?.busy) throw Object.assign(new Error('A reader is keeping the write-ahead log open.'), { errcode: 5 })
+    commits: (topic) => commits.listen(topic),
+    scrub: Effect.fnUntraced(function* (effort) {
+      let rewritten = yield* attempt(file, () => {
+        removeBackups(file)
+        const small = statSync(file).size <= SMALL_FILE
+        if (small) connection.exec('VACUUM')
+        return small
+      })
+      if (!rewritten && effort === 'thorough') {
+        writeWanted.closeUnsafe()
+        rewritten = yield* Effect.raceFirst(Effect.as(vacuumElsewhere(file), true), Effect.as(writeWanted.await, false))
+      }
+      yield* attempt(file, () => connection.emptyLog())
+      return rewritten
     }),
   })
 })
@@ -107,8 +78,12 @@ export class Database extends Context.Service<
     transaction<A>(body: (sql: Sql) => A, ...topics: string[]): Effect.Effect<A, WeftError>
     /** Emits at once, then after commits on `topic` and after any commit of another process. Bursts are merged. */
     commits(topic: string): Stream.Stream<void>
-    /** Removes the copies of deleted rows that remain in the write-ahead log and in backups. */
-    readonly scrub: Effect.Effect<void, WeftError>
+    /**
+     * Removes what is left of deleted rows from backups and the write-ahead log. SQLite zeroes a deleted row, but not
+     * the copies that it left in pages' free space when it moved the row earlier: only rewriting the file does. A
+     * large file is rewritten only when `thorough`, and that gives way to any write. Tells whether it was rewritten.
+     */
+    scrub(effort: 'quick' | 'thorough'): Effect.Effect<boolean, WeftError>
   }
 >()('weft/Database') {
   static readonly migratedBy = (steps: readonly string[]): Layer.Layer<Database, WeftError, DataFolder> =>

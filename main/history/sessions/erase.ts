@@ -1,4 +1,5 @@
 import { Effect } from 'effect'
+import { WeftError } from '../../../common/errors.ts'
 import type { Database, Sql } from '../../storage/database.ts'
 import { breathe, withinSlice } from '../slices.ts'
 import { journalTopic } from '../journal/journal.ts'
@@ -19,12 +20,27 @@ function eraseNext(sql: Sql, sessionId: string): boolean {
   }
   sql.run('DELETE FROM sessions WHERE id = ?', sessionId)
   dropUnusedLists(sql)
+  sql.run('INSERT INTO erasures DEFAULT VALUES')
   return false
 }
+
+/** Scrubs the file if anything was erased since it was last rewritten. */
+export const scrub = Effect.fnUntraced(function* (database: Database['Service'], effort: 'quick' | 'thorough') {
+  const due = yield* database.read((sql) => sql.get<{ id: number }>('SELECT id FROM erasures ORDER BY id DESC'))
+  if (!due || !(yield* database.scrub(effort))) return
+  yield* database.transaction((sql) => sql.run('DELETE FROM erasures WHERE id <= ?', due.id))
+})
 
 /** Removes every trace of a hidden session, a slice at a time. */
 export const erase = Effect.fnUntraced(function* (database: Database['Service'], sessionId: string) {
   const slice = (sql: Sql): boolean => withinSlice(() => eraseNext(sql, sessionId))
   while (yield* database.transaction(slice, journalTopic(sessionId))) yield* breathe
-  yield* database.scrub
+  yield* Effect.mapError(
+    scrub(database, 'quick'),
+    ({ message, detail }) =>
+      new WeftError({
+        message: `The session is deleted, but traces of it remain until a later try succeeds. ${message}`,
+        detail,
+      }),
+  )
 })

@@ -1,8 +1,13 @@
 import { randomUUID } from 'node:crypto'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { Effect, Layer, ManagedRuntime, Stream } from 'effect'
+import type { HistoryFilter } from '../../../common/history.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import { type Part, Sequencer } from '../../../common/transcript/index.ts'
 import { HistoryLayer, Journal, SessionStore } from '../../../main/history/index.ts'
+import { search } from '../../../main/history/search/search.ts'
 import { DataFolder } from '../../../main/storage/data-folder.ts'
 import { Database } from '../../../main/storage/database.ts'
 
@@ -44,6 +49,8 @@ export async function openHistory(folder: string) {
     append,
     close: () => runtime.dispose(),
     entries: async (id: string, after = 0) => (await run(Stream.runCollect(journal.entries(id, after)))).flat(),
+    search: async (query: string, filter: HistoryFilter = {}, limit = 50) =>
+      (await run(Stream.runCollect(search(services.database, { query, filter, limit })))).flat(),
     async add(parts: readonly Part[], fields: Partial<SessionRecord> = {}) {
       const record = newRecord(fields)
       await run(sessions.create(record))
@@ -53,3 +60,21 @@ export async function openHistory(folder: string) {
   }
 }
 export type OpenHistory = Awaited<ReturnType<typeof openHistory>>
+
+/** A scratch data folder for one test. Whatever it opens is closed afterwards. */
+export function scratchHistory() {
+  const folder = mkdtempSync(join(tmpdir(), 'weft-history-'))
+  const opened: OpenHistory[] = []
+  return {
+    folder,
+    file: join(folder, 'history.db'),
+    async open() {
+      opened.push(await openHistory(folder))
+      return opened.at(-1)!
+    },
+    async [Symbol.asyncDispose]() {
+      for (const history of opened) await history.close()
+      rmSync(folder, { recursive: true })
+    },
+  }
+}

@@ -1,0 +1,151 @@
+import { execFileSync } from 'node:child_process'
+import { existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { DatabaseSync } from 'node:sqlite'
+import { Effect, Layer } from 'effect'
+import { expect, test, vi } from 'vitest'
+import { scrub } from '../../../main/history/sessions/erase.ts'
+import { DataFolder } from '../../../main/storage/data-folder.ts'
+import { Database } from '../../../main/storage/database.ts'
+import { migrations } from '../../../main/storage/migrations/index.ts'
+import { answer, finish, prompt, turn } from './parts.ts'
+import { scratchHistory } from './store.ts'
+
+/** Read by another process, since closing the file in this one would drop SQLite's locks. */
+const bytesIn = (folder: string) =>
+  execFileSync('cat', readdirSync(folder), { cwd: folder, encoding: 'latin1', maxBuffer: Infinity }).toLowerCase()
+
+const migrate = (folder: string, next: string) =>
+  Effect.runPromise(
+    Effect.provide(Effect.void, Layer.provide(Database.migratedBy([...migrations, next]), DataFolder.layer(folder))),
+  )
+
+async function folderWithSession() {
+  const scratch = scratchHistory()
+  const history = await scratch.open()
+  const id = await history.add(turn('keep me', 'kept'))
+  await history.close()
+  return { ...scratch, id }
+}
+
+test('deleting a session leaves none of its text in any file, and all of the others', async () => {
+  await using scratch = scratchHistory()
+  const { run, add, append, sessions, search } = await scratch.open()
+  const markers = Array.from({ length: 30 }, (_, n) => `secret${n}of${(n * 7919) % 1000}x`)
+  const ids: string[] = []
+  for (const marker of markers) ids.push(await add([], { title: marker }))
+  // Out of order in time, so that SQLite moves rows between pages.
+  for (let n = 0; n < 300; n++) {
+    const marker = markers[n % 30]
+    await append(ids[n % 30], turn(marker, `${marker} `.repeat(1 + (n % 37))), 1e12 + ((n * 7919) % 300) * 1000)
+  }
+  await run(sessions.mergeControls(ids[0], { commands: [{ name: markers[0], description: '' }] }))
+  writeFileSync(`${scratch.file}.backup-v1`, markers[0])
+
+  for (const [n, marker] of markers.slice(0, -1).entries()) {
+    await run(sessions.delete(ids[n]))
+    const bytes = bytesIn(scratch.folder)
+    expect([bytes.includes(marker), bytes.includes(markers[n + 1])]).toEqual([false, true])
+  }
+  expect(await search('secret')).toHaveLength(20)
+})
+
+test('a large file is rewritten by another process, which gives way to a write', async () => {
+  await using scratch = scratchHistory()
+  const { run, add, sessions, database } = await scratch.open()
+  await run(
+    sessions.delete(
+      await add([
+        { type: 'prompt', blocks: [{ type: 'image', mimeType: 'image/png', data: 'A'.repeat(26e6) }] },
+        finish,
+      ]),
+    ),
+  )
+  expect(statSync(scratch.file).size).toBeGreaterThan(26e6)
+
+  const rewriting = run(database.scrub('thorough'))
+  await add(turn('now', 'please'))
+  expect(await rewriting).toBe(false)
+
+  await run(scrub(database, 'thorough'))
+  expect(statSync(scratch.file).size).toBeLessThan(1e6)
+})
+
+test('a full disk is named, nothing recorded is lost, and the session goes on once there is room', async () => {
+  await using scratch = await folderWithSession()
+  const { run, append, entries, database } = await scratch.open()
+  const before = await entries(scratch.id)
+  const limitPages = (pages: number) => run(database.read((sql) => sql.exec(`PRAGMA max_page_count = ${pages}`)))
+  const long = [prompt('more'), ...answer('word '.repeat(20_000)), finish]
+
+  await limitPages(1)
+  await expect(append(scratch.id, long)).rejects.toThrow(/disk that holds .*history\.db is full/)
+  expect(await entries(scratch.id)).toEqual(before)
+  await limitPages(1e6)
+  await append(scratch.id, long)
+  expect(await entries(scratch.id)).toHaveLength(before.length + long.length)
+})
+
+test('a lock is waited out without blocking, and one that stays is named', async () => {
+  await using scratch = await folderWithSession()
+  const { run, sessions } = await scratch.open()
+  using other = new DatabaseSync(scratch.file)
+
+  other.exec('BEGIN IMMEDIATE')
+  const renamed = run(sessions.update(scratch.id, { title: 'After the lock' }))
+  expect((await run(sessions.get(scratch.id))).title).toBe('A session')
+  other.exec('COMMIT')
+  expect((await renamed).title).toBe('After the lock')
+
+  other.exec('BEGIN IMMEDIATE')
+  const refused = run(sessions.update(scratch.id, { title: 'Never' }))
+  using _later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000)
+  await expect(refused).rejects.toThrow(/history\.db is locked by another program/)
+})
+
+const execute = (file: string, script: string) => {
+  using database = new DatabaseSync(file)
+  database.exec(script)
+}
+
+test.each([
+  ['is not a database', (file: string) => writeFileSync(file, 'Dear diary. '.repeat(1000)), 'is corrupt'],
+  ['is cut short', (file: string) => writeFileSync(file, readFileSync(file).subarray(0, 6000)), 'is corrupt'],
+  [
+    'is from a newer version',
+    (file: string) => execute(file, 'PRAGMA user_version = 99'),
+    'was written by a newer Weft',
+  ],
+  ['belongs to another program', (file: string) => execute(file, 'PRAGMA application_id = 7'), "is another program's"],
+])('a file that %s is reported by name and left as it is', async (_, damage, message) => {
+  await using scratch = await folderWithSession()
+  damage(scratch.file)
+  const before = readFileSync(scratch.file)
+  await expect(scratch.open()).rejects.toThrow(`history.db ${message}`)
+  expect(readFileSync(scratch.file).equals(before)).toBe(true)
+})
+
+test('a private backup is taken before a migration, and expires', async () => {
+  await using scratch = await folderWithSession()
+  const backup = `${scratch.file}.backup-v${migrations.length}`
+  await migrate(scratch.folder, 'DELETE FROM sessions')
+  for (const file of [scratch.file, backup]) expect(statSync(file).mode & 0o777).toBe(0o600)
+  {
+    using copy = new DatabaseSync(backup, { readOnly: true })
+    expect(copy.prepare('SELECT id FROM sessions').all()).toEqual([{ id: scratch.id }])
+  }
+
+  await migrate(scratch.folder, '')
+  expect(existsSync(backup)).toBe(true)
+  utimesSync(backup, 0, 0)
+  await migrate(scratch.folder, '')
+  expect(existsSync(backup)).toBe(false)
+})
+
+test('a migration that fails changes nothing', async () => {
+  await using scratch = await folderWithSession()
+  await expect(migrate(scratch.folder, 'DELETE FROM sessions; NONSENSE')).rejects.toThrow(
+    join(scratch.folder, 'history.db'),
+  )
+  expect(await (await scratch.open()).search('keep me')).toHaveLength(1)
+})

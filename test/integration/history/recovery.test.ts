@@ -1,0 +1,70 @@
+import { Effect, Stream } from 'effect'
+import { expect, test } from 'vitest'
+import { killAndCheck, startWriter } from './crash.ts'
+import { turn } from './parts.ts'
+import { scratchHistory } from './store.ts'
+
+test('a process killed while streaming loses nothing that it had published', async () => {
+  await using scratch = scratchHistory()
+  for (const delayMs of [3, 47, 210]) expect(await killAndCheck(scratch.folder, delayMs)).toBeGreaterThan(0)
+})
+
+test('processes that start together on an empty folder each get a session, and only a dead one is recovered', async () => {
+  await using scratch = scratchHistory()
+  const [doomed, ...others] = await Promise.all([1, 2, 3].map(() => startWriter(scratch.folder, 'hold')))
+  await using _writers = {
+    [Symbol.asyncDispose]: async () => void (await Promise.all([doomed, ...others].map(({ kill }) => kill()))),
+  }
+  const { run, journal, sessions } = await scratch.open()
+
+  expect((await run(sessions.leasedElsewhere)).get(doomed.id)).toBe(doomed.pid)
+  await expect(run(Effect.scoped(sessions.lease(doomed.id)))).rejects.toThrow(
+    `another Weft process (pid ${doomed.pid})`,
+  )
+  await expect(run(sessions.delete(doomed.id))).rejects.toThrow('another Weft process')
+
+  await doomed.kill()
+  await run(
+    sessions.watch(doomed.id).pipe(
+      Stream.takeUntil(({ outcome }) => outcome === 'interrupted'),
+      Stream.runDrain,
+    ),
+  )
+  expect(await run(journal.items(doomed.id))).toMatchObject([
+    { type: 'prompt' },
+    { type: 'text', text: 'Half an', done: true },
+    { type: 'tool', status: 'cancelled', approval: { state: 'withdrawn' } },
+    { type: 'finish', reason: 'interrupted' },
+  ])
+  expect([...(await run(sessions.leasedElsewhere)).keys()].toSorted()).toEqual(others.map(({ id }) => id).toSorted())
+  expect((await run(journal.items(others[0].id))).at(-1)).toMatchObject({ status: 'running' })
+})
+
+test('a lease whose pid now belongs to another program blocks nothing', async () => {
+  await using scratch = scratchHistory()
+  const { run, add, database, sessions } = await scratch.open()
+  const id = await add(turn('one', 'two'))
+  await run(
+    database.transaction((sql) => sql.run('INSERT INTO leases VALUES (?, ?, ?)', id, process.ppid, 'an earlier start')),
+  )
+  await run(Effect.scoped(sessions.lease(id)))
+  expect((await run(sessions.leasedElsewhere)).size).toBe(0)
+})
+
+test('a deletion or an import that a crash cut short is cleared away at the next start', async () => {
+  await using scratch = scratchHistory()
+  const before = await scratch.open()
+  const id = await before.add(turn('one', 'two'))
+  await before.run(
+    before.database.transaction((sql) => {
+      sql.run('UPDATE sessions SET hidden = 1')
+      sql.run('INSERT INTO leases VALUES (?, ?, ?)', id, process.ppid, 'an earlier start')
+    }),
+  )
+  await before.close()
+
+  const { run, database } = await scratch.open()
+  await expect
+    .poll(() => run(database.read((sql) => sql.all('SELECT key FROM sessions UNION ALL SELECT id FROM runs'))))
+    .toEqual([])
+})

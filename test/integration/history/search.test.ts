@@ -1,0 +1,153 @@
+import { DatabaseSync } from 'node:sqlite'
+import fc from 'fast-check'
+import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { find } from '../../../main/history/search/find.ts'
+import { parseQuery } from '../../../main/history/search/query.ts'
+import { reindex } from '../../../main/history/search/search-index.ts'
+import { answer, command, finish, prompt, turn } from './parts.ts'
+import { type OpenHistory, scratchHistory } from './store.ts'
+
+const marked = ({ snippet }: { snippet: { text: string; marks: readonly (readonly [number, number])[] } }) =>
+  snippet.marks.map(([start, end]) => snippet.text.slice(start, end))
+
+describe('in one session', () => {
+  const scratch = scratchHistory()
+  let history: OpenHistory
+  beforeAll(async () => {
+    history = await scratch.open()
+    await history.add([
+      prompt('Why does the Café résumé page crash? 请修复数据库连接。ログイン画面 데이터베이스를 Привет 🚀'),
+      ...answer('Call getUser', 'ById(id) => HTTPServer in src/auth/login-form.ts, with snake_case_name and C++.'),
+      ...command('call', 'git push --force-with-lease', '\x1b[31mfatal\x1b[0m: ENOENT nai\u0308ve'),
+      { type: 'changes', files: [{ path: 'docs/CHANGELOG.md', status: 'modified', added: 1, removed: 0 }] },
+      finish,
+    ])
+  })
+  afterAll(() => scratch[Symbol.asyncDispose]())
+
+  test.each([
+    ['cafe RESUME', 0, ['Café', 'résumé']],
+    ['cras', 0, ['cras']],
+    ['"page crash', 0, ['page crash']],
+    ['数据库', 0, ['数据库']],
+    ['连接', 0, ['连接']],
+    ['库', 0, ['库']],
+    ['グイ', 0, ['グイ']],
+    ['베이스', 0, ['베이스']],
+    ['привет', 0, ['Привет']],
+    ['🚀', 0, ['🚀']],
+    ['getuserbyid', 1, ['getUserById']],
+    ['UserBy', 1, ['UserBy']],
+    ['server', 1, ['Server']],
+    ['auth/login-form.ts', 1, ['auth/login-form.ts']],
+    ['case_name', 1, ['case_name']],
+    ['C++', 1, ['C++']],
+    ['=>', 1, ['=>']],
+    ['(id)', 1, ['(id)']],
+    ['--force', 2, ['--force']],
+    ['fatal: enoent', 2, ['fatal:', 'ENOENT']],
+    ['naïve', 2, ['naïve']],
+    ['changelog.md', 3, ['CHANGELOG.md']],
+  ])('%s is found and marked', async (query, item, marks) => {
+    const hits = await history.search(query)
+    expect(hits.map((hit) => [hit.item, marked(hit)])).toEqual([[item, marks]])
+  })
+
+  test.each(['"crash page"', 'cafe OR zebra', 'auth.login', '数库', 'cafe fatal', '   '])(
+    '%s is not found',
+    async (query) => {
+      expect(await history.search(query)).toEqual([])
+    },
+  )
+
+  test('no query is a syntax error', async () => {
+    const unit = fc.oneof(
+      fc.constantFrom(...'"*():^-+\' \0{}\\[', 'NEAR', 'NOT', 'words:', '\ud83d', '\u037a'),
+      fc.string({ unit: 'binary', maxLength: 1 }),
+    )
+    await fc.assert(
+      fc.asyncProperty(
+        fc.string({ unit }),
+        async (query) => void expect(await history.search(query)).toBeInstanceOf(Array),
+      ),
+      { seed: 1, numRuns: 500 },
+    )
+  })
+})
+
+test('the index leaves out no text that matches', async () => {
+  await using scratch = scratchHistory()
+  const history = await scratch.open()
+  const unit = fc.constantFrom(...'aAbB1é世界ไİß _./-', '😀', '𠮷', 'e\u0301')
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(unit, { minLength: 1, maxLength: 14 }),
+      fc.nat(6),
+      fc.nat(8),
+      async (units, start, length) => {
+        const [text, query] = [units.join(''), units.slice(start, start + length + 1).join('')]
+        const project = crypto.randomUUID()
+        await history.add([prompt(text), finish], { project })
+        const matches = parseQuery(query)?.match(text.normalize()) !== undefined
+        expect(await history.search(query, { project })).toHaveLength(Number(matches))
+      },
+    ),
+    { seed: 1, numRuns: 400 },
+  )
+})
+
+test('hits come newest first, whenever their sessions were added, and obey the filter and the limit', async () => {
+  await using scratch = scratchHistory()
+  const { add, search } = await scratch.open()
+  const middle = await add(turn('deploy', 'ok'), { updatedAt: 2_000_000, agent: 'claude' })
+  const newest = await add(turn('deploy', 'ok'), { updatedAt: 3_000_000, project: '/other' })
+  const oldest = await add(turn('deploy', 'ok'), { updatedAt: 1_000_000, archived: true })
+  const ids = async (...rest: [object?, number?]) => (await search('deploy', ...rest)).map(({ session }) => session.id)
+
+  expect(await ids()).toEqual([newest, middle, oldest])
+  expect(await ids({}, 2)).toEqual([newest, middle])
+  expect(await ids({ agent: 'claude' })).toEqual([middle])
+  expect(await ids({ project: '/other' })).toEqual([newest])
+  expect(await ids({ archived: true })).toEqual([oldest])
+  expect(await ids({ from: 1_500_000, to: 2_500_000 })).toEqual([middle])
+})
+
+test('a running turn is found, and so is every word of an answer that fills several slices', async () => {
+  await using scratch = scratchHistory()
+  const { add, search } = await scratch.open()
+  const words = Array.from({ length: 80 }, (_, n) => `w${n}${'x'.repeat(50)}${n}`)
+  await add([prompt('go'), ...answer(...words.join(' ').split(''))])
+  for (const word of words) expect(await search(word), word).toMatchObject([{ item: 1, type: 'text' }])
+})
+
+test('a damaged index is reported, and is rebuilt from the journal', async () => {
+  await using scratch = scratchHistory()
+  const first = await scratch.open()
+  await first.add(turn('where is the needle', 'here'))
+  await first.close()
+  const raw = new DatabaseSync(scratch.file, { defensive: false })
+  raw.exec('DELETE FROM search_data WHERE id > 10')
+  raw.close()
+
+  const { run, database, search } = await scratch.open()
+  await expect(search('needle')).rejects.toThrow('weft history reindex')
+  await run(reindex(database))
+  expect(await search('needle')).toHaveLength(1)
+})
+
+test('find covers the whole session, the middle of words and the start of long output included', async () => {
+  await using scratch = scratchHistory()
+  const { run, journal, add } = await scratch.open()
+  const id = await add([
+    ...turn('Unneedled', 'a néedle, a NEEDLE'),
+    ...command('call', 'make', 'needle', '.'.repeat(300_000)),
+  ])
+  const { matches, total } = await run(find(await run(journal.items(id)), 'needle'))
+  expect(total).toBe(4)
+  expect(matches.map((match) => [match.item, match.occurrence, ...marked(match)])).toEqual([
+    [0, 0, 'needle'],
+    [1, 0, 'néedle'],
+    [1, 1, 'NEEDLE'],
+    [3, 0, 'needle'],
+  ])
+})
