@@ -1,4 +1,5 @@
 import { Layer } from 'effect'
+import { LogFile } from './log-file.ts'
 import { Secrets } from './secrets.ts'
 import { SettingsFile } from './settings-file.ts'
 
@@ -7,4 +8,4 @@ export { BLANK, isSecretName, Redactor } from './redactor.ts'
 export { type Cipher, Keychain, Secrets } from './secrets.ts'
 export { describeProblem, type SettingsEdit, SettingsFile } from './settings-file.ts'
 
-export const SettingsLayer = Layer.provideMerge(Secrets.layer, SettingsFile.layer)
+export const SettingsLayer = LogFile.pipe(Layer.provideMerge(Secrets.layer), Layer.provideMerge(SettingsFile.layer))
