@@ -56,6 +56,7 @@ export interface Timeline {
   /** Rising samples: an entry, when it is due in a replay at 1x with idle time skipped, and its time of day. */
   readonly clock: readonly (readonly [seq: number, due: number, at: number])[]
   readonly files: readonly FileEvent[]
+  readonly hasPlan: boolean
 }
 
 export interface OutlinePrompt {

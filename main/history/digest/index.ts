@@ -1,6 +1,7 @@
 import { Effect, Stream } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import type { OutlinePrompt, SessionTotals } from '../../../common/history.ts'
+import type { Entry } from '../../../common/transcript/index.ts'
 import { Journal } from '../journal/journal.ts'
 import { SessionStore } from '../sessions/session-store.ts'
 import { Digest } from './digest.ts'
@@ -31,7 +32,9 @@ const digestNow = Effect.fnUntraced(function* (sessionId: string, clock?: Replay
 export const timeline = Effect.fnUntraced(function* (sessionId: string) {
   const clock = new ReplayClock()
   const { digest } = yield* digestNow(sessionId, clock)
-  return { ...clock.finish(), marks: digest.marks, files: digest.files }
+  const timing = clock.finish()
+  const plan = yield* Journal.use((journal) => journal.plan(sessionId, timing.seq))
+  return { ...timing, marks: digest.marks, files: digest.files, hasPlan: plan !== undefined }
 })
 
 export const totals = (sessionId: string): Feed<SessionTotals> =>
@@ -51,16 +54,18 @@ export const totals = (sessionId: string): Feed<SessionTotals> =>
 
 export const outline = (sessionId: string, after: number): Feed<readonly OutlinePrompt[]> =>
   Stream.unwrap(
-    Journal.useSync((journal) =>
-      journal.watch(sessionId, 0).pipe(
-        Stream.map((batch) =>
-          batch.flatMap(({ item, at, part }) =>
-            part.type === 'prompt' && !part.automatic && item > after
-              ? [{ item, at, text: promptLine(part.blocks) }]
-              : [],
-          ),
-        ),
-        Stream.filter((prompts) => prompts.length > 0),
-      ),
-    ),
+    Effect.gen(function* () {
+      const journal = yield* Journal
+      const { seq } = yield* journal.position(sessionId)
+      const promptOf = ({ item, at, part }: Entry): OutlinePrompt[] =>
+        part.type === 'prompt' && !part.automatic && item > after ? [{ item, at, text: promptLine(part.blocks) }] : []
+      return journal.watch(sessionId, 0).pipe(
+        Stream.map((batch) => batch.flatMap(promptOf)),
+        // The first batch goes out even when it has no prompt, so that an empty outline is known to be empty.
+        Stream.prepend(seq === 0 ? [[]] : []),
+        Stream.zipWithIndex,
+        Stream.filter(([prompts, position]) => prompts.length > 0 || position === 0),
+        Stream.map(([prompts]) => prompts),
+      )
+    }),
   )

@@ -1,5 +1,5 @@
-import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import type { Entry, Part } from '../../../common/transcript/index.ts'
+import { pack, unpack } from './packed-numbers.ts'
 
 /** The entries that one item has in one slice. `lead` repeats the end of its earlier text, so that no word is cut in two. */
 export interface Run {
@@ -11,7 +11,7 @@ export interface RunRow {
   readonly id: number
   readonly item: number
   readonly seq: number
-  readonly timing: string | Uint8Array
+  readonly timing: Uint8Array
   readonly parts: string
 }
 
@@ -42,8 +42,6 @@ const TYPES = new Map(Object.entries(TYPE_CODES).map(([type, code]) => [code, ty
 /** In `lengths`: the entry is no delta, and its fields are the next in `parts`, or those of the entry before it. */
 const OWN_FIELDS = -1
 const SAME_FIELDS = -2
-/** Shorter timing gains nothing from compression. */
-const DEFLATE_FROM = 120
 
 type Timing = [types: number[], seqSteps: number[], timeSteps: number[], lengths: number[]]
 type Parts = [lead: string, text: string, ...fields: object[]]
@@ -78,17 +76,15 @@ export function encodeRun(id: number, { lead, entries }: Run): Pick<RunRow, 'tim
     }
     previous = entry
   }
-  const timing = JSON.stringify([types, seqSteps, timeSteps, lengths])
-  return {
-    timing: timing.length < DEFLATE_FROM ? timing : deflateRawSync(timing),
-    parts: JSON.stringify([lead, text, ...fields]),
-  }
+  return { timing: pack(types.concat(seqSteps, timeSteps, lengths)), parts: JSON.stringify([lead, text, ...fields]) }
 }
 
 export function decodeRun({ id, item, seq, timing, parts }: RunRow): Run {
-  const [types, seqSteps, timeSteps, lengths]: Timing = JSON.parse(
-    typeof timing === 'string' ? timing : inflateRawSync(timing).toString(),
-  )
+  const numbers = unpack(timing)
+  const count = numbers.length / 4
+  const [types, seqSteps, timeSteps, lengths] = [0, 1, 2, 3].map((column) =>
+    numbers.slice(column * count, (column + 1) * count),
+  ) as Timing
   const [lead, text, ...fields]: Parts = JSON.parse(parts)
   let at = id
   let textAt = 0

@@ -7,13 +7,18 @@ import { startsWord, termWords } from './words.ts'
 /** A phrase in quotes, which may still be open while it is typed, or anything up to the next space. */
 const TERM = /"([^"]+)(?:"(?=\s|$)|$)|\S+/g
 /** More words would narrow the candidates no further. */
-const MOST_INDEX_WORDS = 24
+const MOST_INDEX_WORDS = 12
 const MOST_MARKS = 8
+
+export interface QueryWord {
+  readonly word: string
+  readonly isPrefix: boolean
+}
 
 /** What someone typed. A text matches when it has every term, each beginning where a word does. */
 export interface Query {
-  /** For the index, which finds every match and a few more. Undefined when the terms have no letters to go by. */
-  readonly candidates: string | undefined
+  /** The index has all of these for any text that matches. There are none when the terms have no letters. */
+  readonly words: readonly QueryWord[]
   match(text: string): Snippet | undefined
 }
 
@@ -33,11 +38,11 @@ export function parseQuery(typed: string): Query | undefined {
   )
   if (terms.length === 0) return undefined
   const words = terms.flatMap((term) =>
-    termWords(term).map((word, at, all) => `"${word}"${at === all.length - 1 ? '*' : ''}`),
+    termWords(term).map((word, at, all) => ({ word, isPrefix: at === all.length - 1 })),
   )
   const patterns = terms.map((term) => new RegExp(comparable(term).split(/\s+/).map(Pattern.escape).join('\\s+'), 'g'))
   return {
-    candidates: [...new Set(words)].slice(0, MOST_INDEX_WORDS).join(' ') || undefined,
+    words: words.slice(0, MOST_INDEX_WORDS),
     match(text) {
       const plain = comparable(text)
       const spans: Span[] = []

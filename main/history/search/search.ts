@@ -8,12 +8,11 @@ import { tailOf } from '../journal/head.ts'
 import { decodeRun, type Run, RUN_COLUMNS, type RunRow } from '../journal/run-format.ts'
 import { filterParams, SESSION_FILTER } from '../sessions/listing.ts'
 import { breathe, withinSlice } from '../slices.ts'
+import { Candidates } from './candidates.ts'
 import { parseQuery, type Query } from './query.ts'
 import { runText } from './search-index.ts'
 
 const LONGEST_QUERY = 2000
-/** Candidates are fetched in growing batches: most searches need few, and each fetch has a price. */
-const BATCH = { first: 256, most: 65_536 }
 const SESSION_COLUMNS = 'sessions.id AS sessionId, title, agent, project'
 
 export interface SearchRequest {
@@ -35,16 +34,13 @@ class Search {
   readonly #filter: HistoryFilter
   readonly #limit: number
   readonly #seen = new Set<string>()
-  #hits: SearchHit[] = []
-  #candidates: number[] | undefined
-  #before: number
-  #batch = BATCH.first
+  readonly #hits: SearchHit[] = []
+  #candidates: Candidates | undefined
 
   constructor(query: Query, { filter, limit }: SearchRequest) {
     this.#query = query
     this.#filter = filter
     this.#limit = limit
-    this.#before = filter.to ?? Number.MAX_SAFE_INTEGER
   }
 
   /** The hits of one slice of work, and whether there is more to do. */
@@ -55,38 +51,16 @@ class Search {
 
   #step(sql: Sql): boolean {
     if (!this.#candidates) this.#searchTails(sql)
+    this.#candidates ??= new Candidates(sql, this.#query.words, this.#filter)
     if (this.#seen.size >= this.#limit) return false
-    if (!this.#candidates?.length) this.#candidates = this.#nextCandidates(sql).reverse()
-    const id = this.#candidates.pop()
-    if (id === undefined) return false
-    this.#before = id
+    const id = this.#candidates.next(sql)
+    if (typeof id !== 'number') return id === 'none yet'
     const row = sql.get<RunRow & SessionColumns>(
-      `SELECT ${RUN_COLUMNS}, ${SESSION_COLUMNS} FROM runs JOIN sessions ON key = session
-       WHERE ${SESSION_FILTER} AND NOT hidden AND runs.id = ?5`,
-      ...filterParams(this.#filter),
+      `SELECT ${RUN_COLUMNS}, ${SESSION_COLUMNS} FROM runs JOIN sessions ON key = session WHERE runs.id = ?`,
       id,
     )
-    if (row) this.#consider(row, decodeRun(row))
+    if (row) this.#candidates.judge(this.#consider(row, decodeRun(row)), row.parts.length)
     return true
-  }
-
-  #nextCandidates(sql: Sql): number[] {
-    const { candidates } = this.#query
-    const page = 'rowid < ? AND rowid >= ? ORDER BY rowid DESC LIMIT ?'
-    // FTS5 uses a bound only when it is an integer, and a JavaScript number is bound as a real.
-    const bounds = [this.#before, this.#filter.from ?? 0, this.#batch].map((bound) => BigInt(Math.floor(bound)))
-    this.#batch = Math.min(this.#batch * 8, BATCH.most)
-    const found = candidates
-      ? sql.get<{ ids: string }>(
-          `SELECT json_group_array(rowid) AS ids FROM (SELECT rowid FROM search(?) WHERE ${page})`,
-          candidates,
-          ...bounds,
-        )
-      : sql.get<{ ids: string }>(
-          `SELECT json_group_array(id) AS ids FROM (SELECT id FROM runs WHERE ${page})`,
-          ...bounds,
-        )
-    return JSON.parse(found?.ids ?? '[]')
   }
 
   /** The newest text of running turns is not in the index yet. */
@@ -111,14 +85,15 @@ class Search {
     }
   }
 
-  #consider({ sessionId, title, agent, project }: SessionColumns, run: Run): void {
+  #consider({ sessionId, title, agent, project }: SessionColumns, run: Run): boolean {
     const first = run.entries[0] as Entry
     const key = `${sessionId} ${first.item}`
     const snippet = this.#seen.has(key) ? undefined : this.#query.match(runText(run))
-    if (!snippet) return
+    if (!snippet) return false
     this.#seen.add(key)
     const session = { id: sessionId, title, agent, project }
     this.#hits.push({ session, item: first.item, type: fold(undefined, first).type, at: first.at, snippet })
+    return true
   }
 }
 

@@ -151,3 +151,12 @@ test('find covers the whole session, the middle of words and the start of long o
     [3, 0, 'needle'],
   ])
 })
+
+test('a prefix with many completions finds every hit, whether they are recent or far back', async () => {
+  await using scratch = scratchHistory()
+  const { add, search } = await scratch.open()
+  const text = (n: number) => (n < 40 || n % 97 === 0 || n >= 1495 ? `wide${n}` : 'other')
+  await add(Array.from({ length: 1500 }, (_, n) => [prompt(text(n)), finish]).flat())
+  const expected = Array.from({ length: 1500 }, (_, n) => text(1499 - n)).filter((word) => word !== 'other')
+  expect((await search('wid', {}, 100)).map(({ snippet }) => snippet.text)).toEqual(expected)
+})

@@ -37,6 +37,7 @@ CREATE INDEX runs_of_plans ON runs (session, item) WHERE is_plan;
 
 CREATE VIRTUAL TABLE search USING fts5(words, content='', detail=none, columnsize=0, tokenize=ascii);
 INSERT INTO search (search, rank) VALUES ('secure-delete', 1);
+CREATE VIRTUAL TABLE search_words USING fts5vocab(search, instance);
 
 -- The runs that a rebuild of the index has not reached yet.
 CREATE TABLE search_backlog (id INTEGER PRIMARY KEY);

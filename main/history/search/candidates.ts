@@ -1,0 +1,100 @@
+import type { HistoryFilter } from '../../../common/history.ts'
+import type { Sql } from '../../storage/database.ts'
+import { filterParams, SESSION_FILTER } from '../sessions/listing.ts'
+import type { QueryWord } from './query.ts'
+
+const MOST_COMPLETIONS = 16
+const BATCH = { lazy: 512, eager: 32_768, filtered: 512 }
+/** How many runs may be read in vain before a wide prefix counts as rare: at first, and more for each hit. */
+const PATIENCE = { first: 200, perHit: 30 }
+const CHARACTERS_PER_RUN = 2000
+const FILTERED_OUT_PER_RUN = 32
+
+/** The indexed words that start with `prefix`, unless there are too many. */
+function completions(sql: Sql, prefix: string): string[] | undefined {
+  const words: string[] = []
+  for (let from = prefix; words.length <= MOST_COMPLETIONS;) {
+    const word = sql.get<{ term: string }>('SELECT term FROM search_words WHERE term >= ? LIMIT 1', from)?.term
+    if (!word?.startsWith(prefix)) return words
+    words.push(word)
+    from = `${word} `
+  }
+  return undefined
+}
+
+/**
+ * The runs that may match a query, newest first.
+ *
+ * FTS5 gives the newest runs with a whole word at once, but for a prefix it first gathers all there are, which is slow
+ * for a common one. So a prefix with few completions is spelled out. A wider one is left to the caller's own check for
+ * as long as that keeps finding it, and goes to the index once it has proved rare.
+ */
+export class Candidates {
+  readonly #filter: HistoryFilter
+  readonly #conditions: string[] = []
+  readonly #widePrefixes: string[] = []
+  #patience = PATIENCE.first
+  #eager = false
+  #before: number
+  #unfiltered: number[] = []
+  #ready: number[] = []
+
+  constructor(sql: Sql, words: readonly QueryWord[], filter: HistoryFilter) {
+    this.#filter = filter
+    this.#before = filter.to ?? Number.MAX_SAFE_INTEGER
+    for (const { word, isPrefix } of words) {
+      const spelled = isPrefix ? completions(sql, word) : []
+      if (spelled) this.#conditions.push(`("${[...new Set([word, ...spelled])].join('" OR "')}")`)
+      else this.#widePrefixes.push(`"${word}"*`)
+    }
+  }
+
+  /** Each call does little work, so it may have to be repeated. */
+  next(sql: Sql): number | 'none yet' | 'no more' {
+    if (this.#patience < 0 && this.#widePrefixes.length > 0) {
+      this.#conditions.push(...this.#widePrefixes.splice(0))
+      this.#eager = true
+      this.#before = (this.#ready[0] ?? this.#unfiltered[0] ?? this.#before - 1) + 1
+      this.#ready = []
+      this.#unfiltered = []
+    }
+    if (this.#ready.length > 0) return this.#ready.shift() as number
+    if (this.#unfiltered.length === 0) this.#unfiltered = this.#fetch(sql)
+    if (this.#unfiltered.length === 0) return 'no more'
+    const ids = this.#unfiltered.splice(0, BATCH.filtered)
+    this.#ready = this.#admitted(sql, ids)
+    this.#patience -= (ids.length - this.#ready.length) / FILTERED_OUT_PER_RUN
+    return 'none yet'
+  }
+
+  /** Tells how the latest candidate, of `size` characters, turned out. */
+  judge(matched: boolean, size: number): void {
+    this.#patience += matched ? PATIENCE.perHit : -1 - size / CHARACTERS_PER_RUN
+  }
+
+  #fetch(sql: Sql): number[] {
+    // FTS5 uses a bound only when it is an integer, and a JavaScript number is bound as a real.
+    const bounds = [this.#before, this.#filter.from ?? 0, this.#eager ? BATCH.eager : BATCH.lazy].map((bound) =>
+      BigInt(Math.floor(bound)),
+    )
+    const [source, ...match] = this.#conditions.length > 0 ? ['search(?)', this.#conditions.join(' AND ')] : ['runs']
+    const page = `SELECT rowid AS id FROM ${source} WHERE rowid < ? AND rowid >= ? ORDER BY rowid DESC LIMIT ?`
+    const ids = idsOf(sql, page, ...match, ...bounds)
+    this.#before = ids.at(-1) ?? this.#before
+    return ids
+  }
+
+  #admitted(sql: Sql, ids: readonly number[]): number[] {
+    return idsOf(
+      sql,
+      `SELECT runs.id FROM json_each(?5) CROSS JOIN runs ON runs.id = value CROSS JOIN sessions ON sessions.key = session
+       WHERE ${SESSION_FILTER} AND NOT hidden`,
+      ...filterParams(this.#filter),
+      JSON.stringify(ids),
+    )
+  }
+}
+
+/** One JSON array crosses from SQLite much faster than a row for each id. */
+const idsOf = (sql: Sql, select: string, ...params: (string | number | bigint | null)[]): number[] =>
+  JSON.parse(sql.get<{ ids: string }>(`SELECT json_group_array(id) AS ids FROM (${select})`, ...params)?.ids ?? '[]')
