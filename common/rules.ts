@@ -1,4 +1,5 @@
 import { Schema } from 'effect'
+import { commandPatternProblem } from './command-pattern.ts'
 import { ToolKind } from './transcript/content.ts'
 
 export const Preset = Schema.Literals(['read-only', 'ask', 'edit', 'full'])
@@ -10,8 +11,7 @@ export type RuleEffect = typeof RuleEffect.Type
 const field = (description: string): Schema.optionalKey<Schema.NonEmptyString> =>
   Schema.optionalKey(Schema.NonEmptyString.annotate({ description }))
 
-/** A rule applies when all of its fields match. */
-export const Rule = Schema.Struct({
+const RuleFields = Schema.Struct({
   effect: RuleEffect,
   command: field('Matched word by word. A last word * stands for any further arguments.'),
   path: field("A glob, relative to the session's folder unless it starts with / or ~."),
@@ -21,7 +21,45 @@ export const Rule = Schema.Struct({
   agent: field('Applies to this agent only.'),
   project: field('Applies in this folder and its worktrees only.'),
 })
-export type Rule = typeof Rule.Type
+export type Rule = typeof RuleFields.Type
+
+export const ruleFields = ['command', 'path', 'host', 'tool', 'kind', 'agent', 'project'] as const
+export type RuleField = (typeof ruleFields)[number]
+
+export interface RuleProblem {
+  readonly field?: RuleField
+  readonly message: string
+}
+
+const HOST = /^(\*|(\*\.)?[^\s/:*@?#]+|\[[\da-f:]+\])(:\d+)?$/i
+
+/** What keeps a rule from meaning what it seems to. */
+export function ruleProblem(rule: Rule): RuleProblem | undefined {
+  const { command, path, host, project } = rule
+  if (ruleFields.every((name) => rule[name] === undefined))
+    return { message: 'A rule needs a command, path, host, tool, kind, agent or project.' }
+  const message = command && commandPatternProblem(command)
+  if (message) return { field: 'command', message }
+  if (path?.startsWith('!')) return { field: 'path', message: 'A path cannot be negated. Add a stricter rule instead.' }
+  if (host && !HOST.test(host))
+    return { field: 'host', message: 'Write a host name alone, such as example.org or *.example.org.' }
+  if (host && path) return { field: 'host', message: 'Nothing is both a path and a host. Make two rules.' }
+  if (project && !/^([/~]|[a-z]:[\\/]|\\\\)/i.test(project))
+    return { field: 'project', message: "Write the project's whole path, starting with / or ~." }
+  return undefined
+}
+
+/** A rule applies when all of its fields match. */
+export const Rule = RuleFields.check(Schema.makeFilter((rule: Rule) => ruleProblem(rule)?.message))
+
+export const sameRule = (a: Rule, b: Rule): boolean =>
+  a.effect === b.effect && ruleFields.every((name) => a[name] === b[name])
+
+/** What a rule is about, in a few words: `git push *`, `edit docs/**`. */
+export function ruleSubject({ command, path, host, tool, kind }: Rule): string {
+  const subjects = [tool && `tool ${tool}`, command, path, host].filter(Boolean).join(' with ')
+  return subjects ? `${kind ? `${kind} ` : ''}${subjects}` : kind ? `every ${kind} call` : 'everything'
+}
 
 /** A session in the user's folder starts at `ask`, and one in a worktree at `edit`, unless settings choose a preset. */
 export const presetOf = (

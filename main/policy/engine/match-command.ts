@@ -1,0 +1,90 @@
+import type { CommandPattern } from '../../../common/command-pattern.ts'
+import { GIT_OPTIONS } from '../shell/options.ts'
+import { type Arg, programIndex, programName } from './actions.ts'
+
+const GIT_VALUED = new Set(GIT_OPTIONS.split(' ').map((name) => (name.length > 1 ? '--' : '-') + name))
+/** Spellings of an option that mean the same to nearly every program that has both. */
+const SHORT_FORMS = new Map([
+  ['--force', '-f'],
+  ['--recursive', '-r'],
+  ['-R', '-r'],
+  ['--global', '-g'],
+])
+
+/** How an allow rule matches: word by word, exactly as written. */
+export const matchesStrictly = ({ words, open }: CommandPattern, actual: readonly Arg[]): boolean =>
+  (open ? actual.length >= words.length : actual.length === words.length) &&
+  words.every((word, index) => word === actual[index])
+
+const isOption = (word: Arg | undefined): word is string => typeof word === 'string' && /^[-+]./s.test(word)
+
+/** `-rf` is `-r` and `-f`, and `--force=yes` is also `--force`. */
+function flagsOf(option: string): string[] {
+  const flags = /^-[a-z]{2,12}$/i.test(option) ? Array.from(option.slice(1), (letter) => `-${letter}`) : [option]
+  return flags.map((flag) => SHORT_FORMS.get(flag) ?? flag)
+}
+
+/** A `*` inside a word stands for any text, and a folder is the same with a slash at its end. */
+function sameWord(pattern: string, word: string): boolean {
+  if (!pattern.includes('*')) return pattern === word || `${pattern}/` === word || `./${pattern}` === word
+  const [first = '', ...pieces] = pattern.split('*')
+  const last = pieces.pop() ?? ''
+  let at = word.startsWith(first) ? first.length : -1
+  for (const piece of pieces) if (at >= 0) at = word.includes(piece, at) ? word.indexOf(piece, at) + piece.length : -1
+  return at >= 0 && word.length - last.length >= at && word.endsWith(last)
+}
+
+/** `git-push` is `git push`. */
+function argvOf(words: readonly Arg[]): Arg[] {
+  const [program, ...args] = words.slice(programIndex(words))
+  if (typeof program !== 'string') return program === null ? [null] : []
+  const name = programName(program)
+  return name.startsWith('git-') ? ['git', name.slice(4), ...args] : [name, ...args]
+}
+
+/** The name under which a rule is filed and looked up. None for a rule that may match any program. */
+export function programKey(words: readonly Arg[]): string | undefined {
+  const program = words[programIndex(words)]
+  if (typeof program !== 'string' || program.includes('*')) return undefined
+  const name = programName(program)
+  return name.startsWith('git-') ? 'git' : name
+}
+
+/**
+ * How a deny or ask rule matches: through variable prefixes, a path to the program, and options before the
+ * subcommand, with the rule's own options in any place and order. With `hopeful`, an unknown word matches anything.
+ */
+export function generousMatcher({ words, open }: CommandPattern): (actual: readonly Arg[], hopeful?: boolean) => boolean {
+  const prefixes = words.slice(0, programIndex(words))
+  const [name, ...rest] = argvOf(words).filter((word) => word !== null)
+  const operands = rest.filter((word) => !isOption(word))
+  const options = rest.filter(isOption).flatMap(flagsOf)
+
+  return (actual, hopeful = false) => {
+    const [program, ...args] = argvOf(actual)
+    if (program === null) return hopeful || (open && words.length === 0)
+    if (!prefixes.every((prefix) => actual.some((word) => word !== null && sameWord(prefix, word)))) return false
+    if (name === undefined) return open || program === undefined
+    if (program === undefined || !sameWord(name, program)) return false
+
+    const given = options.length > 0 ? args.filter(isOption).flatMap((word) => [...flagsOf(word), word.split('=')[0] ?? '']) : []
+    const hasOptions = options.every((option) => given.some((flag) => sameWord(option, flag)))
+    if (!hasOptions && !(hopeful && args.includes(null))) return false
+
+    const tried = new Set<number>()
+    const matchesFrom = (at: number, wanted: number): boolean => {
+      const word = args[at]
+      const pattern = operands[wanted]
+      if (pattern === undefined && (open || word === undefined)) return true
+      if (word === undefined || tried.has(at * 64 + wanted)) return false
+      tried.add(at * 64 + wanted)
+      if (word === null) return hopeful || (pattern === undefined && matchesFrom(at + 1, wanted))
+      if (!isOption(word)) return pattern !== undefined && sameWord(pattern, word) && matchesFrom(at + 1, wanted + 1)
+      if (pattern === undefined) return options.length > 0 && matchesFrom(at + 1, wanted)
+      // Whether the next word is this option's value is known for git alone.
+      if (program === 'git' && wanted === 0) return matchesFrom(at + (GIT_VALUED.has(word) ? 2 : 1), wanted)
+      return matchesFrom(at + 1, wanted) || (!word.includes('=') && matchesFrom(at + 2, wanted))
+    }
+    return matchesFrom(0, 0)
+  }
+}

@@ -1,0 +1,65 @@
+import { resolve, sep } from 'node:path'
+import picomatch from 'picomatch'
+import type { Disk } from '../files/disk.ts'
+import { withHome } from '../files/locate.ts'
+import type { Place } from '../files/place.ts'
+
+const CASE_BLIND = process.platform === 'darwin' || process.platform === 'win32'
+
+/** A path as rules compare it. */
+export const comparable = (path: string): string => (CASE_BLIND ? path.replaceAll(sep, '/').toLowerCase() : path)
+
+export const escapeGlob = (path: string): string => path.replace(/[\\*?[\]{}()!]/g, '\\$&')
+
+/** The `path` of a rule: a fixed beginning, and a test for what lies below it. */
+export interface PathPattern {
+  readonly base: string
+  /** It names one file, without a wildcard. */
+  readonly literal: boolean
+  /** `below` is the rest of a path after the base, and empty for the base itself. */
+  matches(below: string): boolean
+}
+
+export function parsePathPattern(path: string, generous: boolean): PathPattern {
+  const segments = (path.endsWith('/') ? `${path}**` : path).split('/')
+  const wild = segments.findIndex((segment) => /[*?[{(]/.test(segment.replace(/\\./g, '')))
+  const fixed = segments.slice(0, wild < 0 ? undefined : wild).join('/')
+  const base = (fixed === '' && path.startsWith('/') ? '/' : fixed).replace(/\\([\\*?[\]{}()!])/g, '$1')
+  // To deny a folder is to deny what it holds.
+  if (wild < 0) return { base, literal: true, matches: (below) => generous || below === '' }
+  const glob = segments.slice(wild).join('/')
+  if (glob === '**') return { base, literal: false, matches: () => true }
+  let matcher: ((path: string) => boolean) | undefined
+  return {
+    base,
+    literal: false,
+    matches: (below) => {
+      // Brackets and parentheses are also plain characters in the folder names of web frameworks.
+      const globs = [glob, glob.replace(/(?<![\\@!+*?])\(([^|()]*)\)/g, '\\($1\\)')]
+      matcher ??= picomatch(generous ? globs.flatMap((each) => [each, `${each}/**`]) : globs, {
+        dot: true,
+        nonegate: true,
+        nocase: CASE_BLIND,
+        windows: false,
+        flags: CASE_BLIND ? 'is' : 's',
+      })
+      return below !== '' && matcher(below)
+    },
+  }
+}
+
+/**
+ * The folders that a pattern starts from. A relative allow rule stays inside the session's folder even when its base
+ * is a link. A deny or ask rule also holds where the link leads, and in the project of a worktree.
+ */
+export function basesOf(
+  { base }: PathPattern,
+  generous: boolean,
+  { cwd, project, home }: Pick<Place, 'cwd' | 'project' | 'home'>,
+  disk: Disk,
+): string[] {
+  const written = withHome(base, home)
+  const bases = (generous && project !== cwd ? [cwd, project] : [cwd]).map((folder) => resolve(folder, written))
+  const followed = generous || /^[/~]|^[a-z]:/i.test(base) ? bases.map((each) => disk.resolve('', each)) : []
+  return [...new Set([...bases, ...followed])]
+}

@@ -1,0 +1,73 @@
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
+import { dirname, isAbsolute, join, parse, sep } from 'node:path'
+
+const MAX_LINKS = 40
+const SEPARATOR = sep === '/' ? '/' : /[\\/]/
+
+type Entry = 'missing' | 'file' | 'folder' | { readonly link: string }
+
+/** What cannot be looked at counts as missing. */
+function orElse<T>(look: () => T, missing: T): T {
+  try {
+    return look()
+  } catch {
+    return missing
+  }
+}
+
+export const isInside = (folder: string, path: string): boolean =>
+  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep))
+
+/** The file system at one moment: all that the policy reads of it, each entry once. */
+export class Disk {
+  readonly #entries = new Map<string, Entry>()
+
+  /** What is at a resolved path. */
+  entry(path: string): Entry {
+    let entry = this.#entries.get(path)
+    if (entry === undefined) {
+      entry = orElse((): Entry => {
+        const stats = lstatSync(path, { throwIfNoEntry: false })
+        if (!stats) return 'missing'
+        return stats.isSymbolicLink() ? { link: readlinkSync(path) } : stats.isDirectory() ? 'folder' : 'file'
+      }, 'missing')
+      this.#entries.set(path, entry)
+    }
+    return entry
+  }
+
+  /**
+   * Follows `path` as the system would, so `link/..` leaves the link's target. What does not exist yet is kept as
+   * written, and a link to it is still followed. `onLink` gets each spelling of the path that goes through a link.
+   */
+  resolve(folder: string, path: string, onLink?: (spelling: string) => void): string {
+    let current = ''
+    const rest: string[] = []
+    const enter = (target: string): void => {
+      const { root } = parse(target)
+      current = root || current
+      for (const name of target.slice(root.length).split(SEPARATOR).reverse()) rest.push(name)
+    }
+    enter(isAbsolute(path) ? path : folder + sep + path)
+    for (let links = 0, name = rest.pop(); name !== undefined; name = rest.pop()) {
+      if (name === '' || name === '.') continue
+      const next = name === '..' ? dirname(current) : current.endsWith(sep) ? current + name : current + sep + name
+      // This link would lead to Weft's own process, and not the agent's.
+      const entry = next === '/proc/self' || next === '/proc/thread-self' ? 'folder' : this.entry(next)
+      if (typeof entry === 'string' || ++links > MAX_LINKS) current = next
+      else {
+        onLink?.(join(next, ...rest.toReversed()))
+        enter(entry.link)
+      }
+    }
+    return current
+  }
+
+  list(folder: string): string[] {
+    return orElse(() => readdirSync(folder), [])
+  }
+
+  text(path: string): string {
+    return orElse(() => readFileSync(path, 'utf8'), '')
+  }
+}

@@ -1,0 +1,60 @@
+import { homedir } from 'node:os'
+import { basename, dirname, join, relative, resolve } from 'node:path'
+import type { SessionRecord } from '../../../common/sessions.ts'
+import { type Disk, isInside } from './disk.ts'
+
+/** Where a request is made. Every path is resolved. */
+export interface Place {
+  readonly cwd: string
+  /** The folder that `cwd` stands for: itself, unless it is in a worktree. */
+  readonly project: string
+  readonly home: string
+  readonly worktree?: { readonly root: string; readonly original: string }
+  /** The git directories of the repository, wherever `.git` points. */
+  readonly gitFolders: readonly string[]
+  readonly dataFolder: string
+  /** The session's own worktree or sample project, inside the data folder. */
+  readonly ownFolder?: string
+}
+
+export type Whereabouts = Pick<SessionRecord, 'cwd' | 'project' | 'worktree'>
+
+function repositoryOf(cwd: string, disk: Disk): { root: string; own: string; shared: string } | undefined {
+  for (let root = cwd; ; root = dirname(root)) {
+    const git = disk.resolve(root, '.git')
+    const entry = disk.entry(git)
+    if (entry === 'folder') return { root, own: git, shared: git }
+    const target = entry === 'file' && /^gitdir: *(.+?)\s*$/m.exec(disk.text(git))?.[1]
+    if (target) {
+      const own = disk.resolve(root, target)
+      return { root, own, shared: disk.resolve(own, disk.text(join(own, 'commondir')).trim()) }
+    }
+    if (dirname(root) === root) return undefined
+  }
+}
+
+export function placeOf(session: Whereabouts, dataFolder: string, disk: Disk): Place {
+  const real = (path: string): string => disk.resolve('', resolve(path))
+  const cwd = real(session.cwd)
+  const repository = repositoryOf(cwd, disk)
+
+  let worktree: Place['worktree']
+  if (session.worktree) {
+    const root = real(session.worktree.root)
+    worktree = { root, original: resolve(real(session.project), relative(cwd, root)) }
+  } else if (repository && repository.own !== repository.shared && basename(repository.shared) === '.git') {
+    worktree = { root: repository.root, original: dirname(repository.shared) }
+  }
+
+  const tour = join(dataFolder, 'tour')
+  const inOwnWorktree = worktree && isInside(join(dataFolder, 'worktrees'), dirname(worktree.root))
+  return {
+    cwd,
+    project: worktree ? join(worktree.original, relative(worktree.root, cwd)) : cwd,
+    home: real(homedir()),
+    worktree,
+    gitFolders: repository ? [repository.own, repository.shared] : [],
+    dataFolder,
+    ownFolder: inOwnWorktree ? worktree?.root : isInside(tour, cwd) ? tour : undefined,
+  }
+}

@@ -1,0 +1,81 @@
+import { join } from 'node:path'
+import { isSecretFile } from '../../../common/secret-files.ts'
+import { type Arg, type FileArgument, hostOf, programIndex } from '../engine/actions.ts'
+import { locate, MAX_PATH, type Scene, withHome } from '../files/locate.ts'
+import type { FileUse } from './programs.ts'
+import { PIPE } from './words.ts'
+
+const URL_IN_WORD = /\b[a-z][a-z\d+.-]{0,20}:\/\/\S+/gi
+const NAMES_FOLDER = /^(-C|--(directory|cwd|chdir|prefix|dir|work-tree))$/
+/** Arguments that stand for a command's own input and output. */
+const NO_FILE = new Set(['', '-', PIPE, '/dev/null', '/dev/stdin'])
+
+/** The paths that a word may hold: itself, or the end of `--file=x`, `-fx`, `if=x`, `@x`, `HEAD:x` or `file:///x`. */
+function pathsIn(word: string, home: string): string[] {
+  if (word.length > MAX_PATH || word.includes('\n')) return []
+  const ends = [
+    /=(.+)/.exec(word),
+    /^[^/]*[@<](.+)/.exec(word),
+    /^[^/]*:(?!\/\/)(?:\([^)]*\))?(.+)/.exec(word),
+    /file:\/\/[^/]*(\/.+)/.exec(word),
+    /^-[a-z](.+)/i.exec(word),
+    /^-[a-z]+([./~].+)/i.exec(word),
+  ].flatMap((match) => (match?.[1] && match[1] !== '/' ? [withHome(match[1], home)] : []))
+  return [...new Set([word, ...ends])].filter((path) => !NO_FILE.has(path))
+}
+
+/** `git -C web show ../x` reads its later paths from `web`. */
+function foldersOf(words: readonly Arg[], folder: string, { disk }: Scene): string[] {
+  const folders = [folder]
+  for (const [index, word] of words.entries()) {
+    const [option = '', attached] = word?.startsWith('-') ? word.split('=', 2) : []
+    const named = NAMES_FOLDER.test(option) && (attached ?? words[index + 1])
+    const next = named && named.length < MAX_PATH && disk.resolve(folders.at(-1) ?? folder, named)
+    if (next && folders.length < 4 && disk.entry(next) === 'folder') folders.push(next)
+  }
+  return folders
+}
+
+/** The files that the first `count` words of a command may name. */
+export function fileArguments(
+  words: readonly Arg[],
+  count: number,
+  use: FileUse,
+  folder: string,
+  scene: Scene,
+): FileArgument[] {
+  const { disk, place } = scene
+  const program = programIndex(words)
+  const folders = foldersOf(words, folder, scene)
+  const files: FileArgument[] = []
+
+  const add = (base: string, path: string, word: number): void => {
+    const { outside, ...file } = locate(base, path, scene)
+    const entry = disk.entry(file.path)
+    if (entry === 'missing' && word - program === use.pattern) return
+    const deep = use.deep && entry === 'folder'
+    files.push({ ...file, word, ...(outside && entry !== 'missing' && word !== program && { outside }), ...(deep && { deep }) })
+    if (deep && use.printsHidden)
+      for (const name of disk.list(file.path))
+        if (isSecretFile(name) && disk.entry(join(file.path, name)) !== 'folder')
+          files.push({ ...locate(file.path, name, scene), word: -1 })
+  }
+
+  for (const [index, word] of words.slice(0, count).entries()) {
+    if (word === null || (index === program && !word.includes('/'))) continue
+    for (const path of pathsIn(word, place.home)) for (const base of folders) add(base, path, index)
+  }
+  for (const path of use.implicit ?? []) add(folder, path, -1)
+  return files
+}
+
+/** The hosts of the URLs in a command's arguments. Programs that fetch also take a bare host. */
+export function hostArguments(name: string, args: readonly Arg[]): string[] {
+  const fetches = /^(curl|wget|https?|xh|aria2c|ssh|scp|rsync|nc|git)$/.test(name)
+  const urls = args.flatMap((word) => {
+    if (word === null || word.length > MAX_PATH) return []
+    const bare = fetches ? /^(?:[\w.-]+@)?([\w-]+(?:\.[\w-]+)+\.?)(?:[:/]|$)/.exec(word)?.[1] : undefined
+    return word.includes('://') ? (word.match(URL_IN_WORD) ?? []) : bare ? [`https://${bare}`] : []
+  })
+  return [...new Set(urls.flatMap((url) => hostOf(url) ?? []))]
+}
