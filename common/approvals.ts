@@ -77,3 +77,55 @@ export interface AuditEntry {
   readonly by?: 'policy' | 'user'
   readonly note?: string
 }
+
+export const AuditFilter = Schema.Struct({
+  text: Schema.optional(Schema.String),
+  agent: Schema.optional(Schema.String),
+  project: Schema.optional(Schema.String),
+  sessionId: Schema.optional(Schema.String),
+  outcome: Schema.optional(Outcome),
+  by: Schema.optional(Schema.Literals(['policy', 'user'])),
+})
+export type AuditFilter = typeof AuditFilter.Type
+
+/** What a rule would have changed. `changes` holds the latest few of them. */
+export interface Preview {
+  readonly examined: number
+  readonly counts: Readonly<Record<RuleEffect, number>>
+  readonly changes: readonly { readonly entry: AuditEntry; readonly effect: RuleEffect }[]
+}
+
+export interface Suggestion {
+  readonly rule: Rule
+  readonly approvals: number
+}
+
+export interface SessionGrant {
+  readonly id: number
+  readonly sessionId: string
+  readonly sessionTitle: string
+  readonly rule: Rule
+}
+
+/** Whether a rule holds for an agent. Where it is not enforced, calls that break it are logged and flagged. */
+export interface Enforcement {
+  readonly agent: string
+  readonly name: string
+  readonly enforced: boolean
+  readonly why: string
+}
+
+/** A file in which an agent keeps permissions of its own, which it uses without asking Weft. */
+export interface AgentGrants {
+  readonly file: string
+  readonly grants: readonly string[]
+}
+
+export const Probe = Schema.Struct({ type: Schema.Literals(['command', 'read', 'edit', 'fetch']), text: Schema.String })
+export type Probe = typeof Probe.Type
+
+/** The command, the paths or the URL of a request. */
+export function subjectOf({ name, title, detail: { command, url, locations = [], diffs = [] } }: ToolRequest): string {
+  const paths = [...new Set([...diffs, ...locations].map(({ path }) => path))].join('\n')
+  return command || url || paths || title || name
+}

@@ -1,7 +1,26 @@
-import { Context, type Effect, type Stream } from 'effect'
-import type { PendingRequest, ToolRequest, UserAnswer } from '../../common/approvals.ts'
+import { randomUUID } from 'node:crypto'
+import { Context, Deferred, Effect, Layer, Stream, SubscriptionRef } from 'effect'
+import {
+  type PendingRequest,
+  subjectOf,
+  type ToolRequest,
+  type UserAnswer,
+  type Verdict,
+} from '../../common/approvals.ts'
 import type { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
+import { SessionStore } from '../history/index.ts'
+import { Secrets, SettingsFile } from '../settings/index.ts'
+import { DataFolder } from '../storage/data-folder.ts'
+import { Database } from '../storage/database.ts'
+import { assess, type Assessment } from './assess.ts'
+import { AUDIT_TOPIC, concludeEntry, type Conclusion, insertEntry } from './audit/rows.ts'
+import { changesFiles } from './engine/actions.ts'
+import { Disk } from './files/disk.ts'
+import { placeOf, type Whereabouts } from './files/place.ts'
+import { addGrants, GRANTS_TOPIC, grantsOf } from './grants.ts'
+import { type Restrictions, restrictionsOf } from './restrictions.ts'
+import { addRules } from './rule-edits.ts'
 
 export interface SessionCall extends ToolRequest {
   readonly session: SessionRecord
@@ -18,17 +37,196 @@ export interface Decision {
   readonly note?: string
 }
 
-/** What to pass down to an agent. Globs are relative to the session's folder unless absolute. */
-export interface Restrictions {
-  /** The commands of deny rules, in the rules' own spelling: `git push *`. */
-  readonly deniedCommands: readonly string[]
-  readonly deniedReads: readonly string[]
-  readonly deniedChanges: readonly string[]
-  /** Protected files and the paths of ask rules, which the agent must ask about before it reads them. */
-  readonly askedReads: readonly string[]
-  /** What the bundled search tools skip. */
-  readonly hiddenPaths: readonly string[]
+interface Waiting {
+  readonly answered: Deferred.Deferred<UserAnswer | 'nobody'>
+  readonly sessionId: string
+  /** The user's answer is being saved, and its new rule must not take the credit. */
+  answering: boolean
 }
+
+const byPolicy = ({ effect, reason, rule }: Verdict): Conclusion => ({
+  effect,
+  reason,
+  rule,
+  outcome: effect === 'allow' ? 'allowed' : 'rejected',
+  by: 'policy',
+})
+
+function byAnswer({ effect, reason, rule }: Verdict, answer: UserAnswer | 'nobody'): Conclusion {
+  if (answer === 'nobody')
+    return { effect, rule, reason: `${reason} Nobody was there to approve it.`, outcome: 'rejected', by: 'policy' }
+  if (answer.allow) return { effect, reason, rule, outcome: 'allowed', by: 'user' }
+  return { effect, reason, rule, outcome: 'rejected', by: 'user', note: answer.note?.trim() || undefined }
+}
+
+const make = Effect.gen(function* () {
+  const database = yield* Database
+  const settings = yield* SettingsFile
+  const sessions = yield* SessionStore
+  const { redactor } = yield* Secrets
+  const { root: dataFolder } = yield* DataFolder
+  const pending = yield* SubscriptionRef.make<readonly PendingRequest[]>([])
+  const waiting = new Map<string, Waiting>()
+
+  /** By the rules, grants and preset as they are now. */
+  const assessNow = Effect.fnUntraced(function* (call: SessionCall) {
+    const session = yield* sessions.get(call.session.id)
+    const grants = yield* database.read((sql) => grantsOf(sql, session.id))
+    return assess(call, { state: yield* settings.current, dataFolder, session, grants })
+  })
+
+  const log = (
+    call: SessionCall,
+    { place, preset, reduced }: Assessment,
+    conclusion: Conclusion,
+  ): Effect.Effect<number, WeftError> => {
+    const { session, item } = call
+    const text = redactor.data({ ...reduced, ...conclusion, subject: subjectOf(call) })
+    const entry = {
+      ...text,
+      at: Date.now(),
+      sessionId: session.id,
+      item,
+      agent: session.agent,
+      cwd: place.cwd,
+      project: place.project,
+      preset,
+    }
+    return database.transaction((sql) => insertEntry(sql, entry), AUDIT_TOPIC)
+  }
+
+  const conclude = (entryId: number, conclusion: Conclusion): Effect.Effect<void, WeftError> =>
+    database.transaction((sql) => concludeEntry(sql, entryId, redactor.data(conclusion)), AUDIT_TOPIC)
+
+  function show(id: string, call: SessionCall, assessment: Assessment): Effect.Effect<void> {
+    const { session, item, name, title, input, detail } = call
+    const { verdict } = assessment
+    const proposed = assessment.propose()
+    // A rule that holds a key would put it in a plain file.
+    const holdsKey = proposed.some(({ command = '' }) => redactor.text(command) !== command)
+    const request = redactor.data({ name, title, input, detail, verdict, proposed: holdsKey ? [] : proposed })
+    const { agent, cwd, project } = session
+    return SubscriptionRef.update(pending, (all) => {
+      const next = { ...request, id, at: Date.now(), sessionId: session.id, agent, cwd, project, item }
+      return all.some((each) => each.id === id)
+        ? all.map((each) => (each.id === id ? { ...next, at: each.at } : each))
+        : [...all, next]
+    })
+  }
+
+  /** Waits for the user, or for a change of the rules or the preset that settles the request. */
+  const ask = Effect.fnUntraced(function* (call: SessionCall, first: Assessment) {
+    const id = randomUUID()
+    const wait: Waiting = {
+      answered: yield* Deferred.make<UserAnswer | 'nobody'>(),
+      sessionId: call.session.id,
+      answering: false,
+    }
+    yield* Effect.acquireRelease(
+      Effect.sync(() => waiting.set(id, wait)),
+      () =>
+        Effect.andThen(
+          Effect.sync(() => waiting.delete(id)),
+          SubscriptionRef.update(pending, (all) => all.filter((each) => each.id !== id)),
+        ),
+    )
+    yield* show(id, call, first)
+    let { verdict } = first
+
+    const presets = sessions.watch(call.session.id).pipe(
+      Stream.map(({ preset }) => preset),
+      Stream.changes,
+    )
+    const causes: Stream.Stream<unknown, WeftError>[] = [settings.changes, presets, database.commits(GRANTS_TOPIC)]
+    const settled = Stream.mergeAll(causes, { concurrency: 'unbounded' }).pipe(
+      Stream.mapEffect(() => assessNow(call)),
+      Stream.filter(() => !wait.answering),
+      Stream.tap((now) => {
+        if (now.verdict.effect !== 'ask' || JSON.stringify(now.verdict) === JSON.stringify(verdict)) return Effect.void
+        verdict = now.verdict
+        return show(id, call, now)
+      }),
+      Stream.filter((now) => now.verdict.effect !== 'ask'),
+      Stream.runHead,
+      Effect.flatMap((head) => (head._tag === 'Some' ? Effect.succeed(byPolicy(head.value.verdict)) : Effect.never)),
+    )
+    const answered = Effect.gen(function* () {
+      const answer = yield* Deferred.await(wait.answered)
+      // The rules or the disk may have changed an instant ago.
+      const now = answer !== 'nobody' && answer.allow ? (yield* assessNow(call)).verdict : verdict
+      return now.effect === 'deny' ? byPolicy(now) : byAnswer(verdict, answer)
+    })
+    return yield* Effect.raceFirst(answered, settled)
+  }, Effect.scoped)
+
+  const decide = Effect.fnUntraced(
+    function* (
+      call: SessionCall & { readonly onWaiting: (reason: string) => void },
+    ): Effect.fn.Return<Decision, WeftError> {
+      const first = yield* assessNow(call)
+      let conclusion = byPolicy(first.verdict)
+      if (first.verdict.effect !== 'ask') yield* log(call, first, conclusion)
+      else {
+        const open: Conclusion = { ...conclusion, outcome: 'unanswered', by: undefined }
+        const entryId = yield* log(call, first, open)
+        call.onWaiting(redactor.text(open.reason))
+        conclusion = yield* ask(call, first).pipe(
+          Effect.onInterrupt(() => Effect.ignore(conclude(entryId, { ...open, outcome: 'withdrawn' }))),
+        )
+        yield* conclude(entryId, conclusion)
+      }
+      const { outcome, by = 'policy', reason, note } = conclusion
+      return { allowed: outcome === 'allowed', by, reason: redactor.text(reason), note }
+    },
+    Effect.catch(({ message }) =>
+      Effect.succeed<Decision>({
+        allowed: false,
+        by: 'policy',
+        reason: `The request could not be written to the audit log. ${message}`,
+      }),
+    ),
+  )
+
+  const observe = Effect.fnUntraced(
+    function* (call: SessionCall) {
+      const assessment = yield* assessNow(call)
+      const { effect, reason, rule } = assessment.verdict
+      // Agents look around with commands, so the read-only preset alone flags nothing but changes.
+      const changes = assessment.reduced.actions.some((action) => action.type === 'file' && changesFiles(action.kind))
+      const flagged = effect === 'deny' && (rule !== undefined || changes)
+      yield* log(call, assessment, { effect, reason, rule, outcome: flagged ? 'flagged' : 'unasked' })
+      return flagged ? redactor.text(reason) : undefined
+    },
+    Effect.catch(({ message }) => Effect.as(Effect.logWarning(message), undefined)),
+  )
+
+  const answer = Effect.fnUntraced(function* (requestId: string, given: UserAnswer | 'nobody') {
+    const wait = waiting.get(requestId)
+    if (!wait || wait.answering) return
+    wait.answering = true
+    const remember = given !== 'nobody' && given.allow ? given.remember : undefined
+    if (remember) {
+      const { scope, rules } = remember
+      const save =
+        scope === 'always'
+          ? settings.update((current) => addRules(current, rules))
+          : database.transaction((sql) => addGrants(sql, wait.sessionId, rules), GRANTS_TOPIC)
+      yield* Effect.onError(save, () => Effect.sync(() => (wait.answering = false)))
+    }
+    yield* Deferred.succeed(wait.answered, given)
+  }, Effect.uninterruptible)
+
+  return Approvals.of({
+    decide,
+    observe,
+    answer,
+    pending: SubscriptionRef.changes(pending),
+    restrictions: (session) =>
+      Effect.map(settings.current, (state) =>
+        restrictionsOf(state.settings.policy?.rules ?? [], session.agent, placeOf(session, dataFolder, new Disk())),
+      ),
+  })
+})
 
 export class Approvals extends Context.Service<
   Approvals,
@@ -41,6 +239,8 @@ export class Approvals extends Context.Service<
     readonly pending: Stream.Stream<readonly PendingRequest[]>
     /** Does nothing when the request no longer waits. `nobody` rejects it because there is no one to ask. */
     answer(requestId: string, answer: UserAnswer | 'nobody'): Effect.Effect<void, WeftError>
-    restrictions(session: Pick<SessionRecord, 'agent' | 'cwd' | 'project' | 'worktree'>): Effect.Effect<Restrictions>
+    restrictions(session: Whereabouts & { readonly agent: string }): Effect.Effect<Restrictions>
   }
->()('weft/Approvals') {}
+>()('weft/Approvals') {
+  static readonly layer = Layer.effect(Approvals, make)
+}

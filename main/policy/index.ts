@@ -1,1 +1,9 @@
-export { Approvals, type Decision, type Restrictions } from './approvals.ts'
+import { Approvals } from './approvals.ts'
+
+export { Approvals }
+export type { Decision } from './approvals.ts'
+export { matchingEntries } from './audit/rows.ts'
+export { check } from './check.ts'
+export type { Restrictions } from './restrictions.ts'
+
+export const PolicyLayer = Approvals.layer

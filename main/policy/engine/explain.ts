@@ -69,5 +69,8 @@ export function explain(rulings: readonly Ruling[], request: Reduced, setting: S
   const { span: _, ...verdict } = findingOf(decisive)
   const shown = rulings.length > MAX_FINDINGS ? rulings.filter(({ effect }) => effect === decisive.effect) : rulings
   const findings = shown.slice(0, MAX_FINDINGS).map(findingOf)
-  return { ...verdict, findings: [...new Map(findings.map((each) => [`${each.span?.[0]} ${each.reason}`, each])).values()] }
+  return {
+    ...verdict,
+    findings: [...new Map(findings.map((each) => [`${each.span?.[0]} ${each.reason}`, each])).values()],
+  }
 }

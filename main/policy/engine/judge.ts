@@ -95,8 +95,12 @@ class Judge {
 
   #preset(kind: ToolKind, inProject = false): Outcome {
     const { preset } = this.#policy
-    if (preset === 'full' || (inProject && (readsFiles(kind) || preset === 'edit'))) return { effect: 'allow', basis: 'preset' }
-    return { effect: preset === 'read-only' && (kind === 'execute' || changesFiles(kind)) ? 'deny' : 'ask', basis: 'preset' }
+    if (preset === 'full' || (inProject && (readsFiles(kind) || preset === 'edit')))
+      return { effect: 'allow', basis: 'preset' }
+    return {
+      effect: preset === 'read-only' && (kind === 'execute' || changesFiles(kind)) ? 'deny' : 'ask',
+      basis: 'preset',
+    }
   }
 
   #record(outcome: Outcome | undefined, action: Action, about?: Pick<Ruling, 'file' | 'host'>): void {
@@ -122,7 +126,9 @@ class Judge {
     const { rules } = this.#policy
     const word = 'word' in file && file.word >= 0 ? file.word : Infinity
     const byPath = rules.forPaths([file.path, file.original]).filter(({ path }) => path?.literal)
-    const byWord = run ? rules.forCommand(run.words).filter(({ command }) => command && command.words.length > word) : []
+    const byWord = run
+      ? rules.forCommand(run.words).filter(({ command }) => command && command.words.length > word)
+      : []
     return this.#permission([...byPath, ...byWord], kind, run)
   }
 
@@ -134,7 +140,9 @@ class Judge {
       this.#permission([...rules.forPaths([file.path, file.original]), ...rules.general], kind) ??
       this.#preset(kind, !file.outside)
     if (preset !== 'read-only' || !changesFiles(kind) || outcome.effect === 'deny') return outcome
-    return outcome.rule?.effect === 'allow' ? { effect: 'deny', basis: 'ceiling', rule: outcome.rule } : this.#preset(kind)
+    return outcome.rule?.effect === 'allow'
+      ? { effect: 'deny', basis: 'ceiling', rule: outcome.rule }
+      : this.#preset(kind)
   }
 
   /** A rule with a command and a path or host allows the command when every operand after its words matches. */
@@ -145,9 +153,13 @@ class Judge {
       const file = run.files?.find(({ word }) => word === index)
       return host ? rules.forHost(host) : file ? rules.forPaths([file.path, file.original]) : []
     }
-    const operands = run.words.flatMap((word, index) => (index > programIndex(run.words) && !/^--?[a-z-]*$/i.test(word ?? '') ? [index] : []))
+    const operands = run.words.flatMap((word, index) =>
+      index > programIndex(run.words) && !/^--?[a-z-]*$/i.test(word ?? '') ? [index] : [],
+    )
     const candidates = forWord(operands.at(-1) ?? -1).filter(
-      (entry) => entry.command && operands.every((index) => index < (entry.command?.words.length ?? 0) || forWord(index).includes(entry)),
+      (entry) =>
+        entry.command &&
+        operands.every((index) => index < (entry.command?.words.length ?? 0) || forWord(index).includes(entry)),
     )
     return this.#permission(candidates, 'execute', run)
   }
@@ -158,7 +170,8 @@ class Judge {
     const restriction = this.#restriction(candidates, ['execute'], run)
     if (restriction || run.implied) return restriction
     const { within } = run
-    const spelledOut = within && rules.forCommand(within.words).filter(({ command }) => command && command.words.length > within.at)
+    const spelledOut =
+      within && rules.forCommand(within.words).filter(({ command }) => command && command.words.length > within.at)
     const permission =
       this.#permission(candidates, 'execute', run) ??
       (spelledOut && this.#permission(spelledOut, 'execute', { ...run, words: within.words })) ??
@@ -172,10 +185,13 @@ class Judge {
     this.#record(this.#command(action), action)
     const kinds: ToolKind[] = action.readsOnly ? ['read'] : ['read', 'edit', 'delete', 'move']
     for (const file of action.files ?? []) {
-      const outcome = this.#obstacle(file, kinds, action) ?? (file.outside && (this.#naming(file, 'read', action) ?? this.#file({ ...file, guard: undefined }, 'read')))
+      const outcome =
+        this.#obstacle(file, kinds, action) ??
+        (file.outside && (this.#naming(file, 'read', action) ?? this.#file({ ...file, guard: undefined }, 'read')))
       this.#record(outcome, action, { file })
     }
-    for (const host of action.hosts ?? []) this.#record(this.#restriction(rules.forHost(host), ['fetch'], action), action, { host })
+    for (const host of action.hosts ?? [])
+      this.#record(this.#restriction(rules.forHost(host), ['fetch'], action), action, { host })
   }
 
   #couldApply({ rule, command }: CompiledRule, { kind, words, reaches }: UnknownAction): boolean {
@@ -189,7 +205,8 @@ class Judge {
     const { rules, preset } = this.#policy
     const restriction = this.#restriction(rules.general, [action.kind])
     const usual = this.#preset(action.kind)
-    if (restriction?.effect === 'deny' || usual.effect === 'deny') return restriction?.effect === 'deny' ? restriction : usual
+    if (restriction?.effect === 'deny' || usual.effect === 'deny')
+      return restriction?.effect === 'deny' ? restriction : usual
     if (restriction || preset !== 'full') return restriction ?? { effect: 'ask', basis: 'unknown' }
     const rule = rules.restrictive.find((entry) => this.#couldApply(entry, action))?.rule
     return rule ? { effect: 'ask', basis: 'unknown', rule } : usual

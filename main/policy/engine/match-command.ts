@@ -54,7 +54,10 @@ export function programKey(words: readonly Arg[]): string | undefined {
  * How a deny or ask rule matches: through variable prefixes, a path to the program, and options before the
  * subcommand, with the rule's own options in any place and order. With `hopeful`, an unknown word matches anything.
  */
-export function generousMatcher({ words, open }: CommandPattern): (actual: readonly Arg[], hopeful?: boolean) => boolean {
+export function generousMatcher({
+  words,
+  open,
+}: CommandPattern): (actual: readonly Arg[], hopeful?: boolean) => boolean {
   const prefixes = words.slice(0, programIndex(words))
   const [name, ...rest] = argvOf(words).filter((word) => word !== null)
   const operands = rest.filter((word) => !isOption(word))
@@ -67,7 +70,8 @@ export function generousMatcher({ words, open }: CommandPattern): (actual: reado
     if (name === undefined) return open || program === undefined
     if (program === undefined || !sameWord(name, program)) return false
 
-    const given = options.length > 0 ? args.filter(isOption).flatMap((word) => [...flagsOf(word), word.split('=')[0] ?? '']) : []
+    const given =
+      options.length > 0 ? args.filter(isOption).flatMap((word) => [...flagsOf(word), word.split('=')[0] ?? '']) : []
     const hasOptions = options.every((option) => given.some((flag) => sameWord(option, flag)))
     if (!hasOptions && !(hopeful && args.includes(null))) return false
 

@@ -9,13 +9,17 @@ import type { Ruling } from './judge.ts'
 import { escapeGlob } from './match-path.ts'
 
 const MAX_RULES = 6
-const INTERPRETER = /^(python|pypy|node|nodejs|deno|tsx|ts-node|ruby|perl|php|lua|luajit|rscript|julia|java|osascript|pwsh|powershell|cmd|expect|tclsh)[\d.]*$/
+const INTERPRETER =
+  /^(python|pypy|node|nodejs|deno|tsx|ts-node|ruby|perl|php|lua|luajit|rscript|julia|java|osascript|pwsh|powershell|cmd|expect|tclsh)[\d.]*$/
 /** Their arguments decide how much harm they do. */
-const EXACT_ONLY = /^(rm|rmdir|dd|shred|chmod|chown|kill|pkill|killall|curl|wget|scp|rsync|nc|[gmn]?awk|sed|tar|sqlite3|psql|mysql|export|source|\.|trap|alias)$/
+const EXACT_ONLY =
+  /^(rm|rmdir|dd|shred|chmod|chown|kill|pkill|killall|curl|wget|scp|rsync|nc|[gmn]?awk|sed|tar|sqlite3|psql|mysql|export|source|\.|trap|alias)$/
 const TAKES_FILES = /^(touch|mkdir|cp|mv|tee|ln)$/
-const HAS_SUBCOMMANDS = /^(git|gh|npm|pnpm|yarn|bun|cargo|go|docker|podman|kubectl|helm|terraform|aws|gcloud|az|make|just|pip3?|uv|poetry|brew|apt(-get)?|systemctl|dotnet|mvn|gradlew?|bundle|composer)$/
+const HAS_SUBCOMMANDS =
+  /^(git|gh|npm|pnpm|yarn|bun|cargo|go|docker|podman|kubectl|helm|terraform|aws|gcloud|az|make|just|pip3?|uv|poetry|brew|apt(-get)?|systemctl|dotnet|mvn|gradlew?|bundle|composer)$/
 /** The word after these matters as much as they do. */
-const HAS_THIRD_WORD = /^((npm|pnpm|yarn|bun) run(-script)?|git (stash|remote|worktree|submodule|config)|go (mod|run)|docker compose|uv pip|(gh|aws|gcloud|az|kubectl) \S+)$/
+const HAS_THIRD_WORD =
+  /^((npm|pnpm|yarn|bun) run(-script)?|git (stash|remote|worktree|submodule|config)|go (mod|run)|docker compose|uv pip|(gh|aws|gcloud|az|kubectl) \S+)$/
 const SUBCOMMAND = /^[a-z][\w:-]*$/i
 
 /** How many words of a command to keep before `*`: all of them when only the exact command will do. None for no rule. */
@@ -24,7 +28,7 @@ function stem(argv: readonly string[]): number | 'exact' | undefined {
   const name = programName(program)
   const [inner] = innerCommands(argv)
   if (inner && 'input' in inner) return undefined
-  if (inner && ('script' in inner || !isWrapper(name) && !inner.implied)) return 'exact'
+  if (inner && ('script' in inner || (!isWrapper(name) && !inner.implied))) return 'exact'
   if (inner) {
     const start = inner.at + programIndex(argv.slice(inner.at))
     const rest = stem(argv.slice(start))
@@ -56,9 +60,12 @@ function commandPattern({ words }: RunAction, effect: RuleEffect): CommandPatter
 
 /** A file's folder, or the file alone where that would be too much. */
 function pathPattern({ path, guard }: FileRef, cwd: string, effect: RuleEffect): string {
-  const written = (full: string): string => escapeGlob((isInside(cwd, full) ? relative(cwd, full) || '.' : full).replaceAll(sep, '/')).replace(/^~/, './~')
+  const written = (full: string): string =>
+    escapeGlob((isInside(cwd, full) ? relative(cwd, full) || '.' : full).replaceAll(sep, '/')).replace(/^~/, './~')
   const folder = dirname(path)
-  return effect === 'allow' && !guard && folder !== cwd && isInside(cwd, folder) ? `${written(folder)}/**` : written(path)
+  return effect === 'allow' && !guard && folder !== cwd && isInside(cwd, folder)
+    ? `${written(folder)}/**`
+    : written(path)
 }
 
 /** The narrowest useful rule for what a ruling is about. It is never a bare interpreter or wrapper. */
@@ -71,7 +78,12 @@ export function ruleFor(
   if (host) return { effect, host }
   if (file) {
     const changes = action.type !== 'run' || (file.guard && !action.readsOnly)
-    const kind = action.type === 'file' && changesFiles(action.kind) ? action.kind : action.type === 'file' || !changes ? 'read' : 'edit'
+    const kind =
+      action.type === 'file' && changesFiles(action.kind)
+        ? action.kind
+        : action.type === 'file' || !changes
+          ? 'read'
+          : 'edit'
     return { effect, kind, path: pathPattern(file, cwd, effect) }
   }
   if (action.type === 'tool') return request.tool === 'tool' ? undefined : { effect, tool: request.tool }

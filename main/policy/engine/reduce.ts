@@ -34,7 +34,10 @@ function fetchActions(url: string, folder: string, scene: Scene): Action[] {
   return [host ? { type: 'fetch', host } : unknown('fetch', 'The address is not understood.')]
 }
 
-function actionsOf({ kind, command, cwd, url, locations = [], diffs = [] }: ToolRequest['detail'], scene: Scene): Action[] {
+function actionsOf(
+  { kind, command, cwd, url, locations = [], diffs = [] }: ToolRequest['detail'],
+  scene: Scene,
+): Action[] {
   const { place } = scene
   const written = withHome(cwd ?? place.cwd, place.home)
   const folder = isAbsolute(written) ? written : `${place.cwd}/${written}`
@@ -49,7 +52,8 @@ function actionsOf({ kind, command, cwd, url, locations = [], diffs = [] }: Tool
   } else if (kind === 'execute') actions.push(anyCommand('The agent did not say which command it would run.'))
   if (url) actions.push(...fetchActions(url, folder, scene))
 
-  if (changesFiles(kind) || readsFiles(kind)) actions.push(...named.flatMap((path) => fileActions(kind, path, folder, scene)))
+  if (changesFiles(kind) || readsFiles(kind))
+    actions.push(...named.flatMap((path) => fileActions(kind, path, folder, scene)))
   if (changesFiles(kind) && changed.size + named.length === 0 && !command)
     actions.push(unknown(kind, 'The agent did not say which file it would change.'))
 
@@ -66,6 +70,10 @@ export function reduce({ name, detail }: ToolRequest, scene: Scene): Reduced {
   try {
     return { tool: name, kind: detail.kind, actions: actionsOf(detail, scene) }
   } catch {
-    return { tool: name, kind: detail.kind, actions: [{ ...anyCommand('The request is not understood.'), kind: detail.kind }] }
+    return {
+      tool: name,
+      kind: detail.kind,
+      actions: [{ ...anyCommand('The request is not understood.'), kind: detail.kind }],
+    }
   }
 }

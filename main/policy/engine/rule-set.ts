@@ -44,57 +44,72 @@ export function appliesTo({ agent, project }: Rule, asker: Asker, disk: Disk): b
 }
 
 const hostKey = (host: string): string =>
-  host.toLowerCase().replace(/[^*.:[\]]*\P{ASCII}[^.:]*/gu, domainToASCII).replace(/\.(?=$|:)/, '')
+  host
+    .toLowerCase()
+    .replace(/[^*.:[\]]*\P{ASCII}[^.:]*/gu, domainToASCII)
+    .replace(/\.(?=$|:)/, '')
 
 const NONE: readonly CompiledRule[] = []
 
 /** The rules that apply to one agent in one folder, filed so that a look-up does not depend on how many there are. */
 export class RuleSet {
   /** Every deny and ask rule. */
-  readonly restrictive: CompiledRule[] = []
+  readonly restrictive: CompiledRule[]
   /** The rules that name no command, path or host. */
-  readonly general: CompiledRule[] = []
-  readonly #byProgram = new Map<string | undefined, CompiledRule[]>()
-  readonly #byFolder = new Map<string, CompiledRule[]>()
-  readonly #byHost = new Map<string, CompiledRule[]>()
-  readonly #restrictedBases: { readonly base: string; readonly entry: CompiledRule }[] = []
+  readonly general: CompiledRule[]
+  readonly #asker: Asker
+  readonly #parent: RuleSet | undefined
+  /** By `program:`, `folder:` or `host:` and its name. */
+  readonly #filed = new Map<string, CompiledRule[]>()
+  readonly #restrictedBases: { readonly base: string; readonly entry: CompiledRule }[]
 
-  constructor(rules: readonly Rule[], asker: Asker, disk: Disk) {
-    for (const rule of rules) {
-      if (!appliesTo(rule, asker, disk)) continue
-      const entry = compile(rule)
-      const generous = rule.effect !== 'allow'
-      const file = <Key>(index: Map<Key, CompiledRule[]>, key: Key): void =>
-        void (index.get(key)?.push(entry) ?? index.set(key, [entry]))
-      if (generous) this.restrictive.push(entry)
-      if (entry.path) {
-        for (const base of basesOf(entry.path, generous, asker, disk)) {
-          file(this.#byFolder, comparable(base).replace(/\/$/, ''))
-          if (generous) this.#restrictedBases.push({ base, entry })
-        }
-      } else if (rule.host !== undefined) file(this.#byHost, hostKey(rule.host))
-      else if (entry.command) file(this.#byProgram, programKey(entry.command.words))
-      else this.general.push(entry)
-    }
+  constructor(rules: readonly Rule[], asker: Asker, disk: Disk, parent?: RuleSet) {
+    this.#asker = asker
+    this.#parent = parent
+    this.restrictive = [...(parent?.restrictive ?? [])]
+    this.general = [...(parent?.general ?? [])]
+    this.#restrictedBases = parent ? [...parent.#restrictedBases] : []
+    for (const rule of rules) if (appliesTo(rule, asker, disk)) this.#add(compile(rule), disk)
+  }
+
+  /** These rules and a few more, without filing these again. */
+  with(rules: readonly Rule[], disk: Disk): RuleSet {
+    return rules.length === 0 ? this : new RuleSet(rules, this.#asker, disk, this)
+  }
+
+  #add(entry: CompiledRule, disk: Disk): void {
+    const { rule, path, command } = entry
+    const generous = rule.effect !== 'allow'
+    const file = (key: string): void => void (this.#filed.get(key)?.push(entry) ?? this.#filed.set(key, [entry]))
+    if (generous) this.restrictive.push(entry)
+    if (path) {
+      for (const base of basesOf(path, generous, this.#asker, disk)) {
+        file(`folder:${comparable(base).replace(/\/$/, '')}`)
+        if (generous) this.#restrictedBases.push({ base, entry })
+      }
+    } else if (rule.host !== undefined) file(`host:${hostKey(rule.host)}`)
+    else if (command) file(`program:${programKey(command.words) ?? '*'}`)
+    else this.general.push(entry)
+  }
+
+  #under(key: string): readonly CompiledRule[] {
+    const own = this.#filed.get(key) ?? NONE
+    return this.#parent ? [...this.#parent.#under(key), ...own] : own
   }
 
   /** The command rules that may match. */
   forCommand(words: readonly Arg[]): readonly CompiledRule[] {
-    const key = programKey(words)
-    const named = (key !== undefined && this.#byProgram.get(key)) || NONE
-    const unnamed = this.#byProgram.get(undefined)
-    return unnamed ? [...named, ...unnamed] : named
+    return [...this.#under(`program:${programKey(words) ?? ''}`), ...this.#under('program:*')]
   }
 
   /** The rules whose `path` matches one of these paths. */
   forPaths(paths: readonly (string | undefined)[]): readonly CompiledRule[] {
-    if (this.#byFolder.size === 0) return NONE
     const found: CompiledRule[] = []
     for (const each of paths) {
       if (each === undefined) continue
-      const path = comparable(each).replace(/\/$/, '')
+      const path = each === '/' ? '' : comparable(each)
       for (let end = path.length; end >= 0; end = end === 0 ? -1 : path.lastIndexOf('/', end - 1))
-        for (const entry of this.#byFolder.get(path.slice(0, end)) ?? NONE)
+        for (const entry of this.#under(`folder:${path.slice(0, end)}`))
           if (entry.path?.matches(path.slice(end + 1))) found.push(entry)
     }
     return found
@@ -109,11 +124,10 @@ export class RuleSet {
 
   /** The rules whose `host` matches. A rule without a port holds for every port. */
   forHost(host: string): readonly CompiledRule[] {
-    if (this.#byHost.size === 0) return NONE
     const name = host.replace(/:\d+$/, '')
     const port = host.slice(name.length)
-    const labels = name.split('.')
+    const labels = name.split('.').slice(-20)
     const names = [name, ...labels.map((_, index) => ['*', ...labels.slice(index + 1)].join('.'))]
-    return names.flatMap((each) => [each, ...(port ? [each + port] : [])]).flatMap((key) => this.#byHost.get(key) ?? NONE)
+    return names.flatMap((each) => (port ? [each, each + port] : each)).flatMap((key) => this.#under(`host:${key}`))
   }
 }

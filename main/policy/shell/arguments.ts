@@ -54,7 +54,12 @@ export function fileArguments(
     const entry = disk.entry(file.path)
     if (entry === 'missing' && word - program === use.pattern) return
     const deep = use.deep && entry === 'folder'
-    files.push({ ...file, word, ...(outside && entry !== 'missing' && word !== program && { outside }), ...(deep && { deep }) })
+    files.push({
+      ...file,
+      word,
+      ...(outside && entry !== 'missing' && word !== program && { outside }),
+      ...(deep && { deep }),
+    })
     if (deep && use.printsHidden)
       for (const name of disk.list(file.path))
         if (isSecretFile(name) && disk.entry(join(file.path, name)) !== 'folder')

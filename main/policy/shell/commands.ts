@@ -29,7 +29,8 @@ export function redirect(line: Line, node: Redirection, context: Context): Arg |
       if (operator.endsWith('&') && /^(\d+-?|-)$/.test(path ?? '')) continue
       if (path === PIPE && target?.parts?.[0]?.type === 'ProcessSubstitution') continue
       // The shell expands the file after >& a second time.
-      if (operator === '>&' && /[$`*?[{~\\'"(]/.test(path ?? '$')) line.add({ ...anyCommand('The file after >& is not understood.'), span })
+      if (operator === '>&' && /[$`*?[{~\\'"(]/.test(path ?? '$'))
+        line.add({ ...anyCommand('The file after >& is not understood.'), span })
       const host = /^\/dev\/(?:tcp|udp)\/([^/]+)\//.exec(path ?? '')?.[1]
       if (host) line.add({ type: 'fetch', host: host.toLowerCase(), span })
       if (operator.startsWith('<')) line.file('read', path, folder, span)
@@ -65,10 +66,20 @@ export function simpleCommand(line: Line, node: Command, context: Context, walkS
     })
     const words = expanded.flatMap((values): Arg[] => (typeof values === 'string' ? [null] : values))
     if (words.some((word) => word?.endsWith(UNKNOWN_VALUE)))
-      line.add({ type: 'unknown', kind: 'read', why: 'The value of a variable is only known when the line runs.', span })
+      line.add({
+        type: 'unknown',
+        kind: 'read',
+        why: 'The value of a variable is only known when the line runs.',
+        span,
+      })
     const harmless = node.name?.text === 'echo' && !expanded.includes('hidden')
     const input = inputs.length === 1 ? inputs[0] : null
-    return run(line, { words, folder, span, input, harmless, redirected: node.redirects.length > 0 }, context, walkScript)
+    return run(
+      line,
+      { words, folder, span, input, harmless, redirected: node.redirects.length > 0 },
+      context,
+      walkScript,
+    )
   })
   return either(...flows)
 }

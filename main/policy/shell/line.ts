@@ -82,6 +82,10 @@ export class Line {
     const file = path !== null && path.length <= MAX_PATH ? locate(folder, path, this.scene) : undefined
     if (file && !isPerProcess(file.path))
       return this.add({ type: 'file', kind, ...file, ...(kind === 'delete' && { deep: true }), span })
-    this.unresolved(`Which file is ${kind === 'read' ? 'read' : 'changed'} is only known when the line runs.`, span, kind)
+    this.unresolved(
+      `Which file is ${kind === 'read' ? 'read' : 'changed'} is only known when the line runs.`,
+      span,
+      kind,
+    )
   }
 }

@@ -26,7 +26,9 @@ export function parseOptions(argv: readonly Arg[], from: number, valued: string,
   for (let at = from; at < argv.length; at++) {
     const word = argv[at] ?? null
     const take = (name: string, attached: string | undefined): void =>
-      void options.push(attached === undefined ? { name, value: argv[++at] ?? null, at } : { name, value: attached, at })
+      void options.push(
+        attached === undefined ? { name, value: argv[++at] ?? null, at } : { name, value: attached, at },
+      )
 
     if (ended || word === null || !/^[-+]./s.test(word)) {
       operands.push(at)
@@ -34,7 +36,8 @@ export function parseOptions(argv: readonly Arg[], from: number, valued: string,
     } else if (word === '--') ended = true
     else if (word.startsWith('--')) {
       const [, written = '', attached] = /^--([^=]*)(?:=(.*))?$/s.exec(word) ?? []
-      const name = names.find((known) => known === written) ?? names.find((known) => known.length > 1 && known.startsWith(written))
+      const name =
+        names.find((known) => known === written) ?? names.find((known) => known.length > 1 && known.startsWith(written))
       if (name) take(name, attached)
       else options.push({ name: written, at })
     } else {

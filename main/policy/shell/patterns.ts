@@ -81,7 +81,9 @@ function nameMatcher(segment: string): ((name: string) => boolean) | undefined {
   const several = /\].*\[/s.test(marks.replace(/\[:\w+:\]/g, '')) || !/^\[[^\]]+\]$/.test(marks.slice(open, close + 1))
   const plain = /^\[[!^]?[a-z\d._]+\]$/i.test(marks.slice(open, close + 1)) && !segment.includes('\\')
   const widened =
-    open < 0 || close < open || plain ? segment : segment.slice(0, open) + (several ? '*' : '?') + segment.slice(close + 1)
+    open < 0 || close < open || plain
+      ? segment
+      : segment.slice(0, open) + (several ? '*' : '?') + segment.slice(close + 1)
   const glob = widened.replace(/\\(.)|[(){}|+@"$]/gs, (mark, quoted?: string) =>
     quoted !== undefined && /[\p{L}\p{N}.]/u.test(quoted) ? quoted : `\\${quoted ?? mark}`,
   )

@@ -25,7 +25,8 @@ const READERS = new Set(
 )
 const GIT_READERS = /^(blame|cat-file|describe|diff|grep|log|ls-files|ls-tree|rev-list|rev-parse|shortlog|show|status)$/
 const GREP_OPTIONS = 'e regexp f file m max-count A after-context B before-context C context d directories D'
-const RG_OPTIONS = 'e regexp f file m max-count A after-context B before-context C context g glob t type T type-not j M r'
+const RG_OPTIONS =
+  'e regexp f file m max-count A after-context B before-context C context g glob t type T type-not j M r'
 
 function searchUse(name: string, argv: readonly Arg[]): FileUse {
   const grep = name.endsWith('grep')
@@ -78,7 +79,12 @@ export function fileUse(argv: readonly Arg[]): FileUse {
     case 'tree':
       return { readsOnly: true, writes: outputs('o L P I') }
     case 'uniq':
-      return { readsOnly: true, writes: parseOptions(argv, 1, 'f s w').operands.slice(1).map((at) => argv[at] ?? null) }
+      return {
+        readsOnly: true,
+        writes: parseOptions(argv, 1, 'f s w')
+          .operands.slice(1)
+          .map((at) => argv[at] ?? null),
+      }
     case 'diff':
       return { readsOnly: true, deep: true, printsHidden: true }
     case 'jq':
@@ -102,7 +108,8 @@ export function fileUse(argv: readonly Arg[]): FileUse {
   }
 }
 
-const SETS_VARIABLES = /^(declare|export|getopts|let|local|mapfile|read|readarray|readonly|set|shopt|source|\.|typeset|unset)$/
+const SETS_VARIABLES =
+  /^(declare|export|getopts|let|local|mapfile|read|readarray|readonly|set|shopt|source|\.|typeset|unset)$/
 
 export const setsVariables = (argv: readonly Arg[]): boolean => SETS_VARIABLES.test(argv[0] ?? '')
 

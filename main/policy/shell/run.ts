@@ -76,7 +76,10 @@ export function run(line: Line, invocation: Invocation, outer: Context, walkScri
     ...(context.within && { within: context.within }),
     ...(context.implied && { implied: true }),
   })
-  if ((program !== null && argv.includes(null) && !invocation.harmless) || files.some(({ path }) => isPerProcess(path))) {
+  if (
+    (program !== null && argv.includes(null) && !invocation.harmless) ||
+    files.some(({ path }) => isPerProcess(path))
+  ) {
     const why = `An argument of ${name} is only known when the line runs.`
     line.add({ type: 'unknown', kind: 'read', why, words, reaches: true, span })
   }
@@ -92,9 +95,13 @@ export function run(line: Line, invocation: Invocation, outer: Context, walkScri
     if (inner.folder === null) line.unresolved(UNKNOWN_FOLDER, span)
     const there = inner.folder ? line.scene.disk.resolve(folder, inner.folder.slice(0, MAX_PATH)) : folder
     const at = start + inner.at
-    const within = outer.within && outer.span ? outer.within : { words: outer.within?.words ?? words, at: (outer.within?.at ?? 0) + at }
+    const within =
+      outer.within && outer.span
+        ? outer.within
+        : { words: outer.within?.words ?? words, at: (outer.within?.at ?? 0) + at }
     const inside = { ...context, folders: [there], within, implied: context.implied ?? inner.implied }
-    if ('words' in inner) return run(line, { ...invocation, words: inner.words, folder: there, harmless: false }, inside, walkScript)
+    if ('words' in inner)
+      return run(line, { ...invocation, words: inner.words, folder: there, harmless: false }, inside, walkScript)
     const script = 'script' in inner ? inner.script : (invocation.input ?? null)
     if (script !== null) return walkScript(line, script, { ...inside, variables: new Map(), span })
     line.add({ ...anyCommand(`What ${name} runs is only known when the line runs.`), span })

@@ -50,10 +50,14 @@ function forLoop(line: Line, node: For, context: Context): Flow {
   const name = node.name.value
   const span = spanOf(node, context)
   for (const word of node.wordlist ?? []) walk(line, word, context)
-  if (!PLAIN_VARIABLE.test(name)) line.add({ type: 'unknown', kind: 'execute', why: `It sets the variable ${name}.`, span })
+  if (!PLAIN_VARIABLE.test(name))
+    line.add({ type: 'unknown', kind: 'execute', why: `It sets the variable ${name}.`, span })
 
   const lists = context.folders.flatMap(
-    (folder) => node.wordlist?.map((word) => expandWord(word, folder, line.variablesIn(context), line.scene)) ?? ['hidden' as const],
+    (folder) =>
+      node.wordlist?.map((word) => expandWord(word, folder, line.variablesIn(context), line.scene)) ?? [
+        'hidden' as const,
+      ],
   )
   if (lists.includes('hidden')) line.unresolved('What the loop goes through is only known when the line runs.', span)
   const values = lists.flatMap((list): Arg[] => (typeof list === 'string' ? [null] : list))
@@ -62,7 +66,10 @@ function forLoop(line: Line, node: For, context: Context): Flow {
   const bound = (value: Arg): Context => ({ ...context, variables: new Map(context.variables).set(name, value) })
   if (values.length === 0 || values.length > MAX_ROUNDS || values.includes(null) || context.folders.length > 1)
     return repeated(line, node, [node.body], bound(null))
-  return either(stay(context), values.reduce((flow, value) => walk(line, node.body, after(flow, bound(value))), stay(context)))
+  return either(
+    stay(context),
+    values.reduce((flow, value) => walk(line, node.body, after(flow, bound(value))), stay(context)),
+  )
 }
 
 /** `[[ … ]]` is judged as the command `test`. */
@@ -72,7 +79,11 @@ function condition(line: Line, node: TestCommand, context: Context): Flow {
   const words: Arg[] = ['test']
   const collect = (part: SyntaxNode): void => {
     // These evaluate their operands as arithmetic.
-    if (part.type === 'TestBinary' && /^-(eq|ne|[lg][te])$/.test(part.operator) && !/^[\d$?]+$/.test(part.left.text + part.right.text))
+    if (
+      part.type === 'TestBinary' &&
+      /^-(eq|ne|[lg][te])$/.test(part.operator) &&
+      !/^[\d$?]+$/.test(part.left.text + part.right.text)
+    )
       line.add({ ...anyCommand('Arithmetic on a variable may run a command.'), span })
     if (part.type !== 'Word') return forEachChild(part, collect)
     const value = expandText({ ...part, text: part.value }, line.variablesIn(context))
@@ -128,7 +139,11 @@ function walk(line: Line, node: SyntaxNode, outer: Context): Flow {
       return either(...branches, node.else ? walk(line, node.else, rest) : stay(rest))
     }
     case 'Case':
-      if ([node.word, ...node.items.flatMap(({ pattern }) => pattern)].some((word) => expandText(word, line.variablesIn(context)) === 'hidden'))
+      if (
+        [node.word, ...node.items.flatMap(({ pattern }) => pattern)].some(
+          (word) => expandText(word, line.variablesIn(context)) === 'hidden',
+        )
+      )
         line.add({ type: 'unknown', kind: 'read', why: 'It depends on a variable.', span })
       walk(line, node.word, context)
       return node.items.reduce((flow, item) => {
@@ -148,7 +163,11 @@ function walk(line: Line, node: SyntaxNode, outer: Context): Flow {
     case 'Select':
     case 'Coproc':
     case 'Function':
-      line.unresolved('It defines a function or sets variables, which can change what later commands do.', span, 'execute')
+      line.unresolved(
+        'It defines a function or sets variables, which can change what later commands do.',
+        span,
+        'execute',
+      )
       line.reassigned = true
       return descend(line, node, context)
     case 'CommandExpansion':

@@ -62,7 +62,11 @@ const WRAPPERS = new Map<string, Wrapper>(
     stdbuf: { valued: 'i input o output e error' },
     strace: { valued: 'e o p s u E P' },
     su: { ...asUser, skip: 1 },
-    sudo: { valued: 'u user g group h host p prompt C D chdir R r role t type T U', folder: ['D', 'chdir'], shell: true },
+    sudo: {
+      valued: 'u user g group h host p prompt C D chdir R r role t type T U',
+      folder: ['D', 'chdir'],
+      shell: true,
+    },
     taskset: { skip: 1 },
     time: { valued: 'f format o output' },
     timeout: { valued: 's signal k kill-after', skip: 1 },
@@ -138,7 +142,8 @@ function gitRuns(argv: readonly Arg[]): Inner[] {
   })
   const { operands } = parseOptions(argv, at + 2, '', true)
   const rest = operands.map((index) => argv[index] ?? null)
-  if (argv[at] === 'submodule' && argv[at + 1] === 'foreach') return [...aliases, { at: at + 2, script: joinLine(rest) }]
+  if (argv[at] === 'submodule' && argv[at + 1] === 'foreach')
+    return [...aliases, { at: at + 2, script: joinLine(rest) }]
   if (argv[at] === 'bisect' && argv[at + 1] === 'run') return [...aliases, { at: at + 2, words: rest }]
   if (argv[at] === 'rebase') return [...aliases, ...optionRuns(argv, 'x', 'exec')]
   return argv[at] === 'grep' ? [...aliases, ...optionRuns(argv, 'O', 'open-files-in-pager')] : aliases
@@ -169,7 +174,8 @@ function wrapperRuns(name: string, argv: readonly Arg[]): Inner[] {
     const script = joinLine(words.filter((word) => word !== ':::'))
     return [{ at, words: [null] }, ...(script ? [{ at, script }] : [])]
   }
-  if (words.length === 0) return wrapper.shell && !hasOption(parsed, 'v', 'l', 'k', 'version') ? [{ at, input: true }] : []
+  if (words.length === 0)
+    return wrapper.shell && !hasOption(parsed, 'v', 'l', 'k', 'version') ? [{ at, input: true }] : []
   if (wrapper.joins) return [{ ...inner, script: joinLine(words) }]
   if (name === 'xargs') {
     const mark = findOptions(parsed, 'I', 'J').at(-1)?.value ?? (hasOption(parsed, 'i', 'replace') ? '{}' : undefined)
@@ -203,7 +209,9 @@ export function innerCommands(argv: readonly Arg[]): Inner[] {
     case 'trap':
       return argv.length > 2 && argv[1] !== '-' ? [{ at: 1, script: argv[argv[1] === '--' ? 2 : 1] ?? null }] : []
     case 'alias':
-      return argv.flatMap((word, at) => (word?.includes('=') ? [{ at, script: word.slice(word.indexOf('=') + 1) }] : []))
+      return argv.flatMap((word, at) =>
+        word?.includes('=') ? [{ at, script: word.slice(word.indexOf('=') + 1) }] : [],
+      )
     default:
       return wrapperRuns(name, argv)
   }

@@ -1,0 +1,69 @@
+import type { Probe, ToolRequest, Verdict } from '../../common/approvals.ts'
+import { type Preset, presetOf, type Rule } from '../../common/rules.ts'
+import type { SettingsState } from '../../common/settings.ts'
+import type { Reduced } from './engine/actions.ts'
+import { explain } from './engine/explain.ts'
+import { judge, type Ruling } from './engine/judge.ts'
+import { propose } from './engine/propose.ts'
+import { reduce } from './engine/reduce.ts'
+import { type Asker, RuleSet } from './engine/rule-set.ts'
+import { Disk } from './files/disk.ts'
+import { type Place, placeOf, type Whereabouts } from './files/place.ts'
+
+/** Links that a rule's path goes through are looked at again after this long. */
+const FRESH_MS = 1000
+const NO_RULES: readonly Rule[] = []
+
+export interface Circumstances {
+  readonly state: Pick<SettingsState, 'settings' | 'policyUnknown'>
+  readonly dataFolder: string
+  readonly session: Whereabouts & { readonly agent?: string; readonly preset?: Preset }
+  readonly grants?: readonly Rule[]
+}
+
+export interface Assessment {
+  readonly verdict: Verdict
+  readonly preset: Preset
+  readonly place: Place
+  readonly reduced: Reduced
+  /** The narrowest rules that together would allow the request in this project. */
+  propose(): Rule[]
+}
+
+const recent = new WeakMap<readonly Rule[], { readonly until: number; readonly sets: Map<string, RuleSet> }>()
+
+function ruleSetFor(rules: readonly Rule[], asker: Asker, disk: Disk): RuleSet {
+  let cache = recent.get(rules)
+  if (!cache || cache.until < performance.now())
+    recent.set(rules, (cache = { until: performance.now() + FRESH_MS, sets: new Map() }))
+  const key = [asker.agent, asker.cwd, asker.project].join('\0')
+  let set = cache.sets.get(key)
+  if (!set) cache.sets.set(key, (set = new RuleSet(rules, asker, disk)))
+  return set
+}
+
+/** The verdict on a request, with its reason. It reads the disk, to follow links and expand globs, and changes nothing. */
+export function assess(request: ToolRequest, { state, dataFolder, session, grants = [] }: Circumstances): Assessment {
+  const { policy } = state.settings
+  const disk = new Disk()
+  const place = placeOf(session, dataFolder, disk)
+  const preset = presetOf({ preset: session.preset, worktree: session.worktree }, policy?.preset)
+  const rules = ruleSetFor(policy?.rules ?? NO_RULES, { ...place, agent: session.agent }, disk)
+  const reduced = reduce(request, { place, disk })
+  const judgeWith = (added: readonly Rule[]): Ruling[] =>
+    judge(reduced, { preset, disk, unsure: state.policyUnknown, rules: rules.with([...grants, ...added], disk) })
+  return {
+    verdict: explain(judgeWith([]), reduced, { cwd: place.cwd, preset }),
+    preset,
+    place,
+    reduced,
+    propose: () => propose(reduced, place.cwd, judgeWith).map((rule) => ({ ...rule, project: place.project })),
+  }
+}
+
+/** The request that a bundled agent would make. */
+export function requestFor({ type, text }: Probe): ToolRequest {
+  if (type === 'command') return { name: 'bash', detail: { kind: 'execute', command: text } }
+  if (type === 'fetch') return { name: 'fetch', detail: { kind: 'fetch', url: text } }
+  return { name: type === 'read' ? 'read_file' : 'edit', detail: { kind: type, locations: [{ path: text }] } }
+}

@@ -1,0 +1,133 @@
+import { Effect, Option, Stream } from 'effect'
+import type { AuditEntry, AuditFilter } from '../../../common/approvals.ts'
+import type { WeftError } from '../../../common/errors.ts'
+import type { Preset, Rule, RuleEffect } from '../../../common/rules.ts'
+import type { ToolKind } from '../../../common/transcript/index.ts'
+import type { Database, Sql } from '../../storage/database.ts'
+import { type Action, anyCommand, type Reduced } from '../engine/actions.ts'
+
+export const AUDIT_TOPIC = 'audit'
+const MAX_SUBJECT = 16_000
+const MAX_ACTIONS = 200_000
+/** How many rows one call on the main thread may look at. */
+const SLICE = 2000
+
+export type Conclusion = Pick<AuditEntry, 'effect' | 'reason' | 'rule' | 'outcome' | 'by' | 'note'>
+
+export interface NewEntry extends Omit<AuditEntry, 'id'> {
+  readonly cwd: string
+  readonly actions: readonly Action[]
+}
+
+const concluded = ({ effect, reason, rule, outcome, by, note }: Conclusion): (string | null)[] => [
+  effect,
+  reason,
+  rule ? JSON.stringify(rule) : null,
+  outcome,
+  by ?? null,
+  note ?? null,
+]
+
+function storedActions(actions: readonly Action[]): string {
+  const text = JSON.stringify(actions, (key, value: unknown) => (key === 'span' ? undefined : value))
+  return text.length > MAX_ACTIONS ? JSON.stringify([anyCommand('The request was too large to keep.')]) : text
+}
+
+export function insertEntry(sql: Sql, entry: NewEntry): number {
+  const { at, sessionId, item, agent, cwd, project, preset, tool, kind, subject } = entry
+  const shown = subject.length > MAX_SUBJECT ? `${subject.slice(0, MAX_SUBJECT)}…` : subject
+  return sql.run(
+    `INSERT INTO audit (at, session_id, item, agent, cwd, project, preset, tool, kind, actions, subject,
+       effect, reason, rule, outcome, decided_by, note) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[at, sessionId, item, agent, cwd, project, preset, tool, kind, storedActions(entry.actions), shown],
+    ...concluded(entry),
+  ).lastInsertRowid
+}
+
+export function concludeEntry(sql: Sql, id: number, conclusion: Conclusion): void {
+  sql.run(
+    'UPDATE audit SET effect = ?, reason = ?, rule = ?, outcome = ?, decided_by = ?, note = ? WHERE id = ?',
+    ...concluded(conclusion),
+    id,
+  )
+}
+
+type Row = Omit<AuditEntry, 'rule' | 'by' | 'note'> & {
+  rule: string | null
+  by: AuditEntry['by'] | null
+  note: string | null
+}
+
+export const selectEntries = (sql: Sql, where: string, ...params: (string | number | null)[]): AuditEntry[] =>
+  sql
+    .all<Row>(
+      `SELECT id, at, session_id AS sessionId, item, agent, project, preset, tool, kind, subject, effect, reason, rule,
+         outcome, decided_by AS "by", note FROM audit WHERE ${where} ORDER BY id DESC`,
+      ...params,
+    )
+    .map(({ rule, by, note, ...row }) => ({
+      ...row,
+      ...(rule && { rule: JSON.parse(rule) as Rule }),
+      ...(by && { by }),
+      ...(note && { note }),
+    }))
+
+/** Reads the log from its newest row to its oldest, a range of ids at a time, letting other work run in between. */
+export function inSlices<A>(
+  database: Database['Service'],
+  read: (sql: Sql, first: number, last: number) => A,
+  size = SLICE,
+): Stream.Stream<A, WeftError> {
+  return Stream.paginate(Number.MAX_SAFE_INTEGER, (before) =>
+    Effect.andThen(
+      Effect.yieldNow,
+      database.read((sql): readonly [A[], Option.Option<number>] => {
+        const last = sql.get<{ id: number | null }>('SELECT max(id) AS id FROM audit WHERE id < ?', before)?.id
+        return last ? [[read(sql, last - size + 1, last)], Option.some(last - size + 1)] : [[], Option.none()]
+      }),
+    ),
+  )
+}
+
+/** The entries that match, newest first, in batches. */
+export function matchingEntries(
+  database: Database['Service'],
+  { text, agent, project, sessionId, outcome, by }: AuditFilter,
+  size?: number,
+): Stream.Stream<AuditEntry[], WeftError> {
+  const where = `id BETWEEN ? AND ? AND agent = coalesce(?, agent) AND project = coalesce(?, project)
+    AND session_id = coalesce(?, session_id) AND outcome = coalesce(?, outcome) AND decided_by IS coalesce(?, decided_by)
+    AND instr(lower(subject || ' ' || tool || ' ' || reason), lower(?))`
+  const params = [agent, project, sessionId, outcome, by].map((value) => value ?? null)
+  return inSlices(
+    database,
+    (sql, first, last) => selectEntries(sql, where, first, last, ...params, text ?? ''),
+    size,
+  ).pipe(Stream.filter((entries) => entries.length > 0))
+}
+
+/** A logged request, with what it takes to judge it again. */
+export interface PastRequest {
+  readonly id: number
+  readonly agent: string
+  readonly cwd: string
+  readonly project: string
+  readonly preset: Preset
+  readonly tool: string
+  readonly kind: ToolKind
+  readonly effect: RuleEffect
+  readonly outcome: AuditEntry['outcome']
+  readonly actions: string
+}
+
+export const selectPast = (sql: Sql, clauses: string, ...params: number[]): PastRequest[] =>
+  sql.all(
+    `SELECT id, agent, cwd, project, preset, tool, kind, effect, outcome, actions FROM audit ${clauses}`,
+    ...params,
+  )
+
+export const reducedOf = ({ tool, kind, actions }: PastRequest): Reduced => ({
+  tool,
+  kind,
+  actions: JSON.parse(actions) as Action[],
+})

@@ -1,0 +1,47 @@
+import { homedir } from 'node:os'
+import { isAbsolute, join, relative } from 'node:path'
+import type { Rule } from '../../common/rules.ts'
+import { secretGlobs } from '../../common/secret-files.ts'
+import { appliesTo } from './engine/rule-set.ts'
+import { Disk, isInside } from './files/disk.ts'
+import { withHome } from './files/locate.ts'
+import type { Place } from './files/place.ts'
+
+/** What to pass down to an agent. */
+export interface Restrictions {
+  /** The deny and ask rules for this agent and folder, and the protected secrets as ask rules. */
+  readonly rules: readonly Rule[]
+  /** What the bundled search tools skip: globs, relative to the session's folder unless absolute. */
+  readonly hiddenPaths: readonly string[]
+}
+
+export function restrictionsOf(all: readonly Rule[], agent: string, place: Place): Restrictions {
+  const disk = new Disk()
+  const own = all.filter((rule) => rule.effect !== 'allow' && appliesTo(rule, { ...place, agent }, disk))
+  // A rule about a path in the project holds for the same path in its worktree.
+  const inWorktree = own.flatMap((rule) => {
+    const path = withHome(rule.path ?? '', place.home)
+    const { worktree } = place
+    return worktree && isAbsolute(path) && isInside(worktree.original, path)
+      ? [{ ...rule, path: join(worktree.root, relative(worktree.original, path)) }]
+      : []
+  })
+  const secrets = [...secretGlobs, join(place.dataFolder, 'secrets.json')].map((path): Rule => ({
+    effect: 'ask',
+    path,
+  }))
+  const rules = [...own, ...inWorktree, ...secrets]
+
+  const hiddenPaths = rules.flatMap(({ path, command, kind, tool }) => {
+    if (
+      !path ||
+      command ||
+      (kind && kind !== 'read' && kind !== 'search') ||
+      (tool && tool !== 'grep' && tool !== 'glob')
+    )
+      return []
+    const glob = withHome(path, homedir()).replace(/^\.\//, '').replace(/\/$/, '')
+    return glob.endsWith('**') || secretGlobs.includes(path) ? [glob] : [glob, `${glob}/**`]
+  })
+  return { rules, hiddenPaths }
+}
