@@ -52,8 +52,9 @@ export class Disk {
     for (let links = 0, name = rest.pop(); name !== undefined; name = rest.pop()) {
       if (name === '' || name === '.') continue
       const next = name === '..' ? dirname(current) : current.endsWith(sep) ? current + name : current + sep + name
-      // This link would lead to Weft's own process, and not the agent's.
-      const entry = next === '/proc/self' || next === '/proc/thread-self' ? 'folder' : this.entry(next)
+      // These links would be followed for Weft's own process, and not the agent's.
+      if (/^\/proc\/(thread-)?self$/.test(next)) return [next, ...rest.toReversed()].join('/')
+      const entry = this.entry(next)
       if (typeof entry === 'string' || ++links > MAX_LINKS) current = next
       else {
         onLink?.(join(next, ...rest.toReversed()))

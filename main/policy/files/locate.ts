@@ -14,7 +14,7 @@ export interface Scene {
 export const MAX_PATH = 4096
 
 /** Where these lead depends on the process that opens them. */
-export const isPerProcess = (path: string): boolean => /^\/proc\/[^/]+\/(cwd|root|fd|task)\//.test(path)
+export const isPerProcess = (path: string): boolean => /^\/proc\/(thread-)?self\//.test(path)
 
 export const withHome = (path: string, home: string): string => path.replace(/^~(?=$|[\\/])/, () => home)
 
