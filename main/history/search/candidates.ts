@@ -7,6 +7,8 @@ const MOST_COMPLETIONS = 16
 const BATCH = { lazy: 512, eager: 32_768, filtered: 512 }
 /** How many runs may be read in vain before a wide prefix counts as rare: at first, and more for each hit. */
 const PATIENCE = { first: 200, perHit: 30 }
+/** A narrow filter's runs are listed, and if they are fewer still, read without the index. */
+const FEW_RUNS = { toList: 20_000, toRead: 1500 }
 const CHARACTERS_PER_RUN = 2000
 const FILTERED_OUT_PER_RUN = 32
 
@@ -20,6 +22,15 @@ function completions(sql: Sql, prefix: string): string[] | undefined {
     from = `${word} `
   }
   return undefined
+}
+
+/** Every run of the sessions that a filter admits, newest first, unless there are too many. */
+function runsWithin(sql: Sql, filter: HistoryFilter): number[] | undefined {
+  const params = filterParams(filter)
+  if (params.every((param) => param === null)) return undefined
+  const select = `SELECT runs.id FROM sessions CROSS JOIN runs ON session = key WHERE ${SESSION_FILTER} LIMIT ?5`
+  const ids = idsOf(sql, select, ...params, FEW_RUNS.toList + 1)
+  return ids.length > FEW_RUNS.toList ? undefined : ids.sort((a, b) => b - a)
 }
 
 /**
@@ -36,12 +47,21 @@ export class Candidates {
   #patience = PATIENCE.first
   #eager = false
   #before: number
+  #from: number
   #unfiltered: number[] = []
   #ready: number[] = []
 
   constructor(sql: Sql, words: readonly QueryWord[], filter: HistoryFilter) {
     this.#filter = filter
     this.#before = filter.to ?? Number.MAX_SAFE_INTEGER
+    this.#from = filter.from ?? 0
+    const within = runsWithin(sql, filter)?.filter((id) => id >= this.#from && id < this.#before)
+    if (within && within.length <= FEW_RUNS.toRead) {
+      this.#unfiltered = within
+      this.#before = 0
+      return
+    }
+    if (within) [this.#from, this.#before] = [within.at(-1) ?? 0, (within[0] ?? 0) + 1]
     for (const { word, isPrefix } of words) {
       const spelled = isPrefix ? completions(sql, word) : []
       if (spelled) this.#conditions.push(`("${[...new Set([word, ...spelled])].join('" OR "')}")`)
@@ -73,8 +93,9 @@ export class Candidates {
   }
 
   #fetch(sql: Sql): number[] {
+    if (this.#before <= this.#from) return []
     // FTS5 uses a bound only when it is an integer, and a JavaScript number is bound as a real.
-    const bounds = [this.#before, this.#filter.from ?? 0, this.#eager ? BATCH.eager : BATCH.lazy].map((bound) =>
+    const bounds = [this.#before, this.#from, this.#eager ? BATCH.eager : BATCH.lazy].map((bound) =>
       BigInt(Math.floor(bound)),
     )
     const [source, ...match] = this.#conditions.length > 0 ? ['search(?)', this.#conditions.join(' AND ')] : ['runs']

@@ -78,6 +78,7 @@ describe('in one session', () => {
 test('the index leaves out no text that matches', async () => {
   await using scratch = scratchHistory()
   const history = await scratch.open()
+  let from = 0
   const unit = fc.constantFrom(...'aAbB1é世界ไİß _./-', '😀', '𠮷', 'e\u0301')
   await fc.assert(
     fc.asyncProperty(
@@ -89,7 +90,7 @@ test('the index leaves out no text that matches', async () => {
         const project = crypto.randomUUID()
         await history.add([prompt(text), finish], { project })
         const matches = parseQuery(query)?.match(text.normalize()) !== undefined
-        expect(await history.search(query, { project })).toHaveLength(Number(matches))
+        expect(await history.search(query, { from })).toHaveLength(Number(matches))
       },
     ),
     { seed: 1, numRuns: 400 },
@@ -159,4 +160,5 @@ test('a prefix with many completions finds every hit, whether they are recent or
   await add(Array.from({ length: 1500 }, (_, n) => [prompt(text(n)), finish]).flat())
   const expected = Array.from({ length: 1500 }, (_, n) => text(1499 - n)).filter((word) => word !== 'other')
   expect((await search('wid', {}, 100)).map(({ snippet }) => snippet.text)).toEqual(expected)
+  expect(await search('wid', { agent: 'coder' }, 100)).toHaveLength(expected.length)
 })

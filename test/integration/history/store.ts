@@ -34,12 +34,12 @@ export async function openHistory(folder: string) {
   const run = runtime.runPromise
   const services = await run(Effect.all({ database: Database, journal: Journal, sessions: SessionStore }))
   const { journal, sessions } = services
-  const append = async (id: string, parts: readonly Part[], at = Date.now()) => {
+  const append = async (id: string, parts: readonly Part[], at = Date.now(), pause = 1) => {
     const sequencer = new Sequencer(await run(journal.position(id)))
     await run(
       journal.append(
         id,
-        parts.map((part, position) => sequencer.place(part, at + position)),
+        parts.map((part, position) => sequencer.place(part, at + position * pause)),
       ),
     )
   }
@@ -77,4 +77,16 @@ export function scratchHistory() {
       rmSync(folder, { recursive: true })
     },
   }
+}
+
+/** Stores finished sessions in a data folder, and gives their ids. */
+export async function addSessions(
+  folder: string,
+  ...sessions: (readonly [readonly Part[], Partial<SessionRecord>?])[]
+) {
+  const history = await openHistory(folder)
+  const ids: string[] = []
+  for (const [parts, fields] of sessions) ids.push(await history.add(parts, fields))
+  await history.close()
+  return ids
 }
