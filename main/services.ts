@@ -1,11 +1,20 @@
 import { Layer } from 'effect'
+import type { WeftError } from '../common/errors.ts'
+import { HistoryLayer } from './history/index.ts'
+import { PolicyLayer } from './policy/index.ts'
 import { SettingsLayer } from './settings/index.ts'
 import { DataFolder } from './storage/data-folder.ts'
+import { Database } from './storage/database.ts'
 
-const Stack = SettingsLayer
+/** Each layer may use those below it, and closes before them. */
+const Stack = PolicyLayer.pipe(
+  Layer.provideMerge(HistoryLayer),
+  Layer.provideMerge(Database.layer),
+  Layer.provideMerge(SettingsLayer),
+)
 
 export type Services = Layer.Success<typeof Stack> | DataFolder
 
 /** Every service of main, on one data folder. All three hosts start from this. */
-export const servicesIn = (folder: string): Layer.Layer<Services, Layer.Error<ReturnType<typeof DataFolder.layer>>> =>
+export const servicesIn = (folder: string): Layer.Layer<Services, WeftError> =>
   Layer.provideMerge(Stack, DataFolder.layer(folder))
