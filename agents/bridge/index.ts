@@ -1,1 +1,6 @@
-export {}
+export { createAgentApp } from './app.ts'
+export type * from './config.ts'
+export { FileSessionStore } from './file-store.ts'
+export { SessionRegistry } from './registry.ts'
+export { createStdioServer } from './stdio.ts'
+export type { SessionLog, SessionStore, StoredSession } from './store.ts'

@@ -1,0 +1,159 @@
+import * as acp from '@agentclientprotocol/sdk'
+import type { Agent } from '@strands-agents/sdk'
+import { type Describer, describerFor } from './call-description.ts'
+import type { SessionConfig, SessionHandle } from './config.ts'
+import { titleOf, toStrandsPrompt } from './content.ts'
+import { Context } from './context.ts'
+import { Controls } from './controls.ts'
+import { Gate } from './gate.ts'
+import { McpServers } from './mcp.ts'
+import { keepUnfinishedAnswers } from './model-calls.ts'
+import type { Peer } from './peer.ts'
+import { findStored, type StoredSession, tryWrite } from './store.ts'
+import { Transcript, updatesFrom } from './transcript.ts'
+import { Turn } from './turn.ts'
+
+/** A session with an agent in this process. */
+export class LiveSession {
+  record: StoredSession
+  readonly controls: Controls
+  agent!: Agent
+  readonly #config: SessionConfig
+  readonly #gate: Gate
+  readonly #mcp = new McpServers()
+  readonly #describe: Describer
+  readonly #transcript: Transcript
+  readonly #callIds = new Set<string>()
+  readonly #closed = new AbortController()
+  #context!: Context
+  #running?: { turn: Turn; ended: Promise<unknown> }
+  #saved = Promise.resolve(true)
+  #removeMiddleware?: () => void
+
+  private constructor(config: SessionConfig, record: StoredSession, previous?: LiveSession) {
+    this.#config = config
+    this.record = record
+    this.controls = new Controls(config, record.choices)
+    this.#gate = new Gate(config.permissions, () => this.controls.mode)
+    this.#describe = describerFor(record.cwd, config.toolKinds, (name) => this.#mcp.provides(name))
+    this.#transcript = previous
+      ? previous.#transcript
+      : new Transcript(record.sessionId, config.sessionStore?.transcript)
+  }
+
+  /** `previous` is the same session as it was live until now. It has what no store has kept. */
+  static async open(
+    config: SessionConfig,
+    record: StoredSession,
+    params: acp.NewSessionRequest,
+    previous?: LiveSession,
+  ): Promise<LiveSession> {
+    const session = new LiveSession(config, record, previous)
+    const agent = (session.agent = await config.agentFactory(record.sessionId, params, session.#handle()))
+    // A SessionManager restores the conversation here, not in the constructor.
+    await agent.initialize()
+    session.#context = new Context(agent, record.sessionId, config.sessionStore?.context)
+    await session.#context.restore(previous?.agent.messages)
+    await session.#transcript.startWith(() => updatesFrom(agent.messages, session.#describe))
+    session.#removeMiddleware = keepUnfinishedAnswers(agent)
+    session.#mcp.connect(params, agent)
+    return session
+  }
+
+  replay(): AsyncIterable<acp.SessionUpdate> {
+    return this.#transcript.read()
+  }
+
+  async choose(id: string, value: string): Promise<acp.SessionConfigOption[]> {
+    this.controls.choose(id, value)
+    await this.save()
+    return this.controls.state.configOptions
+  }
+
+  async save(changes: Partial<StoredSession> = {}): Promise<void> {
+    const store = this.#config.sessionStore
+    // Left alone, an older record would undo what another process has stored since.
+    if (!this.#running) await this.#catchUp()
+    const hasSessionManager = this.agent.sessionManager !== undefined
+    const record = (this.record = { ...this.record, ...changes, choices: this.controls.choices, hasSessionManager })
+    await (this.#saved = this.#saved.then(() => tryWrite(record.sessionId, () => store?.save(record))))
+  }
+
+  async prompt(prompt: acp.ContentBlock[], peer: Peer, signal: AbortSignal): Promise<acp.PromptResponse> {
+    const previous = this.#running
+    if (previous && !previous.turn.signal.aborted) {
+      throw acp.RequestError.invalidRequest(undefined, 'this session is still answering another prompt')
+    }
+    const input = toStrandsPrompt(prompt)
+    const turn = new Turn({
+      peer,
+      signal,
+      gate: this.#gate,
+      describe: this.#describe,
+      transcript: this.#transcript,
+      callIds: this.#callIds,
+    })
+    const response = (previous?.ended ?? Promise.resolve()).then(async () => {
+      await this.#begin(turn, prompt)
+      try {
+        return await turn.run(this.agent, input, this.#context)
+      } finally {
+        await this.#transcript.flush()
+        await this.save({ updatedAt: new Date().toISOString() })
+      }
+    })
+    const ended = Promise.allSettled([response])
+    this.#running = { turn, ended }
+    await ended
+    if (this.#running.turn === turn) this.#running = undefined
+    return response
+  }
+
+  cancel(): void {
+    this.#running?.turn.cancel()
+  }
+
+  async stopTurn(): Promise<void> {
+    this.cancel()
+    await this.#running?.ended
+  }
+
+  async close(): Promise<void> {
+    await this.stopTurn()
+    this.#closed.abort()
+    this.#removeMiddleware?.()
+    await Promise.all([this.#mcp.disconnect(), this.#saved])
+  }
+
+  async #begin(turn: Turn, prompt: acp.ContentBlock[]): Promise<void> {
+    await this.#catchUp()
+    const title = this.record.title ?? titleOf(prompt)
+    if (title && !this.record.title) turn.send({ sessionUpdate: 'session_info_update', title })
+    this.record = { ...this.record, title, updatedAt: new Date().toISOString() }
+    // Such a store keeps a turn as it goes, so its record must be right even if the turn never ends.
+    if (this.#config.sessionStore?.transcript) await this.save()
+    await this.#transcript.addPrompt(prompt)
+    for (const notice of await this.#mcp.problems(turn.signal)) turn.send({ sessionUpdate: 'notice', ...notice })
+  }
+
+  /** Processes can share a store, and another may have added turns since this one last did. */
+  async #catchUp(): Promise<void> {
+    const store = this.#config.sessionStore
+    if (!store?.context) return
+    const stored = await findStored(store, this.record.sessionId)
+    if (!stored?.updatedAt || stored.updatedAt <= (this.record.updatedAt ?? '')) return
+    this.record = { ...stored, cwd: this.record.cwd }
+    await this.#context.restore()
+  }
+
+  #handle(): SessionHandle {
+    return {
+      closed: this.#closed.signal,
+      option: (id) => this.controls.value(id),
+      update: (update) => this.#running?.turn.send(update),
+      setRawOutput: (toolUseId, rawOutput) => this.#running?.turn.calls.setRawOutput(toolUseId, rawOutput),
+      askAgain: (toolUseId, change) =>
+        this.#running?.turn.calls.askAgain(toolUseId, change) ?? Promise.reject(new Error('No turn is running.')),
+    }
+  }
+}

@@ -1,0 +1,95 @@
+import { RequestError } from '@agentclientprotocol/sdk'
+import { ContextWindowOverflowError } from '@strands-agents/sdk'
+import { providers } from '../../common/providers.ts'
+import type { WorkerModel } from '../../common/worker-config.ts'
+
+const INTERNAL_ERROR = -32603
+const OVERFLOW = /context[ _](length|size|window)|too many tokens|(prompt|input) is too long/i
+const BAD_KEY = /API key not valid|API_KEY_INVALID|security token.*(invalid|expired)/i
+const NO_CREDIT = /insufficient_quota|credit balance|insufficient (credits|balance)/i
+
+/** An error that the Models page can put right. The app sends the user there. */
+export const modelsProblem = (message: string): RequestError =>
+  new RequestError(INTERNAL_ERROR, message, { message, fix: 'models' })
+
+function keyAdvice({ provider, apiKeyEnv }: WorkerModel): string {
+  const variable = apiKeyEnv ?? providers[provider].keyVariables[0]
+  return `in Settings → Models${variable ? `, or set ${variable}` : ''}`
+}
+
+export function assertUsable(name: string, model: WorkerModel): void {
+  const { provider, baseUrl, apiKey } = model
+  if (provider === 'openai-compatible' ? !baseUrl : baseUrl && !URL.canParse(baseUrl)) {
+    throw modelsProblem(
+      `The model "${name}" needs the address of its server, such as http://127.0.0.1:11434/v1. Set its baseUrl in Settings → Models.`,
+    )
+  }
+  // Bedrock can sign with AWS credentials, and a local server needs nothing.
+  const needsKey = model.apiKeyEnv !== undefined || (provider !== 'bedrock' && provider !== 'openai-compatible')
+  if (needsKey && !apiKey) throw modelsProblem(`The model "${name}" has no API key. Add one ${keyAdvice(model)}.`)
+}
+
+interface ProviderError extends Error {
+  readonly status?: number
+  readonly code?: unknown
+  readonly headers?: Headers
+  readonly $metadata?: { readonly httpStatusCode?: number }
+}
+
+export interface Diagnosis {
+  readonly error: Error
+  /** Set when trying again may help: what to tell the user meanwhile, and how long the provider wants us to wait. */
+  readonly retry?: { readonly reason: string; readonly afterMs?: number }
+}
+
+/** Turns whatever a provider's client has thrown into a message that says what to do. */
+export function diagnose(thrown: unknown, name: string, model: WorkerModel): Diagnosis {
+  const chain: ProviderError[] = []
+  for (let link = thrown; link instanceof Error; link = link.cause) chain.push(link)
+  const status = chain.map((link) => link.status ?? link.$metadata?.httpStatusCode).find(Boolean) ?? 0
+  const full = chain.findLast((link) => link.message)?.message ?? String(thrown)
+  const said = (model.apiKey ? full.replaceAll(model.apiKey, '[key]') : full).slice(0, 600)
+  const clues = chain.map((link) => `${link.name} ${String(link.code)} ${link.message}`).join(' ')
+  const place = model.baseUrl ?? providers[model.provider].name
+  const fix = (message: string): Diagnosis => ({ error: modelsProblem(message) })
+
+  if (status === 401 || status === 403 || BAD_KEY.test(clues)) {
+    const problem = model.apiKey
+      ? `refused the API key of the model "${name}". Check the key`
+      : `needs an API key for the model "${name}". Add one`
+    return fix(`${place} ${problem} ${keyAdvice(model)}. It said: ${said}`)
+  }
+  if (clues.includes('CredentialsProviderError')) {
+    return fix(
+      `The model "${name}" has no AWS credentials. Log in with the AWS CLI, or add a Bedrock API key ${keyAdvice(model)}.`,
+    )
+  }
+  if (status === 402 || NO_CREDIT.test(clues))
+    return fix(
+      `The account behind the model "${name}" is out of credit. Add some, or choose another model. ${place} said: ${said}`,
+    )
+  if (status === 429 || status >= 500 || clues.includes('ModelThrottledError')) {
+    const reason = status >= 500 ? `${place} is overloaded or failing` : `The rate limit of ${place} is reached`
+    const seconds = Number(chain.find((link) => link.headers)?.headers?.get('retry-after') ?? Number.NaN)
+    const wait = seconds > 0 ? `${Math.ceil(seconds)} s` : 'a minute'
+    const error = new Error(`${reason}. Wait ${wait} and try again, or choose another model. It said: ${said}`)
+    return { error, retry: { reason, afterMs: seconds >= 0 ? seconds * 1000 : undefined } }
+  }
+  if (thrown instanceof ContextWindowOverflowError || OVERFLOW.test(clues)) {
+    return {
+      error: new ContextWindowOverflowError(
+        `This does not fit in the context of the model "${name}". Send less, or choose a model with a larger context. It said: ${said}`,
+      ),
+    }
+  }
+  if (status === 404)
+    return fix(
+      `${place} does not know the model "${model.model}". Check its id and address in Settings → Models. It said: ${said}`,
+    )
+  if (!status && /fetch failed|Connection error|timed out/i.test(clues)) {
+    return fix(
+      `${place} cannot be reached (${said}). Check that the server is running and the network is up, and its address in Settings → Models.`,
+    )
+  }
+  return { error: new Error(`The model "${name}" failed: ${said}`) }
+}

@@ -1,0 +1,3 @@
+export { modelsProblem } from './failures.ts'
+export { HostedModel } from './hosted-model.ts'
+export { Summariser } from './summariser.ts'

@@ -1,0 +1,54 @@
+export interface Replacement {
+  readonly old_string: string
+  readonly new_string: string
+  readonly replace_all?: boolean
+}
+
+/** One character for each byte, so that whatever is not replaced, a BOM or another encoding, is written back as it was. */
+const asBytes = (text: string): string => Buffer.from(text).toString('latin1')
+
+const withLf = (text: string): string => text.replaceAll('\r\n', '\n')
+
+function findAll(text: string, wanted: string, step: number): number[] {
+  const starts: number[] = []
+  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + step)) starts.push(at)
+  return starts
+}
+
+/** Maps rising offsets in the text with LF endings back to the original. */
+function offsetsIn(original: string): (offset: number) => number {
+  const pairs = findAll(original, '\r\n', 2)
+  let passed = 0
+  return (offset) => {
+    while ((pairs[passed] ?? Infinity) < offset + passed) passed++
+    return offset + passed
+  }
+}
+
+/** Matches whatever the line endings are, and gives new lines the ending of the line that they start in. */
+export function replaceText(content: Buffer, change: Replacement): { bytes: Buffer; count: number; line: number } {
+  const original = content.toString('latin1')
+  const text = withLf(original)
+  const [wanted, replacement] = [asBytes(withLf(change.old_string)), asBytes(withLf(change.new_string))]
+  if (wanted === replacement) throw new Error('old_string and new_string are the same.')
+  const starts = findAll(text, wanted, change.replace_all ? wanted.length : 1)
+  if (starts.length === 0) throw new Error('old_string is not in the file. Read the file and copy the text exactly.')
+  if (starts.length > 1 && !change.replace_all) {
+    throw new Error(
+      `old_string is ambiguous: it occurs ${starts.length} times. Add the lines around it, or set replace_all.`,
+    )
+  }
+
+  const toOriginal = offsetsIn(original)
+  const lastBreak = original.lastIndexOf('\n')
+  let [result, copied, lineBreak] = ['', 0, -1]
+  for (const start of starts) {
+    const from = toOriginal(start)
+    if (lineBreak < from) lineBreak = from > lastBreak ? lastBreak : original.indexOf('\n', from)
+    result +=
+      original.slice(copied, from) + replacement.replaceAll('\n', original[lineBreak - 1] === '\r' ? '\r\n' : '\n')
+    copied = toOriginal(start + wanted.length)
+  }
+  const line = findAll(text.slice(0, starts[0]), '\n', 1).length + 1
+  return { bytes: Buffer.from(result + original.slice(copied), 'latin1'), count: starts.length, line }
+}

@@ -1,0 +1,64 @@
+import { statSync } from 'node:fs'
+import http from 'node:http'
+import { join } from 'node:path'
+import { configureLogging } from '@strands-agents/sdk'
+import { standardKeyVariables } from '../../common/providers.ts'
+import type { WorkerConfig } from '../../common/worker-config.ts'
+import { type AgentFactory, FileSessionStore, type Mode, type SessionConfig } from '../bridge/index.ts'
+import { createWorkplace } from '../tools/index.ts'
+import { createTour } from '../tour/index.ts'
+import { createAssistant, modelOptions } from './assistant.ts'
+import { definitionOf } from './definitions.ts'
+
+const ask: Mode = { id: 'ask', name: 'Ask', description: 'Asks about every tool call.' }
+const plan: Mode = { id: 'plan', name: 'Plan', description: 'Reads and searches, and changes nothing.', readOnly: true }
+
+/** This process's environment without the keys of models, under whatever name they go. */
+function commandEnvironment({ models }: WorkerConfig): NodeJS.ProcessEnv {
+  const all = Object.values(models)
+  const signsWithAws = all.some(({ provider, apiKey }) => provider === 'bedrock' && !apiKey)
+  const names = new Set([
+    ...standardKeyVariables,
+    ...all.map(({ apiKeyEnv }) => apiKeyEnv),
+    ...(signsWithAws ? AWS_CREDENTIALS : []),
+  ])
+  const keys = new Set(all.map(({ apiKey }) => apiKey))
+  return Object.fromEntries(Object.entries(process.env).filter(([name, value]) => !names.has(name) && !keys.has(value)))
+}
+
+const AWS_CREDENTIALS = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN']
+
+/** Node's `fetch` ignores the proxy variables unless it is told. A model on this machine is never behind the proxy. */
+function honourProxyVariables(): void {
+  const no_proxy = [process.env.no_proxy ?? process.env.NO_PROXY, 'localhost,127.0.0.1,[::1]'].filter(Boolean).join()
+  try {
+    http.setGlobalProxyFromEnv?.({ ...process.env, no_proxy: no_proxy.startsWith('*,') ? '*' : no_proxy })
+  } catch (error) {
+    console.error('The proxy variables are ignored:', error)
+  }
+}
+
+export function sessionConfig(config: WorkerConfig): SessionConfig {
+  honourProxyVariables()
+  // Strands warns about ordinary things at every request.
+  configureLogging({ debug() {}, info() {}, warn() {}, error: console.error })
+  const env = commandEnvironment(config)
+  const common = { permissions: { default: 'ask' }, sessionStore: new FileSessionStore(config.storeDir) } as const
+
+  if (config.agent.id === 'tour') {
+    const folder = config.tourFolder ?? join(config.storeDir, 'sample.project')
+    return {
+      ...common,
+      modes: [ask],
+      agentFactory: (_, __, session) => createTour(createWorkplace(folder, env, [], session)),
+    }
+  }
+
+  const definition = definitionOf(config.agent)
+  const agentFactory: AgentFactory = (_, { cwd }, session) => {
+    if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`The folder ${cwd} does not exist.`)
+    return createAssistant(definition, config, createWorkplace(cwd, env, config.hiddenPaths, session))
+  }
+  const modes = definition.readOnly ? [{ ...ask, name: 'Review', readOnly: true }] : [ask, plan]
+  return { ...common, modes, options: modelOptions(config), agentFactory }
+}
