@@ -57,11 +57,18 @@ function draw(text: string, near: boolean): ReactNode {
   )
 }
 
+interface AnsiTextProps {
+  readonly text: string
+  readonly maxHeight?: number
+  /** Whether it opens at its end. */
+  readonly fromEnd?: boolean
+}
+
 /** The output of a command, in its colours. */
-export function AnsiText({ text, maxHeight }: { readonly text: string; readonly maxHeight?: number }): ReactNode {
+export function AnsiText({ text, maxHeight, fromEnd = true }: AnsiTextProps): ReactNode {
   const pieces = useLinePieces(text)
   return (
-    <Surface label="Output" maxHeight={maxHeight} fromEnd className={styles.padded}>
+    <Surface label="Output" maxHeight={maxHeight} fromEnd={fromEnd} className={styles.padded}>
       <pre>
         <Pieces pieces={pieces} draw={draw} guessHeight={guessLinesHeight} />
       </pre>

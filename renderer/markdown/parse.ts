@@ -22,7 +22,9 @@ const mending = {
 /** What a block that is still arriving will most likely become, so that it does not flicker through other shapes. */
 export function anticipate(source: string): string {
   const lastLine = source.lastIndexOf('\n') + 1
-  const decided = undecidedLine.test(source.slice(lastLine)) ? source.slice(0, lastLine) : source
+  // A number by itself is more likely an answer than the start of a list.
+  const decided =
+    undecidedLine.test(source.slice(lastLine)) && !/^\d+$/.test(source) ? source.slice(0, lastLine) : source
   return remend(decided.replace(undecidedTable, '').replace(bareMarks, ''), mending)
 }
 

@@ -1,0 +1,207 @@
+import { createStore } from 'zustand/vanilla'
+import { messageOf } from '../../common/errors.ts'
+import { type ClippedEntry, foldClipped } from '../../common/transcript/clip.ts'
+import type { ItemOf, TranscriptItem, TranscriptPage } from '../../common/transcript/index.ts'
+
+type Page = TranscriptPage & { readonly plan?: TranscriptItem }
+
+interface PageRequest {
+  readonly count: number
+  readonly end?: number
+  readonly seq?: number
+}
+
+/** One session's journal. */
+export interface JournalSource {
+  page(request: PageRequest): Promise<Page>
+  watch(
+    after: () => number,
+    onEntries: (entries: readonly ClippedEntry[]) => void,
+    onError: (error: unknown) => void,
+  ): () => void
+}
+
+interface FeedState {
+  /** Those near the reader and at the end, by index. */
+  readonly items: ReadonlyMap<number, TranscriptItem>
+  /** Unknown until the first page has come. */
+  readonly itemCount?: number
+  readonly plan?: TranscriptItem
+  /** The end of the latest turn that ended while the feed was open. */
+  readonly finished?: ItemOf<'finish'>
+  readonly error?: string
+}
+
+/** Items from `start` up to `end`. */
+export interface Span {
+  readonly start: number
+  readonly end: number
+}
+
+const firstPage = 18
+/** How far past the rows on screen items are fetched, and how far they are kept. */
+const readAhead = 24
+const keptAround = 120
+
+/** The part of a transcript that a window needs, kept current. With `seek`, it is the transcript at an earlier moment. */
+export class Feed {
+  readonly store = createStore<FeedState>(() => ({ items: new Map() }))
+  readonly #source: JournalSource
+  readonly #pace: (publish: () => void) => void
+  #items = new Map<number, TranscriptItem>()
+  #facts: Omit<FeedState, 'items'> = {}
+  #seq = 0
+  #wanted: Span = { start: 0, end: 0 }
+  #atEnd = true
+  #upTo: number | undefined
+  #shownUpTo: number | undefined
+  /** Set while a page is on its way: the entries that it may be too early to include. */
+  #meanwhile: ClippedEntry[] | undefined
+  #stopWatching: (() => void) | undefined
+  #open = false
+
+  /** `pace` decides when streamed changes are shown. */
+  constructor(source: JournalSource, pace: (publish: () => void) => void) {
+    this.#source = source
+    this.#pace = pace
+  }
+
+  /** Starts, or tries again after an error. */
+  open(): void {
+    this.#open = true
+    this.#facts = { ...this.#facts, error: undefined }
+    this.#watch()
+    this.#publish()
+    void this.#load()
+  }
+
+  close(): void {
+    this.#open = false
+    this.#stopWatching?.()
+    this.#stopWatching = undefined
+  }
+
+  seek(seq: number): void {
+    this.#upTo = seq
+    void this.#load()
+  }
+
+  want(span: Span, atEnd: boolean): void {
+    this.#wanted = span
+    this.#atEnd = atEnd
+    void this.#load()
+  }
+
+  get #stale(): boolean {
+    return this.#facts.itemCount === undefined || this.#upTo !== this.#shownUpTo
+  }
+
+  #nextRequest(): PageRequest | undefined {
+    const { start, end } = this.#wanted
+    const seq = this.#upTo
+    if (this.#stale) return { count: Math.max(firstPage, end - start), end: this.#atEnd ? undefined : end, seq }
+
+    const itemCount = this.#facts.itemCount ?? 0
+    const missing = (margin: number): number[] =>
+      indexes({ start: Math.max(0, start - margin), end: Math.min(itemCount, end + margin) }).filter(
+        (index) => !this.#items.has(index),
+      )
+    if (missing(this.#atEnd ? 0 : readAhead / 2).length === 0) return undefined
+    const wanted = missing(readAhead)
+    const last = wanted.at(-1) ?? 0
+    const first = wanted.findLast((index, at) => wanted[at - 1] !== index - 1) ?? last
+    return { count: last + 1 - first, end: last + 1, seq }
+  }
+
+  async #load(): Promise<void> {
+    const request = this.#open && !this.#meanwhile && !this.#facts.error && this.#nextRequest()
+    if (!request) return
+    const [replaces, meanwhile] = [this.#stale, [] as ClippedEntry[]]
+    this.#meanwhile = meanwhile
+    try {
+      const page = await this.#source.page(request)
+      if (replaces) this.#replaceWith(page, request.seq)
+      else this.#add(page, meanwhile)
+    } catch (error) {
+      this.#facts = { ...this.#facts, error: messageOf(error) }
+    }
+    this.#meanwhile = undefined
+    this.#publish()
+    void this.#load()
+  }
+
+  #replaceWith({ items, itemCount, seq, plan }: Page, upTo: number | undefined): void {
+    const earlier = this.#items
+    const reused = (item: TranscriptItem, held?: TranscriptItem): TranscriptItem =>
+      held?.lastSeq === item.lastSeq ? held : item
+    this.#items = new Map(items.map((item) => [item.index, reused(item, earlier.get(item.index))]))
+    this.#facts = { itemCount, plan: plan && reused(plan, this.#facts.plan) }
+    this.#seq = seq
+    this.#shownUpTo = upTo
+    this.#watch()
+  }
+
+  #add({ items }: Page, meanwhile: readonly ClippedEntry[]): void {
+    if (items.length === 0) throw new Error('A part of this transcript is missing from the history.')
+    for (const item of items) if (!this.#items.has(item.index)) this.#items.set(item.index, item)
+    for (const entry of meanwhile) this.#fold(entry)
+    this.#forgetFarItems()
+  }
+
+  #watch(): void {
+    if (!this.#open || this.#stale || this.#upTo !== undefined) return
+    this.#stopWatching ??= this.#source.watch(
+      () => this.#seq,
+      (entries) => this.#receive(entries),
+      (error) => {
+        this.#stopWatching = undefined
+        this.#facts = { ...this.#facts, error: messageOf(error) }
+        this.#publish()
+      },
+    )
+  }
+
+  #receive(entries: readonly ClippedEntry[]): void {
+    for (const entry of entries) {
+      this.#seq = entry.seq
+      this.#meanwhile?.push(entry)
+      const item = this.#fold(entry)
+      if (item?.type === 'finish') this.#facts = { ...this.#facts, finished: item }
+      if (entry.part.type === 'update' && entry.part.update.kind === 'plan') {
+        const { plan } = this.#facts
+        this.#facts = {
+          ...this.#facts,
+          plan: item ?? foldClipped(plan?.index === entry.item ? plan : undefined, entry),
+        }
+      }
+    }
+    this.#forgetFarItems()
+    this.#pace(this.#publish)
+  }
+
+  /** An entry counts once: a page may be ahead of the watch. One for an item that is not held is left to its page. */
+  #fold(entry: ClippedEntry): TranscriptItem | undefined {
+    const held = this.#items.get(entry.item)
+    const isNew = entry.item >= (this.#facts.itemCount ?? 0)
+    if (held ? entry.seq <= held.lastSeq : !isNew) return held
+    if (isNew) this.#facts = { ...this.#facts, itemCount: entry.item + 1 }
+    const item = foldClipped(held, entry)
+    this.#items.set(entry.item, item)
+    return item
+  }
+
+  #forgetFarItems(): void {
+    const { start, end } = this.#wanted
+    if (this.#items.size < end - start + 3 * keptAround) return
+    const tail = (this.#facts.itemCount ?? 0) - readAhead
+    for (const index of this.#items.keys()) {
+      if (index < tail && (index < start - keptAround || index >= end + keptAround)) this.#items.delete(index)
+    }
+  }
+
+  readonly #publish = (): void => {
+    if (this.#open) this.store.setState({ ...this.#facts, items: new Map(this.#items) }, true)
+  }
+}
+
+export const indexes = ({ start, end }: Span): number[] => Array.from({ length: end - start }, (_, at) => start + at)

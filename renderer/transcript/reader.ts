@@ -1,0 +1,104 @@
+import { createStore } from 'zustand/vanilla'
+import { readStored, writeStored } from '../app/index.ts'
+import { useConnectionStatus } from '../connection/index.ts'
+import { Feed } from './feed.ts'
+import { journalSource } from './journal-source.ts'
+import { pace } from './pace.ts'
+import { type Request, type Revealed, setRequest, sharePlan, useRequests } from './requests.ts'
+import type { Place } from './scroll/place.ts'
+import { Viewport } from './scroll/viewport.ts'
+
+interface Stored {
+  readonly place?: Place
+  readonly opened: readonly number[]
+}
+
+interface Marks {
+  /** The items that are unfolded, the latest last. */
+  readonly opened: readonly number[]
+  readonly revealed?: Revealed
+}
+
+const storedKey = 'transcript'
+const mostOpened = 100
+
+/** One person reading one session: what is loaded, where they are, and what they have unfolded. */
+export class Reader {
+  readonly sessionId: string
+  readonly feed: Feed
+  readonly viewport = new Viewport(() => this.#save())
+  readonly marks = createStore<Marks>(() => ({ opened: [] }))
+  /** A replay neither reads nor changes the stored place. */
+  readonly #replays: boolean
+  #restored: boolean
+  #upTo = 0
+
+  constructor(sessionId: string, replays: boolean) {
+    this.sessionId = sessionId
+    this.feed = new Feed(journalSource(sessionId), pace)
+    this.#replays = this.#restored = replays
+  }
+
+  open(): () => void {
+    const { feed, viewport, sessionId } = this
+    let open = true
+    const stops = [
+      feed.store.subscribe(() => this.#sync()),
+      viewport.store.subscribe(({ start, end, following }) => feed.want({ start, end }, following)),
+      useRequests.subscribe(() => this.#sync()),
+      useConnectionStatus.subscribe((status) => status === 'open' && feed.open()),
+    ]
+    feed.open()
+    if (!this.#restored) void readStored<Stored>(storedKey, sessionId).then((stored) => open && this.#restore(stored))
+    return () => {
+      open = false
+      for (const stop of stops) stop()
+      feed.close()
+      sharePlan(sessionId, undefined)
+    }
+  }
+
+  seek(seq: number): void {
+    if (seq < this.#upTo) this.viewport.go()
+    this.#upTo = seq
+    this.feed.seek(seq)
+  }
+
+  setOpened(item: number, opened: boolean): void {
+    const others = this.marks.getState().opened.filter((other) => other !== item)
+    this.marks.setState({ opened: opened ? [...others.slice(-mostOpened), item] : others })
+    this.#save()
+  }
+
+  #restore(stored: Stored | undefined): void {
+    if (stored) this.marks.setState({ opened: stored.opened })
+    if (stored?.place) this.viewport.go(stored.place)
+    this.#restored = true
+    this.#sync()
+  }
+
+  #sync(): void {
+    const { itemCount, plan } = this.feed.store.getState()
+    if (!this.#restored || itemCount === undefined) return
+    sharePlan(this.sessionId, plan)
+    this.viewport.setItemCount(itemCount)
+    const request = useRequests.getState().get(this.sessionId)
+    // A search of the journal can find an item just before the feed brings it.
+    if (!request || (typeof request === 'object' && request.item >= itemCount)) return
+    setRequest(this.sessionId, undefined)
+    this.#obey(request)
+  }
+
+  #obey(request: Request): void {
+    const revealed = typeof request === 'object' ? { ...request } : undefined
+    this.marks.setState({ revealed })
+    if (revealed) this.viewport.go({ item: revealed.item, offset: 12 })
+    else if (request === 'latest') this.viewport.go()
+  }
+
+  #save(): void {
+    if (this.#replays || !this.#restored) return
+    const stored: Stored = { place: this.viewport.place, opened: this.marks.getState().opened }
+    writeStored(storedKey, () => (stored.place || stored.opened.length > 0 ? stored : undefined), this.sessionId)
+  }
+}

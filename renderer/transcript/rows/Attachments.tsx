@@ -1,0 +1,86 @@
+import { FileText, Link } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { safeHref } from '../../../common/markdown.ts'
+import type { PromptBlock } from '../../../common/transcript/index.ts'
+import { CodeBlock, PlainText } from '../../code/index.ts'
+import { baseName, Dialog, formatBytes, showDialog } from '../../ui/index.ts'
+import styles from './Attachments.module.css'
+import { useOpenPath } from './PathLink.tsx'
+import { Picture } from './Picture.tsx'
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text)
+  } catch {
+    return text
+  }
+}
+
+/** The path of a `file:` address on this machine. */
+function pathOf(uri: string): string | undefined {
+  const path = /^file:\/\/(?:localhost)?(\/[^#?]*)/.exec(uri)?.[1]
+  return path && decoded(path).replace(/^\/(?=[a-z]:)/i, '')
+}
+
+function showFile(name: string, text: string): void {
+  showDialog((close) => (
+    <Dialog title={name} size="large" onClose={close}>
+      <CodeBlock code={text} language={name} maxHeight={innerHeight * 0.6} />
+    </Dialog>
+  ))
+}
+
+function FileChip({ uri, name, text, size }: { uri: string; name?: string; text?: string; size?: number }): ReactNode {
+  const openPath = useOpenPath()
+  const [path, href] = [pathOf(uri), safeHref(uri)]
+  const shown = name ?? baseName(decoded(uri))
+  const chip = { className: styles.chip, 'data-tooltip': path ?? uri.slice(0, 300) }
+  const label = (
+    <>
+      {href ? <Link size={13} /> : <FileText size={13} />}
+      <span className="truncate">{shown}</span>
+      {size !== undefined && <span className={styles.size}>{formatBytes(size)}</span>}
+    </>
+  )
+  const open = text === undefined ? path && (() => openPath(path)) : () => showFile(shown, text)
+  if (open)
+    return (
+      <button type="button" onClick={open} {...chip}>
+        {label}
+      </button>
+    )
+  return href ? (
+    <a href={href} target="_blank" rel="noopener noreferrer" {...chip}>
+      {label}
+    </a>
+  ) : (
+    <span {...chip}>{label}</span>
+  )
+}
+
+function drawBlock(block: PromptBlock, key: number, all: readonly PromptBlock[]): ReactNode {
+  switch (block.type) {
+    case 'text':
+      return (
+        <div key={key} className={styles.text}>
+          <PlainText text={block.text} />
+        </div>
+      )
+    case 'image':
+      return <Picture key={key} {...block} small={all.length > 1} />
+    case 'resource_link':
+      return <FileChip key={key} uri={block.uri} name={block.title ?? block.name} size={block.size} />
+    case 'resource': {
+      const { resource } = block
+      if ('text' in resource) return <FileChip key={key} uri={resource.uri} text={resource.text} />
+      if (resource.mimeType?.startsWith('image/'))
+        return <Picture key={key} data={resource.blob} mimeType={resource.mimeType} small={all.length > 1} />
+      return <FileChip key={key} uri={resource.uri} size={resource.blob.length * 0.75} />
+    }
+  }
+}
+
+/** Images and files, in a prompt, an answer or the result of a call. */
+export function Attachments({ blocks }: { readonly blocks: readonly PromptBlock[] }): ReactNode {
+  return blocks.length > 0 && <div className={styles.attachments}>{blocks.map(drawBlock)}</div>
+}

@@ -1,0 +1,79 @@
+import { CircleSlash, type LucideIcon, ShieldX, Unplug } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Failure, ItemOf, Usage } from '../../../common/transcript/index.ts'
+import { openView } from '../../app/index.ts'
+import { AnsiText, PlainText } from '../../code/index.ts'
+import { Button, CopyButton, formatTokens } from '../../ui/index.ts'
+import { useReader } from '../context.ts'
+import { readAnswer } from '../journal-source.ts'
+import { Actions } from './Actions.tsx'
+import { Note } from './Note.tsx'
+import styles from './rows.module.css'
+
+const endings = new Map<string, { title: string; advice?: string; icon?: LucideIcon }>([
+  ['cancelled', { title: 'Cancelled', icon: CircleSlash }],
+  [
+    'interrupted',
+    { title: 'Interrupted', advice: 'Weft closed during this turn. Write to the agent to go on.', icon: Unplug },
+  ],
+  ['stopped_by_rule', { title: 'Stopped by a rule', icon: ShieldX }],
+  ['max_tokens', { title: 'The answer reached the model’s token limit', advice: 'Ask the agent to continue.' }],
+  ['max_turn_requests', { title: 'The agent reached its limit of steps for one turn', advice: 'Ask it to continue.' }],
+  ['refusal', { title: 'The model declined to continue', advice: 'Try putting the request another way.' }],
+  ['error', { title: 'The turn failed' }],
+])
+
+function Failed({
+  failure: { message, detail, fix },
+  tone,
+}: {
+  failure: Failure
+  tone: 'warning' | 'danger'
+}): ReactNode {
+  const action = fix && (
+    <Button size="small" onClick={() => openView({ type: 'settings', page: fix })}>
+      {fix === 'agents' ? 'Open agent settings' : 'Open model settings'}
+    </Button>
+  )
+  return (
+    <Note tone={tone} title={<PlainText text={message} />} action={action}>
+      {detail && (
+        <div className={styles.panel}>
+          <AnsiText text={detail} maxHeight={200} />
+        </div>
+      )}
+    </Note>
+  )
+}
+
+function Ending({ reason }: { readonly reason: string }): ReactNode {
+  const { title, advice, icon } = endings.get(reason) ?? { title: `The turn ended: ${reason}` }
+  return (
+    <Note tone={reason === 'cancelled' ? 'neutral' : 'warning'} icon={icon} title={title}>
+      {advice}
+    </Note>
+  )
+}
+
+function tokensOf({ inputTokens, outputTokens, totalTokens }: Usage): string | undefined {
+  if (inputTokens !== undefined && outputTokens !== undefined) {
+    return `${formatTokens(inputTokens)} tokens in · ${formatTokens(outputTokens)} out`
+  }
+  return totalTokens === undefined ? undefined : `${formatTokens(totalTokens)} tokens`
+}
+
+export function Finish({ item }: { readonly item: ItemOf<'finish'> }): ReactNode {
+  const { sessionId } = useReader()
+  const { reason, failure, usage } = item
+  return (
+    <>
+      {reason !== 'end_turn' && !(reason === 'error' && failure) && <Ending reason={reason} />}
+      {failure && <Failed failure={failure} tone={reason === 'error' ? 'danger' : 'warning'} />}
+      <div className={styles.footer}>
+        <CopyButton label="Copy answer" text={() => readAnswer(sessionId, item.index)} />
+        <Actions item={item} />
+        {usage && <span className={styles.usage}>{tokensOf(usage)}</span>}
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,84 @@
+import {
+  ArrowRightLeft,
+  FileText,
+  FolderInput,
+  Globe,
+  Lightbulb,
+  type LucideIcon,
+  Pencil,
+  Search,
+  SquareTerminal,
+  Trash2,
+  Wrench,
+} from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { FileDiff, ItemOf, ToolBody, ToolKind } from '../../../common/transcript/index.ts'
+import { useDiffStat } from '../../code/index.ts'
+import { Badge, baseName, DiffStat, formatDuration, Spinner, type Tone } from '../../ui/index.ts'
+import { Fold } from './Fold.tsx'
+import { shownPath, useFolder } from './PathLink.tsx'
+import { ToolDetails } from './ToolDetails.tsx'
+
+const kinds: Record<ToolKind, { icon: LucideIcon; verb?: string }> = {
+  read: { icon: FileText, verb: 'Read' },
+  edit: { icon: Pencil, verb: 'Edit' },
+  delete: { icon: Trash2, verb: 'Delete' },
+  move: { icon: FolderInput, verb: 'Move' },
+  search: { icon: Search },
+  execute: { icon: SquareTerminal },
+  think: { icon: Lightbulb },
+  fetch: { icon: Globe, verb: 'Fetch' },
+  switch_mode: { icon: ArrowRightLeft },
+  other: { icon: Wrench },
+}
+
+/** More than a line can show. */
+const labelLength = 300
+
+/** The command itself, where there is one: a title is only the agent's word for what it does. */
+function labelOf({ name, title, detail }: ToolBody, folder: string | undefined): ReactNode {
+  if (detail.command) return <code>{detail.command.slice(0, labelLength)}</code>
+  const paths = [...new Set([...(detail.diffs ?? []), ...(detail.locations ?? [])].map(({ path }) => path))]
+  const subject = paths[0] === undefined ? detail.url : shownPath(paths[0], folder)
+  const { verb } = kinds[detail.kind]
+  const others = paths.length > 1 ? ` and ${paths.length - 1} more` : ''
+  const titleIsEnough = !verb || !subject || (title?.includes(' ') && title.includes(baseName(subject)) && !others)
+  const label = titleIsEnough ? title || name : `${verb} ${subject}${others}`
+  return (folder ? label.replaceAll(`${folder}/`, '') : label).slice(0, labelLength)
+}
+
+function outcomeOf({ status, approval, exitCode }: ToolBody): [Tone, string] | undefined {
+  if (approval?.state === 'flagged') return ['danger', 'Ran against a rule']
+  if (approval?.state === 'rejected') return ['danger', approval.by === 'policy' ? 'Denied by policy' : 'Rejected']
+  if (approval?.state === 'waiting' && status === 'running') return ['warning', 'Needs approval']
+  if (status === 'cancelled') return ['neutral', 'Cancelled']
+  if (exitCode) return ['danger', `Exit ${exitCode}`]
+  return status === 'failed' ? ['danger', 'Failed'] : undefined
+}
+
+function ChangeStat({ diff }: { readonly diff: FileDiff }): ReactNode {
+  const stat = useDiffStat(diff)
+  return stat && <DiffStat added={stat.added} removed={stat.removed} />
+}
+
+export function ToolCall({ item }: { readonly item: ItemOf<'tool'> }): ReactNode {
+  const folder = useFolder()
+  const { icon: Icon } = kinds[item.detail.kind]
+  const running = item.status === 'running'
+  const outcome = outcomeOf(item)
+  const [diff, ...moreDiffs] = item.detail.diffs ?? []
+  const duration = item.lastAt - item.at
+  const aside = (
+    <>
+      {diff && moreDiffs.length === 0 && <ChangeStat diff={diff} />}
+      {outcome && <Badge tone={outcome[0]}>{outcome[1]}</Badge>}
+      {!running && duration >= 2000 && item.approval?.by !== 'user' && formatDuration(duration)}
+    </>
+  )
+  const icon = running && !outcome ? <Spinner label="Running" size={12} /> : <Icon size={14} />
+  return (
+    <Fold index={item.index} live={running} icon={icon} label={labelOf(item, folder)} aside={aside}>
+      <ToolDetails item={item} />
+    </Fold>
+  )
+}

@@ -1,0 +1,96 @@
+import { Bot, CircleHelp, FoldVertical, ListChecks } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { TranscriptUpdate } from '../../../common/transcript/index.ts'
+import { PlainText } from '../../code/index.ts'
+import { Markdown } from '../../markdown/index.ts'
+import { Badge } from '../../ui/index.ts'
+import { Attachments } from './Attachments.tsx'
+import { Fold } from './Fold.tsx'
+import { Note } from './Note.tsx'
+import { PlanList } from './PlanList.tsx'
+import styles from './rows.module.css'
+import { Json } from './ToolDetails.tsx'
+
+interface Props<Kind = TranscriptUpdate['kind']> {
+  readonly index: number
+  readonly update: Extract<TranscriptUpdate, { kind: Kind }>
+}
+
+const spelled = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ')
+
+function Plan({ update: { entries = [], markdown, removed } }: Props<'plan'>): ReactNode {
+  const done = entries.filter(({ status }) => status === 'completed').length
+  return (
+    <div className={styles.plan}>
+      <p className={styles.caption}>
+        <ListChecks size={14} />
+        {removed ? 'The agent dropped its plan' : 'Plan'}
+        {!removed && entries.length > 0 && <span className={styles.atEnd}>{`${done} of ${entries.length} done`}</span>}
+      </p>
+      {!removed && entries.length > 0 && <PlanList entries={entries} />}
+      {!removed && markdown && <Markdown text={markdown} />}
+    </div>
+  )
+}
+
+function Compaction({ index, update: { status, summary, error } }: Props<'compaction'>): ReactNode {
+  if (error || status === 'failed')
+    return (
+      <Note tone="warning" title="The context could not be compacted">
+        {error}
+      </Note>
+    )
+  const label =
+    status === 'in_progress'
+      ? 'Compacting the context…'
+      : status === 'cancelled'
+        ? 'Compaction cancelled'
+        : 'Context compacted'
+  return (
+    <Fold index={index} icon={<FoldVertical size={14} />} label={label}>
+      <Markdown
+        text={summary || 'The agent gave no summary. This transcript still has everything.'}
+        className={styles.aside}
+      />
+    </Fold>
+  )
+}
+
+function Subagent({ index, update: { title, description, state, text } }: Props<'subagent'>): ReactNode {
+  const badge = state && <Badge tone={state === 'failed' ? 'danger' : 'neutral'}>{spelled(state)}</Badge>
+  return (
+    <Fold index={index} icon={<Bot size={14} />} label={title ? `Sub-agent: ${title}` : 'Sub-agent'} aside={badge}>
+      {description && <p className={styles.facts}>{description}</p>}
+      <Markdown text={text || 'It has said nothing so far.'} className={styles.aside} />
+    </Fold>
+  )
+}
+
+export function Update({ index, update }: Props): ReactNode {
+  switch (update.kind) {
+    case 'plan':
+      return <Plan index={index} update={update} />
+    case 'compaction':
+      return <Compaction index={index} update={update} />
+    case 'subagent':
+      return <Subagent index={index} update={update} />
+    case 'content':
+      return <Attachments blocks={[update.block]} />
+    case 'notice':
+      return (
+        <Note
+          tone={({ info: 'neutral', warning: 'warning', error: 'danger' } as const)[update.severity]}
+          title={update.title}
+        >
+          <PlainText text={update.description ?? ''} />
+        </Note>
+      )
+    case 'unknown':
+      return (
+        <Fold index={index} icon={<CircleHelp size={14} />} label={`Unknown part: ${update.name}`}>
+          <p className={styles.facts}>This version of Weft does not understand it. It is kept as the agent sent it.</p>
+          <Json value={update.value} />
+        </Fold>
+      )
+  }
+}
