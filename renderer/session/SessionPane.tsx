@@ -4,6 +4,7 @@ import type { SessionState, SessionSummary } from '../../common/sessions.ts'
 import { usePane, useSession } from '../app/index.ts'
 import { attachFiles, Composer } from '../composer/index.ts'
 import { useFeed } from '../connection/index.ts'
+import { Transcript } from '../transcript/index.ts'
 import { Banner, ErrorBoundary } from '../ui/index.ts'
 import { Greeting, Notices, Working } from './notices.tsx'
 import { QuestionForm } from './QuestionForm.tsx'
@@ -34,8 +35,11 @@ function Conversation({ session }: { readonly session: SessionSummary }): ReactN
     >
       <div className={styles.transcript}>
         <ErrorBoundary name="The transcript">
-          <Greeting agent={session.agent} project={session.project} />
-          <Working activity={state.activity} />
+          <Transcript
+            sessionId={sessionId}
+            empty={<Greeting agent={session.agent} project={session.project} />}
+            working={<Working activity={state.activity} />}
+          />
         </ErrorBoundary>
       </div>
       <div className={styles.dock}>
