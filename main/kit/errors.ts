@@ -1,4 +1,5 @@
 import { Data } from 'effect'
+import type { Failure } from '../../common/transcript/index.ts'
 import type { AuthMethodInfo } from './types/agent.ts'
 
 /** A mistake of the caller's, such as an unknown agent or an option out of range. It is a defect, never a failure. */
@@ -48,6 +49,8 @@ export class AcpRequestFailed extends Data.TaggedError('AcpRequestFailed')<{
   readonly method: string
   readonly code: number
   readonly data?: unknown
+  /** Which settings can put it right, when the agent says so in `data.fix`. */
+  readonly fix?: Failure['fix']
 }> {}
 
 export class AcpTimeout extends Data.TaggedError('AcpTimeout')<{

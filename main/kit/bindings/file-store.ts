@@ -57,7 +57,7 @@ export function FileSessionBindingStoreLive(
     const replace = (key: string, added: SessionBinding[]): Effect.Effect<void, SessionBindingStoreFailure> =>
       attempt(async () => {
         const others = (await readBindings(path)).filter(({ sessionKey }) => sessionKey !== key)
-        const text = JSON.stringify({ version: VERSION, bindings: [...others, ...added] }, undefined, 2)
+        const text = JSON.stringify({ version: VERSION, bindings: [...others, ...added] })
         await writeFileAtomic(path, `${text}\n`, { mode: 0o600 })
       }).pipe(
         Effect.uninterruptible,

@@ -1,0 +1,74 @@
+import { execFile } from 'node:child_process'
+import { readdirSync, readFileSync } from 'node:fs'
+import { uptime } from 'node:os'
+import { promisify } from 'node:util'
+
+export interface ProcessEntry {
+  readonly pid: number
+  readonly parent: number
+  /** The process that leads its session, or its group where sessions cannot be read. Missing on Windows. */
+  readonly leader?: number
+  /** Tells this process from a later one with the same pid. */
+  readonly stamp: string
+  /** Epoch milliseconds. */
+  readonly startedAt: number
+}
+
+/** Linux reports times in hundredths of a second, whatever its clock ticks at. */
+const MS_PER_TICK = 10
+
+function readProc(): ProcessEntry[] {
+  const bootedAt = Date.now() - uptime() * 1000
+  return readdirSync('/proc').flatMap((name) => {
+    if (!/^\d+$/.test(name)) return []
+    try {
+      const stat = readFileSync(`/proc/${name}/stat`, 'utf8')
+      const [state, parent, , session, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+      if (state === 'Z') return []
+      const stamp = rest[15] ?? ''
+      const startedAt = bootedAt + Number(stamp) * MS_PER_TICK
+      return [{ pid: Number(name), parent: Number(parent), leader: Number(session), stamp, startedAt }]
+    } catch {
+      return [] // It ended since the listing.
+    }
+  })
+}
+
+export const PS_ARGUMENTS = ['-A', '-o', 'pid=,ppid=,pgid=,stat=,lstart=']
+
+export function parsePs(output: string): ProcessEntry[] {
+  return [...output.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(.+?) *$/gm)].map(
+    ([, pid, parent, group, stamp = '']) => ({
+      pid: Number(pid),
+      parent: Number(parent),
+      leader: Number(group),
+      stamp,
+      startedAt: Date.parse(`${stamp} UTC`),
+    }),
+  )
+}
+
+const WINDOWS_QUERY =
+  'Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object ' +
+  "{ '{0} {1} {2}' -f $_.ProcessId, $_.ParentProcessId, ([DateTimeOffset]$_.CreationDate).ToUnixTimeMilliseconds() }"
+
+export function parseWindowsQuery(output: string): ProcessEntry[] {
+  return [...output.matchAll(/^(\d+) (\d+) (\d+)\r?$/gm)].map(([, pid, parent, stamp = '']) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    stamp,
+    startedAt: Number(stamp),
+  }))
+}
+
+async function outputOf(command: string, args: string[]): Promise<string> {
+  const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' }
+  return (await promisify(execFile)(command, args, { env, windowsHide: true, timeout: 10_000 })).stdout
+}
+
+/** Every live process on the machine. */
+export async function readProcessTable(): Promise<ProcessEntry[]> {
+  if (process.platform === 'linux') return readProc()
+  if (process.platform !== 'win32') return parsePs(await outputOf('/bin/ps', PS_ARGUMENTS))
+  return parseWindowsQuery(await outputOf('powershell.exe', ['-NoProfile', '-Command', WINDOWS_QUERY]))
+}

@@ -1,0 +1,50 @@
+import { at, string } from '../wire/json.ts'
+import type { Dialect } from './dialect.ts'
+import { generic } from './generic.ts'
+import type { AcpProfile } from './profile.ts'
+
+const MODE_UPDATE = /^\[MODE_UPDATE\] (\w+)$/
+/** What the replay passes off as the user's words. */
+const NOT_THE_USER = /^(<session_context>|\[Function Response: )/
+const FOLDER = /^\[(?:current working directory|in) (.+?)\](?: \(| \[background\]|$)/
+
+const dialect: Dialect = {
+  rewrite(update) {
+    const text = string(at(update, 'content', 'text')) ?? ''
+    if (update.sessionUpdate === 'user_message_chunk' && NOT_THE_USER.test(text)) return undefined
+    const mode = update.sessionUpdate === 'agent_message_chunk' ? MODE_UPDATE.exec(text)?.[1] : undefined
+    return mode ? { sessionUpdate: 'current_mode_update', currentModeId: mode } : update
+  },
+  // There is no raw input. A command is its call's title, except in a replay, which has lost it.
+  describe: ({ id, kind, title, firstText }) => ({
+    name: /^(.+?)__/.exec(id)?.[1],
+    ...(kind === 'execute' && title !== 'Shell' && { command: title, cwd: FOLDER.exec(firstText ?? '')?.[1] }),
+  }),
+  output({ done, kind }, text) {
+    if (!done) return undefined
+    // A command's lines are padded to the width of a terminal.
+    return kind === 'execute'
+      ? text
+          ?.split('\n')
+          .map((line) => line.trimEnd())
+          .join('\n')
+      : text
+  },
+  readsMissingFiles: true,
+}
+
+export const gemini: AcpProfile = {
+  ...generic,
+  agent: 'gemini',
+  name: 'Gemini CLI',
+  command: 'gemini',
+  args: ['--acp'],
+  env: ['GEMINI_*', 'GOOGLE_*', 'NO_BROWSER'],
+  verified: true,
+  npm: { package: '@google/gemini-cli' },
+  login: { hint: 'Log in with Google, or set GEMINI_API_KEY.', command: ['gemini'] },
+  askingModes: ['default', 'plan'],
+  unasked: ['reads', 'read-only commands'],
+  grantFiles: ['.gemini/policies', '~/.gemini/policies'],
+  dialect,
+}

@@ -1,0 +1,91 @@
+import { Effect, Stream } from 'effect'
+import type { AgentPart, PromptBlock } from '../../../common/transcript/index.ts'
+import { type CancelUnsettled, type PromptError, type SessionClosed, TurnInProgress } from '../errors.ts'
+import { requireFeature } from '../features.ts'
+import { EventFolder } from '../translate/events.ts'
+import type { TranscriptStreamPart } from '../types/parts.ts'
+import type { AcpSessionHandle, AcpSessionSnapshot } from '../types/session.ts'
+import { defined } from '../wire/json.ts'
+import { setOption } from './configure.ts'
+import type { Session } from './session.ts'
+import type { Turn } from './turn.ts'
+
+function snapshotOf(session: Session): AcpSessionSnapshot {
+  const { sessionId, sessionKey, cwd, turn, controls } = session
+  const activity = turn?.cancelling ? 'cancelling' : 'running'
+  return defined({
+    sessionId,
+    sessionKey,
+    cwd,
+    state: session.closed ? 'closed' : turn ? activity : 'idle',
+    controls: controls.current,
+    looseMode: controls.looseMode,
+    openCalls: session.translator.calls.openIds,
+  })
+}
+
+function refusalOf(session: Session): PromptError | undefined {
+  const ended = session.host.link.closed
+  if (ended?.reason === 'exited' || ended?.reason === 'message-too-large') return ended
+  if (session.closed) return session.closedError
+  const message = 'A turn is already running in this session.'
+  return session.turn && new TurnInProgress({ sessionId: session.sessionId, message })
+}
+
+function runTurn(
+  session: Session,
+  blocks: readonly PromptBlock[],
+  withControls: boolean,
+): Stream.Stream<TranscriptStreamPart, PromptError> {
+  const start = Effect.suspend(() => {
+    const refusal = refusalOf(session)
+    return refusal ? Effect.fail(refusal) : Effect.succeed(session.startTurn(blocks, withControls))
+  })
+  const leave = (turn: Turn): Effect.Effect<unknown> => {
+    turn.queue.abandon()
+    return session.turn === turn ? Effect.promise(() => session.cancel()) : Effect.void
+  }
+  return Stream.unwrap(Effect.map(Effect.acquireRelease(start, leave), (turn) => turn.queue.stream))
+}
+
+async function detach(session: Session): Promise<CancelUnsettled | undefined> {
+  const unsettled = await session.tryCancel()
+  if (unsettled) session.resumeTurn()
+  else session.dispose()
+  return unsettled
+}
+
+/** The public face of a session. */
+export function handleOf(session: Session): AcpSessionHandle {
+  const { sessionId, host } = session
+  const folder = new EventFolder()
+  const whileOpen = <A, E>(effect: Effect.Effect<A, E>): Effect.Effect<A, E | SessionClosed> =>
+    Effect.suspend<A, E | SessionClosed, never>(() => (session.closed ? Effect.fail(session.closedError) : effect))
+  // The work is a promise, so it goes on when a permission callback that began it is interrupted by it.
+  const settle = (
+    work: () => Promise<CancelUnsettled | undefined>,
+  ): Effect.Effect<void, SessionClosed | CancelUnsettled> =>
+    whileOpen(Effect.flatMap(Effect.promise(work), (unsettled) => (unsettled ? Effect.fail(unsettled) : Effect.void)))
+
+  return {
+    sessionId,
+    get sessionKey() {
+      return session.sessionKey
+    },
+    snapshot: Effect.sync(() => snapshotOf(session)),
+    prompt: (blocks) =>
+      Stream.mapArray(runTurn(session, blocks, true), (parts) => folder.withEvents(parts) as [TranscriptStreamPart]),
+    promptParts: (blocks) => runTurn(session, blocks, false) as Stream.Stream<AgentPart, PromptError>,
+    cancel: () => settle(() => session.cancel()),
+    detach: () => settle(() => detach(session)),
+    close: () => Effect.promise(() => session.close()),
+    setOption: (id, value) => whileOpen(setOption(session, id, value)),
+    setTitle: (title) =>
+      whileOpen(
+        requireFeature(host, 'setTitle').pipe(
+          Effect.andThen(host.link.request('session/set_title', { sessionId, title })),
+          Effect.map((result) => session.receive({ sessionUpdate: 'session_info_update', title, ...result }, 0)),
+        ),
+      ),
+  }
+}

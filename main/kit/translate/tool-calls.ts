@@ -1,0 +1,101 @@
+import { type Json, string } from '../wire/json.ts'
+import { type CallContext, ToolCall } from './tool-call.ts'
+
+/** Output may follow a result closely, so the latest finished calls are kept whole. Of older ones the id is enough. */
+const KEPT_CALLS = 32
+const KEPT_IDS = 50_000
+
+/** The calls of one session. */
+export class ToolCalls {
+  readonly #context: CallContext
+  readonly #open = new Map<string, ToolCall>()
+  readonly #finished = new Map<string, ToolCall>()
+  readonly #finishedIds = new Set<string>()
+  /** How many calls of this turn have had each id. */
+  readonly #uses = new Map<string, number>()
+
+  constructor(context: CallContext) {
+    this.#context = context
+  }
+
+  get openIds(): string[] {
+    return [...this.#open.values()].map(({ toolCallId }) => toolCallId)
+  }
+
+  /** `scope` keeps a sub-agent's ids apart from its parent's. */
+  update(update: Json, scope = ''): void {
+    const id = string(update.toolCallId) ?? ''
+    const key = scope + id
+    const known = this.#open.get(key) ?? this.#finished.get(key)
+    const announces = update.sessionUpdate === 'tool_call'
+    const repeatsResult = known?.title === update.title && (update.status === 'completed' || update.status === 'failed')
+    if (known && (!known.done || !announces || repeatsResult)) this.#apply(key, known, update, false)
+    else if (announces || !this.#finishedIds.has(key)) this.#apply(key, this.#create(key, id), update, false)
+  }
+
+  /** The call that a permission request is about, which may never have been announced. */
+  ask(update: Json, scope = ''): ToolCall {
+    const id = string(update.toolCallId) ?? 'request'
+    const key = scope + id
+    const call = this.#open.get(key) ?? this.#create(key, id)
+    this.#apply(key, call, update, true)
+    return call
+  }
+
+  startTurn(mentioned: ReadonlySet<string>): void {
+    this.#finished.clear()
+    this.#uses.clear()
+    for (const [key, call] of this.#open) {
+      call.mentioned = mentioned.has(call.toolCallId)
+      this.#uses.set(key, 1)
+    }
+  }
+
+  /** A call that is open after a whole turn may be running in the background. After a broken turn it is not. */
+  endTurn(whole: boolean): void {
+    for (const [key, call] of this.#open) {
+      if (call.refused || (!whole && !call.outlivedTurn)) this.#abandon(key, call)
+      else if (!call.outlivedTurn) call.mention()
+      call.outlivedTurn = true
+      // What follows may open the next turn's stream, which has to stand alone.
+      call.mentioned = false
+    }
+  }
+
+  abandonAll(): void {
+    for (const [key, call] of this.#open) this.#abandon(key, call)
+  }
+
+  #create(key: string, id: string): ToolCall {
+    const use = (this.#uses.get(key) ?? 0) + 1
+    if (this.#uses.size < KEPT_IDS) this.#uses.set(key, use)
+    const call = new ToolCall(id, use === 1 ? key : `${key}~${use}`, this.#context)
+    this.#finished.delete(key)
+    this.#open.set(key, call)
+    const [oldest] = this.#open.size > KEPT_IDS ? this.#open : []
+    if (oldest) this.#abandon(...oldest)
+    return call
+  }
+
+  #apply(key: string, call: ToolCall, update: Json, asking: boolean): void {
+    call.apply(update, asking)
+    if (call.done) this.#retire(key, call)
+  }
+
+  #abandon(key: string, call: ToolCall): void {
+    call.abandon()
+    this.#retire(key, call)
+  }
+
+  #retire(key: string, call: ToolCall): void {
+    if (!this.#open.delete(key)) return
+    this.#finished.set(key, call)
+    this.#finishedIds.add(key)
+    dropOldest(this.#finished, KEPT_CALLS)
+    dropOldest(this.#finishedIds, KEPT_IDS)
+  }
+}
+
+function dropOldest(kept: Set<string> | Map<string, unknown>, limit: number): void {
+  if (kept.size > limit) kept.delete(kept.keys().next().value ?? '')
+}
