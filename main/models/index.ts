@@ -1,3 +1,3 @@
 export { bundledAgents, isStrandsAgent } from './bundled.ts'
-export type { WorkerModels } from './resolve.ts'
-export { workerModels } from './worker-models.ts'
+export { availableModels } from './resolve.ts'
+export { workerConfig, workerModels, workerStore } from './worker-config.ts'
