@@ -1,0 +1,138 @@
+import { FilePen, FileSearch, FileX, Globe, type LucideIcon, SquareTerminal, Wrench } from 'lucide-react'
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useId, useRef, useState } from 'react'
+import type { PendingRequest, UserAnswer } from '../../common/approvals.ts'
+import { ruleSubject } from '../../common/rules.ts'
+import { call } from '../connection/index.ts'
+import { editRules, Reason } from '../permissions/index.ts'
+import { attempt, Button, isComposing, Kbd, TextField } from '../ui/index.ts'
+import styles from './approvals.module.css'
+import { RequestBody } from './RequestBody.tsx'
+
+const MAX_REASONS = 3
+
+function headingOf({ name, detail: { kind, command, url, diffs } }: PendingRequest): [LucideIcon, string] {
+  if (command || kind === 'execute') return [SquareTerminal, 'Run a command']
+  if (kind === 'delete') return [FileX, 'Delete']
+  if (kind === 'move') return [FilePen, 'Move']
+  if (kind === 'edit' || diffs?.length) return [FilePen, (diffs?.length ?? 1) > 1 ? 'Change files' : 'Change a file']
+  if (url) return [Globe, 'Fetch']
+  if (kind === 'read' || kind === 'search') return [FileSearch, kind === 'read' ? 'Read' : 'Search']
+  return [Wrench, `Use ${name}`]
+}
+
+interface ApprovalCardProps {
+  readonly request: PendingRequest
+  /** At the end of the heading. */
+  readonly aside?: ReactNode
+  /** Called as the card is answered, to take the focus from it. */
+  readonly onAnswer: () => void
+}
+
+export function ApprovalCard({ request, aside, onAnswer }: ApprovalCardProps): ReactNode {
+  const { id: requestId, verdict, proposed } = request
+  const id = useId()
+  const root = useRef<HTMLDivElement>(null)
+  const [note, setNote] = useState<string>()
+  const [Icon, heading] = headingOf(request)
+  const reasons = [...new Set(verdict.findings.filter(({ effect }) => effect === 'ask').map(({ reason }) => reason))]
+
+  async function answer(given: UserAnswer): Promise<void> {
+    if (root.current?.contains(document.activeElement)) onAnswer()
+    await call('policy.answer', { requestId, answer: given })
+  }
+
+  const canRemember = proposed.length > 0
+  const actions = {
+    y: () => answer({ allow: true }),
+    s: () => canRemember && answer({ allow: true, remember: { scope: 'session', rules: proposed } }),
+    a: () =>
+      canRemember &&
+      editRules({
+        title: 'Always allow',
+        action: 'Save and continue',
+        rules: proposed,
+        fixedEffect: true,
+        save: (rules) => answer({ allow: true, remember: { scope: 'always', rules } }).then(onAnswer),
+      }),
+    n: () => answer({ allow: false, note }),
+    w: () => setNote(note ?? ''),
+  }
+  type Key = keyof typeof actions
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const key = event.key.toLowerCase()
+    const modified = event.ctrlKey || event.metaKey || event.altKey
+    if (modified || event.target instanceof HTMLInputElement || !Object.hasOwn(actions, key)) return
+    event.preventDefault()
+    if (!event.repeat) attempt(actions[key as Key])
+  }
+
+  function onNoteKeyDown(event: KeyboardEvent): void {
+    if (isComposing(event.nativeEvent) || (event.key !== 'Enter' && event.key !== 'Escape')) return
+    event.preventDefault()
+    if (event.key === 'Enter') return attempt(actions.n)
+    setNote(undefined)
+    root.current?.focus()
+  }
+
+  const button = (key: Key, label: string, tooltip?: string): ReactNode => (
+    <Button
+      size="small"
+      variant={key === 'y' ? 'primary' : key === 'n' ? 'secondary' : 'ghost'}
+      aria-keyshortcuts={key}
+      data-tooltip={tooltip}
+      // The second click of a double click would land on the card that takes this one's place.
+      onClick={({ detail }: MouseEvent) => detail < 2 && attempt(actions[key])}
+    >
+      {label}
+      <Kbd shortcut={key.toUpperCase()} />
+    </Button>
+  )
+
+  return (
+    <div
+      ref={root}
+      role="group"
+      aria-label={`Approval: ${heading}`}
+      aria-describedby={id}
+      className={styles.card}
+      data-request={requestId}
+      tabIndex={-1}
+      onKeyDown={onKeyDown}
+    >
+      <div className={styles.heading}>
+        <Icon size={15} />
+        <span className="truncate">{heading}</span>
+        <span className={styles.end}>{aside}</span>
+      </div>
+      <RequestBody request={request} />
+      <div id={id} className={styles.reasons}>
+        {reasons.slice(0, MAX_REASONS).map((reason) => (
+          <Reason key={reason} text={reason} />
+        ))}
+        {reasons.length > MAX_REASONS && <span>And {reasons.length - MAX_REASONS} more.</span>}
+      </div>
+      {note !== undefined && (
+        <TextField
+          autoFocus
+          hideLabel
+          label="Note to the agent"
+          placeholder="Tell the agent what to do instead, then press Enter"
+          className={styles.note}
+          value={note}
+          onChange={setNote}
+          onKeyDown={onNoteKeyDown}
+        />
+      )}
+      <div className={styles.actions}>
+        {button('y', 'Allow')}
+        {canRemember && button('s', 'For this session', `Allow ${proposed.map(ruleSubject).join(', ')} in this session`)}
+        {canRemember && button('a', 'Always…', 'Allow, and save a rule')}
+        <span className={styles.end}>
+          {note === undefined && button('w', 'With a note…', 'Reject, and tell the agent why')}
+          {button('n', 'Reject')}
+        </span>
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,50 @@
+import type { ReactNode } from 'react'
+import type { PendingRequest } from '../../common/approvals.ts'
+import type { FileDiff } from '../../common/transcript/index.ts'
+import { shortPath } from '../app/index.ts'
+import { CodeBlock, Diff, useDiffStat } from '../code/index.ts'
+import { MarkedText } from '../permissions/index.ts'
+import { Badge, DiffStat } from '../ui/index.ts'
+import styles from './approvals.module.css'
+
+const pathIn = (cwd: string, path: string): string =>
+  path.startsWith(cwd) && /^[/\\]./.test(path.slice(cwd.length)) ? path.slice(cwd.length + 1) : shortPath(path)
+
+function Change({ diff, cwd }: { readonly diff: FileDiff; readonly cwd: string }): ReactNode {
+  const stat = useDiffStat(diff)
+  return (
+    <div className={styles.change}>
+      <div className={styles.file}>
+        <MarkedText text={pathIn(cwd, diff.path)} />
+        {diff.oldText === null && <Badge tone="success">New</Badge>}
+        {stat && <DiffStat {...stat} />}
+      </div>
+      <Diff {...diff} />
+    </div>
+  )
+}
+
+/** Exactly what will run or change. An agent's own title is never shown in its place. */
+export function RequestBody({ request }: { readonly request: PendingRequest }): ReactNode {
+  const { cwd, input, verdict } = request
+  const { kind, command, cwd: folder, url, diffs = [], locations = [] } = request.detail
+  const paths = command ? [] : [...new Set(locations.map(({ path }) => path))].filter((path) => !diffs.some((diff) => diff.path === path))
+  const explained = kind !== 'other' && Boolean(command || url || diffs.length > 0 || (paths.length > 0 && kind !== 'edit'))
+  return (
+    <div className={styles.body} tabIndex={0} role="group" aria-label="Details">
+      {command && <MarkedText block text={command} findings={verdict.findings} />}
+      {folder && folder !== cwd && (
+        <p className={styles.aside}>
+          in <MarkedText text={pathIn(cwd, folder)} />
+        </p>
+      )}
+      {url && <MarkedText block text={url} />}
+      {paths.length > 0 && <MarkedText block text={paths.map((path) => pathIn(cwd, path)).join('\n')} />}
+      {diffs.map((diff, index) => (
+        <Change key={index} diff={diff} cwd={cwd} />
+      ))}
+      {!explained && input !== undefined && <CodeBlock code={JSON.stringify(input, null, 2)} language="json" />}
+      {!explained && input === undefined && <p className={styles.aside}>The agent gave no details.</p>}
+    </div>
+  )
+}

@@ -1,0 +1,92 @@
+import { ShieldAlert, ShieldCheck, X } from 'lucide-react'
+import { type ReactNode, useEffect } from 'react'
+import { create } from 'zustand'
+import { presetOf, ruleSubject } from '../../common/rules.ts'
+import { useAgentName } from '../agents/index.ts'
+import { shortPath, useSession, useSettings } from '../app/index.ts'
+import { call, useCall } from '../connection/index.ts'
+import { attempt, Banner, Button, IconButton, plural, Popover, toast } from '../ui/index.ts'
+import styles from './approvals.module.css'
+
+interface Props {
+  readonly sessionId: string
+}
+
+/** Offered in every session of a project until it is answered in one. */
+export function StarterRulesOffer({ sessionId }: Props): ReactNode {
+  const session = useSession(sessionId)
+  const settings = useSettings()?.settings
+  const preset = session && presetOf(session, settings?.policy?.preset)
+  const useful = (preset === 'ask' || preset === 'edit') && !session?.elsewhere
+  const { value: rules = [], reload } = useCall('policy.starterRules', useful ? { sessionId } : undefined)
+  useEffect(reload, [reload, settings?.projects])
+  if (rules.length === 0) return null
+
+  const answer = (accept: boolean): void =>
+    attempt(async () => {
+      await call('policy.answerStarterRules', { sessionId, accept })
+      if (accept) toast(`Added ${plural(rules.length, 'rule')} for this project.`)
+    })
+
+  return (
+    <Banner
+      icon={ShieldCheck}
+      className={styles.notice}
+      actions={
+        <>
+          <Popover side="top" label="Starter rules" trigger={<Button size="small" variant="ghost">Review</Button>}>
+            <ul className={styles.ruleList} tabIndex={0}>
+              {rules.map((rule) => (
+                <li key={rule.command}>{ruleSubject(rule)}</li>
+              ))}
+            </ul>
+          </Popover>
+          <Button size="small" onClick={() => answer(true)}>
+            Add starter rules
+          </Button>
+          <IconButton size="small" icon={X} label="No starter rules" onClick={() => answer(false)} />
+        </>
+      }
+    >
+      Let agents look around, read git and run this project’s checks without asking?
+    </Banner>
+  )
+}
+
+const useSeen = create<Readonly<Record<string, true>>>(() => ({}))
+
+export function AgentGrantsNotice({ sessionId }: Props): ReactNode {
+  const seen = useSeen((all) => all[sessionId])
+  const name = useAgentName(useSession(sessionId)?.agent ?? '')
+  const files = useCall('policy.agentGrants', seen ? undefined : { sessionId }).value ?? []
+  if (files.length === 0) return null
+  const count = files.reduce((sum, { grants }) => sum + grants.length, 0)
+  return (
+    <Banner
+      tone="warning"
+      icon={ShieldAlert}
+      className={styles.notice}
+      actions={
+        <>
+          <Popover side="top" label="The agent’s own grants" trigger={<Button size="small">Show grants</Button>}>
+            <div className={styles.grantFiles} tabIndex={0}>
+              {files.map(({ file, grants }) => (
+                <div key={file}>
+                  <p>{shortPath(file)}</p>
+                  <ul className={styles.ruleList}>
+                    {grants.map((grant, index) => (
+                      <li key={index}>{grant}</li>
+                    ))}
+                  </ul>
+                </div>
+              ))}
+            </div>
+          </Popover>
+          <IconButton size="small" icon={X} label="Dismiss" onClick={() => useSeen.setState({ [sessionId]: true })} />
+        </>
+      }
+    >
+      {name} has {plural(count, 'grant')} of its own. What they cover runs without asking, and is only logged.
+    </Banner>
+  )
+}
