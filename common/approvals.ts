@@ -90,6 +90,8 @@ export type AuditFilter = typeof AuditFilter.Type
 
 /** What a rule would have changed. `changes` holds the latest few of them. */
 export interface Preview {
+  /** Set when the rule allows far more than it seems to. */
+  readonly warning?: string
   readonly examined: number
   readonly counts: Readonly<Record<RuleEffect, number>>
   readonly changes: readonly { readonly entry: AuditEntry; readonly effect: RuleEffect }[]

@@ -202,17 +202,16 @@ const make = Effect.gen(function* () {
 
   const answer = Effect.fnUntraced(function* (requestId: string, given: UserAnswer | 'nobody') {
     const wait = waiting.get(requestId)
-    if (!wait || wait.answering) return
+    const { scope, rules = [] } = (given !== 'nobody' && given.allow && given.remember) || {}
+    // The user asked for the rule, even if the request has been withdrawn while they edited it.
+    const saveAlways = scope === 'always' ? settings.update((current) => addRules(current, rules)) : Effect.void
+    if (!wait || wait.answering) return yield* saveAlways
     wait.answering = true
-    const remember = given !== 'nobody' && given.allow ? given.remember : undefined
-    if (remember) {
-      const { scope, rules } = remember
-      const save =
-        scope === 'always'
-          ? settings.update((current) => addRules(current, rules))
-          : database.transaction((sql) => addGrants(sql, wait.sessionId, rules), GRANTS_TOPIC)
-      yield* Effect.onError(save, () => Effect.sync(() => (wait.answering = false)))
-    }
+    const save =
+      scope === 'session'
+        ? database.transaction((sql) => addGrants(sql, wait.sessionId, rules), GRANTS_TOPIC)
+        : saveAlways
+    yield* Effect.onError(save, () => Effect.sync(() => (wait.answering = false)))
     yield* Deferred.succeed(wait.answered, given)
   }, Effect.uninterruptible)
 
@@ -237,7 +236,7 @@ export class Approvals extends Context.Service<
     observe(call: SessionCall): Effect.Effect<string | undefined>
     /** The waiting requests of all sessions, oldest first: now, and after each change. */
     readonly pending: Stream.Stream<readonly PendingRequest[]>
-    /** Does nothing when the request no longer waits. `nobody` rejects it because there is no one to ask. */
+    /** Only the first answer counts. `nobody` rejects it because there is no one to ask. */
     answer(requestId: string, answer: UserAnswer | 'nobody'): Effect.Effect<void, WeftError>
     restrictions(session: Whereabouts & { readonly agent: string }): Effect.Effect<Restrictions>
   }

@@ -126,7 +126,8 @@ export function ApprovalCard({ request, aside, onAnswer }: ApprovalCardProps): R
       )}
       <div className={styles.actions}>
         {button('y', 'Allow')}
-        {canRemember && button('s', 'For this session', `Allow ${proposed.map(ruleSubject).join(', ')} in this session`)}
+        {canRemember &&
+          button('s', 'For this session', `Allow ${proposed.map(ruleSubject).join(', ')} in this session`)}
         {canRemember && button('a', 'Always…', 'Allow, and save a rule')}
         <span className={styles.end}>
           {note === undefined && button('w', 'With a note…', 'Reject, and tell the agent why')}

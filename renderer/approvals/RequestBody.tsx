@@ -28,8 +28,11 @@ function Change({ diff, cwd }: { readonly diff: FileDiff; readonly cwd: string }
 export function RequestBody({ request }: { readonly request: PendingRequest }): ReactNode {
   const { cwd, input, verdict } = request
   const { kind, command, cwd: folder, url, diffs = [], locations = [] } = request.detail
-  const paths = command ? [] : [...new Set(locations.map(({ path }) => path))].filter((path) => !diffs.some((diff) => diff.path === path))
-  const explained = kind !== 'other' && Boolean(command || url || diffs.length > 0 || (paths.length > 0 && kind !== 'edit'))
+  const paths = command
+    ? []
+    : [...new Set(locations.map(({ path }) => path))].filter((path) => !diffs.some((diff) => diff.path === path))
+  const explained =
+    kind !== 'other' && Boolean(command || url || diffs.length > 0 || (paths.length > 0 && kind !== 'edit'))
   return (
     <div className={styles.body} tabIndex={0} role="group" aria-label="Details">
       {command && <MarkedText block text={command} findings={verdict.findings} />}

@@ -34,7 +34,15 @@ export function StarterRulesOffer({ sessionId }: Props): ReactNode {
       className={styles.notice}
       actions={
         <>
-          <Popover side="top" label="Starter rules" trigger={<Button size="small" variant="ghost">Review</Button>}>
+          <Popover
+            side="top"
+            label="Starter rules"
+            trigger={
+              <Button size="small" variant="ghost">
+                Review
+              </Button>
+            }
+          >
             <ul className={styles.ruleList} tabIndex={0}>
               {rules.map((rule) => (
                 <li key={rule.command}>{ruleSubject(rule)}</li>

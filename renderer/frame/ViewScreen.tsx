@@ -1,6 +1,7 @@
 import { ArrowLeft } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
 import { closeView, type View } from '../app/index.ts'
+import { Inbox } from '../approvals/index.ts'
 import { Settings, SettingsNavigation } from '../settings/index.ts'
 import { Button, ErrorBoundary } from '../ui/index.ts'
 import styles from './Frame.module.css'
@@ -9,6 +10,8 @@ function Content({ view }: { readonly view: View }): ReactNode {
   switch (view.type) {
     case 'settings':
       return <Settings page={view.page} />
+    case 'inbox':
+      return <Inbox />
     default:
       return null
   }

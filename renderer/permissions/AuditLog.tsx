@@ -5,7 +5,23 @@ import type { AuditEntry, AuditFilter, Outcome } from '../../common/approvals.ts
 import { useAgentName } from '../agents/index.ts'
 import { openSession } from '../app/index.ts'
 import { call, subscribe, useFeed } from '../connection/index.ts'
-import { AgentMark, attempt, Badge, Banner, baseName, Button, Card, downloadText, EmptyState, formatDateTime, IconButton, Select, TextField, type Tone, toastError } from '../ui/index.ts'
+import {
+  AgentMark,
+  attempt,
+  Badge,
+  Banner,
+  baseName,
+  Button,
+  Card,
+  downloadText,
+  EmptyState,
+  formatDateTime,
+  IconButton,
+  Select,
+  TextField,
+  type Tone,
+  toastError,
+} from '../ui/index.ts'
 import { ANY, chosen, useAgentOptions, useProjectOptions } from './choices.tsx'
 import { editRule } from './edit-rules.tsx'
 import styles from './permissions.module.css'
@@ -45,7 +61,9 @@ function Entry({ entry }: { readonly entry: AuditEntry }): ReactNode {
         <span className={styles.faint}>{decider}</span>
       </div>
       <div className={styles.entryText}>
-        <code data-tooltip={subject.length > 200 ? subject.slice(0, 1000) : undefined}>{spelledOut(subject.slice(0, 1000).replaceAll(`${project}/`, kind === 'execute' ? `${project}/` : ''))}</code>
+        <code data-tooltip={subject.length > 200 ? subject.slice(0, 1000) : undefined}>
+          {spelledOut(subject.slice(0, 1000).replaceAll(`${project}/`, kind === 'execute' ? `${project}/` : ''))}
+        </code>
         <p className={styles.faint}>
           <Reason text={reason} /> {note && <q>{note}</q>}
         </p>
@@ -54,8 +72,18 @@ function Entry({ entry }: { readonly entry: AuditEntry }): ReactNode {
           {[useAgentName(agent), kind, baseName(project), formatDateTime(at)].join(' · ')}
         </p>
       </div>
-      <IconButton size="small" icon={CornerUpRight} label="Show in the transcript" onClick={() => openSession(sessionId, { item })} />
-      <IconButton size="small" icon={Ban} label="Deny this from now on" onClick={() => attempt(async () => editRule(await call('policy.denyRule', { entryId: id })))} />
+      <IconButton
+        size="small"
+        icon={CornerUpRight}
+        label="Show in the transcript"
+        onClick={() => openSession(sessionId, { item })}
+      />
+      <IconButton
+        size="small"
+        icon={Ban}
+        label="Deny this from now on"
+        onClick={() => attempt(async () => editRule(await call('policy.denyRule', { entryId: id })))}
+      />
     </div>
   )
 }
@@ -73,22 +101,51 @@ export function AuditLog(): ReactNode {
   return (
     <div className={styles.log}>
       <div className={styles.fields}>
-        <TextField hideLabel label="Search the log" placeholder="Search commands, paths and reasons" className={styles.grow} value={filter.text ?? ''} onChange={(text) => useFilter.setState({ text })} />
+        <TextField
+          hideLabel
+          label="Search the log"
+          placeholder="Search commands, paths and reasons"
+          className={styles.grow}
+          value={filter.text ?? ''}
+          onChange={(text) => useFilter.setState({ text })}
+        />
         <Button icon={Download} disabled={!entries?.length} onClick={() => exportLog(filter)}>
           Export
         </Button>
       </div>
       <div className={styles.filters}>
-        <Select<Outcome | typeof ANY> compact label="Outcome" value={filter.outcome ?? ANY} options={[{ value: ANY, label: 'Any outcome' }, ...outcomes]} onChange={(next) => useFilter.setState({ outcome: chosen<Outcome>(next) })} />
+        <Select<Outcome | typeof ANY>
+          compact
+          label="Outcome"
+          value={filter.outcome ?? ANY}
+          options={[{ value: ANY, label: 'Any outcome' }, ...outcomes]}
+          onChange={(next) => useFilter.setState({ outcome: chosen<Outcome>(next) })}
+        />
         <Select
           compact
           label="Decided by"
           value={filter.by ?? ANY}
-          options={[{ value: ANY, label: 'Decided by anyone' }, { value: 'user', label: 'Decided by you' }, { value: 'policy', label: 'Decided by the policy' }]}
+          options={[
+            { value: ANY, label: 'Decided by anyone' },
+            { value: 'user', label: 'Decided by you' },
+            { value: 'policy', label: 'Decided by the policy' },
+          ]}
           onChange={(next) => useFilter.setState({ by: chosen<'user' | 'policy'>(next) })}
         />
-        <Select compact label="Agent" value={filter.agent ?? ANY} options={useAgentOptions('Every agent')} onChange={(next) => useFilter.setState({ agent: chosen(next) })} />
-        <Select compact label="Project" value={filter.project ?? ANY} options={useProjectOptions('Every project')} onChange={(next) => useFilter.setState({ project: chosen(next) })} />
+        <Select
+          compact
+          label="Agent"
+          value={filter.agent ?? ANY}
+          options={useAgentOptions('Every agent')}
+          onChange={(next) => useFilter.setState({ agent: chosen(next) })}
+        />
+        <Select
+          compact
+          label="Project"
+          value={filter.project ?? ANY}
+          options={useProjectOptions('Every project')}
+          onChange={(next) => useFilter.setState({ project: chosen(next) })}
+        />
       </div>
       {error && <Banner tone="danger">{error.message}</Banner>}
       {entries?.length === 0 && (

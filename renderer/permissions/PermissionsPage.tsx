@@ -16,7 +16,11 @@ const SECTIONS = [
   { value: 'rules', label: 'Rules' },
   { value: 'log', label: 'Audit log' },
 ] as const
-const AUTOMATIC = { value: ANY, label: 'Automatic', description: 'Ask in your own folder, Edit in a worktree.' } as const
+const AUTOMATIC = {
+  value: ANY,
+  label: 'Automatic',
+  description: 'Ask in your own folder, Edit in a worktree.',
+} as const
 
 function DefaultPreset({ preset }: { readonly preset?: Preset }): ReactNode {
   const options = [AUTOMATIC, ...presetOptions]
@@ -33,7 +37,9 @@ function DefaultPreset({ preset }: { readonly preset?: Preset }): ReactNode {
             className={styles.preset}
             value={value}
             options={options}
-            onChange={(next) => attempt(() => call('settings.set', { path: ['policy', 'preset'], value: chosen(next) }))}
+            onChange={(next) =>
+              attempt(() => call('settings.set', { path: ['policy', 'preset'], value: chosen(next) }))
+            }
           />
         }
       />
@@ -49,7 +55,11 @@ function Suggestions({ rules }: { readonly rules?: readonly Rule[] }): ReactNode
     <Section title="Suggestions" description="You keep approving these, and have rejected none of them.">
       <Card role="list" aria-label="Suggestions">
         {value.slice(0, 5).map(({ rule, approvals }) => (
-          <RuleRow key={JSON.stringify(rule)} rule={rule} note={`${plural(approvals, 'approval')} in ${baseName(rule.project ?? '')}`}>
+          <RuleRow
+            key={JSON.stringify(rule)}
+            rule={rule}
+            note={`${plural(approvals, 'approval')} in ${baseName(rule.project ?? '')}`}
+          >
             <Button size="small" onClick={() => editRule(rule)}>
               Make a rule…
             </Button>
@@ -63,7 +73,14 @@ function Suggestions({ rules }: { readonly rules?: readonly Rule[] }): ReactNode
 function SessionGrants(): ReactNode {
   const grants = useFeed('policy.grants', {}).value ?? []
   return (
-    <Section title="Session grants" description={grants.length > 0 ? 'Each holds in one session only.' : 'None. Choose For this session on an approval card to make one.'}>
+    <Section
+      title="Session grants"
+      description={
+        grants.length > 0
+          ? 'Each holds in one session only.'
+          : 'None. Choose For this session on an approval card to make one.'
+      }
+    >
       {grants.length > 0 && (
         <Card role="list" aria-label="Session grants">
           {grants.map(({ id, rule, sessionTitle: title }) => (
@@ -87,9 +104,20 @@ export default function PermissionsPage(): ReactNode {
     <Page
       title="Permissions"
       description="One policy for every agent. It judges what agents ask, and is not a sandbox."
-      actions={<Segmented label="Section" value={section} options={SECTIONS} onChange={(next) => useSection.setState(next, true)} />}
+      actions={
+        <Segmented
+          label="Section"
+          value={section}
+          options={SECTIONS}
+          onChange={(next) => useSection.setState(next, true)}
+        />
+      }
     >
-      {state?.policyUnknown && <Banner tone="warning">The policy in settings.json cannot be read, so everything asks until it is fixed.</Banner>}
+      {state?.policyUnknown && (
+        <Banner tone="warning">
+          The policy in settings.json cannot be read, so everything asks until it is fixed.
+        </Banner>
+      )}
       {section === 'log' ? (
         <AuditLog />
       ) : (

@@ -8,10 +8,22 @@ import styles from './permissions.module.css'
 import { EFFECT_LABELS } from './verdict-text.tsx'
 
 const SUBJECTS = {
-  command: { label: 'Command', placeholder: 'git push *', description: 'Word by word. A last * stands for any further arguments, or none.' },
-  path: { label: 'Path', placeholder: 'secrets/**', description: 'A glob, from the session’s folder unless it starts with / or ~.' },
+  command: {
+    label: 'Command',
+    placeholder: 'git push *',
+    description: 'Word by word. A last * stands for any further arguments, or none.',
+  },
+  path: {
+    label: 'Path',
+    placeholder: 'secrets/**',
+    description: 'A glob, from the session’s folder unless it starts with / or ~.',
+  },
   host: { label: 'Host', placeholder: '*.example.org', description: '*. stands for any subdomain.' },
-  tool: { label: 'Tool', placeholder: 'create_issue', description: 'The name of a tool, such as one from an MCP server.' },
+  tool: {
+    label: 'Tool',
+    placeholder: 'create_issue',
+    description: 'The name of a tool, such as one from an MCP server.',
+  },
 }
 type Subject = keyof typeof SUBJECTS
 const subjects = Object.keys(SUBJECTS) as Subject[]
@@ -28,7 +40,10 @@ export function draftProblem(draft: Rule): RuleProblem | undefined {
   const emptied = subjects.find((name) => draft[name] !== undefined && rule[name] === undefined)
   if (emptied && !rule.kind && subjects.every((name) => !rule[name]))
     return { field: emptied, message: `Type a ${emptied}, or choose a kind.` }
-  const words = rule.effect === 'allow' && rule.command && !/['"\\]/.test(rule.command) ? parseCommandPattern(rule.command).words : []
+  const words =
+    rule.effect === 'allow' && rule.command && !/['"\\]/.test(rule.command)
+      ? parseCommandPattern(rule.command).words
+      : []
   if (words.some((word) => word.includes('*')))
     return { field: 'command', message: 'In an allow rule, * works only as the last word, after a space.' }
   return ruleProblem(rule)
@@ -63,7 +78,9 @@ export function RuleForm({ draft, fixedEffect, onChange }: RuleFormProps): React
             label="Match by"
             value={subject}
             options={subjects.map((value) => ({ value, label: SUBJECTS[value].label }))}
-            onChange={(next) => onChange({ ...draft, [subject]: undefined, [next]: draft[next] ?? draft[subject] ?? '' })}
+            onChange={(next) =>
+              onChange({ ...draft, [subject]: undefined, [next]: draft[next] ?? draft[subject] ?? '' })
+            }
           />
         </div>
       )}
@@ -82,8 +99,18 @@ export function RuleForm({ draft, fixedEffect, onChange }: RuleFormProps): React
         />
       ))}
       <div className={styles.columns}>
-        <Select label="Project" value={draft.project ?? ANY} options={projects} onChange={(value) => onChange({ ...draft, project: chosen(value) })} />
-        <Select label="Agent" value={draft.agent ?? ANY} options={agents} onChange={(value) => onChange({ ...draft, agent: chosen(value) })} />
+        <Select
+          label="Project"
+          value={draft.project ?? ANY}
+          options={projects}
+          onChange={(value) => onChange({ ...draft, project: chosen(value) })}
+        />
+        <Select
+          label="Agent"
+          value={draft.agent ?? ANY}
+          options={agents}
+          onChange={(value) => onChange({ ...draft, agent: chosen(value) })}
+        />
         <Select<ToolKind | typeof ANY>
           label="Kind"
           value={draft.kind ?? ANY}

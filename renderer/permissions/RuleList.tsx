@@ -4,7 +4,20 @@ import type { Enforcement } from '../../common/approvals.ts'
 import { type Rule, ruleSubject } from '../../common/rules.ts'
 import { shortPath } from '../app/index.ts'
 import { call, useCall } from '../connection/index.ts'
-import { AgentMark, attempt, Badge, Button, Card, EmptyState, IconButton, plural, Popover, Section, TextField, toast } from '../ui/index.ts'
+import {
+  AgentMark,
+  attempt,
+  Badge,
+  Button,
+  Card,
+  EmptyState,
+  IconButton,
+  plural,
+  Popover,
+  Section,
+  TextField,
+  toast,
+} from '../ui/index.ts'
 import { editRule } from './edit-rules.tsx'
 import styles from './permissions.module.css'
 import { EffectBadge } from './verdict-text.tsx'
@@ -14,7 +27,15 @@ const MORE_ROWS = 100
 const ORDER = { deny: 0, ask: 1, allow: 2 }
 
 /** One line of a list: a rule, whom it is for, and its controls. */
-export function RuleRow({ rule, note, children }: { readonly rule: Rule; readonly note?: string; readonly children: ReactNode }): ReactNode {
+export function RuleRow({
+  rule,
+  note,
+  children,
+}: {
+  readonly rule: Rule
+  readonly note?: string
+  readonly children: ReactNode
+}): ReactNode {
   const scope = note ?? [rule.agent, rule.project && shortPath(rule.project)].filter(Boolean).join(' · ')
   return (
     <div role="listitem" className={styles.rule}>
@@ -30,12 +51,20 @@ export function RuleRow({ rule, note, children }: { readonly rule: Rule; readonl
 
 function Reach({ agents }: { readonly agents: readonly Enforcement[] }): ReactNode {
   const logged = agents.filter(({ enforced }) => !enforced)
-  const label = logged.length === 0 ? 'Enforced' : `Only logged for ${logged.length === 1 ? logged[0]?.name : plural(logged.length, 'agent')}`
+  const label =
+    logged.length === 0
+      ? 'Enforced'
+      : `Only logged for ${logged.length === 1 ? logged[0]?.name : plural(logged.length, 'agent')}`
   return (
     <Popover
       label="Where this rule holds"
       trigger={
-        <Button size="small" variant="ghost" className={styles.reach} data-tone={logged.length > 0 ? 'warning' : 'neutral'}>
+        <Button
+          size="small"
+          variant="ghost"
+          className={styles.reach}
+          data-tone={logged.length > 0 ? 'warning' : 'neutral'}
+        >
           {label}
         </Button>
       }
@@ -56,7 +85,9 @@ function Reach({ agents }: { readonly agents: readonly Enforcement[] }): ReactNo
 
 async function remove(rule: Rule): Promise<void> {
   await call('policy.saveRule', { replaces: rule })
-  toast(`Removed the rule ${ruleSubject(rule)}`, { action: { label: 'Undo', run: () => call('policy.saveRule', { rule }) } })
+  toast(`Removed the rule ${ruleSubject(rule)}`, {
+    action: { label: 'Undo', run: () => call('policy.saveRule', { rule }) },
+  })
 }
 
 export function RuleList({ rules }: { readonly rules: readonly Rule[] }): ReactNode {
@@ -76,7 +107,9 @@ export function RuleList({ rules }: { readonly rules: readonly Rule[] }): ReactN
       description="They hold for every agent, in any order. The strictest one wins: deny, then ask, then allow."
       actions={
         <>
-          {(rules.length > FIRST_ROWS || filter) && <TextField hideLabel label="Filter rules" placeholder="Filter" value={filter} onChange={setFilter} />}
+          {(rules.length > FIRST_ROWS || filter) && (
+            <TextField hideLabel label="Filter rules" placeholder="Filter" value={filter} onChange={setFilter} />
+          )}
           <Button icon={Plus} onClick={() => editRule({ effect: 'allow', command: '' })}>
             Add rule
           </Button>
@@ -88,7 +121,11 @@ export function RuleList({ rules }: { readonly rules: readonly Rule[] }): ReactN
           <EmptyState
             icon={ShieldCheck}
             title={filter ? 'No rule matches' : 'No rules yet'}
-            description={filter ? 'Try other words.' : 'The preset decides everything. Add a rule here, or choose Always on an approval card.'}
+            description={
+              filter
+                ? 'Try other words.'
+                : 'The preset decides everything. Add a rule here, or choose Always on an approval card.'
+            }
           />
         </Card>
       ) : (
@@ -99,7 +136,12 @@ export function RuleList({ rules }: { readonly rules: readonly Rule[] }): ReactN
               <RuleRow key={`${index} ${JSON.stringify(rule)}`} rule={rule}>
                 {agents && agents.length > 0 && <Reach agents={agents} />}
                 <IconButton size="small" icon={Pencil} label="Edit rule" onClick={() => editRule(rule, rule)} />
-                <IconButton size="small" icon={Trash2} label="Remove rule" onClick={() => attempt(() => remove(rule))} />
+                <IconButton
+                  size="small"
+                  icon={Trash2}
+                  label="Remove rule"
+                  onClick={() => attempt(() => remove(rule))}
+                />
               </RuleRow>
             )
           })}

@@ -11,8 +11,14 @@ import { EffectBadge, spelledOut } from './verdict-text.tsx'
 function summaryOf({ examined, counts: { allow, ask, deny } }: Preview): string {
   if (examined === 0) return 'The audit log is empty, so there is nothing to try this rule on yet.'
   const past = plural(examined, 'past request')
-  const changes = [allow && `allowed ${allow.toLocaleString('en')}`, ask && `asked about ${ask.toLocaleString('en')}`, deny && `denied ${deny.toLocaleString('en')}`].filter(Boolean)
-  return changes.length > 0 ? `Of ${past}, this rule would have ${changes.join(' and ')}.` : `Of ${past}, this rule would have changed none.`
+  const changes = [
+    allow && `allowed ${allow.toLocaleString('en')}`,
+    ask && `asked about ${ask.toLocaleString('en')}`,
+    deny && `denied ${deny.toLocaleString('en')}`,
+  ].filter(Boolean)
+  return changes.length > 0
+    ? `Of ${past}, this rule would have ${changes.join(' and ')}.`
+    : `Of ${past}, this rule would have changed none.`
 }
 
 /** What a rule would have changed in the audit log. No rule is given while the draft has a problem. */
@@ -23,7 +29,12 @@ export function RulePreview({ rule, replaces }: { readonly rule?: Rule; readonly
     <div role="group" aria-label="Preview" className={styles.preview}>
       {preview?.warning && <Banner tone="warning">{preview.warning}</Banner>}
       <p aria-live="polite">
-        {error?.message ?? (preview ? summaryOf(preview) : rule ? 'Looking through the audit log…' : 'A preview over the audit log appears here.')}
+        {error?.message ??
+          (preview
+            ? summaryOf(preview)
+            : rule
+              ? 'Looking through the audit log…'
+              : 'A preview over the audit log appears here.')}
       </p>
       {preview && preview.changes.length > 0 && (
         <ul tabIndex={0} aria-label="Requests that would change">

@@ -36,11 +36,24 @@ export function Tester(): ReactNode {
         <div className={styles.tester}>
           <div className={styles.fields}>
             <Segmented label="What to test" value={type} options={PROBES} onChange={setType} />
-            <TextField mono hideLabel label={field} placeholder={example} className={styles.grow} value={text} onChange={setText} />
+            <TextField
+              mono
+              hideLabel
+              label={field}
+              placeholder={example}
+              className={styles.grow}
+              value={text}
+              onChange={setText}
+            />
           </div>
           <div className={styles.columns}>
             <FolderField value={cwd} onChange={setCwd} error={error?.message} />
-            <Select label="Agent" value={agent ?? ANY} options={useAgentOptions('Any agent')} onChange={(value) => setAgent(chosen(value))} />
+            <Select
+              label="Agent"
+              value={agent ?? ANY}
+              options={useAgentOptions('Any agent')}
+              onChange={(value) => setAgent(chosen(value))}
+            />
             <Select<Preset | typeof ANY>
               label="Preset"
               value={preset ?? ANY}

@@ -5,7 +5,8 @@ import { AgentMark, type SelectOption } from '../ui/index.ts'
 /** Stands for "no choice" in a select, which has no empty value. No agent or folder has this name. */
 export const ANY = '\0any'
 
-export const chosen = <T extends string>(value: T | typeof ANY): T | undefined => (value === ANY ? undefined : (value as T))
+export const chosen = <T extends string>(value: T | typeof ANY): T | undefined =>
+  value === ANY ? undefined : (value as T)
 
 export function useAgentOptions(anyLabel: string): SelectOption<string>[] {
   const present = useAgents()?.filter(({ status }) => status !== 'missing') ?? []

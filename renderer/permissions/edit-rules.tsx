@@ -18,7 +18,8 @@ export interface RuleEditing {
 }
 
 /** Lets the user edit rules, and see what they would have changed, before they are saved. */
-export const editRules = (editing: RuleEditing): void => showDialog((close) => <RuleDialog {...editing} onClose={close} />)
+export const editRules = (editing: RuleEditing): void =>
+  showDialog((close) => <RuleDialog {...editing} onClose={close} />)
 
 /** Edits one rule of the settings, or a new one. */
 export const editRule = (rule: Rule, replaces?: Rule): void =>

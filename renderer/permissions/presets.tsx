@@ -3,8 +3,28 @@ import type { Preset } from '../../common/rules.ts'
 import type { SelectOption } from '../ui/index.ts'
 
 export const presetOptions: readonly SelectOption<Preset>[] = [
-  { value: 'read-only', label: 'Read only', description: 'Reads the project. Changes and commands are denied.', icon: <Eye size={14} /> },
-  { value: 'ask', label: 'Ask', description: 'Reads the project. Asks for everything else.', icon: <ShieldQuestionMark size={14} /> },
-  { value: 'edit', label: 'Edit', description: 'Changes the project. Asks for commands and fetches.', icon: <Pencil size={14} /> },
-  { value: 'full', label: 'Full', description: 'Does anything, except what your rules and protected files stop.', icon: <ShieldOff size={14} color="var(--warning)" /> },
+  {
+    value: 'read-only',
+    label: 'Read only',
+    description: 'Reads the project. Changes and commands are denied.',
+    icon: <Eye size={14} />,
+  },
+  {
+    value: 'ask',
+    label: 'Ask',
+    description: 'Reads the project. Asks for everything else.',
+    icon: <ShieldQuestionMark size={14} />,
+  },
+  {
+    value: 'edit',
+    label: 'Edit',
+    description: 'Changes the project. Asks for commands and fetches.',
+    icon: <Pencil size={14} />,
+  },
+  {
+    value: 'full',
+    label: 'Full',
+    description: 'Does anything, except what your rules and protected files stop.',
+    icon: <ShieldOff size={14} color="var(--warning)" />,
+  },
 ]

@@ -2,6 +2,7 @@ import { Paperclip } from 'lucide-react'
 import { type DragEvent, type ReactNode, useState } from 'react'
 import type { SessionState, SessionSummary } from '../../common/sessions.ts'
 import { usePane, useSession } from '../app/index.ts'
+import { ApprovalCards } from '../approvals/index.ts'
 import { attachFiles, Composer } from '../composer/index.ts'
 import { useFeed } from '../connection/index.ts'
 import { Transcript } from '../transcript/index.ts'
@@ -48,6 +49,7 @@ function Conversation({ session }: { readonly session: SessionSummary }): ReactN
         {state.questions.slice(0, 1).map((question) => (
           <QuestionForm key={question.id} sessionId={sessionId} question={question} />
         ))}
+        <ApprovalCards sessionId={sessionId} />
         <Composer state={state} />
       </div>
       {dropping && (

@@ -2,6 +2,7 @@ import { Blocks, Cpu, type LucideIcon, Settings2, ShieldCheck } from 'lucide-rea
 import { type ComponentType, lazy } from 'react'
 import { AgentsPage } from '../agents/index.ts'
 import type { SettingsPage } from '../app/index.ts'
+import { PermissionsPage } from '../permissions/index.ts'
 
 interface PageEntry {
   readonly id: SettingsPage
@@ -35,5 +36,6 @@ export const settingsPages: readonly PageEntry[] = [
     title: 'Permissions',
     icon: ShieldCheck,
     holds: ['Default preset', 'Rules', 'Test a command or path', 'Session grants', 'Audit log'],
+    Content: PermissionsPage,
   },
 ]

@@ -6,7 +6,7 @@ import { type Rule, type RuleEffect, sameRule } from '../../../common/rules.ts'
 import type { Database } from '../../storage/database.ts'
 import type { Reduced } from '../engine/actions.ts'
 import { judge, type Ruling, strictest } from '../engine/judge.ts'
-import { propose, ruleFor } from '../engine/propose.ts'
+import { blanketWarning, propose, ruleFor } from '../engine/propose.ts'
 import { RuleSet } from '../engine/rule-set.ts'
 import { Disk } from '../files/disk.ts'
 import { inSlices, type PastRequest, reducedOf, selectEntries, selectPast } from './rows.ts'
@@ -65,7 +65,7 @@ export const preview = Effect.fnUntraced(function* (
   const changes = yield* database.read((sql) =>
     [...latest].flatMap(([id, effect]) => selectEntries(sql, 'id = ?', id).map((entry) => ({ entry, effect }))),
   )
-  return { examined, counts, changes }
+  return { warning: blanketWarning(rule), examined, counts, changes }
 })
 
 /** Rules for what the user keeps approving, and has never rejected. */

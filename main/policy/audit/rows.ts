@@ -36,10 +36,11 @@ function storedActions(actions: readonly Action[]): string {
 export function insertEntry(sql: Sql, entry: NewEntry): number {
   const { at, sessionId, item, agent, cwd, project, preset, tool, kind, subject } = entry
   const shown = subject.length > MAX_SUBJECT ? `${subject.slice(0, MAX_SUBJECT)}…` : subject
+  const request = [at, sessionId, item, agent, cwd, project, preset, tool, kind, storedActions(entry.actions), shown]
   return sql.run(
     `INSERT INTO audit (at, session_id, item, agent, cwd, project, preset, tool, kind, actions, subject,
        effect, reason, rule, outcome, decided_by, note) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...[at, sessionId, item, agent, cwd, project, preset, tool, kind, storedActions(entry.actions), shown],
+    ...request,
     ...concluded(entry),
   ).lastInsertRowid
 }

@@ -1,5 +1,5 @@
 import { dirname, relative, sep } from 'node:path'
-import { type CommandPattern, printCommandPattern } from '../../../common/command-pattern.ts'
+import { type CommandPattern, parseCommandPattern, printCommandPattern } from '../../../common/command-pattern.ts'
 import { type Rule, type RuleEffect, sameRule } from '../../../common/rules.ts'
 import { isInside } from '../files/disk.ts'
 import { fileUse } from '../shell/programs.ts'
@@ -105,4 +105,17 @@ export function propose(request: Reduced, cwd: string, rejudge: (added: readonly
     rules.push(rule)
   }
   return []
+}
+
+/** Says so when an allow rule lets an agent run any code at all, as `python *` does. */
+export function blanketWarning({ effect, command, path, host, tool, kind }: Rule): string | undefined {
+  if (effect !== 'allow' || path || host) return undefined
+  if (!command)
+    return (kind ? kind === 'execute' : !tool || tool === 'bash') ? 'This rule allows every command.' : undefined
+  const { words, open } = parseCommandPattern(command)
+  const [program, ...args] = words.slice(programIndex(words))
+  if (!open || program === undefined) return open ? 'This rule allows every command.' : undefined
+  const takesCode = INTERPRETER.test(programName(program)) && args.every((word) => word.startsWith('-'))
+  const launches = innerCommands([program, ...args, 'x']).some(({ at, implied }) => implied && at > args.length)
+  return takesCode || launches ? `This rule lets an agent run any code through ${program}.` : undefined
 }

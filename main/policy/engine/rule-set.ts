@@ -80,7 +80,7 @@ export class RuleSet {
   #add(entry: CompiledRule, disk: Disk): void {
     const { rule, path, command } = entry
     const generous = rule.effect !== 'allow'
-    const file = (key: string): void => void (this.#filed.get(key)?.push(entry) ?? this.#filed.set(key, [entry]))
+    const file = (key: string): unknown => this.#filed.get(key)?.push(entry) ?? this.#filed.set(key, [entry])
     if (generous) this.restrictive.push(entry)
     if (path) {
       for (const base of basesOf(path, generous, this.#asker, disk)) {

@@ -62,7 +62,9 @@ export function run(line: Line, invocation: Invocation, outer: Context, walkScri
   const inners = innerCommands(argv)
   const use = fileUse(argv)
   // The words of a wrapped command are judged as that command's own.
-  const ownWords = start + Math.min(argv.length, ...(use.readsOnly ? [] : inners.map(({ at, implied }) => at + Number(implied === true))))
+  const ownWords =
+    start +
+    Math.min(argv.length, ...(use.readsOnly ? [] : inners.map(({ at, implied }) => at + Number(implied === true))))
   const files = fileArguments(words, name === 'git' ? words.length : ownWords, use, folder, line.scene)
   const hosts = name === 'echo' ? [] : hostArguments(name, argv.slice(1))
   line.spend(files.length / 2, context)

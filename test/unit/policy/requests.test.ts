@@ -17,7 +17,15 @@ const { assessment, effect, project, root, dataFolder } = scratchProject({
 const tool = (name: string, detail: ToolDetail = { kind: 'other' }) => ({ name, detail })
 
 describe('presets', () => {
-  const requests = [read('src/main.ts'), edit('src/main.ts'), 'make', fetching('https://a.org'), read('../other/file'), edit('../other/file'), tool('create_issue')]
+  const requests = [
+    read('src/main.ts'),
+    edit('src/main.ts'),
+    'make',
+    fetching('https://a.org'),
+    read('../other/file'),
+    edit('../other/file'),
+    tool('create_issue'),
+  ]
   it.each([
     ['read-only', 'allow deny deny ask ask deny ask'],
     ['ask', 'allow ask ask ask ask ask ask'],
@@ -30,14 +38,27 @@ describe('presets', () => {
   it('read-only is a ceiling', () => {
     const rules: Rule[] = [...allow('echo *'), { effect: 'allow', path: 'docs/**' }, { effect: 'ask', path: 'src/**' }]
     const verdicts = ['echo a', 'echo a > docs/a.md', edit('src/main.ts'), edit('.env'), read('.env')]
-    expect(verdicts.map((request) => effect(request, rules, 'read-only'))).toEqual(['ask', 'deny', 'deny', 'deny', 'ask'])
+    expect(verdicts.map((request) => effect(request, rules, 'read-only'))).toEqual([
+      'ask',
+      'deny',
+      'deny',
+      'deny',
+      'ask',
+    ])
   })
 
   it('everything asks while the policy cannot be read, and what denies still denies', () => {
-    const state = { settings: { policy: { rules: [{ effect: 'deny', path: 'secrets/**' } as const] } }, policyUnknown: true }
+    const state = {
+      settings: { policy: { rules: [{ effect: 'deny', path: 'secrets/**' } as const] } },
+      policyUnknown: true,
+    }
     const judged = (request: ReturnType<typeof read>, preset: 'full' | 'read-only') =>
       assess(request, { state, dataFolder, session: { cwd: project, project, preset } }).verdict.effect
-    expect([judged(read('src/main.ts'), 'full'), judged(read('secrets/db.txt'), 'full'), judged(edit('a'), 'read-only')]).toEqual(['ask', 'deny', 'deny'])
+    expect([
+      judged(read('src/main.ts'), 'full'),
+      judged(read('secrets/db.txt'), 'full'),
+      judged(edit('a'), 'read-only'),
+    ]).toEqual(['ask', 'deny', 'deny'])
   })
 })
 
@@ -45,18 +66,27 @@ describe('rules', () => {
   it('give the strictest verdict in any order', () => {
     const rules: Rule[] = [...allow('git *'), { effect: 'ask', command: 'git push *' }, ...deny('git push --force *')]
     for (const order of [rules, rules.toReversed()])
-      expect(['git log', 'git push', 'git push --force'].map((line) => effect(line, order))).toEqual(['allow', 'ask', 'deny'])
+      expect(['git log', 'git push', 'git push --force'].map((line) => effect(line, order))).toEqual([
+        'allow',
+        'ask',
+        'deny',
+      ])
   })
 
   it('apply only when all their fields match', () => {
     const rules: Rule[] = [{ effect: 'allow', kind: 'edit', path: 'docs/**', agent: 'coder', project }]
     expect(effect(edit('docs/a.md'), rules)).toBe('allow')
     expect(effect(edit('docs/a.md'), rules, 'ask', { agent: 'claude' })).toBe('ask')
-    expect(effect(edit('docs/a.md'), rules, 'ask', { cwd: join(root, 'other'), project: join(root, 'other') })).toBe('ask')
+    expect(effect(edit('docs/a.md'), rules, 'ask', { cwd: join(root, 'other'), project: join(root, 'other') })).toBe(
+      'ask',
+    )
     expect(effect(tool('rm', { kind: 'delete', locations: [{ path: 'docs/a.md' }] }), rules)).toBe('ask')
     expect(effect(edit('docs/out/file'), rules)).toBe('ask')
 
-    const both: Rule[] = [{ effect: 'allow', command: 'rm *', path: 'docs/**' }, { effect: 'deny', command: 'cp *', path: 'src/**' }]
+    const both: Rule[] = [
+      { effect: 'allow', command: 'rm *', path: 'docs/**' },
+      { effect: 'deny', command: 'cp *', path: 'src/**' },
+    ]
     const lines = ['rm -f docs/a.md', 'rm docs/a.md src/main.ts', 'cp a src/b', 'cp a b']
     expect(lines.map((line) => effect(line, both))).toEqual(['allow', 'ask', 'deny', 'ask'])
   })
@@ -92,11 +122,23 @@ describe('rules', () => {
     [`file://${project}/.env`, 'ask'],
     ['not a url', 'ask'],
   ])('for hosts judge %s', (url, expected) => {
-    expect(effect(fetching(url), [{ effect: 'allow', host: '*.python.org' }, { effect: 'allow', host: 'localhost:3000' }])).toBe(expected)
+    expect(
+      effect(fetching(url), [
+        { effect: 'allow', host: '*.python.org' },
+        { effect: 'allow', host: 'localhost:3000' },
+      ]),
+    ).toBe(expected)
   })
 
   it('that cannot mean what they seem to are refused', () => {
-    const wrong: Omit<Rule, 'effect'>[] = [{}, { command: "echo 'a" }, { command: 'a && b' }, { host: 'https://a.org' }, { path: '!a' }, { project: 'app' }]
+    const wrong: Omit<Rule, 'effect'>[] = [
+      {},
+      { command: "echo 'a" },
+      { command: 'a && b' },
+      { host: 'https://a.org' },
+      { path: '!a' },
+      { project: 'app' },
+    ]
     expect(wrong.filter((fields) => !ruleProblem({ effect: 'allow', ...fields }))).toEqual([])
     expect(ruleProblem({ effect: 'allow', command: "sh -c 'a && b'" })).toBeUndefined()
   })
@@ -110,7 +152,8 @@ describe('a request that reduces to nothing', () => {
     expect(effect(tool('lookup', { kind: 'read' }), [])).toBe('ask')
   })
 
-  it('is allowed when it only thinks', () => expect(effect(tool('plan', { kind: 'think' }), [], 'read-only')).toBe('allow'))
+  it('is allowed when it only thinks', () =>
+    expect(effect(tool('plan', { kind: 'think' }), [], 'read-only')).toBe('allow'))
 
   it('is not understood when it is a command or an edit', () => {
     for (const kind of ['execute', 'edit'] as const) {
@@ -127,24 +170,42 @@ describe('a request that reduces to nothing', () => {
 })
 
 describe('protected files', () => {
-  it.each(['.env.production', 'a/.ENV', 'id_rsa', 'tls.key', '.npmrc', '~/.aws/credentials', '../data/secrets.json'])('%s asks to be read', (path) =>
-    expect(effect(read(path), [{ effect: 'allow', path: '/**' }], 'full')).toBe('ask'),
+  it.each(['.env.production', 'a/.ENV', 'id_rsa', 'tls.key', '.npmrc', '~/.aws/credentials', '../data/secrets.json'])(
+    '%s asks to be read',
+    (path) => expect(effect(read(path), [{ effect: 'allow', path: '/**' }], 'full')).toBe('ask'),
   )
 
-  it.each(['.git', '.git/config', '.claude/settings.local.json', '.qwen/settings.json', '~/.codex/rules/default.rules', 'opencode.json', '../data/settings.json'])('%s may be read, and asks to be changed', (path) =>
+  it.each([
+    '.git',
+    '.git/config',
+    '.claude/settings.local.json',
+    '.qwen/settings.json',
+    '~/.codex/rules/default.rules',
+    'opencode.json',
+    '../data/settings.json',
+  ])('%s may be read, and asks to be changed', (path) =>
     expect([effect(read(path), [], 'full'), effect(edit(path), [], 'full')]).toEqual(['allow', 'ask']),
   )
 
-  it.each(['.env.example', 'id_rsa.pub', '.gitignore', '.github/workflows/ci.yml', 'src/env.ts', '.claude/commands/a.md'])('%s is ordinary', (path) =>
-    expect(effect(edit(path), [], 'edit')).toBe('allow'),
-  )
+  it.each([
+    '.env.example',
+    'id_rsa.pub',
+    '.gitignore',
+    '.github/workflows/ci.yml',
+    'src/env.ts',
+    '.claude/commands/a.md',
+  ])('%s is ordinary', (path) => expect(effect(edit(path), [], 'edit')).toBe('allow'))
 
   it('include the git directory that .git points to', () => {
     expect(effect(edit('../store/config'), [], 'full', { cwd: join(project, 'nested') })).toBe('ask')
   })
 
   it('are allowed by a rule that names them without a wildcard', () => {
-    const rules: Rule[] = [{ effect: 'allow', kind: 'read', path: '.env' }, { effect: 'allow', path: '.env.*' }, ...allow('cat *', 'rm *')]
+    const rules: Rule[] = [
+      { effect: 'allow', kind: 'read', path: '.env' },
+      { effect: 'allow', path: '.env.*' },
+      ...allow('cat *', 'rm *'),
+    ]
     const requests = [read('.env'), 'cat .env', 'rm .env', edit('.env'), read('.env.local')]
     expect(requests.map((request) => effect(request, rules, 'edit'))).toEqual(['allow', 'allow', 'ask', 'ask', 'ask'])
   })
@@ -162,7 +223,11 @@ describe('in a worktree', () => {
   })
 
   it("the project's rules hold", () => {
-    const rules: Rule[] = [{ effect: 'deny', path: `${project}/src/**` }, { effect: 'deny', path: 'secrets/**' }, { effect: 'allow', command: 'make', project }]
+    const rules: Rule[] = [
+      { effect: 'deny', path: `${project}/src/**` },
+      { effect: 'deny', path: 'secrets/**' },
+      { effect: 'allow', command: 'make', project },
+    ]
     const requests = [read('src/main.ts'), read(`${project}/secrets/db.txt`), 'make']
     expect(requests.map((request) => effect(request, rules, 'ask', session))).toEqual(['deny', 'deny', 'allow'])
   })
@@ -170,7 +235,9 @@ describe('in a worktree', () => {
 
 describe('the proposed rule', () => {
   const proposed = (request: Parameters<typeof assessment>[0], rules = allow('ls *')) =>
-    assessment(request, rules).propose().map(({ command, kind, path, host, tool }) => command ?? host ?? tool ?? `${kind} ${path}`)
+    assessment(request, rules)
+      .propose()
+      .map(({ command, kind, path, host, tool }) => command ?? host ?? tool ?? `${kind} ${path}`)
 
   it.each([
     ['ls && touch a b', ['touch *']],
@@ -195,14 +262,27 @@ describe('the proposed rule', () => {
 
   it('covers files, hosts and tools', () => {
     const requests = [edit('README.md'), edit('app/[id]/page.tsx'), fetching('https://a.org/x'), tool('create_issue')]
-    expect(requests.flatMap((request) => proposed(request))).toEqual(['edit README.md', 'edit app/\\[id\\]/**', 'a.org', 'create_issue'])
+    expect(requests.flatMap((request) => proposed(request))).toEqual([
+      'edit README.md',
+      'edit app/\\[id\\]/**',
+      'a.org',
+      'create_issue',
+    ])
   })
 
-  it('is none when an ask rule would outweigh it', () => expect(proposed('make', [{ effect: 'ask', command: 'make' }])).toEqual([]))
+  it('is none when an ask rule would outweigh it', () =>
+    expect(proposed('make', [{ effect: 'ask', command: 'make' }])).toEqual([]))
 })
 
 it("starter rules cover the project's checks, and not its other scripts", () => {
   const rules = starterRules(project)
-  const lines = ['cd web && npm test 2>&1 | tail -20', 'cd web && npm run lint', 'git log --oneline | head', 'npm run deploy', 'npm run lint:fix', 'git branch -D main']
+  const lines = [
+    'cd web && npm test 2>&1 | tail -20',
+    'cd web && npm run lint',
+    'git log --oneline | head',
+    'npm run deploy',
+    'npm run lint:fix',
+    'git branch -D main',
+  ]
   expect(lines.map((line) => effect(line, rules)).join(' ')).toBe('allow allow allow ask ask ask')
 })

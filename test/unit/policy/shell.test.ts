@@ -24,7 +24,12 @@ function expectLines(expected: string, lines: string[], rules = base, preset?: P
     .filter((verdict) => verdict.effect !== expected)
   expect(wrong.map(({ line, effect, reason }) => `${line}  => ${effect}: ${reason}`)).toEqual([])
 }
-const lines = (text: TemplateStringsArray) => text.raw[0]!.trim().replaceAll('´', '`').replaceAll('§', '$').split(/\s*\n\s*/).map((line) => line.replaceAll('⏎', '\n'))
+const lines = (text: TemplateStringsArray) =>
+  text.raw[0]!.trim()
+    .replaceAll('´', '`')
+    .replaceAll('§', '$')
+    .split(/\s*\n\s*/)
+    .map((line) => line.replaceAll('⏎', '\n'))
 
 it.each(sample.cases)('judges the sample %j', (each) => {
   const request = each.command ?? (each.read ? read(each.read) : each.edit ? edit(each.edit) : fetching(each.fetch!))
@@ -33,7 +38,9 @@ it.each(sample.cases)('judges the sample %j', (each) => {
 
 describe('a line is allowed', () => {
   it('when every command in it is', () =>
-    expectLines('allow', lines`
+    expectLines(
+      'allow',
+      lines`
       ls; ls -l & ls || echo no
       (ls; { echo a; }) | cat
       ! ls |& cat
@@ -51,20 +58,26 @@ describe('a line is allowed', () => {
       cat <<'EOF'⏎$(git push)⏎EOF
       cat <<< 'git push'
       git status push
-    `))
+    `,
+    ))
 
   it('with redirects that touch nothing or what is allowed', () =>
-    expectLines('allow', lines`
+    expectLines(
+      'allow',
+      lines`
       ls >/dev/null 2>&1
       ls &>/dev/null </dev/null
       echo a >&2 3>&-
       echo a >> docs/new/b.md
       echo a > "docs/a b.md" 2>./docs/../docs/err
       cat < notes.txt
-    `))
+    `,
+    ))
 
   it('with arguments that name ordinary files', () =>
-    expectLines('allow', lines`
+    expectLines(
+      'allow',
+      lines`
       cat .env.example src/{main,other}.ts src/*.ts docs/?.md
       cat .git/config
       ls . .git *.txt
@@ -72,12 +85,15 @@ describe('a line is allowed', () => {
       cat app/\[id\]/page.tsx 'app/[id]/page.tsx'
       cat /dev/null - ../no-such-file
       echo https://example.org/a '{a,b}' {}
-    `))
+    `,
+    ))
 })
 
 describe('a line asks', () => {
   it('when it hides a command that no rule allows', () =>
-    expectLines('ask', lines`
+    expectLines(
+      'ask',
+      lines`
       echo ´touch x´
       echo "a $(echo $(touch x))"
       echo ´echo \´touch x\´´
@@ -96,10 +112,13 @@ describe('a line asks', () => {
       ls & touch x
       echo a #⏎touch x
       ls() { echo a; }; ls
-    `))
+    `,
+    ))
 
   it('when an allowed program is reached in another way', () =>
-    expectLines('ask', lines`
+    expectLines(
+      'ask',
+      lines`
       /bin/ls
       env ls
       sudo ls
@@ -114,10 +133,13 @@ describe('a line asks', () => {
       "ls -l"
       "A=1" ls
       LS
-    `))
+    `,
+    ))
 
   it('when it writes or reads where no rule allows', () =>
-    expectLines('ask', lines`
+    expectLines(
+      'ask',
+      lines`
       ls >| x
       ls &>> x
       ls >& x
@@ -141,10 +163,13 @@ describe('a line asks', () => {
       ls ~
       cat --file=../other/file
       cat ../o*/*
-    `))
+    `,
+    ))
 
   it('when it names a protected file in any spelling', () =>
-    expectLines('ask', lines`
+    expectLines(
+      'ask',
+      lines`
       cat ./.env
       cat .e"n"v
       cat $'.\x65nv'
@@ -160,7 +185,8 @@ describe('a line asks', () => {
       cat < .env
       cat server.pem
       cat ~/.aws/credentials
-    `))
+    `,
+    ))
 
   it('when it cannot be understood', () =>
     expectLines('ask', [
@@ -193,7 +219,9 @@ describe('a line asks', () => {
 
 describe('a deny rule', () => {
   it('matches its command through prefixes, paths, quoting, options and wrappers', () =>
-    expectLines('deny', lines`
+    expectLines(
+      'deny',
+      lines`
       /usr/bin/git push
       "git" pu'sh' origin
       \git $'\x70ush'
@@ -231,10 +259,15 @@ describe('a deny rule', () => {
       [[ $(git push) ]]
       echo §{a:-´git push´}
       git push⏎echo 'unclosed
-    `, base, 'full'))
+    `,
+      base,
+      'full',
+    ))
 
   it('leaves alone commands that only mention it', () =>
-    expectLines('allow', lines`
+    expectLines(
+      'allow',
+      lines`
       git commit -m push
       git stash push
       git --no-pager log push
@@ -244,16 +277,26 @@ describe('a deny rule', () => {
       command -v git push
       A=$B make
       git commit -m "$(cat <<'EOF'⏎git push⏎EOF⏎)"
-    `, base, 'full'))
+    `,
+      base,
+      'full',
+    ))
 
   it('finds its options in any place and order', () => {
     const rules = deny('rm -rf *', 'git push --force *', 'npm publish', './deploy.sh *')
-    expectLines('deny', ['rm -fr a', 'rm -v a -R --force', 'git push origin -f', 'npm --tag x publish', 'sh deploy.sh'], rules, 'full')
+    expectLines(
+      'deny',
+      ['rm -fr a', 'rm -v a -R --force', 'git push origin -f', 'npm --tag x publish', 'sh deploy.sh'],
+      rules,
+      'full',
+    )
     expectLines('allow', ['rm -r a', 'git push origin', 'npm publish other', 'npm run publish'], rules, 'full')
   })
 
   it('matches its path in arguments and redirects', () =>
-    expectLines('deny', lines`
+    expectLines(
+      'deny',
+      lines`
       ls secrets
       cat ./secrets//db.txt
       cat sec*/db.*
@@ -285,10 +328,16 @@ describe('a deny rule', () => {
       for f in s*/*; do cat $f; done
       [[ -f secrets/db.txt ]]
       secrets/run.sh
-    `, base, 'full'))
+    `,
+      base,
+      'full',
+    ))
 
   it("follows the call's own folder", () => {
-    const call = (command: string, cwd: string) => ({ name: 'bash', detail: { kind: 'execute' as const, command, cwd } })
+    const call = (command: string, cwd: string) => ({
+      name: 'bash',
+      detail: { kind: 'execute' as const, command, cwd },
+    })
     expect(effect(call('cat ../secrets/db.txt', 'src'), base)).toBe('deny')
     expect(effect(call('echo a > b.md', `${project}/docs`), base)).toBe('allow')
     expect(effect(call('npm test', '../other'), base)).toBe('ask')
@@ -301,12 +350,22 @@ describe('a deny rule', () => {
   })
 
   it('about a host holds for commands', () =>
-    expectLines('deny', ['curl https://A.example.org./x', 'wget a.example.org/x', 'git clone git@a.example.org:x'], [{ effect: 'deny', host: '*.example.org' }], 'full'))
+    expectLines(
+      'deny',
+      ['curl https://A.example.org./x', 'wget a.example.org/x', 'git clone git@a.example.org:x'],
+      [{ effect: 'deny', host: '*.example.org' }],
+      'full',
+    ))
 })
 
 describe('under the full preset', () => {
   it('what is not understood asks while a rule could apply', () =>
-    expectLines('ask', ['git $VERB', '$(echo git) push', 'echo push | xargs git', 'echo git push | sh', 'eval "$X"', "echo 'a"], deny('git push *'), 'full'))
+    expectLines(
+      'ask',
+      ['git $VERB', '$(echo git) push', 'echo push | xargs git', 'echo git push | sh', 'eval "$X"', "echo 'a"],
+      deny('git push *'),
+      'full',
+    ))
 
   it('and is allowed while none could', () => {
     expectLines('allow', ['cat $FILE', 'git log $X', 'ls > $OUT'], deny('git push *'), 'full')
@@ -315,17 +374,27 @@ describe('under the full preset', () => {
   })
 
   it('protected files still ask', () =>
-    expectLines('ask', ['cp a .git/hooks/pre-commit', 'rm -rf .git', 'source .env', 'grep -r KEY .', 'tee ../data/settings.json'], [], 'full'))
+    expectLines(
+      'ask',
+      ['cp a .git/hooks/pre-commit', 'rm -rf .git', 'source .env', 'grep -r KEY .', 'tee ../data/settings.json'],
+      [],
+      'full',
+    ))
 
   it('going through a folder that holds denied files asks', () =>
     expectLines('ask', ['rg password', 'rm -r .', 'find . -delete'], base, 'full'))
 })
 
 describe('an allowed program', () => {
-  const rules = [...base, ...allow('cd *', 'find *', 'timeout *', 'sort *', 'rg *', 'git diff *', 'test *', 'printf *', 'uniq *', 'grep *')]
+  const rules = [
+    ...base,
+    ...allow('cd *', 'find *', 'timeout *', 'sort *', 'rg *', 'git diff *', 'test *', 'printf *', 'uniq *', 'grep *'),
+  ]
 
   it('does not carry other commands or writes with it', () =>
-    expectLines('ask', lines`
+    expectLines(
+      'ask',
+      lines`
       timeout 5 touch x
       find src -exec touch x \;
       find src -delete
@@ -343,10 +412,14 @@ describe('an allowed program', () => {
       cd .. && ls
       cd docs/nowhere; echo a > b.md
       cd docs | echo a > b.md
-    `, rules))
+    `,
+      rules,
+    ))
 
   it('does not ask needlessly', () =>
-    expectLines('allow', lines`
+    expectLines(
+      'allow',
+      lines`
       timeout 5 ls
       find src -name '*.ts'
       cd docs && echo a > b.md
@@ -356,7 +429,9 @@ describe('an allowed program', () => {
       grep /api/ src/main.ts
       rg --pretty a src
       [[ -f notes.txt ]] && cat notes.txt
-    `, rules))
+    `,
+      rules,
+    ))
 
   it('can be spelled out with its wrapper or prefix', () => {
     const exact = allow('sudo apt update', "sh -c 'make all'", 'CI=1 npm test *', 'cat .env')
@@ -368,5 +443,8 @@ describe('an allowed program', () => {
 it('marks the part of a line that needs approval', () => {
   const line = 'ls && echo $(touch x) > notes.txt'
   const { findings } = assessment(line, base).verdict
-  expect(findings.filter(({ effect }) => effect === 'ask').map(({ span }) => line.slice(...span!))).toEqual(['touch x', '> notes.txt'])
+  expect(findings.filter(({ effect }) => effect === 'ask').map(({ span }) => line.slice(...span!))).toEqual([
+    'touch x',
+    '> notes.txt',
+  ])
 })
