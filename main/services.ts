@@ -1,5 +1,7 @@
 import { Layer } from 'effect'
 import type { WeftError } from '../common/errors.ts'
+import { TerminalEnvironment } from './agents/environment/index.ts'
+import { AgentsLayer } from './agents/index.ts'
 import { HistoryLayer } from './history/index.ts'
 import { PolicyLayer } from './policy/index.ts'
 import { SettingsLayer } from './settings/index.ts'
@@ -7,9 +9,11 @@ import { DataFolder } from './storage/data-folder.ts'
 import { Database } from './storage/database.ts'
 
 /** Each layer may use those below it, and closes before them. */
-const Stack = PolicyLayer.pipe(
+const Stack = AgentsLayer.pipe(
+  Layer.provideMerge(PolicyLayer),
   Layer.provideMerge(HistoryLayer),
   Layer.provideMerge(Database.layer),
+  Layer.provideMerge(TerminalEnvironment.layer),
   Layer.provideMerge(SettingsLayer),
 )
 

@@ -1,13 +1,15 @@
 import { Layer } from 'effect'
 import type { Rpc } from 'effect/rpc'
 import type { Calls } from '../../common/contract/index.ts'
+import { AgentsHandlers } from '../agents/handlers.ts'
 import { JournalHandlers } from '../history/journal/handlers.ts'
 import { PolicyHandlers } from '../policy/handlers.ts'
 import type { Services } from '../services.ts'
 import { SettingsHandlers } from '../settings/handlers.ts'
 
-export const Handlers = Layer.mergeAll(SettingsHandlers, JournalHandlers, PolicyHandlers) as Layer.Layer<
-  Rpc.ToHandler<Calls>,
-  never,
-  Services
->
+export const Handlers = Layer.mergeAll(
+  SettingsHandlers,
+  JournalHandlers,
+  PolicyHandlers,
+  AgentsHandlers,
+) as Layer.Layer<Rpc.ToHandler<Calls>, never, Services>

@@ -6,7 +6,10 @@ import type { Command } from './command.ts'
 import { USAGE, wrongUsage } from './usage.ts'
 
 // Each command loads only its own code.
-const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([['policy', () => import('./policy.ts')]])
+const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
+  ['agents', () => import('./agents.ts')],
+  ['policy', () => import('./policy.ts')],
+])
 
 function show(text: string): number {
   console.log(text)

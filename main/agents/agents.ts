@@ -1,0 +1,66 @@
+import { Context, Effect, Layer, type Scope, Stream } from 'effect'
+import type { WeftError } from '../../common/errors.ts'
+import type { SessionRecord } from '../../common/sessions.ts'
+import type { AgentPart } from '../../common/transcript/index.ts'
+import type { WorkerConfig } from '../../common/worker-config.ts'
+import { SessionBindingStore } from '../kit/index.ts'
+import { SettingsFile } from '../settings/index.ts'
+import { DataFolder } from '../storage/data-folder.ts'
+import type { AgentDefinition } from './catalogue.ts'
+import { Connector } from './connector.ts'
+import { Launcher } from './launcher.ts'
+import { type OpenSession, openSession, type SessionCallbacks } from './open-session.ts'
+import { Pool } from './pool.ts'
+import { Statuses } from './statuses.ts'
+import { forgetSession, type ListedSession, listSessions, replaySession } from './stored-sessions.ts'
+import { trial } from './trial.ts'
+
+const make = Effect.gen(function* () {
+  const launcher = yield* Launcher
+  const pool = yield* Pool
+  // Picked, so that the layer's own scope does not take the place of a caller's.
+  const services = Context.make(Launcher, launcher).pipe(
+    Context.add(Pool, pool),
+    Context.add(Connector, yield* Connector),
+    Context.add(Statuses, yield* Statuses),
+    Context.add(SessionBindingStore, yield* SessionBindingStore),
+    Context.add(SettingsFile, yield* SettingsFile),
+    Context.add(DataFolder, yield* DataFolder),
+  )
+
+  return Agents.of({
+    require: (id) => launcher.find(id),
+    open: (record, callbacks) => Effect.provideContext(openSession(record, callbacks), services),
+    forget: (record) => Effect.provideContext(forgetSession(record), services),
+    stopAll: pool.stop(),
+    listSessions: (agent, filter) => Stream.provideContext(listSessions(agent, filter), services),
+    replay: (record, sessionId) => Stream.provideContext(replaySession(record, sessionId), services),
+    trial: (models, prompt) => Effect.provideContext(trial(models, prompt), services),
+  })
+})
+
+/** What the rest of the app asks of agents. */
+export class Agents extends Context.Service<
+  Agents,
+  {
+    /** Fails when no agent has this id. */
+    require(id: string): Effect.Effect<AgentDefinition, WeftError>
+    /** Brings a session to life on a shared process. When the last session of a process closes, the process ends. */
+    open(record: SessionRecord, callbacks: SessionCallbacks): Effect.Effect<OpenSession, WeftError, Scope.Scope>
+    /** Drops the binding of a closed session, and has the agent delete its copy. It waits a few seconds at most. */
+    forget(record: Pick<SessionRecord, 'id'>): Effect.Effect<void, WeftError>
+    /** Ends every agent's process tree. */
+    readonly stopAll: Effect.Effect<void>
+    /** The sessions that an agent has stored itself, fetched a page at a time. */
+    listSessions(agent: string, filter?: { readonly cwd?: string }): Stream.Stream<ListedSession, WeftError>
+    /** The history of one of those, which is then bound to `record`. */
+    replay(
+      record: Pick<SessionRecord, 'id' | 'agent' | 'cwd'>,
+      agentSessionId: string,
+    ): Stream.Stream<AgentPart, WeftError>
+    /** Gives a model's answer to one prompt. */
+    trial(models: Pick<WorkerConfig, 'models' | 'defaultModel'>, prompt: string): Effect.Effect<string, WeftError>
+  }
+>()('weft/Agents') {
+  static readonly layer = Layer.effect(Agents, make)
+}

@@ -1,0 +1,104 @@
+import { mkdirSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { Context, Effect, Layer, type Scope } from 'effect'
+import { messageOf, WeftError } from '../../common/errors.ts'
+import { type AcpConnection, connectAgent, type ConnectAgentOptions, type SessionBindingStore } from '../kit/index.ts'
+import { Secrets } from '../settings/index.ts'
+import { Installation } from '../storage/installation.ts'
+import { writeFileAtomically } from '../storage/write-file.ts'
+import { describeExit, type KitError } from './failures.ts'
+import type { Launch } from './launcher.ts'
+import { ProcessRegistry } from './process-registry.ts'
+import { commandLine } from './program.ts'
+import { TrafficLog } from './traffic-log.ts'
+
+const writeLaunchFiles = ({ agent, process: { files = {} } }: Launch): Effect.Effect<void, WeftError> =>
+  Effect.try({
+    try: () => {
+      for (const [path, text] of Object.entries(files)) {
+        mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+        writeFileAtomically(path, text)
+      }
+    },
+    catch: (error) => new WeftError({ message: `The rules for ${agent.name} were not written: ${messageOf(error)}` }),
+  })
+
+interface Hooks extends Pick<ConnectAgentOptions, 'onQuestion' | 'handshakeTimeoutMs'> {
+  /** Gets what the agent prints apart from its messages. */
+  readonly onOutput?: (text: string) => void
+}
+
+const make = Effect.gen(function* () {
+  const registry = yield* ProcessRegistry
+  const { redactor } = yield* Secrets
+  const { version } = yield* Installation
+  const bindings = yield* Effect.context<SessionBindingStore>()
+  const logs = new Map<string, TrafficLog>()
+  const loginOnStart = new Map<string, string>()
+
+  const log = (agent: string, folder: string): TrafficLog => {
+    const key = `${agent}\0${folder}`
+    const found = logs.get(key) ?? new TrafficLog(redactor)
+    logs.set(key, found)
+    return found
+  }
+
+  const connect = Effect.fnUntraced(function* (launch: Launch, { onOutput, ...options }: Hooks = {}) {
+    const { id, name, profile } = launch.agent
+    const { command, args, cwd, env, meta } = launch.process
+    const traffic = log(id, cwd)
+    const registration = yield* registry.register
+    yield* writeLaunchFiles(launch)
+    const connection = yield* connectAgent(id, {
+      cwd,
+      env: { ...env, ...registration.env },
+      meta,
+      providers: [{ ...profile, name, command, args }],
+      clientInfo: { name: 'weft', version },
+      unsettledCancel: 'session',
+      keepUnsettledBinding: true,
+      // Sessions answer their own questions. This tells the agent that it may ask.
+      onQuestion: () => Effect.undefined,
+      ...options,
+      onSpawn: (pid) => {
+        registration.onSpawn(pid)
+        traffic.addStatus(`Started ${commandLine([command, ...args])} as process ${pid}`)
+      },
+      onTraffic: (direction, line) => {
+        traffic.add(direction === 'noise' ? 'received' : direction, line)
+        if (direction === 'noise') onOutput?.(`${line}\n`)
+      },
+      onStderr: (text) => {
+        traffic.addStderr(text)
+        onOutput?.(text)
+      },
+    }).pipe(
+      Effect.provideContext(bindings),
+      Effect.tapError((error) => Effect.sync(() => traffic.addStatus(error.message))),
+    )
+    yield* Effect.forkDetach(
+      Effect.map(connection.ended, (end) =>
+        traffic.addStatus(`Process ${connection.pid}: ${describeExit(end) ?? end.message}`),
+      ),
+    )
+    const method = loginOnStart.get(id)
+    if (method) yield* connection.authenticate(method).pipe(Effect.timeout('30 seconds'), Effect.ignore)
+    return connection
+  })
+
+  return Connector.of({ connect, log, loginOnStart })
+})
+
+/** Starts agents' processes with the app's options, recording each process and what passes to and from it. */
+export class Connector extends Context.Service<
+  Connector,
+  {
+    connect(launch: Launch, hooks?: Hooks): Effect.Effect<AcpConnection, KitError | WeftError, Scope.Scope>
+    /** One log follows an agent in a folder across restarts, so that the last words of a crash can still be read. */
+    log(agent: string, folder: string): TrafficLog
+    /** By agent: a login method that lasts only as long as a process, and so is repeated whenever one starts. */
+    readonly loginOnStart: Map<string, string>
+  }
+>()('weft/Connector') {
+  static readonly layer = Layer.effect(Connector, make)
+}

@@ -1,0 +1,53 @@
+import { Effect, Queue, Stream } from 'effect'
+import { AgentsContract } from '../../common/contract/agents.ts'
+import { SessionStore } from '../history/index.ts'
+import { Secrets } from '../settings/index.ts'
+import { Connector } from './connector.ts'
+import { TerminalEnvironment } from './environment/index.ts'
+import { Launcher, processFolder } from './launcher.ts'
+import { checkAgent, installAgent, logIn, onPseudoTerminal, runCommand, uninstallAgent } from './setup/index.ts'
+import { Statuses } from './statuses.ts'
+
+/** What `work` reports while it runs. The stream ends, or fails, with it. */
+const reports = <A, E, R>(work: (report: (value: A) => void) => Effect.Effect<unknown, E, R>): Stream.Stream<A, E, R> =>
+  Stream.callback<A, E, R>(
+    (queue) => Effect.forkScoped(Queue.into(Effect.asVoid(work((value) => Queue.offerUnsafe(queue, value))), queue)),
+    { bufferSize: 1024, strategy: 'sliding' },
+  )
+
+export const AgentsHandlers = AgentsContract.toLayer(
+  Effect.gen(function* () {
+    const statuses = yield* Statuses
+    const launcher = yield* Launcher
+    const connector = yield* Connector
+    const terminal = yield* TerminalEnvironment
+    const sessions = yield* SessionStore
+    const { redactor } = yield* Secrets
+    const keyboards = new Map<string, (text: string) => void>()
+
+    return {
+      'agents.list': () => statuses.changes,
+      'agents.check': ({ agent }) => checkAgent(agent),
+      'agents.rescan': () => Effect.andThen(terminal.reload, statuses.refresh),
+      'agents.install': ({ agent }) => reports((report: (message: string) => void) => installAgent(agent, report)),
+      'agents.uninstall': ({ agent }) => uninstallAgent(agent),
+      'agents.login': ({ agent, method, ...size }) =>
+        reports((report: (text: string) => void) => {
+          const show = (text: string): void => report(redactor.text(text))
+          return logIn(agent, method, {
+            show,
+            inTerminal: (command) =>
+              Effect.flatMap(onPseudoTerminal(agent, command, size), (wrapped) =>
+                runCommand(wrapped, { onOutput: show, onInput: (type) => keyboards.set(agent, type) }),
+              ),
+          })
+        }),
+      'agents.loginInput': ({ agent, text }) => Effect.sync(() => keyboards.get(agent)?.(text)),
+      'agents.traffic': Effect.fnUntraced(function* ({ sessionId }) {
+        const record = yield* sessions.get(sessionId)
+        const agent = yield* launcher.find(record.agent)
+        return connector.log(agent.id, processFolder(agent, record)).follow()
+      }, Stream.unwrap),
+    }
+  }),
+)

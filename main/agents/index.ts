@@ -1,0 +1,27 @@
+import { Layer } from 'effect'
+import { FileSessionBindingStoreLive } from '../kit/index.ts'
+import { DataFolder } from '../storage/data-folder.ts'
+import { withFileLock } from '../storage/file-lock.ts'
+import { Agents } from './agents.ts'
+import { Connector } from './connector.ts'
+import { Launcher } from './launcher.ts'
+import { Pool } from './pool.ts'
+import { ProcessRegistry } from './process-registry.ts'
+import { Statuses } from './statuses.ts'
+
+export { Agents, Statuses }
+export { catalogue } from './catalogue.ts'
+export type { OpenSession, SessionCallbacks } from './open-session.ts'
+
+const Bindings = Layer.unwrap(
+  DataFolder.useSync((data) => {
+    const file = data.path('bindings.json')
+    return FileSessionBindingStoreLive(file, { lock: withFileLock(file) })
+  }),
+)
+
+export const AgentsLayer = Agents.layer.pipe(
+  Layer.provideMerge(Pool.layer),
+  Layer.provideMerge(Connector.layer),
+  Layer.provideMerge(Layer.mergeAll(Bindings, ProcessRegistry.layer, Launcher.layer, Statuses.layer)),
+)

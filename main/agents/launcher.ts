@@ -1,0 +1,123 @@
+import { existsSync, mkdirSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { Context, Effect, Layer } from 'effect'
+import { WeftError } from '../../common/errors.ts'
+import type { SessionRecord } from '../../common/sessions.ts'
+import type { WorkerConfig } from '../../common/worker-config.ts'
+import { agentEnv, type SessionOptions } from '../kit/index.ts'
+import { workerConfig } from '../models/index.ts'
+import { Approvals } from '../policy/index.ts'
+import { Secrets, SettingsFile } from '../settings/index.ts'
+import { DataFolder } from '../storage/data-folder.ts'
+import { Installation } from '../storage/installation.ts'
+import { type AgentDefinition, findAgent, runsInWorker } from './catalogue.ts'
+import { TerminalEnvironment, type Variables, withoutModelKeys } from './environment/index.ts'
+import { missingProgram } from './failures.ts'
+import { mcpServersFor } from './mcp-servers.ts'
+import { expandVariables, programOf } from './program.ts'
+
+export type Place = Pick<SessionRecord, 'cwd' | 'project' | 'worktree'>
+
+/** All that makes one process of an agent differ from another. */
+export interface ProcessPlan {
+  readonly command: string
+  readonly args: readonly string[]
+  readonly cwd: string
+  readonly env: Variables
+  /** To write before it starts: contents by path. */
+  readonly files?: Readonly<Record<string, string>>
+  readonly meta?: { readonly weft: WorkerConfig }
+}
+
+export interface Launch {
+  readonly agent: AgentDefinition
+  readonly process: ProcessPlan
+  readonly session: Pick<SessionOptions, 'mcpServers' | 'systemPrompt' | 'meta'>
+}
+
+/**
+ * The worker serves every folder. Other agents may read a project's configuration as they start, so each project has
+ * its own process. It never stands in a worktree, which may be removed under it.
+ */
+export const processFolder = (agent: AgentDefinition, { project, cwd }: Place): string =>
+  runsInWorker(agent) ? homedir() : existsSync(project) ? project : cwd
+
+const make = Effect.gen(function* () {
+  const data = yield* DataFolder
+  const settingsFile = yield* SettingsFile
+  const forWorker = Context.pick(
+    Secrets,
+    SettingsFile,
+    DataFolder,
+  )(yield* Effect.context<Secrets | SettingsFile | DataFolder>())
+  const terminal = yield* TerminalEnvironment
+  const approvals = yield* Approvals
+  const { worker } = yield* Installation
+
+  /** For work outside any session. A known agent gets an empty folder, so that no project's hooks run. */
+  const nowhere = (agent: AgentDefinition): Place => {
+    const folder = agent.configured.command ? process.cwd() : data.path('agents', '.empty')
+    mkdirSync(folder, { recursive: true, mode: 0o700 })
+    return { cwd: folder, project: folder }
+  }
+
+  const attempt = Effect.fnUntraced(function* (agent: AgentDefinition, given?: Place) {
+    const { id, profile, configured } = agent
+    const place = given ?? nowhere(agent)
+    const { settings } = yield* settingsFile.current
+    const variables = yield* terminal.withKeys(given?.cwd)
+    const { rules, hiddenPaths } = yield* approvals.restrictions({ ...place, agent: id })
+    const cwd = processFolder(agent, place)
+    const added = expandVariables(configured.env, variables)
+    const env = { ...withoutModelKeys(variables, settings), ...agentEnv(profile, variables), ...added }
+    const mcpServers = mcpServersFor(settings, id, variables, place.cwd)
+
+    if (runsInWorker(agent)) {
+      const weft = yield* Effect.provideContext(workerConfig(id, { ...variables, ...added }, hiddenPaths), forWorker)
+      const plan = { command: process.execPath, args: [worker], cwd, env: { ...env, ELECTRON_RUN_AS_NODE: '1' } }
+      return { agent, process: { ...plan, meta: { weft } }, session: { mcpServers } } satisfies Launch
+    }
+
+    const { path, args } = programOf(agent, data, env, cwd)
+    if (!path) return undefined
+    const options = profile.launchOptions({ rules, cwd: place.cwd, env, dir: data.path('agents', '.launch') })
+    return {
+      agent,
+      process: {
+        command: path,
+        args: [...args, ...options.args],
+        cwd,
+        env: { ...env, ...options.env },
+        files: options.files,
+      },
+      session: { mcpServers, systemPrompt: configured.systemPrompt, meta: options.sessionMeta },
+    } satisfies Launch
+  })
+
+  const find = (id: string): Effect.Effect<AgentDefinition, WeftError> =>
+    Effect.flatMap(settingsFile.current, (state) => findAgent(state, id))
+
+  const plan = Effect.fnUntraced(function* (id: string, place?: Place) {
+    const agent = yield* find(id)
+    if (place && !existsSync(place.cwd)) {
+      const message = `The folder ${place.cwd} no longer exists. Restore it, or start a session in another folder.`
+      return yield* new WeftError({ message })
+    }
+    // The user may have installed the agent, and changed an rc file, since the environment was read.
+    const launch = (yield* attempt(agent, place)) ?? (yield* Effect.andThen(terminal.reload, attempt(agent, place)))
+    return launch ?? (yield* missingProgram(agent))
+  })
+
+  return Launcher.of({ find, plan })
+})
+
+/** Works out how an agent is started, from the settings, the policy and the terminal's environment as they are now. */
+export class Launcher extends Context.Service<
+  Launcher,
+  {
+    find(agent: string): Effect.Effect<AgentDefinition, WeftError>
+    plan(agent: string, place?: Place): Effect.Effect<Launch, WeftError>
+  }
+>()('weft/Launcher') {
+  static readonly layer = Layer.effect(Launcher, make)
+}

@@ -1,0 +1,126 @@
+import { Effect, Equal, Exit, Scope } from 'effect'
+import type { WeftError } from '../../common/errors.ts'
+import type { SessionRecord, SessionState } from '../../common/sessions.ts'
+import type { AcpConnection, AcpSessionHandle, SessionOptions } from '../kit/index.ts'
+import { projectSettings, SettingsFile } from '../settings/index.ts'
+import { explainFailure, type KitError } from './failures.ts'
+import { type Launch, Launcher } from './launcher.ts'
+import { Pool } from './pool.ts'
+import type { PooledProcess } from './pooled-process.ts'
+import { Statuses } from './statuses.ts'
+
+export type SessionCallbacks = Pick<SessionOptions, 'onPermission' | 'onQuestion' | 'onParts' | 'onControls'>
+
+/** A session on a running agent, for as long as the scope that opened it. */
+export interface OpenSession {
+  readonly handle: AcpSessionHandle
+  readonly accepts: NonNullable<SessionState['accepts']>
+  /** The agent began a new session, and knows nothing of any earlier turn. */
+  readonly contextLost: boolean
+  readonly looseMode: Effect.Effect<string | undefined>
+  /** The process has ended or is to be replaced, or would now be started differently. Open the session again. */
+  readonly stale: Effect.Effect<boolean>
+  readonly ended: Effect.Effect<void>
+  /** Keeps the process from counting as idle during a turn. */
+  turn<A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R>
+  /** Puts a failure of `handle` into words for the user, and learns from it what the agent needs. */
+  explain(error: KitError): Effect.Effect<WeftError>
+}
+
+interface Attached {
+  readonly process: PooledProcess
+  readonly connection: AcpConnection
+  readonly handle: AcpSessionHandle
+  readonly contextLost: boolean
+}
+
+const CANNOT_LOAD = new Set(['SessionNotBound', 'Unsupported', 'AcpRequestFailed', 'AcpTimeout'])
+
+/** Loads the bound session or begins a new one, and replaces the process where a new one may do better. */
+const attach = Effect.fnUntraced(function* (
+  launch: Launch,
+  sessionKey: string,
+  options: SessionOptions,
+  load: boolean,
+): Effect.fn.Return<Attached, KitError | WeftError, Pool | Scope.Scope> {
+  const holding = yield* Scope.fork(yield* Effect.scope)
+  const { process, reused } = yield* Scope.provide((yield* Pool).acquire(launch), holding)
+  let loading = load
+
+  const opening = Effect.gen(function* () {
+    const connection = yield* process.connection
+    const loaded = !load
+      ? undefined
+      : yield* connection.loadSession({ sessionKey }, { ...options, preferResume: true }).pipe(
+          Effect.catchIf(
+            ({ _tag }) => CANNOT_LOAD.has(_tag) && !process.closedSessions.has(sessionKey),
+            () => Effect.undefined,
+          ),
+        )
+    loading = false
+    const handle = loaded ?? (yield* connection.newSession({ ...options, sessionKey }))
+    return { process, connection, handle, contextLost: !loaded }
+  })
+
+  const recover = (error: KitError | WeftError): ReturnType<typeof attach> => {
+    const died = error._tag === 'ConnectionClosed' && error.reason !== 'closed'
+    // A process that was running before a login may not notice it.
+    const outdated = died || error._tag === 'AuthRequired' || (loading && CANNOT_LOAD.has(error._tag))
+    if (outdated) process.retire()
+    const leave = Scope.close(holding, Exit.void)
+    if (outdated && reused) return Effect.andThen(leave, attach(launch, sessionKey, options, load))
+    if (died && loading) return Effect.andThen(leave, attach(launch, sessionKey, options, false))
+    return Effect.andThen(leave, Effect.fail(error))
+  }
+
+  return yield* Effect.catch(process.work(opening), recover)
+})
+
+export const openSession = Effect.fnUntraced(function* (record: SessionRecord, callbacks: SessionCallbacks) {
+  const launcher = yield* Launcher
+  const statuses = yield* Statuses
+  const { settings } = yield* (yield* SettingsFile).current
+  const launch = yield* launcher.plan(record.agent, record)
+  const { agent } = launch
+
+  const explain = Effect.fnUntraced(function* (error: KitError | WeftError) {
+    const explained = explainFailure(agent, error)
+    if (error._tag === 'AuthRequired')
+      yield* statuses.note(agent, { status: 'needs-login', problem: explained.message, authMethods: error.authMethods })
+    return explained
+  })
+
+  const mode = projectSettings(settings, record.project).modes?.[agent.id]
+  const options = { ...launch.session, ...callbacks, cwd: record.cwd, choices: record.choices, mode }
+  const { process, connection, handle, contextLost } = yield* attach(launch, record.id, options, true).pipe(
+    Effect.catch((error) => Effect.flatMap(explain(error), Effect.fail)),
+  )
+  if (statuses.statusOf(agent.id) !== 'ready') yield* statuses.note(agent, undefined)
+
+  yield* Effect.addFinalizer(() => {
+    process.closedSessions.add(record.id)
+    return handle.close()
+  })
+
+  const stale = Effect.gen(function* () {
+    process.postponeIdle()
+    const now = yield* launcher.plan(record.agent, record)
+    const same = Equal.equals([now.process, now.session], [launch.process, launch.session])
+    return !same || !(yield* process.usable) || (yield* handle.snapshot).state === 'closed'
+  })
+
+  return {
+    handle,
+    contextLost,
+    accepts: { images: connection.features.image, files: connection.features.embeddedContext },
+    looseMode: Effect.map(handle.snapshot, ({ looseMode }) => looseMode),
+    stale: Effect.orElseSucceed(stale, () => true),
+    ended: Effect.asVoid(connection.ended),
+    turn: (effect) => process.work(effect),
+    explain: (error) =>
+      Effect.suspend(() => {
+        if (error._tag === 'AuthRequired') process.retire()
+        return Effect.andThen(process.work(Effect.void), explain(error))
+      }),
+  } satisfies OpenSession
+})

@@ -1,0 +1,52 @@
+import { basename, resolve } from 'node:path'
+import { Record } from 'effect'
+import which from 'which'
+import { type DataFolder, expandHome } from '../storage/data-folder.ts'
+import type { AgentDefinition } from './catalogue.ts'
+import type { Variables } from './environment/index.ts'
+import { installedCopy, programsOf } from './installed-copies.ts'
+
+export interface Program {
+  readonly command: string
+  readonly args: readonly string[]
+  /** The file that `command` names. */
+  readonly path?: string
+  /** It is the copy that Weft installed. */
+  readonly installed: boolean
+}
+
+export const expandArguments = (args: readonly string[] = []): string[] => args.map(expandHome)
+
+/** `${NAME}` takes a value from the terminal's environment, so that a key need not be written into the settings. */
+export const expandVariables = (configured: Variables = {}, terminal: Variables): Variables =>
+  Record.map(configured, (value) =>
+    expandHome(value).replace(/\$\{(\w+)\}/g, (reference, name: string) => terminal[name] ?? reference),
+  )
+
+/** The file that a shell in `cwd` would run for `command`. */
+export function findProgram(command: string, env: Variables, cwd: string): string | undefined {
+  const named = basename(command) === command ? command : resolve(cwd, expandHome(command))
+  return which.sync(named, { path: env.PATH ?? env.Path, nothrow: true }) ?? undefined
+}
+
+/** A command in the settings comes first, then the copy that Weft installed, then the one on the PATH. */
+export function programOf(
+  { id, kind, profile, configured }: AgentDefinition,
+  data: DataFolder['Service'],
+  env: Variables,
+  cwd: string,
+): Program {
+  const command = configured.command ?? profile.command
+  const copy = kind === 'known' && !configured.command ? installedCopy(data, id) : undefined
+  const installed = copy && findProgram(command, { PATH: programsOf(copy) }, cwd)
+  return {
+    command,
+    args: expandArguments(configured.args ?? profile.args),
+    path: installed ?? findProgram(command, env, cwd),
+    installed: installed !== undefined,
+  }
+}
+
+/** For a person to read, or to paste into a POSIX shell. */
+export const commandLine = (words: readonly string[]): string =>
+  words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ')

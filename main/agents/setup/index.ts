@@ -1,0 +1,5 @@
+export { checkAgent } from './check.ts'
+export { installAgent, uninstallAgent } from './install.ts'
+export { logIn, type LoginHost } from './login.ts'
+export { onPseudoTerminal } from './pseudo-terminal.ts'
+export { notStarted, runCommand } from './run-command.ts'

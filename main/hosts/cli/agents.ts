@@ -1,0 +1,94 @@
+import { createInterface } from 'node:readline/promises'
+import spawn from 'cross-spawn'
+import { Effect } from 'effect'
+import type { AgentInfo, LoginMethod } from '../../../common/agents.ts'
+import { WeftError } from '../../../common/errors.ts'
+import { Agents, Statuses } from '../../agents/index.ts'
+import {
+  checkAgent,
+  installAgent,
+  logIn,
+  type LoginHost,
+  notStarted,
+  uninstallAgent,
+} from '../../agents/setup/index.ts'
+import { type Command, parseArguments, print, printable, tell, UsageError } from './command.ts'
+
+const CHECKS_AT_ONCE = 4
+
+const thisTerminal: LoginHost = {
+  show: (text) => process.stderr.write(printable(text)),
+  inTerminal: ({ command, args, cwd, env }) =>
+    Effect.callback((resume) => {
+      const child = spawn(command, args, { cwd, env, stdio: 'inherit' })
+      child.on('error', (error) => resume(Effect.fail(notStarted(command, error))))
+      child.on('exit', (status) => resume(Effect.succeed(status)))
+      return Effect.sync(() => void child.kill())
+    }),
+}
+
+const infoOf = Effect.fnUntraced(function* (id: string) {
+  yield* (yield* Agents).require(id)
+  return (yield* (yield* Statuses).list).filter((agent) => agent.id === id)
+})
+
+function noteOn({ id, status, problem, version, account, command, verified, ...agent }: AgentInfo): string {
+  const missing = agent.package ? `weft agents install ${id}` : `${command} is not on the PATH`
+  const note = status === 'missing' ? missing : (problem ?? [version, account].filter(Boolean).join(', '))
+  return verified ? note : `${note} (unverified)`.trim()
+}
+
+function table(agents: readonly AgentInfo[]): string {
+  const rows = agents.map((agent) => [agent.id, agent.name, agent.status.replace('-', ' '), noteOn(agent)])
+  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0))
+  const lines = rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(width(column)))
+      .join('  ')
+      .trimEnd(),
+  )
+  return printable(lines.join('\n'))
+}
+
+const list = Effect.fnUntraced(function* (json: boolean) {
+  const statuses = yield* Statuses
+  const found = (yield* statuses.list).filter(({ status }) => status === 'found')
+  yield* Effect.forEach(found, ({ id }) => checkAgent(id), { concurrency: CHECKS_AT_ONCE })
+  const agents = yield* statuses.list
+  yield* print(json ? JSON.stringify(agents) : table(agents))
+})
+
+const chooseMethod = Effect.fnUntraced(function* (id: string) {
+  yield* checkAgent(id)
+  const [agent] = yield* infoOf(id)
+  const [first, ...others] = agent?.logins ?? []
+  if (!agent || !first) {
+    const message = agent?.status === 'needs-login' ? undefined : agent?.problem
+    return yield* new WeftError({ message: message ?? `${id} offers no login through Weft.`, detail: agent?.detail })
+  }
+  if (others.length === 0) return first.id
+
+  const describe = ({ id, name }: LoginMethod, index: number): string => `  ${index + 1}. ${name} (${id})`
+  const menu = printable(agent.logins.map(describe).join('\n'))
+  if (!process.stdin.isTTY) return yield* new UsageError({ message: `Name a method with --method:\n${menu}` })
+  const prompt = createInterface({ input: process.stdin, output: process.stderr, terminal: false })
+  const answer = yield* Effect.promise(() => prompt.question(`${menu}\nLog in with [1]: `)).pipe(
+    Effect.ensuring(Effect.sync(() => prompt.close())),
+  )
+  return agent.logins[Number(answer || 1) - 1]?.id ?? answer
+})
+
+export const command: Command = Effect.fnUntraced(function* (args) {
+  const { values, positionals } = yield* parseArguments(args, { json: { type: 'boolean' }, method: { type: 'string' } })
+  const [action, id, ...extra] = positionals
+  if (action === undefined) return yield* list(values.json ?? false)
+  if (id === undefined || extra.length > 0 || !['install', 'uninstall', 'login'].includes(action))
+    return yield* new UsageError({ message: 'Use `weft agents`, or `weft agents install|uninstall|login ID`.' })
+
+  if (action === 'install') yield* installAgent(id, (message) => Effect.runSync(tell(message)))
+  else if (action === 'uninstall') yield* uninstallAgent(id)
+  else yield* logIn(id, values.method ?? (yield* chooseMethod(id)), thisTerminal)
+  const agents = yield* infoOf(id)
+  yield* print(values.json ? JSON.stringify(agents[0]) : table(agents))
+  return agents[0]?.status === 'failed' ? 1 : 0
+})
