@@ -1,4 +1,4 @@
-import { Layer } from 'effect'
+import { Effect, Layer } from 'effect'
 import { FileSessionBindingStoreLive } from '../kit/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { withFileLock } from '../storage/file-lock.ts'
@@ -14,7 +14,7 @@ export { catalogue } from './catalogue.ts'
 export type { OpenSession, SessionCallbacks } from './open-session.ts'
 
 const Bindings = Layer.unwrap(
-  DataFolder.useSync((data) => {
+  Effect.map(DataFolder, (data) => {
     const file = data.path('bindings.json')
     return FileSessionBindingStoreLive(file, { lock: withFileLock(file) })
   }),
