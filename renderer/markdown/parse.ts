@@ -11,6 +11,9 @@ const undecidedTable = /(^|\n)(?<!\|.*\n) *\|.*(\n[-|: ]*)?$/
 /** Marks that have opened nothing yet. */
 const bareMarks = /(?<=\s)[*_~`[!]{1,3}$/
 
+/** The text of a link whose address may come next. */
+const bareLabel = /(?<=^|\s)!?(\[[^[\]]+)\]$/
+
 const mending = {
   linkMode: 'text-only',
   katex: false,
@@ -25,7 +28,7 @@ export function anticipate(source: string): string {
   // A number by itself is more likely an answer than the start of a list.
   const decided =
     undecidedLine.test(source.slice(lastLine)) && !/^\d+$/.test(source) ? source.slice(0, lastLine) : source
-  return remend(decided.replace(undecidedTable, '').replace(bareMarks, ''), mending)
+  return remend(decided.replace(undecidedTable, '').replace(bareMarks, '').replace(bareLabel, '$1'), mending)
 }
 
 /** The parser recurses once for each level of quotes and lists. */

@@ -49,7 +49,7 @@ export function ToolDetails({ item }: { readonly item: ItemOf<'tool'> }): ReactN
   const folder = useFolder()
   const places = locations.filter(({ path }) => !diffs.some((diff) => diff.path === path))
   const explained = command || diffs.length > 0 || (detail.kind === 'read' && places.length > 0)
-  const error = status === 'failed' && item.error && !item.output.endsWith(item.error) ? item.error : undefined
+  const error = status === 'failed' && exitCode === undefined && !item.output.includes(item.error ?? '') && item.error
   const facts = [
     cwd && cwd !== folder && `In ${shortPath(cwd)}`,
     exitCode !== undefined && `Exit status ${exitCode}`,
