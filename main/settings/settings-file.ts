@@ -1,18 +1,12 @@
 import { readFileSync, statSync, unwatchFile, watchFile } from 'node:fs'
 import { Context, Effect, Layer, Stream, SubscriptionRef } from 'effect'
-import { applyEdits, type JSONPath, modify } from 'jsonc-parser'
 import { messageOf, WeftError } from '../../common/errors.ts'
 import type { Settings, SettingsProblem, SettingsState } from '../../common/settings.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { withFileLock } from '../storage/file-lock.ts'
 import { writeFileAtomically } from '../storage/write-file.ts'
+import { editText, type SettingsEdit } from './edit-text.ts'
 import { parseSettings, unread } from './parse.ts'
-
-/** Sets the value at `path`, or removes it when there is none. A last step of -1 appends to an array. */
-export interface SettingsEdit {
-  readonly path: Readonly<JSONPath>
-  readonly value?: unknown
-}
 
 const MAX_BYTES = 8 * 2 ** 20
 const POLL_MS = 400
@@ -38,15 +32,6 @@ function read(file: string, last: Omit<SettingsState, 'file'>): SettingsState {
   } catch (error) {
     return { ...last, file, problems: [{ line: 1, message: `The file cannot be read: ${messageOf(error)}` }] }
   }
-}
-
-function applyAll(text: string, edits: readonly SettingsEdit[]): string {
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  '
-  const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.includes('\t') ? 4 : indent.length }
-  return edits.reduce(
-    (edited, { path, value }) => applyEdits(edited, modify(edited, [...path], value, { formattingOptions })),
-    text || '{}\n',
-  )
 }
 
 export class SettingsFile extends Context.Service<
@@ -93,7 +78,7 @@ export class SettingsFile extends Context.Service<
         const text = readText(file)
         const before = parseSettings(text, unread)
         if (before.problems[0]) throw new Error(`Fix this first: ${describeProblem(file, before.problems[0])}`)
-        const edited = applyAll(text, plan(before.settings))
+        const edited = plan(before.settings).reduce(editText, text || '{}\n')
         const [problem] = parseSettings(edited, unread).problems
         if (problem) throw new Error(problem.message)
         if (edited !== text) writeFileAtomically(file, edited)

@@ -7,7 +7,8 @@ const lines = (value: unknown) => JSON.stringify(value, null, 2)
 const good = parseSettings(lines({ policy: { preset: 'edit', rules: [deny] } }), unread)
 
 test('comments, trailing commas and CRLF read like the clean file', () => {
-  const typed = '{\r\n  // mine\r\n  "policy": { "preset": "edit", /* strict */ "rules": [{ "effect": "deny", "command": "git push *", },], },\r\n}\r\n'
+  const typed =
+    '{\r\n  // mine\r\n  "policy": { "preset": "edit", /* strict */ "rules": [{ "effect": "deny", "command": "git push *", },], },\r\n}\r\n'
   expect(parseSettings(typed, unread)).toEqual(good)
   expect(good.problems).toEqual([])
 })
@@ -23,14 +24,21 @@ test.each([
 })
 
 test('a policy that is faulty at start allows nothing and keeps its sound denials', () => {
-  const read = parseSettings(lines({ policy: { preset: 'full', rules: [allow, deny, { effect: 'dney', command: 'rm *' }] } }), unread)
+  const read = parseSettings(
+    lines({ policy: { preset: 'full', rules: [allow, deny, { effect: 'dney', command: 'rm *' }] } }),
+    unread,
+  )
   expect(read.policyUnknown).toBe(true)
   expect(read.settings.policy).toEqual({ rules: [deny] })
 })
 
 test.each([
   ['a misspelt section', '{ "polcy": { "rules": [] } }', 'polcy is not a known field'],
-  ['a key given twice', `{ "policy": { "rules": [${JSON.stringify(deny)}], "rules": [] } }`, 'policy.rules is given twice'],
+  [
+    'a key given twice',
+    `{ "policy": { "rules": [${JSON.stringify(deny)}], "rules": [] } }`,
+    'policy.rules is given twice',
+  ],
   ['a missing comma', '{ "theme": "dark"\n "policy": {} }', 'not valid JSON: comma expected'],
   ['a newer version', '{ "version": 2 }', 'newer version'],
   ['a list', '[]', 'one object'],
@@ -42,7 +50,10 @@ test.each([
 })
 
 test('one faulty agent leaves the others and the policy in force', () => {
-  const read = parseSettings(lines({ agents: { bad: { args: 'x' }, fine: { command: 'a' } }, policy: { rules: [allow] } }), unread)
+  const read = parseSettings(
+    lines({ agents: { bad: { args: 'x' }, fine: { command: 'a' } }, policy: { rules: [allow] } }),
+    unread,
+  )
   expect(read.settings).toEqual({ agents: { fine: { command: 'a' } }, policy: { rules: [allow] } })
   expect(read.policyUnknown).toBe(false)
   expect(read.problems).toHaveLength(1)
