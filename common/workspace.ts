@@ -38,6 +38,8 @@ export interface WorktreeState {
   readonly outcome?: 'kept' | 'pushed' | 'discarded'
   readonly setup?: CommandRun
   readonly check?: CommandRun
+  /** The folder where a closed worktree's ignored, secret and very large files wait. */
+  readonly leftovers?: string
 }
 
 /** The files as they were before a turn, or before Weft itself changed them. */
@@ -135,3 +137,7 @@ export interface FoundFile {
   readonly path: string
   readonly absolute: string
 }
+
+/** A renamed file has two. */
+export const pathsOf = ({ path, from }: Pick<FileChange, 'path' | 'from'>): [string, ...string[]] =>
+  from === undefined ? [path] : [from, path]

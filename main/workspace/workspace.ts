@@ -1,13 +1,144 @@
-import { Context, type Effect } from 'effect'
+import { existsSync, realpathSync } from 'node:fs'
+import { join, relative } from 'node:path'
+import { Context, Effect, FiberMap, Layer } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
-import type { FileChange, TranscriptUpdate } from '../../common/transcript/index.ts'
+import type { FileChange } from '../../common/transcript/index.ts'
+import { Secrets } from '../settings/index.ts'
+import { type Notice, overlapNotices } from './checkpoints/overlap.ts'
+import { endSpan } from './checkpoints/record.ts'
+import { liveSnapshots, openSpan } from './checkpoints/rows.ts'
+import { withSlashes } from './disk.ts'
+import { forgetSession } from './forget.ts'
+import { filesOfSession } from './session-files.ts'
+import { Sites } from './sites.ts'
+import { describeEdits, withPatches } from './snapshots/diff.ts'
+import { takeSnapshot } from './snapshots/snapshot.ts'
+import { type Site, sweepStore } from './snapshots/store.ts'
+import { headline } from './wording.ts'
+import { updateWorktree, worktreeOf } from './worktrees/rows.ts'
+import { Worktrees } from './worktrees/worktrees.ts'
 
 export interface TurnChanges {
   /** Paths are relative to the session's folder. */
   readonly files: readonly FileChange[]
-  readonly notices: readonly Extract<TranscriptUpdate, { kind: 'notice' }>[]
+  readonly notices: readonly Notice[]
 }
+
+interface OpenTurn {
+  readonly site: Site
+  readonly id: number
+  readonly before: string
+}
+
+const NOTHING: TurnChanges = { files: [], notices: [] }
+const LISTED_FILES = 5000
+/** After a failure, turns in that folder go without a checkpoint for a while, so that they do not all wait for one. */
+const RETRY_MS = 5 * 60_000
+const SLOW_MS = 1000
+/** Deleting many sessions in a row sweeps each store once. */
+const SWEEP_DELAY_MS = 2000
+
+const warning = (title: string, description: string): TurnChanges => ({
+  files: [],
+  notices: [{ kind: 'notice', severity: 'warning', title, description }],
+})
+
+const changesIn = Effect.fnUntraced(function* (session: SessionRecord, turn: OpenTurn) {
+  const { site, before } = turn
+  const { after, edits } = yield* (yield* Sites).locked(site)(endSpan(site, turn))
+  if (edits.length === 0) return NOTHING
+  const described = (yield* describeEdits(site, before, after, edits)).slice(0, LISTED_FILES)
+  const folder = existsSync(session.cwd) ? realpathSync(session.cwd) : session.cwd
+  const local = (path: string): string => withSlashes(relative(folder, join(site.root, path)))
+  const files = (yield* withPatches(site, before, after, described)).map((file) => ({
+    ...file,
+    path: local(file.path),
+    ...(file.from !== undefined && { from: local(file.from) }),
+  }))
+  if (site.root === site.origin) return { files, notices: yield* overlapNotices(site.root, turn.id) }
+  // The last check says nothing about the files as they are now.
+  yield* updateWorktree(site.root, { check: undefined })
+  return { files, notices: [] }
+})
+
+const make = Effect.gen(function* () {
+  const sites = yield* Sites
+  const worktrees = yield* Worktrees
+  const { redactor } = yield* Secrets
+  const context = yield* Effect.context<Effect.Services<ReturnType<typeof forgetSession | typeof changesIn>>>()
+  const turns = new Map<string, OpenTurn | TurnChanges>()
+  const failedAt = new Map<string, number>()
+
+  const unswept = new Map<string, Site>()
+  const sweep = (site: Site): Effect.Effect<void> =>
+    Effect.suspend(() => (unswept.delete(site.store) ? liveSnapshots(site.origin) : Effect.succeed(undefined))).pipe(
+      Effect.flatMap((live) => (live ? sweepStore(site, live) : Effect.void)),
+      Effect.uninterruptible,
+      sites.locked(site),
+      Effect.catch(({ message }) => Effect.logWarning(`Deleted checkpoints remain in ${site.store}: ${message}`)),
+      Effect.provide(context),
+    )
+  yield* Effect.addFinalizer(() => Effect.forEach([...unswept.values()], sweep))
+  const sweeps = yield* FiberMap.make<string>()
+
+  const ready = Effect.fnUntraced(function* (session: SessionRecord) {
+    const worktree = yield* worktreeOf(session)
+    if (worktree) yield* worktrees.ready(worktree.root)
+  }, Effect.provide(context))
+
+  const checkpoint = Effect.fnUntraced(function* (
+    session: SessionRecord,
+    { item, text }: { item: number; text: string },
+  ) {
+    // A folder with no git features has no checkpoints, and the Changes panel says why.
+    const site = (yield* Effect.orElseSucceed(filesOfSession(session), () => undefined))?.site
+    const startedAt = Date.now()
+    if (!site || startedAt - (failedAt.get(site.root) ?? 0) < RETRY_MS) return NOTHING
+    return yield* Effect.gen(function* () {
+      const before = yield* Effect.tapError(takeSnapshot(site), () =>
+        Effect.sync(() => Date.now() - startedAt > SLOW_MS && failedAt.set(site.root, startedAt)),
+      )
+      const label = headline(redactor.text(text.slice(0, 2000)))
+      return { site, before, id: yield* openSpan(site, { sessionId: session.id, kind: 'turn', item, label, before }) }
+    }).pipe(
+      sites.locked(site),
+      Effect.catch(({ message }) => Effect.succeed(warning('This turn has no checkpoint', message))),
+    )
+  }, Effect.provide(context))
+
+  return Workspace.of({
+    ready,
+    beforeTurn: Effect.fnUntraced(
+      function* (session, prompt) {
+        sites.turns.add(session.id)
+        yield* ready(session)
+        turns.set(session.id, yield* checkpoint(session, prompt))
+      },
+      (effect, session) => Effect.onError(effect, () => Effect.sync(() => sites.turns.delete(session.id))),
+    ),
+    afterTurn: (session) =>
+      Effect.suspend(() => {
+        const turn = turns.get(session.id) ?? NOTHING
+        turns.delete(session.id)
+        return 'site' in turn ? changesIn(session, turn) : Effect.succeed(turn)
+      }).pipe(
+        Effect.catch(({ message }) => Effect.succeed(warning("This turn's changes could not be read", message))),
+        Effect.ensuring(Effect.sync(() => sites.turns.delete(session.id))),
+        Effect.provide(context),
+      ),
+    forget: Effect.fnUntraced(
+      function* (session) {
+        const site = yield* forgetSession(session)
+        if (!site) return
+        unswept.set(site.store, site)
+        yield* FiberMap.run(sweeps, site.store, Effect.delay(sweep(site), SWEEP_DELAY_MS))
+      },
+      Effect.catch(({ message }) => Effect.logWarning(`A deleted session's files stay as they are: ${message}`)),
+      Effect.provide(context),
+    ),
+  })
+})
 
 /** What a session's life means for its files. */
 export class Workspace extends Context.Service<
@@ -17,8 +148,11 @@ export class Workspace extends Context.Service<
     ready(session: SessionRecord): Effect.Effect<void, WeftError>
     /** Gets ready, and takes a checkpoint for the prompt at index `item`. A failed checkpoint is reported after the turn. */
     beforeTurn(session: SessionRecord, prompt: { item: number; text: string }): Effect.Effect<void, WeftError>
+    /** Must follow every `beforeTurn` that succeeded. */
     afterTurn(session: SessionRecord): Effect.Effect<TurnChanges>
     /** Call it before the session is deleted. */
     forget(session: SessionRecord): Effect.Effect<void>
   }
->()('weft/Workspace') {}
+>()('weft/Workspace') {
+  static readonly layer = Layer.effect(Workspace, make)
+}

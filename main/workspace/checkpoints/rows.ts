@@ -1,0 +1,108 @@
+import type { Effect } from 'effect'
+import type { WeftError } from '../../../common/errors.ts'
+import type { Checkpoint } from '../../../common/workspace.ts'
+import { Database } from '../../storage/database.ts'
+import type { Site } from '../snapshots/store.ts'
+
+export const WORKSPACE_TOPIC = 'workspace'
+
+/** A checkpoint and what followed it. It has no `after` while its turn runs, or when Weft was killed in it. */
+export interface Span {
+  readonly id: number
+  readonly sessionId: string
+  readonly root: string
+  readonly kind: Checkpoint['kind']
+  readonly item: number | null
+  readonly label: string
+  readonly startedAt: number
+  readonly endedAt: number | null
+  readonly before: string
+  readonly after: string | null
+  readonly paths: readonly string[]
+  readonly overwritten: readonly string[]
+}
+
+type Stored<A> = Effect.Effect<A, WeftError, Database>
+
+const select = (where: string, ...params: (string | number)[]): Stored<Span[]> =>
+  Database.use((database) =>
+    database.read((sql) =>
+      sql
+        .all<Omit<Span, 'paths' | 'overwritten'> & Record<'paths' | 'overwritten', string>>(
+          `SELECT id, session_id AS sessionId, root, kind, item, label, started_at AS startedAt, ended_at AS endedAt,
+             "before", "after", paths, overwritten FROM checkpoints WHERE ${where} ORDER BY id`,
+          ...params,
+        )
+        .map((row) => ({ ...row, paths: JSON.parse(row.paths), overwritten: JSON.parse(row.overwritten) })),
+    ),
+  )
+
+const change = (statement: string, ...params: (string | number | null)[]): Stored<number> =>
+  Database.use((database) =>
+    database.transaction((sql) => sql.run(statement, ...params).lastInsertRowid, WORKSPACE_TOPIC),
+  )
+
+export const spansOf = (sessionId: string): Stored<Span[]> => select('session_id = ?', sessionId)
+
+/** Every session's spans in a work tree that ended after `since`, or began after it and have not ended. */
+export const spansIn = (root: string, since = 0): Stored<Span[]> =>
+  select('root = ?1 AND (ended_at > ?2 OR ended_at IS NULL AND started_at > ?2)', root, since)
+
+export const openSpan = (
+  site: Site,
+  span: Pick<Span, 'sessionId' | 'kind' | 'label' | 'before'> & Partial<Pick<Span, 'item' | 'overwritten'>>,
+): Stored<number> =>
+  change(
+    `INSERT INTO checkpoints (session_id, origin, root, kind, item, label, started_at, "before", overwritten)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    span.sessionId,
+    site.origin,
+    site.root,
+    span.kind,
+    span.item ?? null,
+    span.label,
+    Date.now(),
+    span.before,
+    JSON.stringify(span.overwritten ?? []),
+  )
+
+export const closeSpan = (id: number, after: string, paths: readonly string[]): Stored<unknown> =>
+  change(
+    'UPDATE checkpoints SET ended_at = ?, "after" = ?, paths = ? WHERE id = ?',
+    Date.now(),
+    after,
+    JSON.stringify(paths),
+    id,
+  )
+
+export const dropSpan = (id: number): Stored<unknown> => change('DELETE FROM checkpoints WHERE id = ?', id)
+
+export const dropSpansOf = (sessionId: string): Stored<unknown> =>
+  change('DELETE FROM checkpoints WHERE session_id = ?', sessionId)
+
+export const listCheckpoints = (sessionId: string): Stored<Checkpoint[]> =>
+  Database.use((database) =>
+    database.read((sql) =>
+      sql
+        .all<Pick<Checkpoint, 'id' | 'kind' | 'label' | 'at'> & Record<'item' | 'files', number | null>>(
+          `SELECT id, kind, item, label, started_at AS at, iif("after" IS NULL, NULL, json_array_length(paths)) AS files
+           FROM checkpoints WHERE session_id = ? AND kind != 'check' ORDER BY id`,
+          sessionId,
+        )
+        .map((row) => ({ ...row, item: row.item ?? undefined, files: row.files ?? undefined })),
+    ),
+  )
+
+/** The snapshots that the store of a repository must keep. */
+export const liveSnapshots = (origin: string): Stored<string[]> =>
+  Database.use((database) =>
+    database.read((sql) =>
+      sql
+        .all<{ id: string | null }>(
+          `SELECT "before" AS id FROM checkpoints WHERE origin = ?1 UNION SELECT "after" FROM checkpoints WHERE origin = ?1
+           UNION SELECT value FROM worktrees, json_each(record, '$.snapshots') WHERE origin = ?1`,
+          origin,
+        )
+        .flatMap(({ id }) => id ?? []),
+    ),
+  )

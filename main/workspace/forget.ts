@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs'
+import { mkdir, rm, writeFile } from 'node:fs/promises'
+import { basename, dirname } from 'node:path'
+import { Effect } from 'effect'
+import type { SessionRecord } from '../../common/sessions.ts'
+import { SessionStore } from '../history/index.ts'
+import { DataFolder } from '../storage/data-folder.ts'
+import { workOf } from './checkpoints/changes.ts'
+import { dropSpansOf, spansOf } from './checkpoints/rows.ts'
+import { onDisk } from './disk.ts'
+import { findRoot } from './git/repository.ts'
+import { Sites } from './sites.ts'
+import { inStore, type Site } from './snapshots/store.ts'
+import { stagedOf } from './worktrees/closing.ts'
+import { dropWorktree, getWorktree, type Worktree, worktreeOf } from './worktrees/rows.ts'
+import { Worktrees } from './worktrees/worktrees.ts'
+
+/** Writes work that is about to lose its checkpoints as a patch for `git apply`. */
+const rescue = Effect.fnUntraced(function* (
+  site: Site,
+  name: string,
+  from: string,
+  to: string,
+  paths: readonly string[] = [],
+) {
+  const file = (yield* DataFolder).path('worktrees', 'rescued', `${name}.patch`)
+  const { bytes } = yield* inStore(site, ['diff-tree', '-p', '--binary', from, to, '--', ...paths])
+  if (bytes.length === 0) return
+  yield* onDisk(async () => {
+    await mkdir(dirname(file), { recursive: true, mode: 0o700 })
+    await writeFile(file, bytes, { mode: 0o600 })
+  })
+})
+
+/** A worktree goes with its last session. One with work that never landed stays on disk, or as a patch if it was closed. */
+const release = Effect.fnUntraced(function* (session: SessionRecord, site: Site, worktree: Worktree) {
+  const { root, snapshots } = worktree
+  const others = yield* (yield* SessionStore).existing(worktree.sessions.filter((id) => id !== session.id))
+  if (others.length > 0) return
+  const work = yield* (yield* Sites).locked(site)(workOf(session, { site, worktree }, snapshots.landed))
+  if (work.edits.length === 0) yield* (yield* Worktrees).close(root)
+  else if (!existsSync(root)) yield* rescue(site, basename(root), snapshots.start, work.to)
+  if (work.edits.length === 0 && (yield* getWorktree(root)).phase === 'closed') {
+    yield* onDisk(() => rm(stagedOf(root), { force: true }))
+  }
+  yield* dropWorktree(root)
+})
+
+/** Lets go of a session's checkpoints and worktree. Gives the site whose store may now hold text that nothing needs. */
+export const forgetSession = Effect.fnUntraced(function* (session: SessionRecord) {
+  const worktree = yield* worktreeOf(session)
+  const spans = yield* spansOf(session.id)
+  const root =
+    worktree?.origin ?? spans[0]?.root ?? (yield* Effect.orElseSucceed(findRoot(session.cwd), () => undefined))
+  if (root === undefined) return undefined
+  const site = yield* (yield* Sites).at(worktree ?? { root, origin: root, project: session.project })
+  if (!existsSync(site.store)) return undefined
+
+  for (const { id, before, after, overwritten } of spans) {
+    if (after && overwritten.length > 0)
+      yield* rescue(site, `${basename(root)}-rewind-${id}`, after, before, overwritten)
+  }
+  if (worktree) yield* release(session, site, worktree)
+  yield* dropSpansOf(session.id)
+  return site
+})

@@ -1,0 +1,89 @@
+import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { Context, Effect, Layer, Semaphore } from 'effect'
+import { WeftError } from '../../common/errors.ts'
+import { TerminalEnvironment } from '../agents/environment/index.ts'
+import { DataFolder } from '../storage/data-folder.ts'
+import { withFileLock } from '../storage/file-lock.ts'
+import { onDisk } from './disk.ts'
+import { findRoot } from './git/repository.ts'
+import { ask, git } from './git/run.ts'
+import { intentFile, rollBack } from './snapshots/apply.ts'
+import { digestOf, type Site, type Store } from './snapshots/store.ts'
+
+type Guard = <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E | WeftError, R>
+
+const make = Effect.gen(function* () {
+  const dataFolder = yield* DataFolder
+  const environment = yield* TerminalEnvironment
+  const stores = dataFolder.path('checkpoints', 'v1')
+  const queues = new Map<string, Semaphore.Semaphore>()
+  const usable = new Set<string>()
+
+  // This process's own callers queue for as long as it takes. The file lock, which gives up, is for other processes.
+  const exclusive =
+    (path: string): Guard =>
+    (effect) => {
+      const queue = queues.get(path) ?? Semaphore.makeUnsafe(1)
+      queues.set(path, queue)
+      const lock = dataFolder.path('checkpoints', 'locks', digestOf(path))
+      return onDisk(() => mkdirSync(dirname(lock), { recursive: true, mode: 0o700 })).pipe(
+        Effect.andThen(withFileLock(lock)(effect)),
+        queue.withPermits(1),
+      )
+    }
+
+  // Whoever gets the lock and finds an application under way knows that its process has died.
+  const locked =
+    (place: Store): Guard =>
+    (effect) =>
+      exclusive(place.store)(Effect.andThen(rollBack(place), effect))
+
+  const at: Sites['Service']['at'] = ({ root, origin, project }) =>
+    Effect.map(environment.forPrograms(existsSync(project) ? project : undefined), (env) => ({
+      root,
+      origin,
+      env,
+      store: join(stores, digestOf(origin)),
+      dataFolder: dataFolder.root,
+    }))
+
+  const inFolder = Effect.fnUntraced(function* (folder: string) {
+    const root = yield* findRoot(folder)
+    const site = yield* at({ root, origin: root, project: folder })
+    if (usable.has(folder)) return site
+    if (realpathSync(folder) === root) yield* git(site, ['rev-parse', '--show-toplevel'])
+    else if (yield* ask({ root: folder, env: site.env }, 'check-ignore', '.')) {
+      return yield* new WeftError({ message: `${folder} is ignored by the git repository at ${root}.` })
+    }
+    usable.add(folder)
+    return site
+  })
+
+  for (const name of existsSync(stores) ? readdirSync(stores) : []) {
+    const store = join(stores, name)
+    if (!existsSync(intentFile(store))) continue
+    yield* locked({ store, env: yield* environment.forPrograms() })(Effect.void).pipe(
+      Effect.catch(({ message }) => Effect.logWarning(`An unfinished keep or rewind is not yet undone: ${message}`)),
+    )
+  }
+
+  return Sites.of({ at, inFolder, locked, exclusive, turns: new Set() })
+})
+
+/** Finds the work trees that sessions use, and orders the work that is done on them. */
+export class Sites extends Context.Service<
+  Sites,
+  {
+    at(place: Record<'root' | 'origin' | 'project', string>): Effect.Effect<Site>
+    /** Fails with the reason when a folder has no git features. */
+    inFolder(folder: string): Effect.Effect<Site, WeftError>
+    /** Holds a store against all other users, once anything that a dead one left half applied is undone. */
+    locked(place: Store): Guard
+    exclusive(path: string): Guard
+    /** The sessions of this process that are in a turn. */
+    readonly turns: Set<string>
+  }
+>()('weft/Sites') {
+  static readonly layer = Layer.effect(Sites, make)
+}

@@ -1,0 +1,179 @@
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { dirname, join, relative } from 'node:path'
+import { Effect } from 'effect'
+import { WeftError } from '../../../common/errors.ts'
+import { isSecretFile } from '../../../common/secret-files.ts'
+import { onDisk, parentsOf, statOf, withSlashes } from '../disk.ts'
+import { ignoredIn, visibleIn } from '../git/repository.ts'
+import { asFields, fieldsOf, type Output } from '../git/run.ts'
+import { createStore, digestOf, inStore, type Site, type Store } from './store.ts'
+
+export const FILE_COUNT_LIMIT = 250_000
+export const FILE_SIZE_LIMIT = 50 * 2 ** 20
+const NEW_BYTES_LIMIT = 2 * 2 ** 30
+
+export const indexOf = ({ store, root }: Site): string => join(store, 'indexes', digestOf(root))
+
+const isReadable = (path: string): boolean => {
+  try {
+    accessSync(path, constants.R_OK)
+    return true
+  } catch {
+    return false
+  }
+}
+
+/** Sorts a work tree's files by what a snapshot must do with them. Submodules count as plain folders. */
+class Survey {
+  readonly kept = new Set<string>()
+  readonly fresh: string[] = []
+  readonly uncovered: string[] = []
+  freshBytes = 0
+  readonly #root: string
+  readonly #dataFolder: string
+  readonly #realFolders = new Map<string, boolean>()
+
+  constructor({ root, dataFolder }: Site) {
+    this.#root = root
+    this.#dataFolder = `${withSlashes(relative(root, dataFolder))}/`
+  }
+
+  ignore(paths: readonly string[]): void {
+    for (const path of paths) if (!path.startsWith(this.#dataFolder)) this.uncovered.push(path)
+  }
+
+  /** Looks at a new or changed path, and says whether it is a repository, whose own git must list it. */
+  examine(path: string): boolean {
+    if (path.startsWith(this.#dataFolder) || !this.#liesInRealFolders(path)) return false
+    const absolute = join(this.#root, path)
+    const stats = statOf(absolute)
+    if (!stats) return false
+    if (stats.isDirectory()) {
+      if (existsSync(join(absolute, '.git'))) return true
+      // A submodule that is not checked out. Checking it out is no change to the project.
+      if (readdirSync(absolute).length === 0) this.uncovered.push(`${path}/`)
+    } else if (
+      stats.isSymbolicLink() ||
+      (stats.isFile() && stats.size <= FILE_SIZE_LIMIT && !isSecretFile(path) && isReadable(absolute))
+    ) {
+      this.kept.add(path)
+      this.fresh.push(path)
+      this.freshBytes += stats.size
+    } else this.uncovered.push(path)
+    return false
+  }
+
+  /** The user's index may still name files in a folder that has become a link. */
+  #liesInRealFolders(path: string): boolean {
+    const [parent] = parentsOf(path)
+    if (parent === undefined) return true
+    let real = this.#realFolders.get(parent)
+    if (real === undefined) {
+      real = this.#liesInRealFolders(parent) && statOf(join(this.#root, parent))?.isDirectory() === true
+      this.#realFolders.set(parent, real)
+    }
+    return real
+  }
+}
+
+const list = (site: Site, prefix: string): Effect.Effect<[string[], string[]], WeftError> => {
+  const checkout = { root: join(site.root, prefix), env: site.env }
+  const prefixed = (paths: string[]): string[] => (prefix ? paths.map((path) => prefix + path) : paths)
+  return Effect.all(
+    [Effect.map(visibleIn(checkout, FILE_COUNT_LIMIT), prefixed), Effect.map(ignoredIn(checkout), prefixed)],
+    { concurrency: 2 },
+  )
+}
+
+/** The latest snapshot of one index, which saves reading and writing that index when nothing has changed. */
+interface Latest {
+  readonly stamp: string
+  readonly files: ReadonlySet<string>
+  readonly message: string
+  readonly id: string
+}
+const REMEMBERED_INDEXES = 8
+const latest = new Map<string, Latest>()
+
+function stampOf(index: string): string {
+  const stats = statOf(index)
+  return stats ? `${stats.ino} ${stats.ctimeMs} ${stats.size}` : 'none'
+}
+
+/**
+ * Records the work tree as a commit in the store, whose message lists what exists but is not covered: ignored, secret
+ * and very large files. Hold the store's lock.
+ */
+export const takeSnapshot = Effect.fnUntraced(function* (site: Site) {
+  const index = indexOf(site)
+  yield* createStore(site)
+  yield* onDisk(() => {
+    mkdirSync(dirname(index), { recursive: true })
+    rmSync(`${index}.lock`, { force: true })
+  })
+  const env = { GIT_INDEX_FILE: index, GIT_WORK_TREE: site.root }
+  const onIndex = (args: string[], input?: string): Effect.Effect<Output, WeftError> =>
+    inStore(site, args, { env, input })
+  const last = latest.get(index)?.stamp === stampOf(index) && existsSync(index) ? latest.get(index) : undefined
+
+  const [top, touched, known] = yield* Effect.all(
+    [
+      list(site, ''),
+      Effect.map(onIndex(['diff-files', '--name-only', '-z']), (output) => new Set(fieldsOf(output))),
+      last
+        ? Effect.succeed(last.files)
+        : Effect.map(onIndex(['ls-files', '-z']), (output) => new Set(fieldsOf(output))),
+    ],
+    { concurrency: 3 },
+  )
+
+  const survey = new Survey(site)
+  const listings = [top]
+  for (const [visible, ignored] of listings) {
+    survey.ignore(ignored)
+    const unknown: string[] = []
+    for (const path of visible) {
+      if (known.has(path) && !touched.has(path)) survey.kept.add(path)
+      else unknown.push(path.replace(/\/$/, ''))
+    }
+    while (unknown.length > 0) {
+      const repositories = yield* onDisk(() => unknown.splice(0, 1000).filter((path) => survey.examine(path)))
+      for (const path of repositories) {
+        listings.push(yield* Effect.orElseSucceed(list(site, `${path}/`), (): typeof top => [[], [`${path}/`]]))
+      }
+      if (unknown.length > 0) yield* Effect.sleep(1)
+    }
+  }
+  if (survey.freshBytes > NEW_BYTES_LIMIT) {
+    return yield* new WeftError({ message: `${site.root} has more than 2 GB of new files that git does not ignore.` })
+  }
+
+  const gone = [...known].filter((path) => !survey.kept.has(path))
+  const message = JSON.stringify(survey.uncovered.sort())
+  if (last?.message === message && gone.length + survey.fresh.length === 0) return last.id
+
+  if (gone.length > 0) yield* onIndex(['update-index', '--force-remove', '-z', '--stdin'], asFields(gone))
+  if (survey.fresh.length > 0) {
+    yield* onIndex(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], asFields(survey.fresh))
+  }
+  const tree = (yield* onIndex(['write-tree', '--missing-ok'])).text.trim()
+  const id = (yield* inStore(site, ['commit-tree', tree], { input: message })).text.trim()
+
+  latest.delete(index)
+  // A file that vanished while it was being added would be remembered as present. Asking git next time settles that.
+  if (survey.fresh.length < 1000 && survey.fresh.every((path) => statOf(join(site.root, path)))) {
+    latest.set(index, { stamp: stampOf(index), files: survey.kept, message, id })
+  }
+  for (const stale of [...latest.keys()].slice(0, -REMEMBERED_INDEXES)) latest.delete(stale)
+  return id
+})
+
+/** Gives a test for the paths that a snapshot knew of and left out. */
+export const uncoveredBy = Effect.fnUntraced(function* (store: Store, snapshot: string) {
+  const { text } = yield* inStore(store, ['cat-file', 'commit', snapshot])
+  const paths = new Set(JSON.parse(text.slice(text.indexOf('\n\n'))) as string[])
+  return (path: string): boolean => paths.has(path) || [...parentsOf(path)].some((parent) => paths.has(`${parent}/`))
+})
+
+export const filesOf = (store: Store, snapshot: string): Effect.Effect<string[], WeftError> =>
+  Effect.map(inStore(store, ['ls-tree', '-r', '-z', '--name-only', snapshot]), fieldsOf)

@@ -1,0 +1,84 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { basename, join, relative } from 'node:path'
+import { Effect } from 'effect'
+import { isSecretFile } from '../../../common/secret-files.ts'
+import type { FolderInfo } from '../../../common/workspace.ts'
+import { projectSettings, SettingsFile } from '../../settings/index.ts'
+import { withSlashes } from '../disk.ts'
+import { branchesOf, ignoredIn } from '../git/repository.ts'
+import { fieldsOf, git } from '../git/run.ts'
+import { Sites } from '../sites.ts'
+
+/** Lock files with their install and test commands. Of each group, the first that is found counts. */
+const TOOLCHAINS: readonly (readonly (readonly [lockFile: string, install: string, test: string])[])[] = [
+  [
+    ['pnpm-lock.yaml', 'pnpm install --frozen-lockfile', 'pnpm test'],
+    ['bun.lock', 'bun install --frozen-lockfile', 'bun run test'],
+    ['bun.lockb', 'bun install --frozen-lockfile', 'bun run test'],
+    ['yarn.lock', 'yarn install --frozen-lockfile', 'yarn test'],
+    ['package-lock.json', 'npm ci', 'npm test'],
+    ['npm-shrinkwrap.json', 'npm ci', 'npm test'],
+    ['deno.lock', 'deno install --frozen', 'deno test'],
+  ],
+  [
+    ['uv.lock', 'uv sync --frozen', 'uv run pytest'],
+    ['poetry.lock', 'poetry install', 'poetry run pytest'],
+    ['pdm.lock', 'pdm sync', 'pdm run pytest'],
+    ['Pipfile.lock', 'pipenv sync --dev', 'pipenv run pytest'],
+  ],
+  [['Cargo.lock', 'cargo fetch --locked', 'cargo test']],
+  [['go.sum', 'go mod download', 'go test ./...']],
+  [['Gemfile.lock', 'bundle install', 'bundle exec rake test']],
+  [['composer.lock', 'composer install', 'composer test']],
+  [['mix.lock', 'mix deps.get', 'mix test']],
+]
+
+function commandsFor(project: string, root: string): { setup: string; check: string } {
+  // In a monorepo the lock file is at the top, and so is the install.
+  for (const folder of [project, root]) {
+    const found = TOOLCHAINS.flatMap((group) => group.filter(([file]) => existsSync(join(folder, file))).slice(0, 1))
+    if (found.length === 0) continue
+    const installs = found.map(([file, install]) =>
+      // Yarn 2 renamed the option.
+      file === 'yarn.lock' && readFileSync(join(folder, file), 'utf8').includes('__metadata:')
+        ? 'yarn install --immutable'
+        : install,
+    )
+    const climb = folder === project ? [] : [`cd ${withSlashes(relative(project, folder))}`]
+    return { setup: [...climb, ...installs].join(' && '), check: found[0]?.[2] ?? '' }
+  }
+  return { setup: '', check: '' }
+}
+
+const isEnvironmentFile = (path: string): boolean => /^(\.env($|\.)|\.dev\.vars$)/.test(basename(path))
+const isLocalConfiguration = (path: string): boolean =>
+  isEnvironmentFile(path) || isSecretFile(path) || /[.-]local\.\w+$/.test(path)
+
+/** What a worktree of this folder could start from, and what it would need in order to run the project. */
+export const inspectFolder = Effect.fnUntraced(
+  function* (project: string) {
+    const site = yield* (yield* Sites).inFolder(project)
+    const saved = projectSettings((yield* (yield* SettingsFile).current).settings, project)
+    const [branches, ignored, untracked] = yield* Effect.all(
+      [branchesOf(site), ignoredIn(site), git(site, ['ls-files', '-z', '--others', '--exclude-standard'])],
+      { concurrency: 3 },
+    )
+    const found = [...ignored.filter((path) => !path.endsWith('/')), ...fieldsOf(untracked).filter(isSecretFile)]
+      .filter(isLocalConfiguration)
+      .slice(0, 30)
+      .map((path) => withSlashes(relative(project, join(site.root, path))))
+    const proposed = commandsFor(project, site.root)
+    const info: FolderInfo = {
+      branches: branches.slice(0, 200),
+      copyable: [...new Set([...(saved.copy ?? []), ...found])],
+      settled: saved.copy !== undefined || saved.setup !== undefined,
+      preparation: {
+        copy: saved.copy ?? (saved.setup === undefined ? found.filter(isEnvironmentFile) : []),
+        setup: saved.setup ?? (saved.copy === undefined ? proposed.setup : ''),
+        check: saved.check ?? proposed.check,
+      },
+    }
+    return info
+  },
+  Effect.catch(({ message }) => Effect.succeed<FolderInfo>({ off: message })),
+)
