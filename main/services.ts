@@ -7,9 +7,11 @@ import { PolicyLayer } from './policy/index.ts'
 import { SettingsLayer } from './settings/index.ts'
 import { DataFolder } from './storage/data-folder.ts'
 import { Database } from './storage/database.ts'
+import { WorkspaceLayer } from './workspace/index.ts'
 
 /** Each layer may use those below it, and closes before them. */
 const Stack = AgentsLayer.pipe(
+  Layer.provideMerge(WorkspaceLayer),
   Layer.provideMerge(PolicyLayer),
   Layer.provideMerge(HistoryLayer),
   Layer.provideMerge(Database.layer),

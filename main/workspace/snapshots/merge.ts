@@ -1,6 +1,7 @@
 import { rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Effect } from 'effect'
+import type { WeftError } from '../../../common/errors.ts'
 import type { Conflict } from '../../../common/workspace.ts'
 import { onDisk } from '../disk.ts'
 import { obstructed } from './apply.ts'
@@ -22,7 +23,7 @@ const mergeFile = Effect.fnUntraced(function* (
   ours: Version,
   base: Version | undefined,
   theirs: Version,
-) {
+): Effect.fn.Return<Version | Omit<Conflict, 'path'>, WeftError> {
   const mode = ours.mode === base?.mode ? theirs.mode : ours.mode
   const sides = [ours, base, theirs]
   const unmergeable = { reason: 'Both changed it, and it is not text that can be merged.' }
