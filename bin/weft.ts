@@ -7,7 +7,10 @@ if (Number.parseInt(process.versions.node) < 24) {
 }
 module.enableCompileCache()
 
-const { main } = await import('../main/hosts/cli/index.ts')
-const status = await main(process.argv.slice(2))
+const args = process.argv.slice(2)
+const status =
+  args[0] === 'agent' && !args[1]?.startsWith('-')
+    ? await (await import('./agent.ts')).serveAgent(args.slice(1))
+    : await (await import('../main/hosts/cli/index.ts')).main(args)
 // Exit once the output has been taken, whatever sockets are still open.
 process.stdout.write('', () => process.exit(status))

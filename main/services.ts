@@ -4,13 +4,15 @@ import { TerminalEnvironment } from './agents/environment/index.ts'
 import { AgentsLayer } from './agents/index.ts'
 import { HistoryLayer } from './history/index.ts'
 import { PolicyLayer } from './policy/index.ts'
+import { SessionsLayer } from './sessions/index.ts'
 import { SettingsLayer } from './settings/index.ts'
 import { DataFolder } from './storage/data-folder.ts'
 import { Database } from './storage/database.ts'
 import { WorkspaceLayer } from './workspace/index.ts'
 
 /** Each layer may use those below it, and closes before them. */
-const Stack = AgentsLayer.pipe(
+const Stack = SessionsLayer.pipe(
+  Layer.provideMerge(AgentsLayer),
   Layer.provideMerge(WorkspaceLayer),
   Layer.provideMerge(PolicyLayer),
   Layer.provideMerge(HistoryLayer),

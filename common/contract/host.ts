@@ -10,6 +10,8 @@ export interface HostInfo {
   readonly platform: string
   readonly home: string
   readonly dataFolder: string
+  /** Where `weft` was typed. A launcher gives no such folder. */
+  readonly startFolder?: string
 }
 
 export type HostRequest = { readonly command: string } | { readonly folder: string }

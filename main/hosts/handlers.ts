@@ -5,9 +5,13 @@ import { AgentsHandlers } from '../agents/handlers.ts'
 import { JournalHandlers } from '../history/journal/handlers.ts'
 import { PolicyHandlers } from '../policy/handlers.ts'
 import type { Services } from '../services.ts'
+import { SessionsHandlers } from '../sessions/handlers.ts'
+import { HostHandlers } from './host-handlers.ts'
 import { SettingsHandlers } from '../settings/handlers.ts'
 
 export const Handlers = Layer.mergeAll(
+  SessionsHandlers,
+  HostHandlers,
   SettingsHandlers,
   JournalHandlers,
   PolicyHandlers,

@@ -7,6 +7,7 @@ import { USAGE, wrongUsage } from './usage.ts'
 
 // Each command loads only its own code.
 const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
+  ['run', () => import('./run/index.ts')],
   ['agents', () => import('./agents.ts')],
   ['policy', () => import('./policy.ts')],
 ])

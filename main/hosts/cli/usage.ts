@@ -10,6 +10,8 @@ export const USAGE = `Usage:
                                       Send one prompt to several agents, each in its own worktree
 
   weft agents [--json]                List agents: ready, missing, or in need of a login
+  weft agents install|uninstall ID    Keep a known agent's npm package in the data folder
+  weft agents login ID [--method ID]  Log in through the agent's own method
   weft agent ID                       Serve a bundled agent over ACP on stdio
 
   weft history list [--json]

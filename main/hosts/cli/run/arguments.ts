@@ -1,0 +1,32 @@
+import { text } from 'node:stream/consumers'
+import { Effect, Schema } from 'effect'
+import { Preset } from '../../../../common/rules.ts'
+import { parseArguments, UsageError } from '../command.ts'
+
+const wrong = (message: string): UsageError => new UsageError({ message })
+
+export const readRunArguments = Effect.fnUntraced(function* (args: readonly string[]) {
+  const { values, positionals } = yield* parseArguments(args, {
+    agent: { type: 'string', multiple: true, default: [] },
+    session: { type: 'string' },
+    cwd: { type: 'string' },
+    preset: { type: 'string' },
+    worktree: { type: 'boolean', default: false },
+    json: { type: 'boolean', default: false },
+  })
+  const { agent: agents, session, cwd, preset, worktree, json } = values
+  if (session === undefined && agents.length === 0)
+    return yield* wrong('Name an agent with --agent, or a stored session with --session.')
+  if (session !== undefined && (agents.length > 0 || cwd !== undefined || worktree)) {
+    return yield* wrong(
+      'A stored session keeps its agent and folder, so --session takes no --agent, --cwd or --worktree.',
+    )
+  }
+  if (preset !== undefined && !Schema.is(Preset)(preset))
+    return yield* wrong(`--preset is one of ${Preset.literals.join(', ')}, not "${preset}".`)
+
+  const typed = positionals.join(' ')
+  const prompt = typed === '-' ? yield* Effect.promise(() => text(process.stdin)) : typed
+  if (!prompt.trim()) return yield* wrong('The prompt is missing.')
+  return { agents, session, cwd: cwd ?? '.', preset, worktree, json, prompt }
+})

@@ -1,0 +1,88 @@
+import { createInterface } from 'node:readline/promises'
+import { Effect, Stream } from 'effect'
+import type { PendingRequest, UserAnswer } from '../../../../common/approvals.ts'
+import { Approvals } from '../../../policy/index.ts'
+import { LiveSessions } from '../../../sessions/index.ts'
+import { printable, tell } from '../command.ts'
+
+function subjectOf({ detail, name, input }: PendingRequest): string {
+  const paths = [...(detail.diffs ?? []), ...(detail.locations ?? [])].map(({ path }) => path)
+  return (
+    detail.command ??
+    detail.url ??
+    `${name} ${paths.length > 0 ? [...new Set(paths)].join(' ') : JSON.stringify(input ?? '')}`
+  )
+}
+
+const rulesOf = ({ proposed }: PendingRequest): string => proposed.map((rule) => JSON.stringify(rule)).join(', ')
+
+async function describe(request: PendingRequest): Promise<string> {
+  const { createPatch } = await import('diff')
+  const patches = (request.detail.diffs ?? []).map(
+    ({ path, oldText, newText }) =>
+      createPatch(path, oldText ?? '', newText, '', '', { timeout: 1000 }) ?? `${path} becomes:\n${newText}`,
+  )
+  const always = request.proposed.length > 0 ? [`Always would add: ${rulesOf(request)}`] : []
+  return printable(
+    ['', ...patches, `${request.agent} asks: ${subjectOf(request)}`, request.verdict.reason, ...always].join('\n'),
+  )
+}
+
+async function askOnTerminal(request: PendingRequest, signal: AbortSignal): Promise<UserAnswer> {
+  console.error(await describe(request))
+  const canRemember = request.proposed.length > 0
+  // In line mode the terminal itself turns Ctrl+C into SIGINT.
+  const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false })
+  const closed = new Promise<string>((resolve) => terminal.once('close', () => resolve('')))
+  const question = terminal.question(`Allow? [y]es, ${canRemember ? '[a]lways, ' : ''}[N]o, or a note to the agent: `, {
+    signal,
+  })
+  const reply = (await Promise.race([question, closed]).finally(() => terminal.close())).trim()
+  if (/^y(es)?$/i.test(reply)) return { allow: true }
+  if (canRemember && /^a(lways)?$/i.test(reply))
+    return { allow: true, remember: { scope: 'always', rules: request.proposed } }
+  return { allow: false, note: /^(no?|a(lways)?)?$/i.test(reply) ? undefined : reply }
+}
+
+const explainRejection = (request: PendingRequest): Effect.Effect<'nobody'> => {
+  const remedy =
+    request.proposed.length > 0
+      ? `This in policy.rules of settings.json would allow it: ${rulesOf(request)}`
+      : 'No rule can allow it.'
+  return Effect.as(
+    tell(
+      printable(`There is no terminal to ask about: ${subjectOf(request)}\n  ${request.verdict.reason}\n  ${remedy}`),
+    ),
+    'nobody',
+  )
+}
+
+/** Puts each waiting request to the user, one at a time, until the scope closes. */
+export const answerRequests = Effect.gen(function* () {
+  const approvals = yield* Approvals
+  const live = yield* LiveSessions
+  const interactive = process.stdin.isTTY && process.stderr.isTTY
+
+  const settle = (request: PendingRequest): Effect.Effect<void> =>
+    (interactive ? Effect.promise((signal) => askOnTerminal(request, signal)) : explainRejection(request)).pipe(
+      Effect.flatMap((answer: UserAnswer | 'nobody') => approvals.answer(request.id, answer)),
+      Effect.catch((error) => Effect.andThen(tell(error.message), settle(request))),
+    )
+
+  yield* approvals.pending.pipe(
+    Stream.map(([oldest]) => oldest),
+    Stream.changesWith((a, b) => a?.id === b?.id),
+    Stream.switchMap((request) => (request ? Stream.fromEffect(settle(request)) : Stream.empty)),
+    Stream.runDrain,
+    Effect.forkScoped,
+  )
+
+  const declineForms = Effect.fnUntraced(function* (sessionId: string) {
+    const session = live.find(sessionId)
+    for (const { id, message } of session?.state.now.questions ?? []) {
+      session?.questions.answer(id, undefined)
+      yield* tell(printable(`Declined, since forms are answered in the window: ${message}`))
+    }
+  })
+  yield* Effect.forkScoped(Stream.runForEach(yield* live.subscribe, declineForms))
+})

@@ -1,0 +1,136 @@
+import { Effect, Exit, Queue, Scope, Semaphore } from 'effect'
+import type { WeftError } from '../../common/errors.ts'
+import type { SessionRecord } from '../../common/sessions.ts'
+import { Agents, type OpenSession } from '../agents/index.ts'
+import { Journal, SessionStore, type StoredControls } from '../history/index.ts'
+import { Secrets } from '../settings/index.ts'
+import { accountOf, Workspace } from '../workspace/index.ts'
+import type { Gate } from './gate.ts'
+import type { LiveState } from './live-state.ts'
+import type { Questions } from './questions.ts'
+import type { Recorder } from './recorder.ts'
+import { titleOf } from './title.ts'
+
+/** More than an account has room for. */
+const ITEMS_RECALLED = { first: 10, last: 1000 }
+
+export interface SessionParts {
+  readonly id: string
+  readonly state: LiveState
+  readonly recorder: Recorder
+  readonly gate: Gate
+  readonly questions: Questions
+}
+
+/** A session's link to its agent, made when it is needed and made again when it has gone stale. */
+export interface Attachment {
+  readonly open: Effect.Effect<OpenSession, WeftError>
+  /** The agent's session as it is, for use while a turn runs. */
+  readonly current: () => OpenSession | undefined
+  readonly close: Effect.Effect<void>
+  readonly saveControls: Effect.Effect<void>
+}
+
+export const makeAttachment = Effect.fnUntraced(function* ({ id, state, recorder, gate, questions }: SessionParts) {
+  const agents = yield* Agents
+  const journal = yield* Journal
+  const store = yield* SessionStore
+  const workspace = yield* Workspace
+  const { redactor } = yield* Secrets
+  const sessionScope = yield* Effect.scope
+  const inOrder = (yield* Semaphore.make(1)).withPermits(1)
+  const controlsChanged = yield* Queue.sliding<void>(1)
+  let attached: { agent: OpenSession; scope: Scope.Closeable; foreignWrites: number } | undefined
+  let unsavedControls: StoredControls | undefined
+
+  const saveControls = Effect.gen(function* () {
+    const controls = redactor.data(unsavedControls)
+    unsavedControls = undefined
+    if (!controls) return
+    yield* store.mergeControls(id, controls)
+    const title = titleOf(controls.title ?? '')
+    if (title) yield* store.update(id, ({ renamed }) => (renamed ? {} : { title }))
+  }).pipe(Effect.catch((error) => Effect.logWarning(error.message)))
+  yield* Queue.take(controlsChanged).pipe(
+    Effect.andThen(saveControls),
+    Effect.andThen(Effect.sleep('50 millis')),
+    Effect.forever,
+    Effect.forkScoped,
+  )
+
+  /** Stored with the session, since the agent's new, empty session would load without complaint after a restart. */
+  const prepareHandoff = Effect.fnUntraced(function* ({ handoff }: SessionRecord) {
+    const last = yield* journal.page(id, { count: ITEMS_RECALLED.last })
+    const first = yield* journal.page(id, {
+      count: ITEMS_RECALLED.first,
+      end: Math.min(ITEMS_RECALLED.first, last.items[0]?.index ?? 0),
+    })
+    const items = [...first.items, ...last.items]
+    if (handoff || !items.some((item) => item.type === 'prompt')) return
+    yield* store.update(id, { handoff: accountOf(items) })
+    const description = 'Weft gives it an account of the conversation so far with the next prompt.'
+    recorder.add([
+      {
+        type: 'update',
+        update: { kind: 'notice', severity: 'warning', title: 'The agent lost its context', description },
+      },
+    ])
+  })
+
+  const attach = Effect.fnUntraced(function* (record: SessionRecord) {
+    const agent = yield* agents.open(record, {
+      onPermission: gate.onPermission,
+      onQuestion: questions.onQuestion,
+      onParts(parts) {
+        recorder.add(parts)
+        Effect.runFork(gate.watch(parts))
+      },
+      onControls(controls, looseMode) {
+        unsavedControls = controls
+        Queue.offerUnsafe(controlsChanged, undefined)
+        state.set({ looseMode })
+      },
+    })
+    yield* Effect.addFinalizer(() =>
+      Effect.andThen(
+        saveControls,
+        Effect.sync(() => state.set({ looseMode: undefined })),
+      ),
+    )
+    if (agent.contextLost) yield* Effect.uninterruptible(prepareHandoff(record))
+    const { controls, looseMode } = yield* agent.handle.snapshot
+    unsavedControls = { ...controls, accepts: agent.accepts }
+    state.set({ looseMode })
+    yield* saveControls
+    yield* store.setAgentSessionId(id, agent.handle.sessionId)
+    return agent
+  })
+
+  const close = Effect.suspend(() => {
+    const scope = attached?.scope
+    attached = undefined
+    return scope ? Scope.close(scope, Exit.void) : Effect.void
+  })
+
+  const open = Effect.gen(function* () {
+    // After a turn in another process, this process's agent no longer knows the whole conversation.
+    if (attached?.foreignWrites === recorder.foreignWrites() && !(yield* attached.agent.stale)) return attached.agent
+    yield* close
+    yield* workspace.ready(yield* store.get(id))
+    const scope = yield* Scope.fork(sessionScope)
+    const agent = yield* attach(yield* store.get(id)).pipe(
+      Scope.provide(scope),
+      Effect.onError(() => Scope.close(scope, Exit.void)),
+    )
+    attached = { agent, scope, foreignWrites: recorder.foreignWrites() }
+    return agent
+  })
+
+  const attachment: Attachment = {
+    open: inOrder(open),
+    current: () => attached?.agent,
+    close: inOrder(close),
+    saveControls,
+  }
+  return attachment
+})

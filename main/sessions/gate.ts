@@ -1,0 +1,123 @@
+import { Effect } from 'effect'
+import type { ToolRequest } from '../../common/approvals.ts'
+import type { AgentPart, Approval } from '../../common/transcript/index.ts'
+import { SessionStore } from '../history/index.ts'
+import type { PermissionCallback } from '../kit/index.ts'
+import { Approvals, type Decision } from '../policy/index.ts'
+import type { LiveState } from './live-state.ts'
+import type { Recorder } from './recorder.ts'
+
+/** What the agent has not been told about the rejections of a turn. ACP's answer has no room for a reason. */
+export interface Rejections {
+  /** Set when the agent ended its turn at a rule's rejection. */
+  readonly stoppedBy?: string
+  readonly notes: readonly string[]
+}
+
+/** Puts a session's tool calls before the policy, and records what it said. */
+export interface Gate {
+  readonly onPermission: PermissionCallback
+  /** Follows the agent's parts, to report the calls that ran without asking. Call it after they are added to the recorder. */
+  watch(parts: readonly AgentPart[]): Effect.Effect<void>
+  takeRejections(): Rejections
+}
+
+const subjectOf = ({ detail, title, name }: ToolRequest): string => detail.command ?? title ?? name
+
+export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder: Recorder, state: LiveState) {
+  const approvals = yield* Approvals
+  const store = yield* SessionStore
+  const unasked = new Map<string, ToolRequest & { ran?: boolean }>()
+  const asked = new Set<string>()
+  let stoppedBy: string | undefined
+  let notes: string[] = []
+
+  const record = (toolCallId: string, approval: Approval): void =>
+    recorder.add([{ type: 'approval', toolCallId, approval }])
+
+  const placed = Effect.fnUntraced(function* (toolCallId: string, request: ToolRequest) {
+    yield* recorder.flush
+    return { ...request, toolCallId, item: recorder.itemOf(toolCallId), session: yield* store.get(sessionId) }
+  })
+
+  function noteRejection(request: ToolRequest, { by, reason, note }: Decision): void {
+    stoppedBy =
+      by === 'policy' ? `My permission policy rejected this call: ${subjectOf(request)}\n${reason}` : undefined
+    if (note) notes.push(`I rejected this call: ${subjectOf(request)}\n${note}`)
+  }
+
+  const onPermission: PermissionCallback = Effect.fnUntraced(function* ({ toolCall, allowOptionId }) {
+    const { callId, toolName: name, title, rawInput: input, detail } = toolCall
+    const request = { name, title, input, detail }
+    asked.add(callId)
+    unasked.delete(callId)
+    let waiting = 0
+    const onWaiting = (reason: string): void => {
+      record(callId, { state: 'waiting', reason })
+      state.set({ waiting: state.now.waiting + 1 - waiting })
+      waiting = 1
+    }
+    const decision = yield* approvals.decide({ ...(yield* placed(callId, request)), onWaiting }).pipe(
+      Effect.onInterrupt(() =>
+        Effect.sync(() => record(callId, { state: 'withdrawn', reason: 'The request was withdrawn.' })),
+      ),
+      Effect.ensuring(Effect.sync(() => state.set({ waiting: state.now.waiting - waiting }))),
+    )
+    if (decision.allowed && allowOptionId === undefined) {
+      // A lasting grant would hide later calls from the policy.
+      record(callId, { state: 'rejected', by: 'policy', reason: 'The agent offered no way to allow this call alone.' })
+      return undefined
+    }
+    record(callId, { state: decision.allowed ? 'allowed' : 'rejected', by: decision.by, reason: decision.reason })
+    if (decision.allowed && allowOptionId !== undefined) return { optionId: allowOptionId }
+    noteRejection(request, decision)
+    return undefined
+  })
+
+  const report = Effect.fnUntraced(
+    function* (toolCallId: string, request: ToolRequest) {
+      const reason = yield* approvals.observe(yield* placed(toolCallId, request))
+      if (reason) record(toolCallId, { state: 'flagged', reason })
+    },
+    Effect.catch((error) => Effect.logWarning(error.message)),
+  )
+
+  /** Gives the call that this part ends, if it ran unasked. */
+  function follow(part: AgentPart): readonly [string, ToolRequest] | undefined {
+    if (part.type === 'tool-input-start' || (part.type === 'text-delta' && part.delta.trim())) stoppedBy = undefined
+    if (!('toolCallId' in part) || asked.has(part.toolCallId)) return undefined
+    const id = part.toolCallId
+    const call = unasked.get(id)
+    if (part.type === 'tool-input-start' || part.type === 'tool-input-available') {
+      const { input, detail = { kind: 'other' } } = part.type === 'tool-input-available' ? part : {}
+      unasked.set(id, { name: part.toolName, title: part.title, input, detail, ran: call?.ran })
+    } else if (call && part.type === 'tool-output-partial') {
+      call.ran = true
+    } else if (call && unasked.delete(id)) {
+      // A failure with no output and no exit status is a call that the agent itself refused to run.
+      if (
+        call.ran ||
+        part.type === 'tool-output-available' ||
+        (part.type === 'tool-output-error' && part.exitCode !== undefined)
+      )
+        return [id, call]
+    }
+    return undefined
+  }
+
+  const gate: Gate = {
+    onPermission,
+    watch(parts) {
+      const ran = parts.map(follow).filter((call) => call !== undefined)
+      return Effect.forEach(ran, (call) => report(...call), { discard: true })
+    },
+    takeRejections() {
+      const taken = { stoppedBy, notes }
+      stoppedBy = undefined
+      notes = []
+      asked.clear()
+      return taken
+    },
+  }
+  return gate
+})

@@ -1,0 +1,44 @@
+import { Effect, Record } from 'effect'
+import { SessionStore } from '../history/index.ts'
+import { projectKey, projectSettings, SettingsFile } from '../settings/index.ts'
+import type { LiveSession } from './live-session.ts'
+
+export interface OptionChoice {
+  readonly optionId: string
+  readonly value: string | boolean
+  /** Whether sessions of this agent in this project start in this mode from now on. */
+  readonly remember?: boolean
+}
+
+export const setOption = Effect.fnUntraced(function* (
+  { id, state, attachment }: LiveSession,
+  { optionId, value, remember }: OptionChoice,
+) {
+  const store = yield* SessionStore
+  const settingsFile = yield* SettingsFile
+  const agent = (state.now.phase === 'idle' ? undefined : attachment.current()) ?? (yield* attachment.open)
+  const before = yield* agent.handle.snapshot
+  yield* Effect.catch(agent.handle.setOption(optionId, value), (error) =>
+    Effect.flatMap(agent.explain(error), Effect.fail),
+  )
+  yield* attachment.saveControls
+
+  // A mode that asks less ends with the agent's session, unless the user keeps it for the project.
+  const { looseMode } = yield* agent.handle.snapshot
+  const isMode = before.controls.options?.some((option) => option.id === optionId && option.category === 'mode')
+  const loosens = looseMode !== undefined && (isMode || looseMode !== before.looseMode)
+  const record = yield* store.update(id, ({ choices = {} }) => ({
+    choices: loosens ? Record.remove(choices, optionId) : { ...choices, [optionId]: value },
+  }))
+
+  if (!isMode || remember === undefined) return
+  yield* settingsFile.update((settings) => {
+    if (!remember && projectSettings(settings, record.project).modes?.[record.agent] === undefined) return []
+    return [
+      {
+        path: ['projects', projectKey(settings, record.project), 'modes', record.agent],
+        value: remember ? value : undefined,
+      },
+    ]
+  })
+})

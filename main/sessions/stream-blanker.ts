@@ -1,0 +1,31 @@
+import type { Redactor } from '../settings/index.ts'
+
+/** So few characters give no key away, and holding them back would clip ordinary words. */
+const HARMLESS = 3
+
+/** Blanks keys in text that arrives in pieces, also when a key is split between two. */
+export class StreamBlanker {
+  readonly #redactor: Redactor
+  /** The end of the text, while it could be the start of a key, and how much of that end has been passed on. */
+  #tail = ''
+  #passed = 0
+
+  constructor(redactor: Redactor) {
+    this.#redactor = redactor
+  }
+
+  next(piece: string): string {
+    const text = this.#redactor.text(this.#tail + piece)
+    const from = text.startsWith(this.#tail.slice(0, this.#passed)) ? this.#passed : 0
+    const tailStart = text.length - this.#redactor.undecidedTail(text)
+    const to = Math.max(from, Math.min(text.length, tailStart + HARMLESS))
+    this.#tail = text.slice(tailStart)
+    this.#passed = to - tailStart
+    return text.slice(from, to)
+  }
+
+  /** What was held back, once the text has ended. */
+  rest(): string {
+    return this.#tail.slice(this.#passed)
+  }
+}
