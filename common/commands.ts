@@ -34,6 +34,7 @@ const table = {
   'side.inspector': { title: 'Inspect the connection', menu: 'View' },
 
   'session.compose': { title: 'Go to the message box', menu: 'Session', shortcut: 'Mod+L', browserShortcut: 'Alt+L' },
+  'session.approval': { title: 'Go to the waiting request', menu: 'Session', shortcut: 'Mod+J' },
   'session.stop': { title: 'Stop the turn', menu: 'Session', shortcut: 'Mod+.' },
   'session.stopAll': { title: 'Stop all agents', menu: 'Session', shortcut: 'Mod+Shift+.' },
   'session.replay': { title: 'Replay', menu: 'Session', shortcut: 'Mod+Shift+Y' },

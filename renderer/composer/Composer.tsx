@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useRef } from 'react'
 import type { SessionState } from '../../common/sessions.ts'
 import { useAgentName } from '../agents/index.ts'
 import { isRunning, loadDraft, openView, setPane, shortcutOf, useDraftValue } from '../app/index.ts'
+import { PresetPicker } from '../approvals/index.ts'
 import { call } from '../connection/index.ts'
 import { attempt, Banner, Button, IconButton } from '../ui/index.ts'
 import { AttachmentChips } from './AttachmentChips.tsx'
@@ -110,6 +111,7 @@ export function Composer({ state }: { readonly state: SessionState }): ReactNode
         />
         <div className={styles.toolbar}>
           <SessionOptions state={state} />
+          <PresetPicker sessionId={sessionId} />
           <LooseModeBadge state={state} />
           <span className={styles.spacer} />
           <ContextMeter context={state.controls.context} />

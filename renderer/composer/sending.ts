@@ -4,6 +4,7 @@ import type { SessionState } from '../../common/sessions.ts'
 import type { Failure } from '../../common/transcript/index.ts'
 import { askToNotify, getDraft, sendDraft, setDraft } from '../app/index.ts'
 import { call } from '../connection/index.ts'
+import { followLatest } from '../transcript/index.ts'
 import { readAttachment, toBlocks } from './attachments.ts'
 
 interface Contact {
@@ -44,6 +45,7 @@ export async function send(sessionId: string, accepts: SessionState['accepts']):
     if (blocks.length === 0) return
     clearFailure(sessionId)
     askToNotify()
+    followLatest(sessionId)
     await sendDraft(sessionId, () => call('sessions.prompt', { sessionId, blocks }))
   } catch (error) {
     fail(sessionId, error)

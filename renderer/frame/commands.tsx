@@ -8,6 +8,7 @@ import {
   shortPath,
   useArrangement,
 } from '../app/index.ts'
+import { goToRequest } from '../approvals/index.ts'
 import { subscribe } from '../connection/index.ts'
 import { openNewSession, startTour } from '../new-session/index.ts'
 import { Palette } from '../palette/index.ts'
@@ -21,6 +22,7 @@ const behaviours: Behaviours = {
   ...sessionCommands,
   'session.new': { run: () => openNewSession() },
   'session.fanOut': { run: () => openNewSession() },
+  'session.approval': { run: goToRequest },
   'view.settings': { run: () => openView({ type: 'settings' }) },
   'view.history': { run: () => openView({ type: 'history' }) },
   'view.inbox': { run: () => openView({ type: 'inbox' }) },

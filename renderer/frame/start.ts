@@ -1,4 +1,5 @@
 import { connected, followEnvironment, followSessions, restoreArrangement } from '../app/index.ts'
+import { followRequests } from '../approvals/index.ts'
 import { followTheme } from '../settings/index.ts'
 import { startAddress } from './address.ts'
 import { startAttention } from './attention.ts'
@@ -9,6 +10,7 @@ export function startWindow(): void {
   followTheme()
   followEnvironment()
   followSessions()
+  followRequests()
   void connected().then(restoreArrangement)
   startCommands()
   startAddress()

@@ -8,6 +8,7 @@ import { useFeed } from '../connection/index.ts'
 import { Transcript } from '../transcript/index.ts'
 import { Banner, ErrorBoundary } from '../ui/index.ts'
 import { Greeting, Notices, Working } from './notices.tsx'
+import { PlanBar } from './PlanBar.tsx'
 import { QuestionForm } from './QuestionForm.tsx'
 import styles from './SessionPane.module.css'
 import { SidePanel } from './SidePanel.tsx'
@@ -45,6 +46,7 @@ function Conversation({ session }: { readonly session: SessionSummary }): ReactN
       </div>
       <div className={styles.dock}>
         {error && <Banner tone="danger">{error.message}</Banner>}
+        <PlanBar sessionId={sessionId} />
         <Notices state={state} />
         {state.questions.slice(0, 1).map((question) => (
           <QuestionForm key={question.id} sessionId={sessionId} question={question} />

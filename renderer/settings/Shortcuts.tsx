@@ -24,6 +24,13 @@ const groups: Readonly<Record<string, readonly Line[]>> = {
     ['The agent’s commands', '/'],
   ],
   Session: inMenus('Session', 'Edit'),
+  'In an approval card': [
+    ['Allow', 'Y'],
+    ['Allow for this session', 'S'],
+    ['Always allow', 'A'],
+    ['Reject', 'N'],
+    ['Reject with a note', 'W'],
+  ],
   'Tabs and panes': [...inMenus('Window'), ['Go to a tab', 'Mod+1…9']],
 }
 

@@ -12,6 +12,7 @@ import {
   useSessionStore,
   type View,
 } from '../app/index.ts'
+import { usePendingCount } from '../approvals/index.ts'
 import { Badge, Button, cx, Kbd, Logo, Menu, Splitter } from '../ui/index.ts'
 import { SessionList } from './SessionList.tsx'
 import styles from './Sidebar.module.css'
@@ -61,7 +62,7 @@ function Running(): ReactNode {
 export function Sidebar(): ReactNode {
   const width = useArrangement((state) => state.sidebarWidth)
   const narrow = useArrangement((state) => state.sidebarHidden)
-  const waiting = useSessionStore(({ list }) => list.filter((session) => session.activity === 'waiting').length)
+  const waiting = usePendingCount()
   return (
     <nav aria-label="Sidebar" className={cx(styles.sidebar, narrow && styles.narrow)} style={narrow ? {} : { width }}>
       <div className={styles.top}>

@@ -12,7 +12,8 @@ import {
   statusLabel,
   useSession,
 } from '../app/index.ts'
-import { AgentMark, type MenuEntry, openContextMenu } from '../ui/index.ts'
+import { usePendingCount } from '../approvals/index.ts'
+import { AgentMark, Badge, type MenuEntry, openContextMenu } from '../ui/index.ts'
 import { dockApi, splitOff } from './dock.ts'
 import { closeOthers } from './tab-commands.ts'
 import styles from './Tabs.module.css'
@@ -38,6 +39,7 @@ function tabMenu(sessionId: string): MenuEntry[] {
 export function SessionTab({ api }: IDockviewPanelHeaderProps): ReactNode {
   const session = useSession(api.id)
   const agentName = useAgentName(session?.agent ?? '')
+  const requests = usePendingCount(api.id)
   const title = sessionTitle(session)
   const name = [title, agentName, session && statusLabel(session)].filter(Boolean).join(', ')
   useEffect(() => api.setTitle(name), [api, name])
@@ -68,7 +70,7 @@ export function SessionTab({ api }: IDockviewPanelHeaderProps): ReactNode {
     >
       <AgentMark agent={session?.agent ?? ''} />
       <span className="truncate">{title}</span>
-      {session && <SessionStatus session={session} />}
+      {requests > 0 ? <Badge tone="warning">{requests}</Badge> : session && <SessionStatus session={session} />}
       {/* A tab may not hold a button. From the keyboard, Delete closes it. */}
       <span
         className={styles.close}
