@@ -141,3 +141,7 @@ export interface FoundFile {
 /** A renamed file has two. */
 export const pathsOf = ({ path, from }: Pick<FileChange, 'path' | 'from'>): [string, ...string[]] =>
   from === undefined ? [path] : [from, path]
+
+export const RUN_LIMIT = 12
+
+export type HandOffPurpose = 'continue' | 'fork' | 'review'

@@ -49,8 +49,8 @@ const make = Effect.gen(function* () {
       ),
   })
   return FileFinder.of({
-    find: (folder, query) =>
-      Effect.map(Cache.get(listings, folder), (best) =>
+    find: (folder, query, model = folder) =>
+      Effect.map(Cache.get(listings, model), (best) =>
         best(query, RESULTS).map((path) => ({ path, absolute: join(folder, path) })),
       ),
   })
@@ -59,7 +59,9 @@ const make = Effect.gen(function* () {
 /** Looks files up for @-mentions. */
 export class FileFinder extends Context.Service<
   FileFinder,
-  { find(folder: string, query: string): Effect.Effect<readonly FoundFile[]> }
+  {
+/** `model` is listed in place of a folder that is not there now, such as a closed worktree. */
+find(folder: string, query: string, model?: string): Effect.Effect<readonly FoundFile[]> }
 >()('weft/FileFinder') {
   static readonly layer = Layer.effect(FileFinder, make)
 }

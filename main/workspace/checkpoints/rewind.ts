@@ -31,6 +31,7 @@ export const planRewind = Effect.fnUntraced(function* (session: SessionRecord, c
   return plan
 })
 
+/** Gives the checkpoint that undoes it, and whether the files were the session's own and not a keep in the user's folder. */
 export const rewind = Effect.fnUntraced(function* (
   session: SessionRecord,
   { checkpoint, seen, paths }: { checkpoint: number; seen: string; paths: readonly string[] },
@@ -61,10 +62,11 @@ export const rewind = Effect.fnUntraced(function* (
     }
     const label = span.kind === 'turn' ? `Rewind to before “${span.label}”` : `Undo of a ${span.kind}`
     const overwritten = edits.map(({ path }) => path).filter((path) => authors.get(path) !== 'session')
-    return yield* applyUndoably(
+    const undo = yield* applyUndoably(
       site,
       { sessionId: session.id, kind: 'rewind', label, before: from, overwritten },
       edits,
     )
+    return { undo, own: !worktree || files.worktree !== undefined }
   }).pipe((yield* Sites).locked(site))
 })

@@ -1,19 +1,23 @@
 import { randomBytes } from 'node:crypto'
+import { existsSync } from 'node:fs'
 import { mkdir, rm } from 'node:fs/promises'
 import { basename, dirname, join, relative } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
+import type { SessionRecord } from '../../../common/sessions.ts'
 import { DataFolder } from '../../storage/data-folder.ts'
+import { spansOf } from '../checkpoints/rows.ts'
 import { onDisk } from '../disk.ts'
 import { commitOf } from '../git/repository.ts'
 import { git } from '../git/run.ts'
+import { filesOfSession, present } from '../session-files.ts'
 import { Sites } from '../sites.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
 import { freeBranch } from './branch-name.ts'
 import { checkOut, overlay, unregister } from './checkout.ts'
 import { addWorktree, type Worktree } from './rows.ts'
 
-export interface WorktreeRequest {
+interface WorktreeRequest {
   /** The user's folder, with links resolved. */
   readonly project: string
   readonly branch: string
@@ -68,4 +72,19 @@ export const createWorktree = Effect.fnUntraced(function* (request: WorktreeRequ
       })
     }).pipe(Effect.onError(() => Effect.ignore(undo)))
   }).pipe(sites.locked(site))
+})
+
+/** A worktree with a session's files as they were after the turn that holds `item`, or as they are now. */
+export const forkWorktree = Effect.fnUntraced(function* (session: SessionRecord, item: number | undefined, branch: string) {
+  const source = yield* filesOfSession(session)
+  const { site, worktree: parent } = source
+  const turns = (yield* spansOf(session.id)).filter(({ kind }) => kind === 'turn')
+  const index = turns.findLastIndex((turn) => (turn.item ?? 0) <= (item ?? -1))
+  if (item !== undefined && index < 0) {
+    return yield* new WeftError({ message: 'That turn has no checkpoint, so the fork cannot have the files of that time.' })
+  }
+  const then = index < 0 ? undefined : (turns[index]?.after ?? turns[index + 1]?.before)
+  const files = then ?? (yield* (yield* Sites).locked(site)(present(source)))
+  const base = existsSync(site.root) ? yield* commitOf(site, 'HEAD') : parent?.head
+  return yield* createWorktree({ project: session.project, branch, base, files, parent })
 })

@@ -1,0 +1,94 @@
+import { Effect } from 'effect'
+import type { RunsRequest } from '../../common/contract/workspace.ts'
+import { WeftError } from '../../common/errors.ts'
+import type { SessionRecord } from '../../common/sessions.ts'
+import { RUN_LIMIT } from '../../common/workspace.ts'
+import { Agents } from '../agents/index.ts'
+import { SessionStore } from '../history/index.ts'
+import { existingFolder, type NewSession, Sessions } from '../sessions/index.ts'
+import { Secrets } from '../settings/index.ts'
+import {
+  createWorktree,
+  folderIn,
+  inspectFolder,
+  joinWorktree,
+  listed,
+  slugOf,
+  type Worktree,
+  worktreeOf,
+  Worktrees,
+} from '../workspace/index.ts'
+
+/** Makes a session that works in a worktree. */
+export const createSessionIn = Effect.fnUntraced(function* (worktree: Worktree, request: NewSession) {
+  const { root, branch, project } = worktree
+  const session = yield* (yield* Sessions).create({ ...request, cwd: folderIn(worktree), project, worktree: { root, branch } })
+  yield* joinWorktree(root, session.id)
+  return session
+})
+
+/** Makes the sessions of a fan-out, or one session with a worktree. Their set-up begins at once. */
+export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree, preset, topic = '' }: RunsRequest) {
+  if (runs.length > RUN_LIMIT) return yield* new WeftError({ message: `One prompt can go to ${RUN_LIMIT} runs at most.` })
+  const sessions = yield* Sessions
+  const project = yield* existingFolder(folder)
+  for (const { agent } of runs) {
+    yield* (yield* Agents).require(agent)
+    if (agent === 'tour' && worktree) return yield* new WeftError({ message: 'The tour has a folder of its own, and takes no worktree.' })
+  }
+  const group = runs.length > 1 ? crypto.randomUUID() : undefined
+  const notes: string[] = []
+
+  const info = worktree && (yield* inspectFolder(project))
+  if (info?.off !== undefined) {
+    if (!group) return yield* new WeftError({ message: `There can be no worktree: ${info.off}` })
+    notes.push(`There can be no worktrees, so the runs share the folder and can only read it: ${info.off}`)
+  } else if (info && !info.settled) {
+    const { copy, setup } = info.preparation
+    const proposed = { ...(copy.length > 0 && { copy }), ...(setup && { setup }) }
+    const needs = listed([...copy, ...(setup ? [setup] : [])])
+    if (needs) {
+      notes.push(`The worktrees may need ${needs}. To allow that, add to settings.json: "projects": ${JSON.stringify({ [project]: proposed })}`)
+    }
+  }
+
+  const subject = slugOf((yield* Secrets).redactor.text(topic))
+  const created: SessionRecord[] = []
+  const createRun = Effect.fnUntraced(function* (run: RunsRequest['runs'][number]) {
+    if (!worktree || info?.off !== undefined) {
+      return yield* sessions.create({ ...run, group, cwd: project, preset: worktree ? 'read-only' : preset })
+    }
+    const chosen = worktree.branch?.trim()
+    const who = slugOf([run.agent, ...Object.values(run.choices ?? {})].join(' ')) || 'run'
+    const own = yield* createWorktree({
+      project,
+      base: worktree.base || undefined,
+      branch: chosen ? (group ? `${chosen}-${who}` : chosen) : `weft/${subject ? `${subject}-` : ''}${who}`,
+      exact: Boolean(chosen) && !group,
+    })
+    return yield* createSessionIn(own, { ...run, group, preset })
+  })
+  yield* Effect.forEach(runs, (run) => Effect.map(createRun(run), (session) => created.push(session))).pipe(
+    Effect.onError(() => Effect.forEach(created, ({ id }) => Effect.ignore(sessions.delete(id)))),
+  )
+  for (const session of created) if (session.worktree) yield* (yield* Worktrees).start(session.worktree.root)
+  return { sessions: created, group, notes }
+})
+
+/** Sends one prompt to each run that is still in the running. One that refuses it does not hold up the others. */
+export const followUp = Effect.fnUntraced(function* (group: string, text: string) {
+  const sessions = yield* Sessions
+  const all = yield* (yield* SessionStore).inGroup(group)
+  const live = yield* Effect.filter(all, (session) => Effect.map(worktreeOf(session), (own) => own?.outcome !== 'discarded'))
+  if (live.length === 0) return yield* new WeftError({ message: 'Every run has been discarded. Restore one to go on.' })
+  const refusals = yield* Effect.forEach(
+    live,
+    ({ id, agent }) =>
+      Effect.match(sessions.prompt(id, [{ type: 'text', text }]), {
+        onSuccess: () => [],
+        onFailure: ({ message }) => [{ sessionId: id, message: `${agent}: ${message}` }],
+      }),
+    { concurrency: 'unbounded' },
+  )
+  return refusals.flat()
+})

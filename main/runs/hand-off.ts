@@ -1,0 +1,81 @@
+import { Effect } from 'effect'
+import { WeftError } from '../../common/errors.ts'
+import type { SessionRecord } from '../../common/sessions.ts'
+import { type HandOffPurpose, pathsOf } from '../../common/workspace.ts'
+import { Agents } from '../agents/index.ts'
+import { Journal } from '../history/index.ts'
+import { type NewSession, Sessions } from '../sessions/index.ts'
+import { Secrets } from '../settings/index.ts'
+import {
+  abridge,
+  ACCOUNT_LIMIT,
+  accountOf,
+  changesOf,
+  filesOfSession,
+  forkWorktree,
+  patchOf,
+  slugOf,
+  worktreeOf,
+  Worktrees,
+} from '../workspace/index.ts'
+import { createSessionIn } from './fan-out.ts'
+
+const DIFF_LIMIT = 60_000
+const REVIEWED_FILES = 200
+/** Leaves room for what the user adds to an account. */
+const CARRIED_LIMIT = 2 * (ACCOUNT_LIMIT + DIFF_LIMIT)
+const REVIEW_PROMPT =
+  'Review these changes. Look for bugs, missed cases and anything that does not do what was asked. Read the files where you need to, and change nothing. List your findings with file and line, the most serious first.'
+const TITLES: Record<HandOffPurpose, string> = { continue: '', fork: 'Fork: ', review: 'Review: ' }
+
+const diffForReview = Effect.fnUntraced(function* (session: SessionRecord) {
+  const { root, from, to, files } = yield* changesOf(session)
+  if (files.length === 0) return yield* new WeftError({ message: 'This session has changed no files, so there is nothing to review.' })
+  const shown = files.slice(0, REVIEWED_FILES)
+  const patch = yield* patchOf((yield* filesOfSession(session)).site, from, to, shown.flatMap(pathsOf))
+  const names = abridge(files.map(({ path, status }) => `- ${path} (${status})`).join('\n'), 6000)
+  return `These files changed, in ${root}:\n${names}\n\nThe diff:\n${abridge(patch, DIFF_LIMIT)}`
+})
+
+/** What a hand-off would carry, for the user to see and edit. */
+export const accountFor = Effect.fnUntraced(function* (session: SessionRecord, { item, review }: { item?: number; review?: boolean }) {
+  const items = yield* (yield* Journal).items(session.id)
+  const next = item === undefined ? undefined : items.find(({ type, index }) => type === 'prompt' && index > item)
+  // A session that was handed an account and has not yet run passes that account on.
+  const account = accountOf(items.filter(({ index }) => index < (next?.index ?? Infinity))) || (session.handoff ?? '')
+  return review ? `${account}\n\n${(yield* Secrets).redactor.text(yield* diffForReview(session))}`.trim() : account
+})
+
+interface HandOff {
+  readonly agent: string
+  readonly account: string
+  readonly purpose: HandOffPurpose
+  readonly item?: number
+  readonly worktree?: boolean
+}
+
+/** Makes the session that takes over, on the same files unless a fork asks for its own. A review starts at once. */
+export const handOff = Effect.fnUntraced(function* (source: SessionRecord, { agent, account, purpose, item, worktree }: HandOff) {
+  if (account.length > CARRIED_LIMIT) {
+    return yield* new WeftError({ message: `The account is longer than ${CARRIED_LIMIT} characters. Shorten it.` })
+  }
+  if (agent === 'tour') return yield* new WeftError({ message: 'The tour follows a script, and cannot take a session over.' })
+  yield* (yield* Agents).require(agent)
+  const sessions = yield* Sessions
+  const request: NewSession = {
+    agent,
+    title: source.title && TITLES[purpose] + source.title,
+    handoff: (yield* Secrets).redactor.text(account.trim()) || undefined,
+    preset: purpose === 'review' ? 'read-only' : source.preset,
+    choices: agent === source.agent && purpose === 'fork' ? source.choices : undefined,
+  }
+  const own = worktree
+    ? yield* forkWorktree(source, item, `weft/${slugOf(source.title) || 'session'}-fork`)
+    : yield* worktreeOf(source)
+  const session = yield* own ? createSessionIn(own, request) : sessions.create({ ...request, cwd: source.cwd, project: source.project })
+  if (own && worktree) yield* (yield* Worktrees).start(own.root)
+  if (purpose === 'review') {
+    yield* Effect.tapError(sessions.prompt(session.id, [{ type: 'text', text: REVIEW_PROMPT }]), () => Effect.ignore(sessions.delete(session.id)))
+  }
+  return session.id
+})
