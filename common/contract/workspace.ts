@@ -85,7 +85,11 @@ export const WorkspaceContract = RpcGroup.make(
   ),
   call('runs.compare', { group: String }, result<readonly RunSummary[]>()),
   /** Sends a prompt to every run of the group that has not been discarded. Gives those that refused it. */
-  call('runs.followUp', { group: String, text: NonEmptyString }, result<readonly { readonly sessionId: string; readonly message: string }[]>()),
+  call(
+    'runs.followUp',
+    { group: String, text: NonEmptyString },
+    result<readonly { readonly sessionId: string; readonly message: string }[]>(),
+  ),
   /** A bounded account of the conversation, up to the end of the turn that holds `item`, or of its changes for a review. */
   call('runs.account', { sessionId, item: optional(Int), review: optional(Boolean) }, result<string>()),
   /** Makes a session that carries `account`, and gives its id. A fork may have a worktree with the files as they were then. */

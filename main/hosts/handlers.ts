@@ -5,6 +5,7 @@ import { AgentsHandlers } from '../agents/handlers.ts'
 import { JournalHandlers } from '../history/journal/handlers.ts'
 import { PolicyHandlers } from '../policy/handlers.ts'
 import type { Services } from '../services.ts'
+import { WorkspaceHandlers } from '../runs/handlers.ts'
 import { SessionsHandlers } from '../sessions/handlers.ts'
 import { HostHandlers } from './host-handlers.ts'
 import { SettingsHandlers } from '../settings/handlers.ts'
@@ -16,4 +17,5 @@ export const Handlers = Layer.mergeAll(
   JournalHandlers,
   PolicyHandlers,
   AgentsHandlers,
+  WorkspaceHandlers,
 ) as Layer.Layer<Rpc.ToHandler<Calls>, never, Services>

@@ -11,9 +11,14 @@ const SESSIONS_SEARCHED = 200
 const modelOption = ({ options }: SessionControls): Extract<ConfigOption, { type: 'select' }> | undefined =>
   options?.filter((option) => option.type === 'select').find(({ category }) => category === 'model')
 
-const tokensOf = ({ totalTokens, inputTokens = 0, outputTokens = 0 }: Usage): number => totalTokens ?? inputTokens + outputTokens
+const tokensOf = ({ totalTokens, inputTokens = 0, outputTokens = 0 }: Usage): number =>
+  totalTokens ?? inputTokens + outputTokens
 
-function summarise({ id, choices }: SessionRecord, items: readonly TranscriptItem[], controls: SessionControls): RunSummary {
+function summarise(
+  { id, choices }: SessionRecord,
+  items: readonly TranscriptItem[],
+  controls: SessionControls,
+): RunSummary {
   const approvals = { byPolicy: 0, byUser: 0, rejected: 0 }
   let [turns, duration, startedAt, answer] = [0, 0, 0, '']
   let tokens: number | undefined
@@ -34,16 +39,29 @@ function summarise({ id, choices }: SessionRecord, items: readonly TranscriptIte
     }
   }
   const option = modelOption(controls)
-  const model = option?.choices.find(({ value }) => value === option.value)?.name ?? Object.values(choices ?? {})[0]?.toString()
+  const model =
+    option?.choices.find(({ value }) => value === option.value)?.name ?? Object.values(choices ?? {})[0]?.toString()
   const cost = controls.context?.cost
-  return { sessionId: id, model, answer: abridge(answer, ANSWER_LIMIT), failure, turns, duration, tokens, cost, approvals }
+  return {
+    sessionId: id,
+    model,
+    answer: abridge(answer, ANSWER_LIMIT),
+    failure,
+    turns,
+    duration,
+    tokens,
+    cost,
+    approvals,
+  }
 }
 
 export const compareRuns = Effect.fnUntraced(function* (group: string) {
   const store = yield* SessionStore
   const journal = yield* Journal
   return yield* Effect.forEach(yield* store.inGroup(group), (session) =>
-    Effect.zipWith(journal.items(session.id), store.controls(session.id), (items, controls) => summarise(session, items, controls)),
+    Effect.zipWith(journal.items(session.id), store.controls(session.id), (items, controls) =>
+      summarise(session, items, controls),
+    ),
   )
 })
 

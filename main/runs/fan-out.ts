@@ -22,19 +22,26 @@ import {
 /** Makes a session that works in a worktree. */
 export const createSessionIn = Effect.fnUntraced(function* (worktree: Worktree, request: NewSession) {
   const { root, branch, project } = worktree
-  const session = yield* (yield* Sessions).create({ ...request, cwd: folderIn(worktree), project, worktree: { root, branch } })
+  const session = yield* (yield* Sessions).create({
+    ...request,
+    cwd: folderIn(worktree),
+    project,
+    worktree: { root, branch },
+  })
   yield* joinWorktree(root, session.id)
   return session
 })
 
 /** Makes the sessions of a fan-out, or one session with a worktree. Their set-up begins at once. */
 export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree, preset, topic = '' }: RunsRequest) {
-  if (runs.length > RUN_LIMIT) return yield* new WeftError({ message: `One prompt can go to ${RUN_LIMIT} runs at most.` })
+  if (runs.length > RUN_LIMIT)
+    return yield* new WeftError({ message: `One prompt can go to ${RUN_LIMIT} runs at most.` })
   const sessions = yield* Sessions
   const project = yield* existingFolder(folder)
   for (const { agent } of runs) {
     yield* (yield* Agents).require(agent)
-    if (agent === 'tour' && worktree) return yield* new WeftError({ message: 'The tour has a folder of its own, and takes no worktree.' })
+    if (agent === 'tour' && worktree)
+      return yield* new WeftError({ message: 'The tour has a folder of its own, and takes no worktree.' })
   }
   const group = runs.length > 1 ? crypto.randomUUID() : undefined
   const notes: string[] = []
@@ -48,7 +55,9 @@ export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree,
     const proposed = { ...(copy.length > 0 && { copy }), ...(setup && { setup }) }
     const needs = listed([...copy, ...(setup ? [setup] : [])])
     if (needs) {
-      notes.push(`The worktrees may need ${needs}. To allow that, add to settings.json: "projects": ${JSON.stringify({ [project]: proposed })}`)
+      notes.push(
+        `The worktrees may need ${needs}. To allow that, add to settings.json: "projects": ${JSON.stringify({ [project]: proposed })}`,
+      )
     }
   }
 
@@ -79,7 +88,9 @@ export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree,
 export const followUp = Effect.fnUntraced(function* (group: string, text: string) {
   const sessions = yield* Sessions
   const all = yield* (yield* SessionStore).inGroup(group)
-  const live = yield* Effect.filter(all, (session) => Effect.map(worktreeOf(session), (own) => own?.outcome !== 'discarded'))
+  const live = yield* Effect.filter(all, (session) =>
+    Effect.map(worktreeOf(session), (own) => own?.outcome !== 'discarded'),
+  )
   if (live.length === 0) return yield* new WeftError({ message: 'Every run has been discarded. Restore one to go on.' })
   const refusals = yield* Effect.forEach(
     live,

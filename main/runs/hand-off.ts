@@ -30,7 +30,8 @@ const TITLES: Record<HandOffPurpose, string> = { continue: '', fork: 'Fork: ', r
 
 const diffForReview = Effect.fnUntraced(function* (session: SessionRecord) {
   const { root, from, to, files } = yield* changesOf(session)
-  if (files.length === 0) return yield* new WeftError({ message: 'This session has changed no files, so there is nothing to review.' })
+  if (files.length === 0)
+    return yield* new WeftError({ message: 'This session has changed no files, so there is nothing to review.' })
   const shown = files.slice(0, REVIEWED_FILES)
   const patch = yield* patchOf((yield* filesOfSession(session)).site, from, to, shown.flatMap(pathsOf))
   const names = abridge(files.map(({ path, status }) => `- ${path} (${status})`).join('\n'), 6000)
@@ -38,7 +39,10 @@ const diffForReview = Effect.fnUntraced(function* (session: SessionRecord) {
 })
 
 /** What a hand-off would carry, for the user to see and edit. */
-export const accountFor = Effect.fnUntraced(function* (session: SessionRecord, { item, review }: { item?: number; review?: boolean }) {
+export const accountFor = Effect.fnUntraced(function* (
+  session: SessionRecord,
+  { item, review }: { item?: number; review?: boolean },
+) {
   const items = yield* (yield* Journal).items(session.id)
   const next = item === undefined ? undefined : items.find(({ type, index }) => type === 'prompt' && index > item)
   // A session that was handed an account and has not yet run passes that account on.
@@ -55,11 +59,15 @@ interface HandOff {
 }
 
 /** Makes the session that takes over, on the same files unless a fork asks for its own. A review starts at once. */
-export const handOff = Effect.fnUntraced(function* (source: SessionRecord, { agent, account, purpose, item, worktree }: HandOff) {
+export const handOff = Effect.fnUntraced(function* (
+  source: SessionRecord,
+  { agent, account, purpose, item, worktree }: HandOff,
+) {
   if (account.length > CARRIED_LIMIT) {
     return yield* new WeftError({ message: `The account is longer than ${CARRIED_LIMIT} characters. Shorten it.` })
   }
-  if (agent === 'tour') return yield* new WeftError({ message: 'The tour follows a script, and cannot take a session over.' })
+  if (agent === 'tour')
+    return yield* new WeftError({ message: 'The tour follows a script, and cannot take a session over.' })
   yield* (yield* Agents).require(agent)
   const sessions = yield* Sessions
   const request: NewSession = {
@@ -72,10 +80,14 @@ export const handOff = Effect.fnUntraced(function* (source: SessionRecord, { age
   const own = worktree
     ? yield* forkWorktree(source, item, `weft/${slugOf(source.title) || 'session'}-fork`)
     : yield* worktreeOf(source)
-  const session = yield* own ? createSessionIn(own, request) : sessions.create({ ...request, cwd: source.cwd, project: source.project })
+  const session = yield* own
+    ? createSessionIn(own, request)
+    : sessions.create({ ...request, cwd: source.cwd, project: source.project })
   if (own && worktree) yield* (yield* Worktrees).start(own.root)
   if (purpose === 'review') {
-    yield* Effect.tapError(sessions.prompt(session.id, [{ type: 'text', text: REVIEW_PROMPT }]), () => Effect.ignore(sessions.delete(session.id)))
+    yield* Effect.tapError(sessions.prompt(session.id, [{ type: 'text', text: REVIEW_PROMPT }]), () =>
+      Effect.ignore(sessions.delete(session.id)),
+    )
   }
   return session.id
 })

@@ -39,7 +39,9 @@ export const WorkspaceHandlers = WorkspaceContract.toLayer(
 
     return WorkspaceContract.of({
       'workspace.findFiles': about(({ cwd, project, worktree }, { query }) =>
-        Effect.flatMap(workspace.worktreeOf({ worktree }), (own) => finder.find(cwd, query, own?.phase === 'closed' ? project : cwd)),
+        Effect.flatMap(workspace.worktreeOf({ worktree }), (own) =>
+          finder.find(cwd, query, own?.phase === 'closed' ? project : cwd),
+        ),
       ),
       'workspace.inspect': ({ folder }) => Effect.flatMap(existingFolder(folder), workspace.inspectFolder),
       'workspace.watch': ({ sessionId }) => Stream.unwrap(Effect.map(store.get(sessionId), workspace.watchWorkspace)),
@@ -52,9 +54,9 @@ export const WorkspaceHandlers = WorkspaceContract.toLayer(
       ),
       'workspace.planRewind': about((session, { checkpoint }) => workspace.planRewind(session, checkpoint)),
       'workspace.rewind': about((session, request) =>
-        Effect.tap(workspace.rewind(session, request), ({ own }) => (own ? tellAgent(session, request.paths) : Effect.void)).pipe(
-          Effect.map(({ undo }) => undo),
-        ),
+        Effect.tap(workspace.rewind(session, request), ({ own }) =>
+          own ? tellAgent(session, request.paths) : Effect.void,
+        ).pipe(Effect.map(({ undo }) => undo)),
       ),
       'workspace.reopen': about((session, { skipSetup }) =>
         Effect.flatMap(workspace.requireWorktree(session), ({ root }) => worktrees.ready(root, skipSetup)),
@@ -77,11 +79,16 @@ export const WorkspaceHandlers = WorkspaceContract.toLayer(
       ),
       'workspace.commit': about((session, request) => workspace.commit(session, request)),
       'workspace.planPush': about((session, { remote }) => workspace.planPush(session, remote)),
-      'workspace.push': about((session, seen) => Effect.tap(workspace.push(session, seen), () => letGoIfClosed(session))),
+      'workspace.push': about((session, seen) =>
+        Effect.tap(workspace.push(session, seen), () => letGoIfClosed(session)),
+      ),
       'workspace.pullRequest': about((session, request) => workspace.openPullRequest(session, request)),
 
       'runs.create': (request) =>
-        Effect.map(createRuns(request), ({ sessions: made, ...rest }) => ({ ...rest, sessionIds: made.map(({ id }) => id) })),
+        Effect.map(createRuns(request), ({ sessions: made, ...rest }) => ({
+          ...rest,
+          sessionIds: made.map(({ id }) => id),
+        })),
       'runs.models': ({ agent }) => modelsOf(agent),
       'runs.compare': ({ group }) => compareRuns(group),
       'runs.followUp': ({ group, text }) => followUp(group, text),

@@ -60,8 +60,9 @@ const make = Effect.gen(function* () {
 export class FileFinder extends Context.Service<
   FileFinder,
   {
-/** `model` is listed in place of a folder that is not there now, such as a closed worktree. */
-find(folder: string, query: string, model?: string): Effect.Effect<readonly FoundFile[]> }
+    /** `model` is listed in place of a folder that is not there now, such as a closed worktree. */
+    find(folder: string, query: string, model?: string): Effect.Effect<readonly FoundFile[]>
+  }
 >()('weft/FileFinder') {
   static readonly layer = Layer.effect(FileFinder, make)
 }

@@ -75,13 +75,19 @@ export const createWorktree = Effect.fnUntraced(function* (request: WorktreeRequ
 })
 
 /** A worktree with a session's files as they were after the turn that holds `item`, or as they are now. */
-export const forkWorktree = Effect.fnUntraced(function* (session: SessionRecord, item: number | undefined, branch: string) {
+export const forkWorktree = Effect.fnUntraced(function* (
+  session: SessionRecord,
+  item: number | undefined,
+  branch: string,
+) {
   const source = yield* filesOfSession(session)
   const { site, worktree: parent } = source
   const turns = (yield* spansOf(session.id)).filter(({ kind }) => kind === 'turn')
   const index = turns.findLastIndex((turn) => (turn.item ?? 0) <= (item ?? -1))
   if (item !== undefined && index < 0) {
-    return yield* new WeftError({ message: 'That turn has no checkpoint, so the fork cannot have the files of that time.' })
+    return yield* new WeftError({
+      message: 'That turn has no checkpoint, so the fork cannot have the files of that time.',
+    })
   }
   const then = index < 0 ? undefined : (turns[index]?.after ?? turns[index + 1]?.before)
   const files = then ?? (yield* (yield* Sites).locked(site)(present(source)))
