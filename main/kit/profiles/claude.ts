@@ -1,7 +1,8 @@
 import { at, string } from '../wire/json.ts'
 import type { Dialect } from './dialect.ts'
-import { generic } from './generic.ts'
-import type { AcpProfile } from './profile.ts'
+import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
+import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
+import { toolPatterns } from './rules/tool-patterns.ts'
 
 const FENCED = /^(`{3,})\w*\n([^]*?)\n?\1$/
 const EXIT_LINE = /^Exit code (\d+)\n?/
@@ -19,6 +20,12 @@ const dialect: Dialect = {
     return code === undefined ? undefined : Number(code)
   },
   isErrorText: (text) => text.startsWith('API Error: '),
+}
+
+function launchOptions({ rules }: LaunchRequest): LaunchOptions {
+  const { permissions, passed } = toolPatterns(rules)
+  if (passed.length === 0) return NO_LAUNCH_OPTIONS
+  return { ...NO_LAUNCH_OPTIONS, passed, sessionMeta: { claudeCode: { options: { settings: { permissions } } } } }
 }
 
 export const claude: AcpProfile = {
@@ -46,5 +53,6 @@ export const claude: AcpProfile = {
   askingModes: ['default', 'plan'],
   unasked: ['reads', 'read-only commands'],
   grantFiles: ['.claude/settings.local.json', '.claude/settings.json', '~/.claude/settings.json'],
+  launchOptions,
   dialect,
 }

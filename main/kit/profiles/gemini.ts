@@ -1,12 +1,17 @@
+import { homedir } from 'node:os'
+import { join } from 'node:path'
 import { at, string } from '../wire/json.ts'
 import type { Dialect } from './dialect.ts'
-import { generic } from './generic.ts'
-import type { AcpProfile } from './profile.ts'
+import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
+import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
+import { guardsReads } from './rules/globs.ts'
+import { launchFile } from './rules/launch-file.ts'
 
 const MODE_UPDATE = /^\[MODE_UPDATE\] (\w+)$/
 /** What the replay passes off as the user's words. */
 const NOT_THE_USER = /^(<session_context>|\[Function Response: )/
-const FOLDER = /^\[(?:current working directory|in) (.+?)\](?: \(| \[background\]|$)/
+/** Its other form, `[current working directory …]`, names the folder of the process and not of the session. */
+const FOLDER = /^\[in (.+?)\](?: \(| \[background\]|$)/
 
 const dialect: Dialect = {
   rewrite(update) {
@@ -33,6 +38,18 @@ const dialect: Dialect = {
   readsMissingFiles: true,
 }
 
+/** At the lowest priority, so that a stricter rule of the user's own still holds. */
+const ASK_ABOUT_READS = '[[rule]]\ntoolName = "read_file"\ndecision = "ask_user"\npriority = 0\n'
+
+function launchOptions({ rules, env, dir }: LaunchRequest): LaunchOptions {
+  const passed = rules.filter(guardsReads)
+  if (passed.length === 0) return NO_LAUNCH_OPTIONS
+  const file = launchFile(dir, 'gemini.toml', ASK_ABOUT_READS)
+  // The option stands in for the user's own folder of policies, so that is named again.
+  const own = join(env.GEMINI_CLI_HOME ?? env.HOME ?? homedir(), '.gemini', 'policies')
+  return { args: ['--policy', file, '--policy', own], env: {}, files: { [file]: ASK_ABOUT_READS }, passed }
+}
+
 export const gemini: AcpProfile = {
   ...generic,
   agent: 'gemini',
@@ -45,6 +62,7 @@ export const gemini: AcpProfile = {
   login: { hint: 'Log in with Google, or set GEMINI_API_KEY.', command: ['gemini'] },
   askingModes: ['default', 'plan'],
   unasked: ['reads', 'read-only commands'],
-  grantFiles: ['.gemini/policies', '~/.gemini/policies'],
+  grantFiles: ['~/.gemini/policies'],
+  launchOptions,
   dialect,
 }

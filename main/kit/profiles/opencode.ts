@@ -1,7 +1,8 @@
-import { at, number } from '../wire/json.ts'
+import { at, number, parseObject } from '../wire/json.ts'
 import type { Dialect } from './dialect.ts'
 import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
-import type { AcpProfile } from './profile.ts'
+import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
+import { guardsReads, plainGlobs } from './rules/globs.ts'
 
 const dialect: Dialect = {
   // The first title is the tool's name, except in a replay, where it is already a path or a command.
@@ -9,6 +10,24 @@ const dialect: Dialect = {
     name: /^[a-z][\w-]*$/.test(firstTitle) && title ? firstTitle : undefined,
   }),
   exitCode: ({ rawOutput }) => number(at(rawOutput, 'metadata', 'exit')),
+}
+
+/** Left alone, it runs every tool unasked. MCP tools are named `server_tool`, as are two that it keeps switched off. */
+const ASKING = { '*_*': 'ask', plan_enter: 'deny', plan_exit: 'deny', edit: 'ask', bash: 'ask', webfetch: 'ask', websearch: 'ask' }
+
+/** It matches paths from the repository's root, wherever that is, and its `*` spans folders. So only the end is kept. */
+function readPattern(glob: string): string {
+  const last = glob.split('/').findLast((step) => !/^(\**|~)$/.test(step)) ?? ''
+  return `*${last}*`.replace(/\*+/g, '*')
+}
+
+function launchOptions({ rules, env }: LaunchRequest): LaunchOptions {
+  const passed = rules.filter(guardsReads)
+  const patterns = passed.flatMap(({ path }) => plainGlobs(path).globs).map(readPattern)
+  const read = patterns.length > 0 && { read: Object.fromEntries(patterns.map((pattern) => [pattern, 'ask'])) }
+  const denied = Object.entries(parseObject(env.OPENCODE_PERMISSION ?? '') ?? {}).filter(([, action]) => action === 'deny')
+  const permission = JSON.stringify({ ...ASKING, ...read, ...Object.fromEntries(denied) })
+  return { ...NO_LAUNCH_OPTIONS, env: { OPENCODE_PERMISSION: permission }, passed }
 }
 
 export const opencode: AcpProfile = {
@@ -40,6 +59,6 @@ export const opencode: AcpProfile = {
   },
   unasked: ['reads'],
   grantFiles: ['opencode.json', '~/.config/opencode/opencode.json'],
-  launchOptions: () => ({ ...NO_LAUNCH_OPTIONS, env: { OPENCODE_PERMISSION: '{"edit":"ask","bash":"ask"}' } }),
+  launchOptions,
   dialect,
 }

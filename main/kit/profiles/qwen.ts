@@ -1,7 +1,16 @@
+import { existsSync } from 'node:fs'
 import { at, string } from '../wire/json.ts'
 import type { Dialect } from './dialect.ts'
-import { generic } from './generic.ts'
-import type { AcpProfile } from './profile.ts'
+import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
+import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
+import { launchFile } from './rules/launch-file.ts'
+import { toolPatterns } from './rules/tool-patterns.ts'
+
+const SYSTEM_DEFAULTS = [
+  '/etc/qwen-code/system-defaults.json',
+  '/Library/Application Support/QwenCode/system-defaults.json',
+  'C:\\ProgramData\\qwen-code\\system-defaults.json',
+]
 
 const dialect: Dialect = {
   notification: (method, { currentModeId }) =>
@@ -12,6 +21,16 @@ const dialect: Dialect = {
     kind !== 'execute' ? text : done ? (string(at(rawOutput, 'output')) ?? text) : undefined,
   requestUsage: (update) => at(update, '_meta', 'usage'),
   allowOnceId: 'proceed_once',
+}
+
+/** The rules go in as the lowest layer of settings, whose lists are merged with the user's. */
+function launchOptions({ rules, env, dir }: LaunchRequest): LaunchOptions {
+  const { permissions, passed } = toolPatterns(rules)
+  const layerInUse = env.QWEN_CODE_SYSTEM_DEFAULTS_PATH !== undefined || SYSTEM_DEFAULTS.some(existsSync)
+  if (passed.length === 0 || layerInUse) return NO_LAUNCH_OPTIONS
+  const settings = JSON.stringify({ permissions })
+  const file = launchFile(dir, 'qwen.json', settings)
+  return { args: [], env: { QWEN_CODE_SYSTEM_DEFAULTS_PATH: file }, files: { [file]: settings }, passed }
 }
 
 export const qwen: AcpProfile = {
@@ -27,5 +46,6 @@ export const qwen: AcpProfile = {
   askingModes: ['default', 'plan'],
   unasked: ['reads', 'read-only commands'],
   grantFiles: ['.qwen/settings.json', '~/.qwen/settings.json'],
+  launchOptions,
   dialect,
 }

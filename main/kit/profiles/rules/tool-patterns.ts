@@ -1,0 +1,43 @@
+import type { Rule } from '../../../../common/rules.ts'
+import { guardsReads, plainGlobs } from './globs.ts'
+
+export interface ToolPatterns {
+  readonly permissions: { readonly ask: string[]; readonly deny: string[] }
+  readonly passed: Rule[]
+}
+
+/** In these patterns one slash starts at the project, and two at the root. */
+const anchored = (glob: string): string => (glob.startsWith('/') ? `/${glob}` : glob.startsWith('~/') ? glob : `./${glob}`)
+
+/** A rule about a folder holds for all that is in it. */
+const withContents = (glob: string): string[] => (glob.includes('*') ? [glob] : [glob, `${glob}/**`])
+
+function patternsOf(rule: Rule): { readonly patterns: string[]; readonly effect: 'ask' | 'deny' } | undefined {
+  if (rule.command !== undefined) {
+    // Only the program is named, since options may come before a subcommand.
+    const program = /^[\w./+-]+(?= |$)/.exec(rule.command.trim())?.[0]
+    return { effect: 'ask', patterns: program ? [`Bash(${program})`, `Bash(${program} *)`] : ['Bash'] }
+  }
+  if (rule.host !== undefined) return { effect: 'ask', patterns: ['WebFetch'] }
+  if (rule.path === undefined) return undefined
+  const { globs, exact } = plainGlobs(rule.path)
+  const paths = globs.flatMap(withContents).map(anchored)
+  if (!guardsReads(rule)) return { effect: 'ask', patterns: paths.map((path) => `Edit(${path})`) }
+  const effect = rule.effect === 'deny' && exact && rule.tool === undefined ? 'deny' : 'ask'
+  return { effect, patterns: paths.map((path) => `Read(${path})`) }
+}
+
+/**
+ * Rules as the `Tool(pattern)` lists of Claude Code and Qwen Code. Most become `ask`, which leaves the verdict, its
+ * reason and its record to the client, and may match too much without harm. A denied read becomes `deny`, as that also
+ * keeps the file out of searches.
+ */
+export function toolPatterns(rules: readonly Rule[]): ToolPatterns {
+  const lists = { ask: new Set<string>(), deny: new Set<string>() }
+  const passed = rules.filter((rule) => {
+    const translated = rule.effect === 'allow' ? undefined : patternsOf(rule)
+    for (const pattern of translated?.patterns ?? []) lists[translated?.effect ?? 'ask'].add(pattern)
+    return translated !== undefined
+  })
+  return { permissions: { ask: [...lists.ask], deny: [...lists.deny] }, passed }
+}
