@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { createInterface } from 'node:readline'
+import type { Readable } from 'node:stream'
 import { text } from 'node:stream/consumers'
 
 export const ROOT = resolve(import.meta.dirname, '../..')
@@ -16,6 +17,13 @@ export const jsonLines = (output: string) =>
     .split('\n')
     .filter(Boolean)
     .map((line) => JSON.parse(line))
+
+/** Reads a stream until what it has given matches, and leaves the rest unread. */
+export async function untilOutput(stream: Readable, pattern: RegExp) {
+  let seen = ''
+  for await (const chunk of stream.iterator({ destroyOnReturn: false })) if (pattern.test((seen += chunk))) return seen
+  throw new Error(`The output ended without ${pattern}:\n${seen}`)
+}
 
 /** Ends a process that a test started, and waits for it. */
 export async function stop(child: ChildProcess, signal: NodeJS.Signals = 'SIGTERM') {

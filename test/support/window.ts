@@ -39,6 +39,15 @@ export class App {
     await this.page.goto('about:blank')
   }
 
+  async newSession(agentName: string, folder?: string) {
+    await this.button('New session').first().click()
+    const dialog = this.page.getByRole('dialog', { name: 'New session' })
+    await dialog.getByRole('radio', { name: agentName }).check()
+    if (folder) await dialog.getByRole('textbox', { name: 'Folder' }).or(dialog.getByRole('combobox', { name: 'Folder' })).fill(folder)
+    await dialog.getByRole('button', { name: 'Start' }).click()
+    await expect(dialog).toBeHidden()
+  }
+
   async send(text: string) {
     await this.composer.fill(text)
     await this.composer.press('Enter')

@@ -1,0 +1,116 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import { _electron, type ElectronApplication } from '@playwright/test'
+import { isAlive, processIdentity } from '../../main/storage/process-identity.ts'
+import { descendantsOf } from '../support/processes.ts'
+import { script, scriptedAgent } from '../support/scripted-agent.ts'
+import { ROOT, type Weft } from '../support/weft.ts'
+import { App, expect, test } from '../support/window.ts'
+
+const executablePath: string = createRequire(import.meta.url)('electron')
+/** Set WEFT_APP to test an unpacked build instead of the checkout. */
+const appFolder = process.env.WEFT_APP ?? ROOT
+
+function environmentOf(weft: Weft) {
+  const { DISPLAY, XAUTHORITY } = process.env
+  return (process.platform === 'linux' ? { ...weft.env, DISPLAY, XAUTHORITY } : { ...process.env, WEFT_HOME: weft.data }) as Record<string, string>
+}
+
+async function launch(weft: Weft) {
+  const electron = await _electron.launch({ executablePath, args: [appFolder], env: environmentOf(weft), cwd: weft.project })
+  const page = await electron.firstWindow()
+  return { electron, page, app: new App(page, weft) }
+}
+
+/** Answers each native message box with this button, and gives the messages shown so far. */
+const answerBoxes = (electron: ElectronApplication, response: number) =>
+  electron.evaluateHandle(({ dialog }, response) => {
+    const shown: string[] = []
+    dialog.showMessageBox = (async (_: unknown, { message }: any) => ({ response, checkboxChecked: !shown.push(message) })) as any
+    return shown
+  }, response)
+
+test('a tour turn runs over the port, and quitting leaves no process', async ({ weft }) => {
+  const { electron, page, app } = await launch(weft)
+  await app.newSession('Tour')
+  await app.send('Show me around')
+  for (const subject of ['receipt.sh', 'sh test.sh']) {
+    await expect(page.getByRole('region', { name: /approval/i })).toContainText(subject)
+    await app.button('Allow').click()
+  }
+  await expect(app.transcript).toContainText('The test passed')
+  await expect(app.button('Stop')).toBeHidden()
+  expect(page.url()).toMatch(/^weft:\/\/app\//)
+  expect(await page.evaluate(() => ['require', 'process', 'electron'].filter((name) => name in window))).toEqual([])
+
+  const children = descendantsOf(electron.process().pid!)
+  expect(children.some(({ command }) => command.includes('worker.js'))).toBe(true)
+  const identities = children.flatMap(({ pid }) => processIdentity(pid) ?? [])
+  await electron.close()
+  await expect.poll(() => identities.filter(isAlive)).toEqual([])
+})
+
+test('the window never navigates, and only web and mail links open outside', async ({ weft }) => {
+  const { electron, page } = await launch(weft)
+  const opened = await electron.evaluateHandle(({ shell }) => {
+    const urls: string[] = []
+    shell.openExternal = async (url) => void urls.push(url)
+    return urls
+  })
+  await page.evaluate(() => {
+    location.href = 'http://127.0.0.1:1/'
+    for (const url of ['ssh://127.0.0.1', 'https://127.0.0.1:1/docs']) window.open(url)
+  })
+  await expect.poll(() => opened.jsonValue()).toEqual(['https://127.0.0.1:1/docs'])
+  expect(await page.evaluate(() => location.origin)).toBe('weft://app')
+  expect(electron.windows()).toHaveLength(1)
+  await electron.close()
+})
+
+test('a running turn outlives a crash of the page, and quitting during it warns', async ({ weft }) => {
+  weft.writeSettings({ agents: { mine: scriptedAgent() } })
+  const { electron, app } = await launch(weft)
+  await app.newSession('mine', weft.project)
+  await app.send(script({ say: 'Still ' }, { say: 'here' }, { waitForCancel: true }))
+  await expect(app.transcript).toContainText('Still here')
+
+  await electron.evaluate(({ BrowserWindow }) => {
+    const { webContents } = BrowserWindow.getAllWindows()[0]
+    webContents.forcefullyCrashRenderer()
+    return new Promise<void>((resolve) => webContents.once('did-finish-load', resolve))
+  })
+  // The driver's handle on the page died with it.
+  const shownText = () => electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].webContents.executeJavaScript('document.body.innerText'))
+  await expect.poll(shownText).toContain('Still here')
+
+  const boxes = await answerBoxes(electron, 0)
+  await electron.evaluate(({ app }) => app.quit())
+  await expect.poll(() => boxes.jsonValue()).toEqual(['An agent is still working.'])
+  expect(await shownText()).toContain('Still here')
+  await answerBoxes(electron, 1)
+  await electron.close()
+  const [{ id }] = JSON.parse((await weft.cli(['history', 'list', '--json'])).stdout)
+  expect((await weft.cli(['history', 'export', id])).stdout).toMatch(/interrupted/i)
+})
+
+test('menus drive the page, a second start hands over its folder, and the place is remembered', async ({ weft }) => {
+  const { electron, page, app } = await launch(weft)
+  await expect(app.button('New session').first()).toBeVisible()
+  await electron.evaluate(({ Menu }) => Menu.getApplicationMenu()!.getMenuItemById('help.shortcuts')!.click())
+  await expect(page.getByRole('dialog', { name: 'Keyboard shortcuts' })).toBeVisible()
+  await page.keyboard.press('Escape')
+
+  const second = spawn(executablePath, [appFolder, '--no-sandbox', weft.home], { env: environmentOf(weft), stdio: 'ignore' })
+  expect(await once(second, 'exit')).toEqual([0, null])
+  await expect(page.getByRole('dialog', { name: 'New session' })).toBeVisible()
+
+  await electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setBounds({ width: 901, height: 602 }))
+  await electron.close()
+  expect(readFileSync(join(weft.data, 'desktop/window.json'), 'utf8')).toContain('"width":901')
+  const again = await launch(weft)
+  expect(await again.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds().width)).toBe(901)
+  await again.electron.close()
+})
