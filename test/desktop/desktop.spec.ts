@@ -16,11 +16,18 @@ const appFolder = process.env.WEFT_APP ?? ROOT
 
 function environmentOf(weft: Weft) {
   const { DISPLAY, XAUTHORITY } = process.env
-  return (process.platform === 'linux' ? { ...weft.env, DISPLAY, XAUTHORITY } : { ...process.env, WEFT_HOME: weft.data }) as Record<string, string>
+  return (
+    process.platform === 'linux' ? { ...weft.env, DISPLAY, XAUTHORITY } : { ...process.env, WEFT_HOME: weft.data }
+  ) as Record<string, string>
 }
 
 async function launch(weft: Weft) {
-  const electron = await _electron.launch({ executablePath, args: [appFolder], env: environmentOf(weft), cwd: weft.project })
+  const electron = await _electron.launch({
+    executablePath,
+    args: [appFolder],
+    env: environmentOf(weft),
+    cwd: weft.project,
+  })
   const page = await electron.firstWindow()
   return { electron, page, app: new App(page, weft) }
 }
@@ -29,7 +36,10 @@ async function launch(weft: Weft) {
 const answerBoxes = (electron: ElectronApplication, response: number) =>
   electron.evaluateHandle(({ dialog }, response) => {
     const shown: string[] = []
-    dialog.showMessageBox = (async (_: unknown, { message }: any) => ({ response, checkboxChecked: !shown.push(message) })) as any
+    dialog.showMessageBox = (async (_: unknown, { message }: any) => ({
+      response,
+      checkboxChecked: !shown.push(message),
+    })) as any
     return shown
   }, response)
 
@@ -83,7 +93,10 @@ test('a running turn outlives a crash of the page, and quitting during it warns'
     return new Promise<void>((resolve) => webContents.once('did-finish-load', resolve))
   })
   // The driver's handle on the page died with it.
-  const shownText = () => electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].webContents.executeJavaScript('document.body.innerText'))
+  const shownText = () =>
+    electron.evaluate(({ BrowserWindow }) =>
+      BrowserWindow.getAllWindows()[0].webContents.executeJavaScript('document.body.innerText'),
+    )
   await expect.poll(shownText).toContain('Still here')
 
   const boxes = await answerBoxes(electron, 0)
@@ -103,14 +116,21 @@ test('menus drive the page, a second start hands over its folder, and the place 
   await expect(page.getByRole('dialog', { name: 'Keyboard shortcuts' })).toBeVisible()
   await page.keyboard.press('Escape')
 
-  const second = spawn(executablePath, [appFolder, '--no-sandbox', weft.home], { env: environmentOf(weft), stdio: 'ignore' })
+  const second = spawn(executablePath, [appFolder, '--no-sandbox', weft.home], {
+    env: environmentOf(weft),
+    stdio: 'ignore',
+  })
   expect(await once(second, 'exit')).toEqual([0, null])
   await expect(page.getByRole('dialog', { name: 'New session' })).toBeVisible()
 
-  await electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setBounds({ width: 901, height: 602 }))
+  await electron.evaluate(({ BrowserWindow }) =>
+    BrowserWindow.getAllWindows()[0].setBounds({ width: 901, height: 602 }),
+  )
   await electron.close()
   expect(readFileSync(join(weft.data, 'desktop/window.json'), 'utf8')).toContain('"width":901')
   const again = await launch(weft)
-  expect(await again.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds().width)).toBe(901)
+  expect(await again.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds().width)).toBe(
+    901,
+  )
   await again.electron.close()
 })

@@ -5,9 +5,21 @@ import { descendantsOf } from '../support/processes.ts'
 import { script, scriptedAgent } from '../support/scripted-agent.ts'
 import { expect, test } from '../support/window.ts'
 
-test('two agents stream side by side, are answered and stopped, and continue after a restart', async ({ app, page, weft }) => {
+test('two agents stream side by side, are answered and stopped, and continue after a restart', async ({
+  app,
+  page,
+  weft,
+}) => {
   const release = Promise.withResolvers<void>()
-  const mock = await startMock({ dir: weft.project, scripts: { both: [{ text: 'Coder is writing.', hold: release.promise, tool: 'shell', command: 'touch by-coder' }, { text: 'Coder is done.' }] } })
+  const mock = await startMock({
+    dir: weft.project,
+    scripts: {
+      both: [
+        { text: 'Coder is writing.', hold: release.promise, tool: 'shell', command: 'touch by-coder' },
+        { text: 'Coder is done.' },
+      ],
+    },
+  })
   Object.assign(weft.env, mock.env)
   weft.writeSettings({ models: { mock: mock.model }, agents: { outsider: scriptedAgent({ store: weft.home }) } })
   const tab = (name: string) => page.getByRole('tab', { name })
@@ -28,7 +40,10 @@ test('two agents stream side by side, are answered and stopped, and continue aft
   await tab('Second').click()
   await app.button('Stop').click()
   await expect(app.button('Stop')).toBeHidden()
-  expect([existsSync(join(weft.project, 'by-coder')), existsSync(join(weft.project, 'by-outsider'))]).toEqual([true, false])
+  expect([existsSync(join(weft.project, 'by-coder')), existsSync(join(weft.project, 'by-outsider'))]).toEqual([
+    true,
+    false,
+  ])
 
   await app.quit()
   await app.open()
@@ -63,10 +78,18 @@ test('after a kill in mid-turn all that was shown is there, and nothing appears 
   await app.send('banana')
   await expect(app.transcript).toContainText(/You said: banana.*You said: typed meanwhile/s)
   const shown = await app.transcript.innerText()
-  expect([shown.match(/You said: apple/g)?.length, shown.match(/half an answer/g)?.length, shown.match(/banana/g)?.length]).toEqual([1, 1, 2])
+  expect([
+    shown.match(/You said: apple/g)?.length,
+    shown.match(/half an answer/g)?.length,
+    shown.match(/banana/g)?.length,
+  ]).toEqual([1, 1, 2])
 })
 
-test("a terminal's run shows in the window, and the window's agent then knows that turn", async ({ app, page, weft }) => {
+test("a terminal's run shows in the window, and the window's agent then knows that turn", async ({
+  app,
+  page,
+  weft,
+}) => {
   weft.writeSettings({ agents: { mine: scriptedAgent({ store: weft.home }) } })
   const { id } = await weft.run('--agent', 'mine', 'one')
   await app.open(id)

@@ -43,7 +43,11 @@ export class App {
     await this.button('New session').first().click()
     const dialog = this.page.getByRole('dialog', { name: 'New session' })
     await dialog.getByRole('radio', { name: agentName }).check()
-    if (folder) await dialog.getByRole('textbox', { name: 'Folder' }).or(dialog.getByRole('combobox', { name: 'Folder' })).fill(folder)
+    if (folder)
+      await dialog
+        .getByRole('textbox', { name: 'Folder' })
+        .or(dialog.getByRole('combobox', { name: 'Folder' }))
+        .fill(folder)
     await dialog.getByRole('button', { name: 'Start' }).click()
     await expect(dialog).toBeHidden()
   }

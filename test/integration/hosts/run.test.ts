@@ -22,13 +22,23 @@ test('coder edits, creates and runs in the given folder', async () => {
   weft.writeSettings({ models: { mock: mock.model } })
   Object.assign(weft.env, mock.env)
   weft.writeFiles({ 'notes.txt': 'alpha\nbeta\ngamma\n' })
-  const { answer, parts, id } = await weft.run('--agent', 'coder', '--cwd', weft.project, '--preset', 'full', 'LAB:tools')
+  const { answer, parts, id } = await weft.run(
+    '--agent',
+    'coder',
+    '--cwd',
+    weft.project,
+    '--preset',
+    'full',
+    'LAB:tools',
+  )
   await mock.close()
 
   expect(readFileSync(join(weft.project, 'notes.txt'), 'utf8')).toBe('alpha\nBETA\ngamma\n')
   expect(readdirSync(weft.project).sort()).toEqual(['allowed.txt', 'new.txt', 'notes.txt', 'rejected.txt'])
   expect(answer).toContain('All steps are **done**.')
-  expect(parts).toContainEqual(expect.objectContaining({ type: 'tool-output-available', output: expect.stringContaining('one\ntwo') }))
+  expect(parts).toContainEqual(
+    expect.objectContaining({ type: 'tool-output-available', output: expect.stringContaining('one\ntwo') }),
+  )
   expect(parts.at(-1)).toMatchObject({ type: 'finish', finishReason: 'end_turn' })
   expect(new Set(parts.map((part) => part.sessionId))).toEqual(new Set([id]))
 })
@@ -71,18 +81,24 @@ test('with no terminal a request is rejected, and stderr gives the rule that all
   expect(existsSync(join(weft.project, 'made.txt'))).toBe(true)
 })
 
-test.runIf(process.platform === 'linux')('on a terminal each request is asked, and a note reaches the agent', async () => {
-  await using weft = withAgent()
-  const env = { ...weft.env, CLI, PROMPT: script({ run: 'touch yes.txt' }, { run: 'touch no.txt' }) }
-  const terminal = spawn('script', ['-qec', 'node "$CLI" run --agent mine "$PROMPT"', '/dev/null'], { cwd: weft.project, env })
-  await untilOutput(terminal.stdout, /touch yes.txt.*Allow\?/s)
-  terminal.stdin.write('y\n')
-  await untilOutput(terminal.stdout, /touch no.txt.*Allow\?/s)
-  terminal.stdin.write('use mkdir\n')
-  await untilOutput(terminal.stdout, /You said: I rejected this call: touch no.txt\s+use mkdir/)
-  expect(await once(terminal, 'exit')).toEqual([0, null])
-  expect(readdirSync(weft.project)).toEqual(['yes.txt'])
-})
+test.runIf(process.platform === 'linux')(
+  'on a terminal each request is asked, and a note reaches the agent',
+  async () => {
+    await using weft = withAgent()
+    const env = { ...weft.env, CLI, PROMPT: script({ run: 'touch yes.txt' }, { run: 'touch no.txt' }) }
+    const terminal = spawn('script', ['-qec', 'node "$CLI" run --agent mine "$PROMPT"', '/dev/null'], {
+      cwd: weft.project,
+      env,
+    })
+    await untilOutput(terminal.stdout, /touch yes.txt.*Allow\?/s)
+    terminal.stdin.write('y\n')
+    await untilOutput(terminal.stdout, /touch no.txt.*Allow\?/s)
+    terminal.stdin.write('use mkdir\n')
+    await untilOutput(terminal.stdout, /You said: I rejected this call: touch no.txt\s+use mkdir/)
+    expect(await once(terminal, 'exit')).toEqual([0, null])
+    expect(readdirSync(weft.project)).toEqual(['yes.txt'])
+  },
+)
 
 test('a turn that ends at a rule says so, and the agent is told why once', async () => {
   await using weft = withAgent({ policy: { rules: [{ effect: 'deny', command: 'git push *' }] } })
@@ -113,7 +129,13 @@ test('Ctrl+C ends the turn as cancelled, with status 130', async () => {
 test('a session takes one turn at a time across processes, while others run beside it', async () => {
   await using weft = withAgent()
   const go = join(weft.scratch, 'go')
-  const child = weft.start(['run', '--agent', 'mine', '--json', script({ say: 'begun' }, { waitForFile: go }, { say: 'ended' })])
+  const child = weft.start([
+    'run',
+    '--agent',
+    'mine',
+    '--json',
+    script({ say: 'begun' }, { waitForFile: go }, { say: 'ended' }),
+  ])
   const [{ id }] = jsonLines((await untilOutput(child.stdout, /begun.*\n/)).split('\n')[0])
 
   const [refused, ...others] = await Promise.all([
@@ -143,7 +165,15 @@ test('settings with a BOM, CRLF, comments, trailing commas and ~ behave like the
   await using weft = new Weft()
   const { command, args } = scriptedAgent()
   writeFileSync(join(weft.home, 'agent'), `#!/bin/sh\nexec '${command}' '${args[0]}' '{}'\n`, { mode: 0o755 })
-  const typed = ['\uFEFF{', '// mine', '"agents": { "mine": { "command": "~/agent", }, },', '"policy": { "rules": [', '{ "effect": "deny", "path": "~/private/**" }, /* keep out */', '], },', '}']
+  const typed = [
+    '\uFEFF{',
+    '// mine',
+    '"agents": { "mine": { "command": "~/agent", }, },',
+    '"policy": { "rules": [',
+    '{ "effect": "deny", "path": "~/private/**" }, /* keep out */',
+    '], },',
+    '}',
+  ]
   weft.writeSettings(typed.join('\r\n'))
   expect(await weft.run('--agent', 'mine', 'hello')).toMatchObject({ answer: 'You said: hello', stderr: '' })
   const { stdout } = await weft.cli(['policy', 'check', '--json', '--read', join(weft.home, 'private/a')])

@@ -3,6 +3,7 @@ import { WeftError } from '../../../../common/errors.ts'
 import type { SessionRecord } from '../../../../common/sessions.ts'
 import { type Entry, fold, type TranscriptItem } from '../../../../common/transcript/index.ts'
 import { Journal, SessionStore } from '../../../history/index.ts'
+import { createRuns } from '../../../runs/index.ts'
 import { LiveSessions, Sessions } from '../../../sessions/index.ts'
 import { type Command, print, tell } from '../command.ts'
 import { readRunArguments } from './arguments.ts'
@@ -11,10 +12,21 @@ import { jsonPrinter, messageFor, type Printer, streamingPrinter, tellAbout, who
 
 type Request = Effect.Success<ReturnType<typeof readRunArguments>>
 
-const sessionsFor = Effect.fnUntraced(function* ({ session, agents, cwd, preset }: Request) {
+const sessionsFor = Effect.fnUntraced(function* ({ session, agents, cwd, preset, worktree, prompt }: Request) {
   const store = yield* SessionStore
   if (session !== undefined) return [yield* preset ? store.update(session, { preset }) : store.get(session)]
-  return yield* Effect.forEach(agents, (agent) => Sessions.use((sessions) => sessions.create({ agent, cwd, preset })))
+  const [agent = ''] = agents
+  if (agents.length === 1 && !worktree) return [yield* (yield* Sessions).create({ agent, cwd, preset })]
+  const runs = agents.map((id) => ({ agent: id }))
+  const { sessions, notes } = yield* createRuns({
+    folder: cwd,
+    runs,
+    worktree: worktree ? {} : undefined,
+    preset,
+    topic: prompt,
+  })
+  yield* Effect.forEach(notes, tell)
+  return sessions
 })
 
 /** Runs the prompt and prints what the journal takes in, which is what a window would show. Gives whether it went well. */
