@@ -14,8 +14,9 @@ import { Queue, Sending } from './Queue.tsx'
 import { attachFiles, clearFailure, connectAgent, send, useContact } from './sending.ts'
 import { LooseModeBadge, SessionOptions } from './SessionOptions.tsx'
 
-function FailureBanner({ sessionId }: { readonly sessionId: string }): ReactNode {
-  const { failure } = useContact(sessionId)
+function FailureBanner({ id: sessionId, problem }: Pick<SessionState, 'id' | 'problem'>): ReactNode {
+  const own = useContact(sessionId).failure
+  const failure = own ?? problem
   if (!failure) return null
   const { message, detail, fix } = failure
   return (
@@ -28,7 +29,7 @@ function FailureBanner({ sessionId }: { readonly sessionId: string }): ReactNode
               {fix === 'agents' ? 'Open Agents' : 'Open Models'}
             </Button>
           )}
-          <IconButton size="small" icon={X} label="Dismiss" onClick={() => clearFailure(sessionId)} />
+          {own && <IconButton size="small" icon={X} label="Dismiss" onClick={() => clearFailure(sessionId)} />}
         </>
       }
     >
@@ -97,7 +98,7 @@ export function Composer({ state }: { readonly state: SessionState }): ReactNode
 
   return (
     <div className={styles.composer}>
-      <FailureBanner sessionId={sessionId} />
+      <FailureBanner id={sessionId} problem={state.problem} />
       <Queue sessionId={sessionId} queue={state.queue} running={running} />
       <Sending sessionId={sessionId} />
       <div className={styles.box}>

@@ -1,5 +1,5 @@
 import type { SessionSummary } from '../../common/sessions.ts'
-import { activeSessionId, getSession, shortPath, useSessionStore } from '../app/index.ts'
+import { activeSessionId, getSession, shortPath, useEnvironment, useSessionStore } from '../app/index.ts'
 
 /** The bundled agent that needs no model, and works in a sample project of its own. */
 export const tourAgent = 'tour'
@@ -15,4 +15,5 @@ export const latestSession = (): SessionSummary | undefined =>
   [getSession(activeSessionId() ?? ''), ...useSessionStore.getState().list].find(isOwnProject)
 
 /** The folder to propose for a new session. */
-export const likelyFolder = (): string => shortPath(latestSession()?.project ?? '')
+export const likelyFolder = (): string =>
+  shortPath(latestSession()?.project ?? useEnvironment.getState().host?.startFolder ?? '')
