@@ -4,6 +4,7 @@ import { Recovery } from './sessions/recovery.ts'
 import { SessionStore } from './sessions/session-store.ts'
 
 export { Journal, SessionStore }
+export { readView, writeView } from './sessions/view-state.ts'
 export { itemsMarkdown } from './transfer/markdown.ts'
 export type { StoredControls } from './sessions/stored-controls.ts'
 

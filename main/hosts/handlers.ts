@@ -2,6 +2,7 @@ import { Layer } from 'effect'
 import type { Rpc } from 'effect/rpc'
 import type { Calls } from '../../common/contract/index.ts'
 import { AgentsHandlers } from '../agents/handlers.ts'
+import { HistoryHandlers } from '../history/handlers.ts'
 import { JournalHandlers } from '../history/journal/handlers.ts'
 import { PolicyHandlers } from '../policy/handlers.ts'
 import type { Services } from '../services.ts'
@@ -15,6 +16,7 @@ export const Handlers = Layer.mergeAll(
   HostHandlers,
   SettingsHandlers,
   JournalHandlers,
+  HistoryHandlers,
   PolicyHandlers,
   AgentsHandlers,
   WorkspaceHandlers,

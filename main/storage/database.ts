@@ -89,7 +89,7 @@ export class Database extends Context.Service<
   static readonly migratedBy = (steps: readonly string[]): Layer.Layer<Database, WeftError, DataFolder> =>
     Layer.effect(
       Database,
-      DataFolder.use((folder) => make(folder.path('history.db'), steps)),
+      Effect.flatMap(DataFolder, (folder) => make(folder.path('history.db'), steps)),
     )
 
   static readonly layer = Database.migratedBy(migrations)

@@ -2,6 +2,7 @@ import { ArrowLeft } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
 import { closeView, type View } from '../app/index.ts'
 import { Inbox } from '../approvals/index.ts'
+import { HistoryView } from '../history/index.ts'
 import { Settings, SettingsNavigation } from '../settings/index.ts'
 import { Button, ErrorBoundary } from '../ui/index.ts'
 import styles from './Frame.module.css'
@@ -10,6 +11,8 @@ function Content({ view }: { readonly view: View }): ReactNode {
   switch (view.type) {
     case 'settings':
       return <Settings page={view.page} />
+    case 'history':
+      return <HistoryView query={view.query} />
     case 'inbox':
       return <Inbox />
     default:

@@ -1,10 +1,12 @@
 import { Paperclip } from 'lucide-react'
 import { type DragEvent, type ReactNode, useState } from 'react'
 import type { SessionState, SessionSummary } from '../../common/sessions.ts'
-import { usePane, useSession } from '../app/index.ts'
+import { setPane, usePane, useSession } from '../app/index.ts'
 import { ApprovalCards } from '../approvals/index.ts'
 import { attachFiles, Composer } from '../composer/index.ts'
 import { useFeed } from '../connection/index.ts'
+import { FindBar } from '../history/index.ts'
+import { Replay } from '../replay/index.ts'
 import { Transcript } from '../transcript/index.ts'
 import { Banner, ErrorBoundary } from '../ui/index.ts'
 import { Greeting, Notices, Working } from './notices.tsx'
@@ -22,6 +24,8 @@ function Conversation({ session }: { readonly session: SessionSummary }): ReactN
   const { value, error } = useFeed('sessions.watch', { sessionId })
   const state: SessionState = value ?? { ...session, ...nothingYet }
   const [dropping, setDropping] = useState(false)
+  const replay = usePane(sessionId, 'replay')
+  const finding = usePane(sessionId, 'find') !== undefined && !replay
 
   function onDrop(event: DragEvent): void {
     event.preventDefault()
@@ -35,25 +39,36 @@ function Conversation({ session }: { readonly session: SessionSummary }): ReactN
       onDragEnter={(event) => setDropping(holdsFiles(event))}
       onDrop={(event) => holdsFiles(event) && onDrop(event)}
     >
+      {finding && (
+        <ErrorBoundary name="Find">
+          <FindBar sessionId={sessionId} onClose={() => setPane(sessionId, { find: undefined, wantsFocus: true })} />
+        </ErrorBoundary>
+      )}
       <div className={styles.transcript}>
         <ErrorBoundary name="The transcript">
-          <Transcript
-            sessionId={sessionId}
-            empty={<Greeting agent={session.agent} project={session.project} />}
-            working={<Working activity={state.activity} />}
-          />
+          {replay ? (
+            <Replay sessionId={sessionId} onClose={() => setPane(sessionId, { replay: false, wantsFocus: true })} />
+          ) : (
+            <Transcript
+              sessionId={sessionId}
+              empty={<Greeting agent={session.agent} project={session.project} />}
+              working={<Working activity={state.activity} />}
+            />
+          )}
         </ErrorBoundary>
       </div>
-      <div className={styles.dock}>
-        {error && <Banner tone="danger">{error.message}</Banner>}
-        <PlanBar sessionId={sessionId} />
-        <Notices state={state} />
-        {state.questions.slice(0, 1).map((question) => (
-          <QuestionForm key={question.id} sessionId={sessionId} question={question} />
-        ))}
-        <ApprovalCards sessionId={sessionId} />
-        <Composer state={state} />
-      </div>
+      {(!replay || state.activity === 'waiting') && (
+        <div className={styles.dock}>
+          {error && <Banner tone="danger">{error.message}</Banner>}
+          <PlanBar sessionId={sessionId} />
+          <Notices state={state} />
+          {state.questions.slice(0, 1).map((question) => (
+            <QuestionForm key={question.id} sessionId={sessionId} question={question} />
+          ))}
+          <ApprovalCards sessionId={sessionId} />
+          <Composer state={state} />
+        </div>
+      )}
       {dropping && (
         <div
           className={styles.dropZone}

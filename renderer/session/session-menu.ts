@@ -2,6 +2,7 @@ import { Activity, ChartNoAxesColumn, FileDiff, FolderOpen, ListTree, Play, Sear
 import type { SessionSummary } from '../../common/sessions.ts'
 import { commandEntry, sessionActions } from '../app/index.ts'
 import { call } from '../connection/index.ts'
+import { exportEntries } from '../history/index.ts'
 import type { MenuEntry } from '../ui/index.ts'
 
 /** What can be done with the active session, apart from the window's commands. The palette lists these too. */
@@ -16,6 +17,7 @@ export const sessionExtras = (session: SessionSummary): MenuEntry[] => [
     icon: SquareTerminal,
     run: () => call('host.openTerminal', { folder: session.cwd }),
   },
+  ...exportEntries(session),
 ]
 
 export const sessionMenu = (session: SessionSummary): MenuEntry[] => [

@@ -6,11 +6,22 @@ import {
   type SessionTotals,
   type TimelineMark,
 } from '../../../common/history.ts'
+import { oneLine } from '../../../common/one-line.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
-import { type Entry, fold, type ItemOf, type Usage } from '../../../common/transcript/index.ts'
-import { promptLine, oneLine } from './one-line.ts'
+import {
+  type Entry,
+  fold,
+  type ItemOf,
+  type PromptBlock,
+  textOf,
+  type Usage,
+} from '../../../common/transcript/index.ts'
 
 const LISTED_COMMANDS = 200
+const LONGEST_LINE = 160
+
+export const promptLine = (blocks: readonly PromptBlock[]): string =>
+  oneLine(textOf(blocks), LONGEST_LINE) || 'Attachment'
 
 type Tool = ItemOf<'tool'>
 
@@ -103,7 +114,7 @@ export class Digest {
 
     const ran = !this.#rejected.has(item) && approval?.state !== 'waiting' && approval?.state !== 'withdrawn'
     if (detail.command !== undefined && ran)
-      this.#commands.set(item, { item, command: oneLine(detail.command), status, exitCode })
+      this.#commands.set(item, { item, command: oneLine(detail.command, LONGEST_LINE), status, exitCode })
     else this.#commands.delete(item)
     if (status === 'failed' && ran) this.#mark('error', entry, `${label} failed`)
     if (status === 'completed') this.#addEdits(tool)

@@ -4,8 +4,7 @@ import type { OutlinePrompt, SessionTotals } from '../../../common/history.ts'
 import type { Entry } from '../../../common/transcript/index.ts'
 import { Journal } from '../journal/journal.ts'
 import { SessionStore } from '../sessions/session-store.ts'
-import { Digest } from './digest.ts'
-import { promptLine } from './one-line.ts'
+import { Digest, promptLine } from './digest.ts'
 import { ReplayClock } from './replay-clock.ts'
 
 type Feed<A> = Stream.Stream<A, WeftError, Journal | SessionStore>

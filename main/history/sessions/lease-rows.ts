@@ -1,9 +1,7 @@
 import { WeftError } from '../../../common/errors.ts'
 import type { Sql } from '../../storage/database.ts'
 import { isAlive, ownIdentity, type ProcessIdentity } from '../../storage/process-identity.ts'
-import { headOf } from '../journal/head.ts'
 import { closeInterruptedTurn } from '../journal/interrupted-turn.ts'
-import { seal } from '../journal/write.ts'
 import { markChanged, selectSessions, updateSession } from './session-rows.ts'
 
 export interface Lease extends ProcessIdentity {
@@ -19,19 +17,17 @@ export const leaseOf = (sql: Sql, sessionId: string): Lease | undefined =>
 
 export const foreignLeases = (sql: Sql): Lease[] => sql.all<Lease>(SELECT).filter((lease) => !isOwn(lease))
 
-/** Leaves the journal of a session that nobody is writing to with no open turn, and wholly indexed. */
+/** Leaves the journal of a session that nobody is writing to with no open turn. */
 function settle(sql: Sql, sessionId: string): void {
   if (closeInterruptedTurn(sql, sessionId) && selectSessions(sql, 'id = ?', sessionId).length > 0) {
     updateSession(sql, sessionId, { outcome: 'interrupted' })
   }
-  seal(sql, headOf(sql, sessionId).session)
 }
 
 /** Takes the lease, from a dead process if need be. Throws while another live process holds it. */
 export function takeLease(sql: Sql, sessionId: string): void {
   const lease = leaseOf(sql, sessionId)
-  if (lease && isOwn(lease)) return
-  if (lease && isAlive(lease)) {
+  if (lease && !isOwn(lease) && isAlive(lease)) {
     throw new WeftError({
       message: `This session is running in another Weft process (pid ${lease.pid}). Wait for its turn to end, or stop it there.`,
     })

@@ -2,13 +2,15 @@ import { Effect, Layer } from 'effect'
 import { Database } from '../../storage/database.ts'
 import { isAlive } from '../../storage/process-identity.ts'
 import { journalTopic } from '../journal/journal.ts'
+import { seal } from '../journal/write.ts'
 import { indexBacklog } from '../search/search-index.ts'
+import { breathe } from '../slices.ts'
 import { erase, scrub } from './erase.ts'
 import { dropLease, foreignLeases, type Lease, leaseOf, takeLease } from './lease-rows.ts'
 import { SESSIONS_TOPIC } from './session-rows.ts'
 
 const CHECK_EVERY = '2 seconds'
-const SCRUB_EVERY = '30 seconds'
+const TIDY_EVERY = '30 seconds'
 
 /** Closes the turn of a dead process. Tells whether it was importing or deleting the session instead. */
 const takeOver = (database: Database['Service'], dead: Lease): ReturnType<typeof database.transaction<boolean>> =>
@@ -38,12 +40,20 @@ export const Recovery = Layer.effectDiscard(
         yield* erase(database, lease.sessionId).pipe(report, Effect.forkIn(scope))
       }
     }).pipe(report)
-    const scrubWhenIdle = Effect.gen(function* () {
-      if (!(yield* database.read((sql) => sql.get('SELECT 1 FROM leases')))) yield* scrub(database, 'thorough')
+    const tidyWhenIdle = Effect.gen(function* () {
+      if (yield* database.read((sql) => sql.get('SELECT 1 FROM leases'))) return
+      // What agents said between turns has no `finish` to seal it.
+      const tails = yield* database.read((sql) => sql.all<{ session: number }>('SELECT DISTINCT session FROM tail'))
+      for (const { session } of tails)
+        yield* Effect.andThen(
+          database.transaction((sql) => seal(sql, session)),
+          breathe,
+        )
+      yield* scrub(database, 'thorough')
     })
 
     yield* recover
-    yield* scrubWhenIdle.pipe(Effect.delay(SCRUB_EVERY), Effect.forever, report, Effect.forkScoped)
+    yield* tidyWhenIdle.pipe(Effect.delay(TIDY_EVERY), Effect.forever, report, Effect.forkScoped)
     yield* indexBacklog(database).pipe(report, Effect.forkScoped)
     yield* recover.pipe(Effect.delay(CHECK_EVERY), Effect.forever, Effect.forkScoped)
   }),

@@ -136,8 +136,8 @@ export class SessionStore extends Context.Service<
     watch(id: string): Stream.Stream<SessionRecord, WeftError>
     /**
      * The right to write to a session, until the scope closes. It fails while another live process has it. A turn that
-     * is open when it is taken or given up is closed as interrupted, so read the journal's position afterwards. It
-     * belongs to the process and is not counted: the first scope to close gives it up.
+     * is open when it is taken or given up is closed as interrupted, so read the journal's position afterwards. It is not
+     * counted: a process must not take one that it holds.
      */
     lease(id: string): Effect.Effect<void, WeftError, Scope.Scope>
     /** The pid of the holder, by session, for leases of other processes. */

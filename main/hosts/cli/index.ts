@@ -9,6 +9,7 @@ import { USAGE, wrongUsage } from './usage.ts'
 const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['run', () => import('./run/index.ts')],
   ['agents', () => import('./agents.ts')],
+  ['history', () => import('./history.ts')],
   ['policy', () => import('./policy.ts')],
 ])
 

@@ -16,7 +16,10 @@ export async function startWriter(folder: string, mode: 'hold' | 'stream') {
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]()
   const first = await lines.next()
   ok(!first.done, 'The writer could not start')
-  const kill = async () => void (child.kill('SIGKILL'), await closed)
+  const kill = async () => {
+    child.kill('SIGKILL')
+    await closed
+  }
   return { id: JSON.parse(first.value) as string, pid: child.pid, lines, kill, [Symbol.asyncDispose]: kill }
 }
 

@@ -13,7 +13,9 @@ test('processes that start together on an empty folder each get a session, and o
   await using scratch = scratchHistory()
   const [doomed, ...others] = await Promise.all([1, 2, 3].map(() => startWriter(scratch.folder, 'hold')))
   await using _writers = {
-    [Symbol.asyncDispose]: async () => void (await Promise.all([doomed, ...others].map(({ kill }) => kill()))),
+    [Symbol.asyncDispose]: async () => {
+      for (const { kill } of [doomed, ...others]) await kill()
+    },
   }
   const { run, journal, sessions } = await scratch.open()
 

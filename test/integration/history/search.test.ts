@@ -62,14 +62,13 @@ describe('in one session', () => {
 
   test('no query is a syntax error', async () => {
     const unit = fc.oneof(
-      fc.constantFrom(...'"*():^-+\' \0{}\\[', 'NEAR', 'NOT', 'words:', '\ud83d', '\u037a'),
+      fc.constantFrom(...'"*():^-+\' \0{}\\['.split(''), 'NEAR', 'NOT', 'words:', '\ud83d', '\u037a'),
       fc.string({ unit: 'binary', maxLength: 1 }),
     )
     await fc.assert(
-      fc.asyncProperty(
-        fc.string({ unit }),
-        async (query) => void expect(await history.search(query)).toBeInstanceOf(Array),
-      ),
+      fc.asyncProperty(fc.string({ unit }), async (query) => {
+        await expect(history.search(query)).resolves.toBeInstanceOf(Array)
+      }),
       { seed: 1, numRuns: 500 },
     )
   })
@@ -79,7 +78,7 @@ test('the index leaves out no text that matches', async () => {
   await using scratch = scratchHistory()
   const history = await scratch.open()
   let from = 0
-  const unit = fc.constantFrom(...'aAbB1é世界ไİß _./-', '😀', '𠮷', 'e\u0301')
+  const unit = fc.constantFrom(...'aAbB1é世界ไİß _./-'.split(''), '😀', '𠮷', 'e\u0301')
   await fc.assert(
     fc.asyncProperty(
       fc.array(unit, { minLength: 1, maxLength: 14 }),
@@ -87,8 +86,7 @@ test('the index leaves out no text that matches', async () => {
       fc.nat(8),
       async (units, start, length) => {
         const [text, query] = [units.join(''), units.slice(start, start + length + 1).join('')]
-        const project = crypto.randomUUID()
-        await history.add([prompt(text), finish], { project })
+        await history.add([prompt(text), finish], { updatedAt: (from += 1000) })
         const matches = parseQuery(query)?.match(text.normalize()) !== undefined
         expect(await history.search(query, { from })).toHaveLength(Number(matches))
       },

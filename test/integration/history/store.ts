@@ -51,7 +51,7 @@ export async function openHistory(folder: string) {
     entries: async (id: string, after = 0) => (await run(Stream.runCollect(journal.entries(id, after)))).flat(),
     search: async (query: string, filter: HistoryFilter = {}, limit = 50) =>
       (await run(Stream.runCollect(search(services.database, { query, filter, limit })))).flat(),
-    async add(parts: readonly Part[], fields: Partial<SessionRecord> = {}) {
+    add: async (parts: readonly Part[], fields: Partial<SessionRecord> = {}) => {
       const record = newRecord(fields)
       await run(sessions.create(record))
       await append(record.id, parts, record.updatedAt)

@@ -1,0 +1,37 @@
+import { Effect, Stream } from 'effect'
+import { HistoryContract } from '../../common/contract/history.ts'
+import { Database } from '../storage/database.ts'
+import { outline, timeline, totals } from './digest/index.ts'
+import { Journal } from './journal/journal.ts'
+import { find } from './search/find.ts'
+import { search } from './search/search.ts'
+import { facets, listSessions } from './sessions/listing.ts'
+import { latestRevision, SESSIONS_TOPIC } from './sessions/session-rows.ts'
+import { importAgentSessions } from './transfer/import-agent.ts'
+import { importFile } from './transfer/import-file.ts'
+import { exportSession } from './transfer/export.ts'
+
+export const HistoryHandlers = HistoryContract.toLayer(
+  Effect.gen(function* () {
+    const database = yield* Database
+    const journal = yield* Journal
+    return HistoryContract.of({
+      'history.list': (request) =>
+        database.commits(SESSIONS_TOPIC).pipe(
+          Stream.mapEffect(() => database.read(latestRevision)),
+          Stream.changes,
+          Stream.mapEffect(() => database.read((sql) => listSessions(sql, request))),
+        ),
+      'history.facets': () => database.read(facets),
+      'history.search': (request) => search(database, request),
+      'history.find': ({ sessionId, query }) =>
+        Stream.fromEffect(Effect.flatMap(journal.items(sessionId), (items) => find(items, query))),
+      'history.timeline': ({ sessionId }) => timeline(sessionId),
+      'history.outline': ({ sessionId, after }) => outline(sessionId, after),
+      'history.totals': ({ sessionId }) => totals(sessionId),
+      'history.export': ({ sessionId, format }) => exportSession(sessionId, format),
+      'history.importFile': ({ name, text }) => importFile(name, text),
+      'history.importAgent': ({ agent, cwd }) => importAgentSessions(agent, cwd),
+    })
+  }),
+)

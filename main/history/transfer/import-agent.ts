@@ -1,0 +1,88 @@
+import { randomUUID } from 'node:crypto'
+import { resolve } from 'node:path'
+import { Effect, Queue, Stream } from 'effect'
+import type { WeftError } from '../../../common/errors.ts'
+import type { ImportProgress } from '../../../common/history.ts'
+import { oneLine } from '../../../common/one-line.ts'
+import { textOf } from '../../../common/transcript/index.ts'
+import { Agents } from '../../agents/index.ts'
+import { Secrets } from '../../settings/index.ts'
+import { expandHome } from '../../storage/data-folder.ts'
+import { Database } from '../../storage/database.ts'
+import type { Journal } from '../journal/journal.ts'
+import { updateSession } from '../sessions/session-rows.ts'
+import { ReplayRecorder } from './replay-recorder.ts'
+import { stagedImport } from './staged-import.ts'
+
+type Listed = Stream.Success<ReturnType<Agents['Service']['listSessions']>>
+
+const KNOWN = 'SELECT 1 FROM sessions WHERE (agent = ? AND agent_session_id = ?) OR id = ?'
+
+/** Gives false when Weft has the session already. */
+const importOne = Effect.fnUntraced(function* (agent: string, { sessionId, cwd, title, updatedAt, boundTo }: Listed) {
+  const agents = yield* Agents
+  const { redactor } = yield* Secrets
+  const database = yield* Database
+  if (yield* database.read((sql) => sql.get(KNOWN, agent, sessionId, boundTo ?? null))) return false
+
+  const at = Math.min(new Date(updatedAt ?? NaN).getTime() || Infinity, Date.now())
+  const record = {
+    id: randomUUID(),
+    agent,
+    title: '',
+    renamed: false,
+    cwd,
+    project: cwd,
+    createdAt: at,
+    updatedAt: at,
+    pinned: false,
+    archived: false,
+    unread: false,
+  }
+  const recorder = new ReplayRecorder(at, redactor)
+  const batches = agents.replay(record, sessionId).pipe(
+    Stream.chunks,
+    Stream.map((parts) => recorder.add(parts)),
+    Stream.concat(Stream.sync(() => recorder.end())),
+  )
+  return yield* stagedImport(record, batches, {
+    // Claimed at the start, so that two imports at once add the session only once.
+    claim: (sql) =>
+      !sql.get(KNOWN, agent, sessionId, null) &&
+      sql.run('UPDATE sessions SET agent_session_id = ? WHERE id = ?', sessionId, record.id).changes > 0,
+    finish: (sql) =>
+      updateSession(sql, record.id, { title: oneLine(redactor.text(title || textOf(recorder.firstPrompt))) }),
+  })
+})
+
+/** Imports the sessions that an agent has of its own. One that fails is reported, and the others go on. */
+export const importAgentSessions = (
+  agent: string,
+  cwd?: string,
+): Stream.Stream<ImportProgress, WeftError, Agents | Database | Journal | Secrets> =>
+  Stream.callback<ImportProgress, WeftError, Agents | Database | Journal | Secrets>(
+    (queue) =>
+      Effect.gen(function* () {
+        const agents = yield* Agents
+        let progress: ImportProgress = { phase: 'listing', found: 0, imported: 0, known: 0, failed: [] }
+        const report = (change: Partial<ImportProgress>): void =>
+          void Queue.offerUnsafe(queue, (progress = { ...progress, ...change }))
+
+        const listed = new Map<string, Listed>()
+        report({})
+        yield* Stream.runForEach(agents.listSessions(agent, { cwd: cwd && resolve(expandHome(cwd)) }), (session) =>
+          Effect.sync(() => report({ found: listed.set(session.sessionId, session).size })),
+        )
+
+        for (const session of listed.values()) {
+          const title = session.title ?? session.sessionId
+          report({ phase: 'importing', found: listed.size, current: title })
+          yield* Effect.match(importOne(agent, session), {
+            onSuccess: (added) => report(added ? { imported: progress.imported + 1 } : { known: progress.known + 1 }),
+            onFailure: ({ message }) => report({ failed: [...progress.failed, { title, message }] }),
+          })
+        }
+        report({ phase: 'done', current: undefined })
+      }).pipe(Queue.into(queue)),
+    { bufferSize: 1, strategy: 'sliding' },
+  )

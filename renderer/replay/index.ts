@@ -1,0 +1,3 @@
+import { lazy } from 'react'
+
+export const Replay = lazy(() => import('./Replay.tsx'))
