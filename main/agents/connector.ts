@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { Context, Effect, Layer, type Scope } from 'effect'
 import { messageOf, WeftError } from '../../common/errors.ts'
-import { type AcpConnection, connectAgent, type ConnectAgentOptions, type SessionBindingStore } from '../kit/index.ts'
+import { type AcpConnection, connectAgent, type ConnectAgentOptions, SessionBindingStore } from '../kit/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { Installation } from '../storage/installation.ts'
 import { writeFileAtomically } from '../storage/write-file.ts'
@@ -32,7 +32,7 @@ const make = Effect.gen(function* () {
   const registry = yield* ProcessRegistry
   const { redactor } = yield* Secrets
   const { version } = yield* Installation
-  const bindings = yield* Effect.context<SessionBindingStore>()
+  const bindings = yield* SessionBindingStore
   const logs = new Map<string, TrafficLog>()
   const loginOnStart = new Map<string, string>()
 
@@ -73,7 +73,7 @@ const make = Effect.gen(function* () {
         onOutput?.(text)
       },
     }).pipe(
-      Effect.provideContext(bindings),
+      Effect.provideService(SessionBindingStore, bindings),
       Effect.tapError((error) => Effect.sync(() => traffic.addStatus(error.message))),
     )
     yield* Effect.forkDetach(

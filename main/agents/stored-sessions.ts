@@ -41,8 +41,9 @@ export const replaySession = Effect.fnUntraced(function* (
   sessionId: string,
 ) {
   const launch = yield* (yield* Launcher).plan(agent)
+  const bind = (yield* SessionBindingStore).set({ sessionKey: id, agent, sessionId, cwd })
   const replay = Effect.map(borrow(launch), (connection) =>
-    connection.replaySession({ sessionId, sessionKey: id }, { cwd }),
+    Stream.onEnd(connection.replaySession({ sessionId }, { cwd }), bind),
   )
   return Stream.mapError(Stream.unwrap(replay), (error) => explainFailure(launch.agent, error))
 }, Stream.unwrap)
