@@ -22,7 +22,7 @@ export function AgentChoice({ agents, value, onChange }: AgentChoiceProps): Reac
   return (
     <fieldset className={styles.agents}>
       <legend>Agent</legend>
-      {agents.map(({ id, name, description, command, status }) => (
+      {agents.map(({ id, name, description, status }) => (
         <label key={id} className={styles.agent} data-tooltip={description}>
           <input
             type="radio"
@@ -36,7 +36,7 @@ export function AgentChoice({ agents, value, onChange }: AgentChoiceProps): Reac
           <span>
             <span className="truncate">{name}</span>
             <span className="truncate" data-tone={needs[status] && 'warning'}>
-              {needs[status] ?? description ?? command}
+              {needs[status] ?? description ?? 'Added in your settings'}
             </span>
           </span>
         </label>

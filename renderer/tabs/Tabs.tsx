@@ -10,16 +10,17 @@ import { memo, type ReactNode } from 'react'
 import { CommandButton, isOnScreen, useNavigation } from '../app/index.ts'
 import { SessionPane, SessionToolbar } from '../session/index.ts'
 import { attempt, ErrorBoundary } from '../ui/index.ts'
-import { startDock } from './dock.ts'
+import { startDock, useRearrangements } from './dock.ts'
 import { SessionTab } from './SessionTab.tsx'
 import styles from './Tabs.module.css'
 
 /** A hidden tab mounts nothing, so it streams nothing. */
 function Pane({ api }: IDockviewPanelProps): ReactNode {
   const onScreen = useNavigation((state) => isOnScreen(api.id, state))
+  const rearrangements = useRearrangements()
   return (
     onScreen && (
-      <div className={styles.pane}>
+      <div key={rearrangements} className={styles.pane}>
         <ErrorBoundary name="This pane">
           <SessionPane sessionId={api.id} />
         </ErrorBoundary>

@@ -1,4 +1,5 @@
 import type { AddPanelOptions, DockviewApi, IDockviewPanel, SerializedDockview } from 'dockview-react'
+import { create } from 'zustand'
 import {
   attachDock,
   connected,
@@ -17,6 +18,9 @@ import { attempt, toastError } from '../ui/index.ts'
 
 let api: DockviewApi | undefined
 const closed: string[] = []
+
+/** Counts the times that dockview has moved elements about, which resets their scroll places without an event. */
+export const useRearrangements = create(() => 0)
 
 export const dockApi = (): DockviewApi | undefined => api
 
@@ -98,6 +102,9 @@ export async function startDock(dock: DockviewApi): Promise<void> {
   const close = (id: string): void => dock.getPanel(id)?.api.close()
   onSessionRemoved(close)
   dock.onDidRemovePanel(({ id }) => queueMicrotask(() => dock.getPanel(id) ?? onClosed(id)))
+  for (const onRearranged of [dock.onDidMovePanel, dock.onDidAddGroup, dock.onDidRemoveGroup]) {
+    onRearranged(() => useRearrangements.setState((count) => count + 1))
+  }
   dock.onDidActivePanelChange(() => publish(dock))
   dock.onDidMaximizedGroupChange(() => publish(dock))
   dock.onDidLayoutChange(() => {

@@ -31,29 +31,6 @@ export function Spinner({ label, size = 13 }: { readonly label?: string; readonl
   )
 }
 
-const agentColors = 9
-const usualAgents = ['coder', 'claude', 'codex', 'gemini', 'qwen', 'opencode', 'reviewer', 'tour', 'copilot']
-
-/** The agent's colour, as a CSS value. The usual agents never share one. */
-export function agentColor(agent: string): string {
-  const usual = usualAgents.indexOf(agent)
-  const slot = usual >= 0 ? usual : new TextEncoder().encode(agent).reduce((sum, byte) => (sum * 31 + byte) % 997, 0)
-  return `var(--agent-${slot % agentColors})`
-}
-
-/** A tile with the agent's initial in its colour. It is decoration: name the agent beside it. */
-export function AgentMark({ agent, size = 16 }: { readonly agent: string; readonly size?: number }): ReactNode {
-  const [initial] = agent.toUpperCase()
-  return (
-    <span
-      className={styles.agentMark}
-      style={{ color: agentColor(agent), fontSize: size }}
-      data-initial={initial}
-      aria-hidden
-    />
-  )
-}
-
 /** Lines added and removed, as in +4 −1. */
 export function DiffStat({ added, removed }: { readonly added: number; readonly removed: number }): ReactNode {
   return (

@@ -54,12 +54,12 @@ export function Welcome(): ReactNode {
         </div>
         {ready.length > 0 && (
           <Card className={styles.ways}>
-            {ready.slice(0, 4).map(({ id, name, description, command }) => (
+            {ready.slice(0, 4).map(({ id, name, description }) => (
               <Way
                 key={id}
                 icon={<AgentMark agent={id} size={28} />}
                 title={`Start with ${name}`}
-                note={description ?? command}
+                note={description ?? 'Added in your settings.'}
                 run={() => openNewSession({ agent: id })}
               />
             ))}
