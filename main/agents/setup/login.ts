@@ -1,14 +1,14 @@
 import { delimiter, dirname } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
-import type { AuthMethodInfo, QuestionCallback } from '../../kit/index.ts'
+import { type AuthMethodInfo, probeConnection, type QuestionCallback } from '../../kit/index.ts'
 import { Connector } from '../connector.ts'
 import { explainFailure } from '../failures.ts'
 import { Launcher, type ProcessPlan } from '../launcher.ts'
 import { Pool } from '../pool.ts'
 import type { ProcessRegistry } from '../process-registry.ts'
 import { Statuses } from '../statuses.ts'
-import { checkAgent, sight } from './check.ts'
+import { checkAgent } from './check.ts'
 
 /** How a login meets the user: in the window, or in the terminal that Weft runs in. */
 export interface LoginHost {
@@ -47,7 +47,7 @@ export const logIn = Effect.fnUntraced(function* (id: string, methodId: string, 
       show = host.show
       yield* connection.authenticate(methodId)
       show = undefined
-      return (yield* sight(launch.agent, connection)).status === 'ready'
+      return (yield* probeConnection(connection)).status === 'ready'
     }
     const status = yield* host.inTerminal(terminalCommand(launch.process, method.terminal))
     if (status !== 0) return yield* new WeftError({ message: `The login did not finish (exit status ${status}).` })
