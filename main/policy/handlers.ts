@@ -2,14 +2,17 @@ import { Effect, Stream } from 'effect'
 import { PolicyContract } from '../../common/contract/policy.ts'
 import { WeftError } from '../../common/errors.ts'
 import { sameRule } from '../../common/rules.ts'
+import { catalogue, Statuses } from '../agents/index.ts'
 import { SessionStore } from '../history/index.ts'
 import { BLANK, projectKey, projectSettings, Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { Database } from '../storage/database.ts'
+import { agentGrants } from './agent-grants.ts'
 import { Approvals } from './approvals.ts'
 import { denyRule, preview, suggestions } from './audit/hindsight.ts'
 import { AUDIT_TOPIC, matchingEntries } from './audit/rows.ts'
 import { check } from './check.ts'
+import { enforcementOf } from './enforcement.ts'
 import { isInside } from './files/disk.ts'
 import { allGrants, GRANTS_TOPIC, revokeGrant } from './grants.ts'
 import { addRules, replaceRule } from './rule-edits.ts'
@@ -25,6 +28,8 @@ export const PolicyHandlers = PolicyContract.toLayer(
     const sessions = yield* SessionStore
     const { redactor } = yield* Secrets
     const folder = yield* DataFolder
+    const statuses = yield* Statuses
+    const agents = Effect.map(settings.current, (state) => catalogue(state.settings))
     const rules = Effect.map(settings.current, (state) => state.settings.policy?.rules ?? [])
 
     return {
@@ -41,8 +46,23 @@ export const PolicyHandlers = PolicyContract.toLayer(
       'policy.preview': ({ rule, replaces }) => Effect.flatMap(rules, (all) => preview(database, all, rule, replaces)),
       'policy.suggestions': () => Effect.flatMap(rules, (all) => suggestions(database, all)),
       'policy.denyRule': ({ entryId }) => Effect.flatMap(rules, (all) => denyRule(database, all, entryId)),
-      'policy.enforcement': () => Effect.succeed([]),
-      'policy.agentGrants': () => Effect.succeed([]),
+
+      'policy.enforcement': Effect.fnUntraced(function* ({ rules: shown }) {
+        const missing = new Set((yield* statuses.list).filter(({ status }) => status === 'missing').map(({ id }) => id))
+        const restrictive = shown.filter(({ effect }) => effect !== 'allow')
+        const launch = { rules: restrictive, cwd: folder.root, env: {}, dir: folder.root }
+        const present = (yield* agents)
+          .filter(({ id }) => !missing.has(id))
+          .map((agent) => ({ ...agent, passed: agent.profile.launchOptions(launch).passed }))
+        return shown.map((rule) =>
+          present.filter(({ id }) => (rule.agent ?? id) === id).map((agent) => enforcementOf(rule, agent, agent.passed)),
+        )
+      }),
+      'policy.agentGrants': Effect.fnUntraced(function* ({ sessionId }) {
+        const { agent, cwd } = yield* sessions.get(sessionId)
+        const files = (yield* agents).find(({ id }) => id === agent)?.profile.grantFiles ?? []
+        return redactor.data(agentGrants(files, cwd))
+      }),
 
       'policy.grants': () => Stream.mapEffect(database.commits(GRANTS_TOPIC), () => database.read(allGrants)),
       'policy.revoke': ({ grantId }) => database.transaction((sql) => revokeGrant(sql, grantId), GRANTS_TOPIC),

@@ -9,28 +9,51 @@ import { judge, type Ruling, strictest } from '../engine/judge.ts'
 import { blanketWarning, propose, ruleFor } from '../engine/propose.ts'
 import { RuleSet } from '../engine/rule-set.ts'
 import { Disk } from '../files/disk.ts'
-import { inSlices, type PastRequest, reducedOf, selectEntries, selectPast } from './rows.ts'
+import { inSlices, type Occasion, type PastRequest, reducedOf, selectEntries, selectPast } from './rows.ts'
 
 const SHOWN_CHANGES = 50
 const RECENT_ANSWERS = 300
 const APPROVALS_TO_SUGGEST = 3
 
-type PastJudge = (past: PastRequest, request: Reduced, added?: readonly Rule[]) => Ruling[]
+type PastJudge = (occasion: Occasion, request: Reduced, added?: readonly Rule[]) => Ruling[]
 
 /** Judges logged requests by `rules`, each with the agent, folder and preset that it had. */
 function pastJudge(rules: readonly Rule[]): PastJudge {
   const disk = new Disk()
   const home = disk.resolve('', homedir())
   const sets = new Map<string, RuleSet>()
-  return ({ agent, cwd, project, preset }, request, added = []) => {
-    const key = `${agent}\0${cwd}`
-    let set = sets.get(key)
-    if (!set) sets.set(key, (set = new RuleSet(rules, { agent, cwd, project, home }, disk)))
-    return judge(request, { preset, disk, rules: set.with(added, disk) })
+  const byOccasion = new WeakMap<Occasion, RuleSet>()
+  return (occasion, request, added = []) => {
+    let set = byOccasion.get(occasion)
+    if (!set) {
+      const key = `${occasion.agent}\0${occasion.cwd}`
+      set = sets.get(key) ?? new RuleSet(rules, { ...occasion, home }, disk)
+      sets.set(key, set)
+      byOccasion.set(occasion, set)
+    }
+    return judge(request, { preset: occasion.preset, disk, rules: set.with(added, disk) })
   }
 }
 
 const effectOf = (rulings: readonly Ruling[]): RuleEffect => strictest(rulings)?.effect ?? 'ask'
+
+/** Gives the verdict that a past request would have had because of `rule`, where that is not the one it got. */
+function changeFinder(rules: readonly Rule[], rule: Rule, replaces?: Rule): (past: PastRequest) => RuleEffect | undefined {
+  const alone = pastJudge(replaces ? [rule, replaces] : [rule])
+  const after = pastJudge([rule, ...rules.filter((each) => !(replaces && sameRule(each, replaces)))])
+  const before = pastJudge(rules)
+  return (past) => {
+    if (!replaces && past.occasion.effect === rule.effect) return undefined
+    const request = reducedOf(past)
+    // Most requests have nothing to do with the rule, and need not be judged by all the others.
+    const touched = alone(past.occasion, request).filter((ruling) => ruling.rule)
+    if (touched.length === 0) return undefined
+    const denies = touched.some((ruling) => ruling.rule === rule && ruling.effect === 'deny')
+    const effect = denies ? 'deny' : effectOf(after(past.occasion, request))
+    if (effect === past.occasion.effect) return undefined
+    return (!replaces && effect === rule.effect) || effect !== effectOf(before(past.occasion, request)) ? effect : undefined
+  }
+}
 
 /** The logged requests that `rule` would have decided differently, when it is added to `rules` or replaces one. */
 export const preview = Effect.fnUntraced(function* (
@@ -39,8 +62,7 @@ export const preview = Effect.fnUntraced(function* (
   rule: Rule,
   replaces?: Rule,
 ): Effect.fn.Return<Preview, WeftError> {
-  const before = pastJudge(rules)
-  const after = pastJudge([...rules.filter((each) => !(replaces && sameRule(each, replaces))), rule])
+  const changeOf = changeFinder(rules, rule, replaces)
   const counts = { allow: 0, ask: 0, deny: 0 }
   const latest = new Map<number, RuleEffect>()
   let examined = 0
@@ -54,9 +76,8 @@ export const preview = Effect.fnUntraced(function* (
     Effect.sync(() => {
       examined += rows.length
       for (const past of rows) {
-        const request = reducedOf(past)
-        const effect = effectOf(after(past, request))
-        if (effect === past.effect || effect === effectOf(before(past, request))) continue
+        const effect = changeOf(past)
+        if (!effect) continue
         counts[effect]++
         if (latest.size < SHOWN_CHANGES) latest.set(past.id, effect)
       }
@@ -80,12 +101,12 @@ export const suggestions = Effect.fnUntraced(function* (
   const tally = new Map<string, Suggestion>()
   for (const past of answered) {
     const request = reducedOf(past)
-    for (const proposed of propose(request, past.cwd, (added) => rejudge(past, request, added))) {
-      const rule = { ...proposed, project: past.project }
+    for (const proposed of propose(request, past.occasion.cwd, (added) => rejudge(past.occasion, request, added))) {
+      const rule = { ...proposed, project: past.occasion.project }
       const key = JSON.stringify(rule)
       tally.set(key, {
         rule,
-        approvals: (tally.get(key)?.approvals ?? 0) + (past.outcome === 'allowed' ? 1 : -Infinity),
+        approvals: (tally.get(key)?.approvals ?? 0) + (past.occasion.outcome === 'allowed' ? 1 : -Infinity),
       })
     }
   }
@@ -103,11 +124,11 @@ export const denyRule = Effect.fnUntraced(function* (
   const [past] = yield* database.read((sql) => selectPast(sql, 'WHERE id = ?', entryId))
   if (!past) return yield* new WeftError({ message: 'That entry is no longer in the audit log.' })
   const request = reducedOf(past)
-  const rulings = pastJudge(rules)({ ...past, preset: 'ask' }, request)
+  const rulings = pastJudge(rules)({ ...past.occasion, preset: 'ask' }, request)
   const weight = ({ effect, action }: Ruling): number =>
     Number(effect !== 'allow') * 4 + Number(!('readsOnly' in action)) * 2 + Number('within' in action)
   const [rule] = rulings
     .toSorted((a, b) => weight(b) - weight(a))
-    .flatMap((ruling) => ruleFor(ruling, request, past.cwd, 'deny') ?? [])
-  return rule ?? { effect: 'deny', tool: past.tool, agent: past.agent }
+    .flatMap((ruling) => ruleFor(ruling, request, past.occasion.cwd, 'deny') ?? [])
+  return rule ?? { effect: 'deny', tool: past.occasion.tool, agent: past.occasion.agent }
 })

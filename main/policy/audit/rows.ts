@@ -1,8 +1,7 @@
 import { Effect, Option, Stream } from 'effect'
 import type { AuditEntry, AuditFilter } from '../../../common/approvals.ts'
 import type { WeftError } from '../../../common/errors.ts'
-import type { Preset, Rule, RuleEffect } from '../../../common/rules.ts'
-import type { ToolKind } from '../../../common/transcript/index.ts'
+import type { Rule } from '../../../common/rules.ts'
 import type { Database, Sql } from '../../storage/database.ts'
 import { type Action, anyCommand, type Reduced } from '../engine/actions.ts'
 
@@ -107,27 +106,35 @@ export function matchingEntries(
   ).pipe(Stream.filter((entries) => entries.length > 0))
 }
 
+/** Who made a logged request, where, and what came of it. Many requests share one. */
+export type Occasion = Pick<NewEntry, 'agent' | 'cwd' | 'project' | 'preset' | 'tool' | 'kind' | 'effect' | 'outcome'>
+
 /** A logged request, with what it takes to judge it again. */
 export interface PastRequest {
   readonly id: number
-  readonly agent: string
-  readonly cwd: string
-  readonly project: string
-  readonly preset: Preset
-  readonly tool: string
-  readonly kind: ToolKind
-  readonly effect: RuleEffect
-  readonly outcome: AuditEntry['outcome']
+  readonly occasion: Occasion
   readonly actions: string
 }
 
-export const selectPast = (sql: Sql, clauses: string, ...params: number[]): PastRequest[] =>
-  sql.all(
-    `SELECT id, agent, cwd, project, preset, tool, kind, effect, outcome, actions FROM audit ${clauses}`,
+/** Making a string of each column would take longer than judging the request, so the occasion comes as one. */
+export function selectPast(sql: Sql, clauses: string, ...params: number[]): PastRequest[] {
+  const occasions = new Map<string, Occasion>()
+  const rows = sql.all<{ id: number; text: string; actions: string }>(
+    `SELECT id, actions, preset || ' ' || kind || ' ' || effect || ' ' || outcome || char(31) || agent || char(31) || cwd || char(31) || tool AS text
+       FROM audit ${clauses}`,
     ...params,
   )
+  return rows.map(({ id, text, actions }) => {
+    let occasion = occasions.get(text)
+    if (!occasion) {
+      occasion = sql.get('SELECT agent, cwd, project, preset, tool, kind, effect, outcome FROM audit WHERE id = ?', id) as Occasion
+      occasions.set(text, occasion)
+    }
+    return { id, occasion, actions }
+  })
+}
 
-export const reducedOf = ({ tool, kind, actions }: PastRequest): Reduced => ({
+export const reducedOf = ({ occasion: { tool, kind }, actions }: PastRequest): Reduced => ({
   tool,
   kind,
   actions: JSON.parse(actions) as Action[],

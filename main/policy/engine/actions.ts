@@ -75,7 +75,7 @@ export const changesFiles = (kind: ToolKind): boolean => kind === 'edit' || kind
 
 export const readsFiles = (kind: ToolKind): boolean => kind === 'read' || kind === 'search'
 
-export const isAssignment = (word: Arg): boolean => word !== null && /^[a-z_]\w*(\[.*\])?\+?=/is.test(word)
+export const isAssignment = (word: Arg): boolean => word !== null && word.includes('=') && /^[a-z_]\w*(\[.*\])?\+?=/is.test(word)
 
 /** The index of the program, after any variable prefixes. */
 export function programIndex(words: readonly Arg[]): number {
@@ -85,10 +85,7 @@ export function programIndex(words: readonly Arg[]): number {
 
 /** `git` for `/usr/bin/git` and `Git.exe`. */
 export const programName = (word: string): string =>
-  word
-    .slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1)
-    .toLowerCase()
-    .replace(/\.(exe|cmd|bat)$/, '')
+  /^[a-z]*$/.test(word) ? word : (word.split(/[/\\]/).at(-1) ?? '').toLowerCase().replace(/\.(exe|cmd|bat)$/, '')
 
 /** A command that could be anything at all. */
 export const anyCommand = (why: string): UnknownAction => ({

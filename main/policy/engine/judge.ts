@@ -37,6 +37,7 @@ export interface Ruling {
 
 type Outcome = Pick<Ruling, 'effect' | 'basis' | 'rule'>
 
+const UNSURE: Outcome = { effect: 'ask', basis: 'unsure' }
 const SEVERITY = { allow: 0, ask: 1, deny: 2 }
 
 /** Deny, then ask, then allow. Of equals, one that a rule decided. */
@@ -106,7 +107,8 @@ class Judge {
   #record(outcome: Outcome | undefined, action: Action, about?: Pick<Ruling, 'file' | 'host'>): void {
     if (!outcome) return
     const unsure = this.#policy.unsure && outcome.effect === 'allow' && outcome.basis !== 'thought'
-    this.rulings.push({ ...(unsure ? { effect: 'ask', basis: 'unsure' } : outcome), action, ...about })
+    const { effect, basis, rule } = unsure ? UNSURE : outcome
+    this.rulings.push({ effect, basis, rule, action, file: about?.file, host: about?.host })
   }
 
   /** What stops a file from being used in one of `kinds`: a rule, its protection, or a rule for what it holds. */
@@ -148,6 +150,7 @@ class Judge {
   /** A rule with a command and a path or host allows the command when every operand after its words matches. */
   #permissionByOperands(run: RunAction): Outcome | undefined {
     const { rules } = this.#policy
+    if (!rules.pairsOperands) return undefined
     const forWord = (index: number): readonly CompiledRule[] => {
       const host = hostOf(run.words[index] ?? '')
       const file = run.files?.find(({ word }) => word === index)
@@ -187,7 +190,8 @@ class Judge {
     for (const file of action.files ?? []) {
       const outcome =
         this.#obstacle(file, kinds, action) ??
-        (file.outside && (this.#naming(file, 'read', action) ?? this.#file({ ...file, guard: undefined }, 'read')))
+        ((file.guard ?? file.outside) && this.#naming(file, action.readsOnly ? 'read' : 'edit', action)) ??
+        (file.outside && this.#file({ ...file, guard: undefined }, 'read'))
       this.#record(outcome, action, { file })
     }
     for (const host of action.hosts ?? [])

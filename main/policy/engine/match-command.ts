@@ -24,9 +24,12 @@ function flagsOf(option: string): string[] {
   return flags.map((flag) => SHORT_FORMS.get(flag) ?? flag)
 }
 
-/** A `*` inside a word stands for any text, and a folder is the same with a slash at its end. */
+/** `./build/` is `build`. */
+export const plainWord = (word: string): string => (word.includes('/') ? word.replace(/^\.\/(?=.)|(?<=.)\/$/g, '') : word)
+
+/** A `*` inside a word stands for any text. */
 function sameWord(pattern: string, word: string): boolean {
-  if (!pattern.includes('*')) return pattern === word || `${pattern}/` === word || `./${pattern}` === word
+  if (!pattern.includes('*')) return plainWord(pattern) === plainWord(word)
   const [first = '', ...pieces] = pattern.split('*')
   const last = pieces.pop() ?? ''
   let at = word.startsWith(first) ? first.length : -1
@@ -34,20 +37,21 @@ function sameWord(pattern: string, word: string): boolean {
   return at >= 0 && word.length - last.length >= at && word.endsWith(last)
 }
 
-/** `git-push` is `git push`. */
-function argvOf(words: readonly Arg[]): Arg[] {
-  const [program, ...args] = words.slice(programIndex(words))
-  if (typeof program !== 'string') return program === null ? [null] : []
-  const name = programName(program)
-  return name.startsWith('git-') ? ['git', name.slice(4), ...args] : [name, ...args]
+/** The program by its bare name, and its arguments. `git-push` is `git push`. */
+export function argvOf(words: readonly Arg[]): Arg[] {
+  const argv = words.slice(programIndex(words))
+  const name = argv[0] && programName(argv[0])
+  if (name?.startsWith('git-')) argv.splice(0, 1, 'git', name.slice(4))
+  else if (name) argv[0] = name
+  return argv
 }
 
-/** The name under which a rule is filed and looked up. None for a rule that may match any program. */
-export function programKey(words: readonly Arg[]): string | undefined {
-  const program = words[programIndex(words)]
-  if (typeof program !== 'string' || program.includes('*')) return undefined
-  const name = programName(program)
-  return name.startsWith('git-') ? 'git' : name
+/** The program and the first operand that a command must have to match, as far as a rule's words fix them. */
+export function filingNames(words: readonly string[]): string[] {
+  const [program, ...args] = argvOf(words)
+  if (!program || program.includes('*')) return []
+  const operand = args.find((word) => !isOption(word))
+  return operand && !operand.includes('*') ? [program, plainWord(operand)] : [program]
 }
 
 /**

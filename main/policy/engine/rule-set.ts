@@ -6,7 +6,7 @@ import { type Disk, isInside } from '../files/disk.ts'
 import { withHome } from '../files/locate.ts'
 import type { Place } from '../files/place.ts'
 import type { Arg } from './actions.ts'
-import { generousMatcher, programKey } from './match-command.ts'
+import { argvOf, filingNames, generousMatcher, plainWord } from './match-command.ts'
 import { basesOf, comparable, parsePathPattern, type PathPattern } from './match-path.ts'
 
 export interface CompiledRule {
@@ -19,6 +19,8 @@ export interface CompiledRule {
 export interface Asker extends Pick<Place, 'cwd' | 'project' | 'home'> {
   readonly agent?: string
 }
+
+const MAX_HOST = 253
 
 const compiled = new WeakMap<Rule, CompiledRule>()
 
@@ -49,7 +51,19 @@ const hostKey = (host: string): string =>
     .replace(/[^*.:[\]]*\P{ASCII}[^.:]*/gu, domainToASCII)
     .replace(/\.(?=$|:)/, '')
 
-const NONE: readonly CompiledRule[] = []
+/** Rules filed under a row of names: the folders of a path, the labels of a host, a program and its subcommand. */
+class Shelf {
+  readonly entries: CompiledRule[] = []
+  readonly below = new Map<string, Shelf>()
+
+  file(names: readonly string[], entry: CompiledRule): void {
+    const [name, ...rest] = names
+    if (name === undefined) return void this.entries.push(entry)
+    const shelf = this.below.get(name) ?? new Shelf()
+    this.below.set(name, shelf)
+    shelf.file(rest, entry)
+  }
+}
 
 /** The rules that apply to one agent in one folder, filed so that a look-up does not depend on how many there are. */
 export class RuleSet {
@@ -57,16 +71,20 @@ export class RuleSet {
   readonly restrictive: CompiledRule[]
   /** The rules that name no command, path or host. */
   readonly general: CompiledRule[]
+  /** Whether any rule names both a command and a path or host. */
+  readonly pairsOperands: boolean
   readonly #asker: Asker
   readonly #parent: RuleSet | undefined
-  /** By `program:`, `folder:` or `host:` and its name. */
-  readonly #filed = new Map<string, CompiledRule[]>()
+  readonly #commands = new Shelf()
+  readonly #paths = new Shelf()
+  readonly #hosts = new Shelf()
   readonly #restrictedBases: { readonly base: string; readonly entry: CompiledRule }[]
 
   constructor(rules: readonly Rule[], asker: Asker, disk: Disk, parent?: RuleSet) {
     this.#asker = asker
     this.#parent = parent
     this.restrictive = [...(parent?.restrictive ?? [])]
+    this.pairsOperands = Boolean(parent?.pairsOperands) || rules.some(({ command, path, host }) => command && (path ?? host))
     this.general = [...(parent?.general ?? [])]
     this.#restrictedBases = parent ? [...parent.#restrictedBases] : []
     for (const rule of rules) if (appliesTo(rule, asker, disk)) this.#add(compile(rule), disk)
@@ -80,37 +98,44 @@ export class RuleSet {
   #add(entry: CompiledRule, disk: Disk): void {
     const { rule, path, command } = entry
     const generous = rule.effect !== 'allow'
-    const file = (key: string): unknown => this.#filed.get(key)?.push(entry) ?? this.#filed.set(key, [entry])
     if (generous) this.restrictive.push(entry)
     if (path) {
       for (const base of basesOf(path, generous, this.#asker, disk)) {
-        file(`folder:${comparable(base).replace(/\/$/, '')}`)
+        this.#paths.file(comparable(base).replace(/\/$/, '').split('/'), entry)
         if (generous) this.#restrictedBases.push({ base, entry })
       }
-    } else if (rule.host !== undefined) file(`host:${hostKey(rule.host)}`)
-    else if (command) file(`program:${programKey(command.words) ?? '*'}`)
+    } else if (rule.host !== undefined) this.#hosts.file([hostKey(rule.host)], entry)
+    else if (command) this.#commands.file(filingNames(command.words), entry)
     else this.general.push(entry)
   }
 
-  #under(key: string): readonly CompiledRule[] {
-    const own = this.#filed.get(key) ?? NONE
-    return this.#parent ? [...this.#parent.#under(key), ...own] : own
-  }
-
   /** The command rules that may match. */
-  forCommand(words: readonly Arg[]): readonly CompiledRule[] {
-    return [...this.#under(`program:${programKey(words) ?? ''}`), ...this.#under('program:*')]
+  forCommand(words: readonly Arg[]): CompiledRule[] {
+    const found = this.#parent?.forCommand(words) ?? []
+    found.push(...this.#commands.entries)
+    const argv = this.#commands.below.size > 0 ? argvOf(words) : []
+    const shelf = this.#commands.below.get(argv[0] ?? '')
+    if (!shelf) return found
+    found.push(...shelf.entries)
+    for (const word of new Set(argv.slice(1).map((each) => plainWord(each ?? ''))))
+      found.push(...(shelf.below.get(word)?.entries ?? []))
+    return found
   }
 
   /** The rules whose `path` matches one of these paths. */
-  forPaths(paths: readonly (string | undefined)[]): readonly CompiledRule[] {
-    const found: CompiledRule[] = []
+  forPaths(paths: readonly (string | undefined)[]): CompiledRule[] {
+    const found = this.#parent?.forPaths(paths) ?? []
+    if (this.#paths.below.size === 0) return found
     for (const each of paths) {
       if (each === undefined) continue
-      const path = each === '/' ? '' : comparable(each)
-      for (let end = path.length; end >= 0; end = end === 0 ? -1 : path.lastIndexOf('/', end - 1))
-        for (const entry of this.#under(`folder:${path.slice(0, end)}`))
-          if (entry.path?.matches(path.slice(end + 1))) found.push(entry)
+      const path = comparable(each)
+      for (let shelf: Shelf | undefined = this.#paths, start = 0; shelf && start < path.length; ) {
+        const slash = path.indexOf('/', start)
+        const end = slash < 0 ? path.length : slash
+        shelf = shelf.below.get(path.slice(start, end))
+        start = end + 1
+        if (shelf) for (const entry of shelf.entries) if (entry.path?.matches(path.slice(start))) found.push(entry)
+      }
     }
     return found
   }
@@ -123,11 +148,16 @@ export class RuleSet {
   }
 
   /** The rules whose `host` matches. A rule without a port holds for every port. */
-  forHost(host: string): readonly CompiledRule[] {
+  forHost(host: string): CompiledRule[] {
+    const found = this.#parent?.forHost(host) ?? []
+    if (this.#hosts.below.size === 0) return found
     const name = host.replace(/:\d+$/, '')
     const port = host.slice(name.length)
-    const labels = name.split('.').slice(-20)
-    const names = [name, ...labels.map((_, index) => ['*', ...labels.slice(index + 1)].join('.'))]
-    return names.flatMap((each) => (port ? [each, each + port] : each)).flatMap((key) => this.#under(`host:${key}`))
+    const names = [name, '*']
+    for (let dot = name.indexOf('.', Math.max(0, name.length - MAX_HOST)); dot >= 0; dot = name.indexOf('.', dot + 1))
+      names.push(`*${name.slice(dot)}`)
+    for (const key of port ? [...names, ...names.map((each) => each + port)] : names)
+      found.push(...(this.#hosts.below.get(key)?.entries ?? []))
+    return found
   }
 }

@@ -1,7 +1,8 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
+import { lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs'
 import { dirname, isAbsolute, join, parse, sep } from 'node:path'
 
 const MAX_LINKS = 40
+const MAX_TEXT = 2 ** 20
 const SEPARATOR = sep === '/' ? '/' : /[\\/]/
 
 type Entry = 'missing' | 'file' | 'folder' | { readonly link: string }
@@ -68,7 +69,11 @@ export class Disk {
     return orElse(() => readdirSync(folder), [])
   }
 
+  /** Empty for anything but a small plain file: a project could make a name stand for a pipe, or for /dev/zero. */
   text(path: string): string {
-    return orElse(() => readFileSync(path, 'utf8'), '')
+    return orElse(() => {
+      const stats = statSync(path)
+      return stats.isFile() && stats.size <= MAX_TEXT ? readFileSync(path, 'utf8') : ''
+    }, '')
   }
 }
