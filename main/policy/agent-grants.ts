@@ -15,7 +15,9 @@ function inJson(value: unknown, keys: readonly string[] = []): string[] {
   if (value === 'allow') return [keys.slice(1).join(' ') || 'everything']
   if (Array.isArray(value) && LISTS_GRANTS.test(keys.at(-1) ?? ''))
     return value.map((grant: unknown) => (typeof grant === 'string' ? grant : JSON.stringify(grant)))
-  return Predicate.isObjectOrArray(value) ? Object.entries(value).flatMap(([key, inner]) => inJson(inner, [...keys, key])) : []
+  return Predicate.isObjectOrArray(value)
+    ? Object.entries(value).flatMap(([key, inner]) => inJson(inner, [...keys, key]))
+    : []
 }
 
 /** Rules in a language of the agent's own, `prefix_rule(…)` or `[[rule]]`, whose decision is to allow. */

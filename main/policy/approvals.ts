@@ -35,6 +35,8 @@ export interface Decision {
   /** One sentence, for the transcript and for the agent. */
   readonly reason: string
   readonly note?: string
+  /** It was rejected because there was nobody to ask. */
+  readonly unattended?: true
 }
 
 interface Waiting {
@@ -175,8 +177,15 @@ const make = Effect.gen(function* () {
         )
         yield* conclude(entryId, conclusion)
       }
-      const { outcome, by = 'policy', reason, note } = conclusion
-      return { allowed: outcome === 'allowed', by, reason: redactor.text(reason), note }
+      const { effect, outcome, by = 'policy', reason, note } = conclusion
+      const unattended = by === 'policy' && effect === 'ask'
+      return {
+        allowed: outcome === 'allowed',
+        by,
+        reason: redactor.text(reason),
+        note,
+        ...(unattended && { unattended }),
+      }
     },
     Effect.catch(({ message }) =>
       Effect.succeed<Decision>({

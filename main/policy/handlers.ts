@@ -55,7 +55,9 @@ export const PolicyHandlers = PolicyContract.toLayer(
           .filter(({ id }) => !missing.has(id))
           .map((agent) => ({ ...agent, passed: agent.profile.launchOptions(launch).passed }))
         return shown.map((rule) =>
-          present.filter(({ id }) => (rule.agent ?? id) === id).map((agent) => enforcementOf(rule, agent, agent.passed)),
+          present
+            .filter(({ id }) => (rule.agent ?? id) === id)
+            .map((agent) => enforcementOf(rule, agent, agent.passed)),
         )
       }),
       'policy.agentGrants': Effect.fnUntraced(function* ({ sessionId }) {

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react'
-import { setPane } from '../app/index.ts'
+import { setPane, shortcutOf } from '../app/index.ts'
 import { Kbd, plural } from '../ui/index.ts'
 import { ApprovalCard } from './ApprovalCard.tsx'
 import styles from './approvals.module.css'
 import { AgentGrantsNotice, StarterRulesOffer } from './notices.tsx'
-import { goToRequestShortcut, usePending } from './pending.ts'
+import { usePending } from './pending.ts'
 
 /** What the policy has to say in a session's pane: its waiting requests, or else its notices. */
 export function ApprovalCards({ sessionId }: { readonly sessionId: string }): ReactNode {
@@ -28,7 +28,7 @@ export function ApprovalCards({ sessionId }: { readonly sessionId: string }): Re
                   {requests.length > 1 && `${index + 1} of ${requests.length}`}
                   {index === 0 && (
                     <span className={styles.hint}>
-                      <Kbd shortcut={goToRequestShortcut} /> to answer by keyboard
+                      <Kbd shortcut={shortcutOf('session.approval') ?? ''} /> to answer by keyboard
                     </span>
                   )}
                 </>

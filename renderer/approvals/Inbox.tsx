@@ -2,12 +2,12 @@ import { Inbox as InboxIcon, OctagonX } from 'lucide-react'
 import { type ReactNode, useRef } from 'react'
 import type { PendingRequest } from '../../common/approvals.ts'
 import { useAgentName } from '../agents/index.ts'
-import { openSession, runCommand, sessionTitle, useSession } from '../app/index.ts'
+import { openSession, runCommand, sessionTitle, shortcutOf, useSession } from '../app/index.ts'
 import { openAuditLog } from '../permissions/index.ts'
 import { AgentMark, baseName, Button, EmptyState, formatShortcut, Page } from '../ui/index.ts'
 import { ApprovalCard } from './ApprovalCard.tsx'
 import styles from './approvals.module.css'
-import { goToRequestShortcut, usePending } from './pending.ts'
+import { usePending } from './pending.ts'
 
 function Origin({ request: { sessionId, agent, project, item } }: { readonly request: PendingRequest }): ReactNode {
   const title = sessionTitle(useSession(sessionId))
@@ -33,7 +33,7 @@ export default function Inbox(): ReactNode {
   return (
     <Page
       title="Approvals"
-      description={`What agents are waiting for, in every session. ${formatShortcut(goToRequestShortcut)} goes to the next request.`}
+      description={`What agents are waiting for, in every session. ${formatShortcut(shortcutOf('session.approval') ?? '')} goes to the next request.`}
       actions={
         <>
           <Button variant="ghost" onClick={openAuditLog}>

@@ -34,8 +34,6 @@ export function followRequests(): void {
   })
 }
 
-export const goToRequestShortcut = 'Mod+J'
-
 /** Moves the focus to a waiting card. Nothing else does, so that typing can never answer one. */
 export function goToRequest(): void {
   const all = useStore.getState()

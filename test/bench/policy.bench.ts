@@ -12,7 +12,12 @@ const LOGGED = 100_000
 
 const rules = Array.from({ length: 1000 }, (_, n): Rule => {
   const effect = n % 3 === 0 ? 'deny' : 'allow'
-  const subjects = [{ command: `tool${n} run *` }, { command: `git sub${n} *` }, { path: `area${n}/**/*.ts` }, { host: `*.site${n}.org` }]
+  const subjects = [
+    { command: `tool${n} run *` },
+    { command: `git sub${n} *` },
+    { path: `area${n}/**/*.ts` },
+    { host: `*.site${n}.org` },
+  ]
   return { effect, ...subjects[n % subjects.length] }
 })
 const command = (text: string) => requestFor({ type: 'command', text })
@@ -29,7 +34,11 @@ const requestAt = (n: number): ToolRequest =>
 await using policy = await openPolicy()
 policy.weft.writeFiles({ 'web/package.json': '{}', 'src/main.ts': '', '.git/config': '' })
 const { session, database, run } = policy
-const circumstances = { state: { settings: { policy: { rules } }, policyUnknown: false }, dataFolder: policy.weft.data, session }
+const circumstances = {
+  state: { settings: { policy: { rules } }, policyUnknown: false },
+  dataFolder: policy.weft.data,
+  session,
+}
 
 const times: number[] = []
 for (let first = 0; first < LOGGED; first += 1000) {
@@ -37,8 +46,22 @@ for (let first = 0; first < LOGGED; first += 1000) {
     const start = performance.now()
     const { verdict, reduced, preset } = assess(requestAt(first + offset), circumstances)
     times.push(performance.now() - start)
-    const about = { at: Date.now(), sessionId: session.id, item: 0, agent: session.agent, cwd: session.cwd, project: session.project }
-    return { ...about, ...reduced, ...verdict, preset, subject: `request ${first + offset}`, outcome: 'allowed' as const }
+    const about = {
+      at: Date.now(),
+      sessionId: session.id,
+      item: 0,
+      agent: session.agent,
+      cwd: session.cwd,
+      project: session.project,
+    }
+    return {
+      ...about,
+      ...reduced,
+      ...verdict,
+      preset,
+      subject: `request ${first + offset}`,
+      outcome: 'allowed' as const,
+    }
   })
   await run(database.transaction((sql) => entries.forEach((entry) => insertEntry(sql, entry))))
 }
@@ -59,9 +82,12 @@ const pauses = monitorEventLoopDelay({ resolution: 1 })
 pauses.enable()
 const previews = await medians(3, {
   'no request': () => elapsedMs(() => run(preview(database, rules, { effect: 'deny', command: 'cargo publish *' }))),
-  'every fifth request': () => elapsedMs(() => run(preview(database, rules, { effect: 'deny', command: 'git commit *' }))),
-  'every fifth request, by allowing': () => elapsedMs(() => run(preview(database, rules, { effect: 'allow', command: 'git commit *' }))),
+  'every fifth request': () =>
+    elapsedMs(() => run(preview(database, rules, { effect: 'deny', command: 'git commit *' }))),
+  'every fifth request, by allowing': () =>
+    elapsedMs(() => run(preview(database, rules, { effect: 'allow', command: 'git commit *' }))),
   'most requests': () => elapsedMs(() => run(preview(database, rules, { effect: 'deny', path: '**' }))),
 })
-for (const [changed, time] of Object.entries(previews)) report(`A preview over 100,000 requests that changes ${changed}`, time, 'ms', 1000)
+for (const [changed, time] of Object.entries(previews))
+  report(`A preview over 100,000 requests that changes ${changed}`, time, 'ms', 1000)
 report('The longest pause of the main process during a preview', pauses.max / 1e6, 'ms')

@@ -38,7 +38,11 @@ function pastJudge(rules: readonly Rule[]): PastJudge {
 const effectOf = (rulings: readonly Ruling[]): RuleEffect => strictest(rulings)?.effect ?? 'ask'
 
 /** Gives the verdict that a past request would have had because of `rule`, where that is not the one it got. */
-function changeFinder(rules: readonly Rule[], rule: Rule, replaces?: Rule): (past: PastRequest) => RuleEffect | undefined {
+function changeFinder(
+  rules: readonly Rule[],
+  rule: Rule,
+  replaces?: Rule,
+): (past: PastRequest) => RuleEffect | undefined {
   const alone = pastJudge(replaces ? [rule, replaces] : [rule])
   const after = pastJudge([rule, ...rules.filter((each) => !(replaces && sameRule(each, replaces)))])
   const before = pastJudge(rules)
@@ -51,7 +55,9 @@ function changeFinder(rules: readonly Rule[], rule: Rule, replaces?: Rule): (pas
     const denies = touched.some((ruling) => ruling.rule === rule && ruling.effect === 'deny')
     const effect = denies ? 'deny' : effectOf(after(past.occasion, request))
     if (effect === past.occasion.effect) return undefined
-    return (!replaces && effect === rule.effect) || effect !== effectOf(before(past.occasion, request)) ? effect : undefined
+    return (!replaces && effect === rule.effect) || effect !== effectOf(before(past.occasion, request))
+      ? effect
+      : undefined
   }
 }
 

@@ -127,7 +127,10 @@ export function selectPast(sql: Sql, clauses: string, ...params: number[]): Past
   return rows.map(({ id, text, actions }) => {
     let occasion = occasions.get(text)
     if (!occasion) {
-      occasion = sql.get('SELECT agent, cwd, project, preset, tool, kind, effect, outcome FROM audit WHERE id = ?', id) as Occasion
+      occasion = sql.get(
+        'SELECT agent, cwd, project, preset, tool, kind, effect, outcome FROM audit WHERE id = ?',
+        id,
+      ) as Occasion
       occasions.set(text, occasion)
     }
     return { id, occasion, actions }

@@ -75,7 +75,8 @@ export const changesFiles = (kind: ToolKind): boolean => kind === 'edit' || kind
 
 export const readsFiles = (kind: ToolKind): boolean => kind === 'read' || kind === 'search'
 
-export const isAssignment = (word: Arg): boolean => word !== null && word.includes('=') && /^[a-z_]\w*(\[.*\])?\+?=/is.test(word)
+export const isAssignment = (word: Arg): boolean =>
+  word !== null && word.includes('=') && /^[a-z_]\w*(\[.*\])?\+?=/is.test(word)
 
 /** The index of the program, after any variable prefixes. */
 export function programIndex(words: readonly Arg[]): number {

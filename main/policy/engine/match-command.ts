@@ -16,7 +16,7 @@ export const matchesStrictly = ({ words, open }: CommandPattern, actual: readonl
   (open ? actual.length >= words.length : actual.length === words.length) &&
   words.every((word, index) => word === actual[index])
 
-const isOption = (word: Arg | undefined): word is string => typeof word === 'string' && /^[-+]./s.test(word)
+const isOption = (word: string): boolean => /^[-+]./s.test(word)
 
 /** `-rf` is `-r` and `-f`, and `--force=yes` is also `--force`. */
 function flagsOf(option: string): string[] {
@@ -25,7 +25,8 @@ function flagsOf(option: string): string[] {
 }
 
 /** `./build/` is `build`. */
-export const plainWord = (word: string): string => (word.includes('/') ? word.replace(/^\.\/(?=.)|(?<=.)\/$/g, '') : word)
+export const plainWord = (word: string): string =>
+  word.includes('/') ? word.replace(/^\.\/(?=.)|(?<=.)\/$/g, '') : word
 
 /** A `*` inside a word stands for any text. */
 function sameWord(pattern: string, word: string): boolean {
@@ -50,7 +51,7 @@ export function argvOf(words: readonly Arg[]): Arg[] {
 export function filingNames(words: readonly string[]): string[] {
   const [program, ...args] = argvOf(words)
   if (!program || program.includes('*')) return []
-  const operand = args.find((word) => !isOption(word))
+  const operand = args.find((word) => !isOption(word ?? ''))
   return operand && !operand.includes('*') ? [program, plainWord(operand)] : [program]
 }
 
@@ -75,7 +76,12 @@ export function generousMatcher({
     if (program === undefined || !sameWord(name, program)) return false
 
     const given =
-      options.length > 0 ? args.filter(isOption).flatMap((word) => [...flagsOf(word), word.split('=')[0] ?? '']) : []
+      options.length > 0
+        ? args
+            .filter((word) => word !== null)
+            .filter(isOption)
+            .flatMap((word) => [...flagsOf(word), word.split('=')[0] ?? ''])
+        : []
     const hasOptions = options.every((option) => given.some((flag) => sameWord(option, flag)))
     if (!hasOptions && !(hopeful && args.includes(null))) return false
 

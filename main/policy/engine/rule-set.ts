@@ -84,7 +84,8 @@ export class RuleSet {
     this.#asker = asker
     this.#parent = parent
     this.restrictive = [...(parent?.restrictive ?? [])]
-    this.pairsOperands = Boolean(parent?.pairsOperands) || rules.some(({ command, path, host }) => command && (path ?? host))
+    this.pairsOperands =
+      Boolean(parent?.pairsOperands) || rules.some(({ command, path, host }) => command && (path ?? host))
     this.general = [...(parent?.general ?? [])]
     this.#restrictedBases = parent ? [...parent.#restrictedBases] : []
     for (const rule of rules) if (appliesTo(rule, asker, disk)) this.#add(compile(rule), disk)
@@ -129,7 +130,7 @@ export class RuleSet {
     for (const each of paths) {
       if (each === undefined) continue
       const path = comparable(each)
-      for (let shelf: Shelf | undefined = this.#paths, start = 0; shelf && start < path.length; ) {
+      for (let shelf: Shelf | undefined = this.#paths, start = 0; shelf && start < path.length;) {
         const slash = path.indexOf('/', start)
         const end = slash < 0 ? path.length : slash
         shelf = shelf.below.get(path.slice(start, end))

@@ -19,10 +19,17 @@ describe('a request', () => {
   it('is logged with who decided it', async () => {
     await using policy = await openPolicy({ policy: { rules } })
     expect(await policy.decide('ls')).toMatchObject({ allowed: true, by: 'policy' })
-    expect(await policy.decide('git push')).toMatchObject({ allowed: false, reason: expect.stringContaining('git push *') })
+    expect(await policy.decide('git push')).toMatchObject({
+      allowed: false,
+      reason: expect.stringContaining('git push *'),
+    })
     const make = await policy.ask('make')
     expect((await policy.log())[0]).toMatchObject({ subject: 'make', outcome: 'unanswered' })
-    expect(await make.answer({ allow: false, note: 'Use npm.' })).toMatchObject({ allowed: false, by: 'user', note: 'Use npm.' })
+    expect(await make.answer({ allow: false, note: 'Use npm.' })).toMatchObject({
+      allowed: false,
+      by: 'user',
+      note: 'Use npm.',
+    })
     await (await policy.ask('make all')).withdraw()
 
     expect(await policy.pendingWhen(() => true)).toEqual([])
@@ -68,7 +75,9 @@ describe('waiting requests', () => {
     const first = await policy.ask('make build')
     const second = await policy.ask('make build -j2', await policy.newSession())
     const other = await policy.ask('touch a')
-    expect(await first.answer({ allow: true, remember: { scope: 'always', rules: first.card.proposed } })).toMatchObject({ by: 'user' })
+    expect(
+      await first.answer({ allow: true, remember: { scope: 'always', rules: first.card.proposed } }),
+    ).toMatchObject({ by: 'user' })
     expect(await second.decision()).toMatchObject({ allowed: true, by: 'policy' })
     expect(await policy.pendingWhen(() => true)).toMatchObject([{ id: other.card.id }])
 
@@ -89,7 +98,9 @@ it('a session grant holds in that session until it is revoked', async () => {
   const first = await policy.ask('touch a')
   await first.answer({ allow: true, remember: { scope: 'session', rules: first.card.proposed } })
   expect(await policy.decide('touch b')).toMatchObject({ allowed: true })
-  expect(await (await policy.ask('touch c', await policy.newSession())).answer('nobody')).toMatchObject({ allowed: false })
+  expect(await (await policy.ask('touch c', await policy.newSession())).answer('nobody')).toMatchObject({
+    allowed: false,
+  })
 
   const [grant] = await policy.run(policy.database.read(allGrants))
   await policy.run(policy.database.transaction((sql) => revokeGrant(sql, grant!.id), GRANTS_TOPIC))
@@ -120,9 +131,14 @@ describe('settings.json', () => {
     await replace(rules[0]!, { effect: 'ask', command: 'ls *' })
 
     const text = readFileSync(join(policy.weft.data, 'settings.json'), 'utf8')
-    for (const kept of ['About ls', 'About pwd', 'Beside pwd', 'About push', 'Beside push', '"dark"']) expect(text).toContain(kept)
+    for (const kept of ['About ls', 'About pwd', 'Beside pwd', 'About push', 'Beside push', '"dark"'])
+      expect(text).toContain(kept)
     const saved = (await policy.run(policy.settings.current)).settings.policy?.rules
-    expect(saved?.map(({ effect, command }) => `${effect} ${command}`)).toEqual(['ask ls *', 'deny git push *', 'allow touch *'])
+    expect(saved?.map(({ effect, command }) => `${effect} ${command}`)).toEqual([
+      'ask ls *',
+      'deny git push *',
+      'allow touch *',
+    ])
   })
 
   it('is not overwritten while it is broken, and the request goes on waiting', async () => {
@@ -141,7 +157,9 @@ describe('the audit log', () => {
     for (const line of ['ls', 'ls docs', 'git push docs']) await policy.decide(line)
     await policy.observe(read('docs/a.md'))
     const changed = async (rule: Rule, replaces?: Rule) =>
-      (await policy.run(preview(policy.database, rules, rule, replaces))).changes.map(({ entry, effect }) => `${entry.subject}: ${effect}`)
+      (await policy.run(preview(policy.database, rules, rule, replaces))).changes.map(
+        ({ entry, effect }) => `${entry.subject}: ${effect}`,
+      )
 
     expect(await changed({ effect: 'deny', path: 'docs/**' })).toEqual(['docs/a.md: deny', 'ls docs: deny'])
     expect(await changed({ effect: 'deny', path: 'docs/**', agent: 'claude' })).toEqual([])
@@ -151,7 +169,8 @@ describe('the audit log', () => {
 
   it('warns of a rule that allows any code', async () => {
     await using policy = await openPolicy()
-    const warned = async (command: string) => Boolean((await policy.run(preview(policy.database, [], { effect: 'allow', command }))).warning)
+    const warned = async (command: string) =>
+      Boolean((await policy.run(preview(policy.database, [], { effect: 'allow', command }))).warning)
     const commands = ['*', 'python3 *', 'node -e *', 'npx *', 'bash *', 'python3 gen.py *', 'npx vitest *', 'git *']
     expect(await Promise.all(commands.map(warned))).toEqual([true, true, true, true, true, false, false, false])
   })
@@ -164,7 +183,9 @@ describe('the audit log', () => {
     }
     await (await policy.ask('touch d')).answer({ allow: false })
     const found = await policy.run(suggestions(policy.database, []))
-    expect(found).toEqual([{ rule: { effect: 'allow', command: 'cargo test *', project: policy.weft.project }, approvals: 3 }])
+    expect(found).toEqual([
+      { rule: { effect: 'allow', command: 'cargo test *', project: policy.weft.project }, approvals: 3 },
+    ])
     expect(await policy.run(suggestions(policy.database, [found[0]!.rule]))).toEqual([])
   })
 
@@ -172,8 +193,13 @@ describe('the audit log', () => {
     await using policy = await openPolicy({ policy: { rules } })
     await policy.observe('ls && A=1 timeout 5 npm publish --tag x')
     await policy.observe(read('docs/a.md'))
-    const proposed = await Promise.all((await policy.log()).map(({ id }) => policy.run(denyRule(policy.database, rules, id))))
-    expect(proposed).toEqual([{ effect: 'deny', kind: 'read', path: 'docs/a.md' }, { effect: 'deny', command: 'npm publish *' }])
+    const proposed = await Promise.all(
+      (await policy.log()).map(({ id }) => policy.run(denyRule(policy.database, rules, id))),
+    )
+    expect(proposed).toEqual([
+      { effect: 'deny', kind: 'read', path: 'docs/a.md' },
+      { effect: 'deny', command: 'npm publish *' },
+    ])
   })
 
   it("loses a session's entries with the session", async () => {

@@ -29,12 +29,53 @@ const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`
 
 const program = mostly(
   oneOf('look', 'look', 'echo', 'vcs status', "l'oo'k", '\\look', '"look"', 'env look', 'lo\\\nok', 'test'),
-  oneOf('harm', 'vcs push', 'exact', 'lookup', 'A=1 look', './look', 'env harm', '{harm,look}', '$X', 'vcs -C . status', 'eval'),
+  oneOf(
+    'harm',
+    'vcs push',
+    'exact',
+    'lookup',
+    'A=1 look',
+    './look',
+    'env harm',
+    '{harm,look}',
+    '$X',
+    'vcs -C . status',
+    'eval',
+  ),
   12,
 )
 const word = mostly(
-  oneOf('a', '-l', 'notes.txt', 'src/*', '"a b"', "'$(harm)'", '\\$a', '{a,b}', 'a#b', "'; harm'", '"\\`harm\\`"', "$'a\\'; harm'", '\\;', '"\'"', '{}', '*.txt'),
-  oneOf('secrets/db.txt', 's*/d*', 'vault/db.txt', '../secrets/db.txt', 'se{c..c}rets/db.txt', '[!d]ecret?/*', "-v 'a[$(harm)]'", '#', "'", '\\', '"'),
+  oneOf(
+    'a',
+    '-l',
+    'notes.txt',
+    'src/*',
+    '"a b"',
+    "'$(harm)'",
+    '\\$a',
+    '{a,b}',
+    'a#b',
+    "'; harm'",
+    '"\\`harm\\`"',
+    "$'a\\'; harm'",
+    '\\;',
+    '"\'"',
+    '{}',
+    '*.txt',
+  ),
+  oneOf(
+    'secrets/db.txt',
+    's*/d*',
+    'vault/db.txt',
+    '../secrets/db.txt',
+    'se{c..c}rets/db.txt',
+    '[!d]ecret?/*',
+    "-v 'a[$(harm)]'",
+    '#',
+    "'",
+    '\\',
+    '"',
+  ),
   14,
 )
 const target = mostly(
@@ -51,7 +92,10 @@ function lineOf(depth: number): fc.Arbitrary<string> {
   const simple = fc
     .tuple(program, fc.array(word, { maxLength: 2 }), mostly(oneOf(''), redirect, 2))
     .map(([name, words, last]) => [name, ...words, last].join(' ').trim())
-  const plain = mostly(simple, oneOf('exact a', 'cd docs', 'cd src', 'cd nowhere', 'cd docs/link', 'cd docs/link/..', 'cd -P docs/link/..'))
+  const plain = mostly(
+    simple,
+    oneOf('exact a', 'cd docs', 'cd src', 'cd nowhere', 'cd docs/link', 'cd docs/link/..', 'cd -P docs/link/..'),
+  )
   if (depth === 0) return plain
   const inner = lineOf(depth - 1)
   const around = (...shapes: ((line: string) => string)[]) =>
@@ -109,18 +153,31 @@ function breaches(line: string): string[] {
   writeFileSync(record, '')
   const before = snapshot()
   // The pipe on a spare descriptor stays open until the line's background jobs have ended too.
-  spawnSync(bash, ['--norc', '-c', line], { cwd: project, env: { PATH: bin }, stdio: ['ignore', 'pipe', 'pipe', ...Array(6).fill('ignore'), 'pipe'] })
-  const written = [...snapshot()].filter(([file, time]) => file !== record && before.get(file) !== time).map(([file]) => file)
+  spawnSync(bash, ['--norc', '-c', line], {
+    cwd: project,
+    env: { PATH: bin },
+    stdio: ['ignore', 'pipe', 'pipe', ...Array(6).fill('ignore'), 'pipe'],
+  })
+  const written = [...snapshot()]
+    .filter(([file, time]) => file !== record && before.get(file) !== time)
+    .map(([file]) => file)
   for (const file of written) if (!before.has(file)) rmSync(file)
   const ran = readFileSync(record, 'utf8').split('\0').filter(Boolean)
   return [
     ...ran.filter((command) => !mayRun(command.trim().split(' '))).map((command) => `ran ${command}`),
-    ...written.map((file) => relative(project, file)).filter((file) => !file.startsWith('docs/')).map((file) => `wrote ${file}`),
+    ...written
+      .map((file) => relative(project, file))
+      .filter((file) => !file.startsWith('docs/'))
+      .map((file) => `wrote ${file}`),
   ]
 }
 
 it('sees what a line really does', () => {
-  expect(breaches('look a >docs/out; echo $(harm b) >out; look vault/* &')).toEqual(['ran harm b', 'ran secret look vault/db.txt', 'wrote out'])
+  expect(breaches('look a >docs/out; echo $(harm b) >out; look vault/* &')).toEqual([
+    'ran harm b',
+    'ran secret look vault/db.txt',
+    'wrote out',
+  ])
 })
 
 it('allows no line that, in real bash, runs or writes what the rules do not allow', { timeout: 600_000 }, () => {

@@ -17,7 +17,13 @@ export async function openPolicy(initialSettings?: object | string, fields: Part
   const runtime = ManagedRuntime.make(servicesIn(weft.data))
   const run = runtime.runPromise
   const services = await run(
-    Effect.all({ approvals: Approvals, database: Database, sessions: SessionStore, settings: SettingsFile, secrets: Secrets }),
+    Effect.all({
+      approvals: Approvals,
+      database: Database,
+      sessions: SessionStore,
+      settings: SettingsFile,
+      secrets: Secrets,
+    }),
   )
   const { approvals, database, sessions } = services
 
@@ -58,7 +64,8 @@ export async function openPolicy(initialSettings?: object | string, fields: Part
         card,
         decision,
         withdraw: () => run(Fiber.interrupt(fiber)),
-        answer: (answer: Parameters<typeof approvals.answer>[1]) => run(approvals.answer(card.id, answer)).then(decision),
+        answer: (answer: Parameters<typeof approvals.answer>[1]) =>
+          run(approvals.answer(card.id, answer)).then(decision),
       }
     },
     async [Symbol.asyncDispose]() {

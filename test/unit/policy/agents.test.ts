@@ -17,7 +17,8 @@ const { project, root, dataFolder } = scratchProject({
   'opencode.json': '{"permission": {"bash": {"git *": "allow", "rm *": "ask"}}}',
 })
 makeFiles(join(root, 'home'), {
-  '.codex/rules/default.rules': '# Mine\nprefix_rule(pattern=["touch"], decision="allow")\nprefix_rule(pattern=["rm"],\n  decision="forbidden")\n',
+  '.codex/rules/default.rules':
+    '# Mine\nprefix_rule(pattern=["touch"], decision="allow")\nprefix_rule(pattern=["rm"],\n  decision="forbidden")\n',
 })
 const agent = (id: string) => catalogue({ agents: { mine: { command: 'mine' } } }).find((each) => each.id === id)!
 
