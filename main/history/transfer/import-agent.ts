@@ -4,14 +4,14 @@ import { Effect, Queue, Stream } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import type { ImportProgress } from '../../../common/history.ts'
 import { oneLine } from '../../../common/one-line.ts'
-import { textOf } from '../../../common/transcript/index.ts'
+import { Sequencer, textOf } from '../../../common/transcript/index.ts'
 import { Agents } from '../../agents/index.ts'
+import { Frame } from '../../sessions/frame.ts'
 import { Secrets } from '../../settings/index.ts'
 import { expandHome } from '../../storage/data-folder.ts'
 import { Database } from '../../storage/database.ts'
 import type { Journal } from '../journal/journal.ts'
 import { updateSession } from '../sessions/session-rows.ts'
-import { ReplayRecorder } from './replay-recorder.ts'
 import { stagedImport } from './staged-import.ts'
 
 type Listed = Stream.Success<ReturnType<Agents['Service']['listSessions']>>
@@ -39,19 +39,23 @@ const importOne = Effect.fnUntraced(function* (agent: string, { sessionId, cwd, 
     archived: false,
     unread: false,
   }
-  const recorder = new ReplayRecorder(at, redactor)
-  const batches = agents.replay(record, sessionId).pipe(
-    Stream.chunks,
-    Stream.map((parts) => recorder.add(parts)),
-    Stream.concat(Stream.sync(() => recorder.end())),
-  )
+  const frame = new Frame(redactor)
+  const sequencer = new Sequencer()
+  let name = title
+  const batches = Stream.map(Stream.chunks(agents.replay(record, sessionId)), (parts) => {
+    for (const part of parts) {
+      if (part.type === 'prompt') name ||= textOf(part.blocks)
+      frame.add(part)
+    }
+    // A replay has no timing of its own.
+    return frame.take().map(({ part }) => sequencer.place(part, at))
+  })
   return yield* stagedImport(record, batches, {
     // Claimed at the start, so that two imports at once add the session only once.
     claim: (sql) =>
       !sql.get(KNOWN, agent, sessionId, null) &&
       sql.run('UPDATE sessions SET agent_session_id = ? WHERE id = ?', sessionId, record.id).changes > 0,
-    finish: (sql) =>
-      updateSession(sql, record.id, { title: oneLine(redactor.text(title || textOf(recorder.firstPrompt))) }),
+    finish: (sql) => updateSession(sql, record.id, { title: oneLine(redactor.text(name ?? '')) }),
   })
 })
 

@@ -1,4 +1,5 @@
 import { createPatch, OMIT_HEADERS } from 'diff'
+import { oneLine } from '../../../common/one-line.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import type { FileDiff, ItemBody, PromptBlock, ToolBody, TranscriptUpdate } from '../../../common/transcript/index.ts'
 import { withoutTerminalCodes } from '../search/item-text.ts'
@@ -49,7 +50,7 @@ function toolPassage({ name, title, input, detail, status, exitCode, approval, .
   const inputTellsMore = command === undefined && diffs.length === 0 && input != null && Object.keys(input).length > 0
   return {
     role: 'detail',
-    label: `${title ?? name}${outcome === 'completed' ? '' : ` (${outcome})`}`,
+    label: `${title ?? oneLine(command ?? name)}${outcome === 'completed' ? '' : ` (${outcome})`}`,
     blocks: [
       ...code(command, 'sh'),
       ...code(inputTellsMore ? JSON.stringify(input, null, 2) : undefined, 'json'),

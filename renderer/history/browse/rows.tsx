@@ -98,8 +98,8 @@ export function SessionRow({ session }: { readonly session: ListedSession }): Re
 }
 
 export function openHit({ session, item, snippet }: SearchHit): void {
-  const [first] = snippet.marks
-  openSession(session.id, { item, mark: first && snippet.text.slice(...first) })
+  const [longest] = snippet.marks.map((span) => snippet.text.slice(...span)).sort((a, b) => b.length - a.length)
+  openSession(session.id, { item, mark: longest })
 }
 
 export function HitRow({ hit }: { readonly hit: SearchHit }): ReactNode {

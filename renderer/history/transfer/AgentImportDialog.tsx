@@ -22,7 +22,7 @@ function Progress({ progress }: { readonly progress: ImportProgress }): ReactNod
   }
   return (
     <Banner
-      tone={failed.length > 0 ? 'warning' : 'success'}
+      tone={failed.length > 0 ? 'warning' : imported > 0 ? 'success' : 'neutral'}
       title={found === 0 ? 'The agent has no sessions there' : `Imported ${plural(imported, 'session')}`}
     >
       {known > 0 && <p>{plural(known, 'session was', 'sessions were')} already here.</p>}
