@@ -92,17 +92,15 @@ function drawToken(token: MarkedToken, key: number): ReactNode {
       const Wrapper = token.type
       return <Wrapper key={key}>{drawTokens(token.tokens)}</Wrapper>
     }
-    case 'heading': {
-      const Heading = `h${token.depth}` as 'h1'
+    case 'heading':
       // Level 2 is a turn, whatever size an answer gives its own headings.
       return (
         token.text && (
-          <Heading key={key} aria-level={3}>
+          <h3 key={key} data-depth={token.depth}>
             {drawTokens(token.tokens)}
-          </Heading>
+          </h3>
         )
       )
-    }
     case 'codespan':
       return (
         <code key={key} className={styles.inlineCode}>

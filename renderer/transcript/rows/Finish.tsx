@@ -1,6 +1,7 @@
 import { CircleSlash, type LucideIcon, ShieldX, Unplug } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Failure, ItemOf, Usage } from '../../../common/transcript/index.ts'
+import { useStore } from 'zustand'
+import type { Failure, ItemOf, TranscriptItem, Usage } from '../../../common/transcript/index.ts'
 import { openView } from '../../app/index.ts'
 import { AnsiText, PlainText } from '../../code/index.ts'
 import { Button, CopyButton, formatTokens } from '../../ui/index.ts'
@@ -62,15 +63,25 @@ function tokensOf({ inputTokens, outputTokens, totalTokens }: Usage): string | u
   return totalTokens === undefined ? undefined : `${formatTokens(totalTokens)} tokens`
 }
 
+function mayHaveAnswer(items: ReadonlyMap<number, TranscriptItem>, end: number): boolean {
+  for (let index = end - 1; index >= 0; index--) {
+    const type = items.get(index)?.type
+    if (type === undefined || type === 'text') return true
+    if (type === 'prompt' || type === 'finish') break
+  }
+  return false
+}
+
 export function Finish({ item }: { readonly item: ItemOf<'finish'> }): ReactNode {
-  const { sessionId } = useReader()
+  const { sessionId, feed } = useReader()
+  const answered = useStore(feed.store, ({ items }) => mayHaveAnswer(items, item.index))
   const { reason, failure, usage } = item
   return (
     <>
       {reason !== 'end_turn' && !(reason === 'error' && failure) && <Ending reason={reason} />}
       {failure && <Failed failure={failure} tone={reason === 'error' ? 'danger' : 'warning'} />}
       <div className={styles.footer}>
-        <CopyButton label="Copy answer" text={() => readAnswer(sessionId, item.index)} />
+        {answered && <CopyButton label="Copy answer" text={() => readAnswer(sessionId, item.index)} />}
         <Actions item={item} />
         {usage && <span className={styles.usage}>{tokensOf(usage)}</span>}
       </div>

@@ -6,7 +6,7 @@ const WORDS = `the a of to and in that with for when each before after because r
 export const times = <T>(count: number, make: (index: number) => T) =>
   Array.from({ length: count }, (_, index) => make(index))
 
-const capital = (text: string) => text[0].toUpperCase() + text.slice(1)
+const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1)
 const row = (cells: unknown[]) => `| ${cells.join(' | ')} |`
 export const fence = (language: string, code: string) => `\`\`\`${language}\n${code}\n\`\`\``
 
@@ -20,7 +20,7 @@ export function createWriter(seed: number) {
     return ((t ^ (t >>> 14)) >>> 0) / 2 ** 32
   }
   const int = (min: number, max: number) => min + Math.floor(random() * (max - min + 1))
-  const pick = <T>(items: T[]) => items[int(0, items.length - 1)]
+  const pick = <T>(items: T[]) => items[int(0, items.length - 1)]!
   const words = (min: number, max: number) => times(int(min, max), () => pick(WORDS)).join(' ')
   const name = () => pick(WORDS) + capital(pick(WORDS))
   const sentence = () => `${capital(words(7, 14))}.`

@@ -126,7 +126,7 @@ describe('highlighting', () => {
       from: 0,
       lines: [language === 'html' ? '<a b="c">' : 'a = "c"'],
     })
-    expect(colorsOf(lines![0])).toContain('string')
+    expect(colorsOf(lines![0]!)).toContain('string')
   })
 
   test.each(['klingon', 'constructor'])('leaves %s plain', async (language) => {

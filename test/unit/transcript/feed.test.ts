@@ -27,7 +27,7 @@ function slowJournal() {
       return () => (deliver = () => {})
     },
   }
-  const reply = async () => void (await replies.shift()?.())
+  const reply = () => Promise.resolve(replies.shift()?.())
   return {
     feed: new Feed(source, (publish) => publish()),
     itemsAt,

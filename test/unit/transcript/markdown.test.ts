@@ -47,7 +47,9 @@ const documents = fc.array(fc.constantFrom(...snippets), { maxLength: 8 }).map((
 describe('splitting into blocks', () => {
   test('changes nothing in what the Markdown means', () => {
     fc.assert(
-      fc.property(documents, (text) => void expect(htmlByBlocks(text)).toBe(html(text))),
+      fc.property(documents, (text) => {
+        expect(htmlByBlocks(text)).toBe(html(text))
+      }),
       { seed: 1, numRuns: 400 },
     )
     const long = createWriter(3).markdown(40_000)
