@@ -53,6 +53,7 @@ export const Tabs = memo(function Tabs(): ReactNode {
       defaultTabComponent={SessionTab}
       leftHeaderActionsComponent={NewTab}
       rightHeaderActionsComponent={PaneActions}
+      dndEdges={false}
       disableFloatingGroups
       disableTabsOverflowList
       dropSizing="distribute"

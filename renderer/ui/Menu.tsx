@@ -6,6 +6,7 @@ import { create } from 'zustand'
 import { cx } from './class-names.ts'
 import { Kbd } from './indicators.tsx'
 import styles from './popup.module.css'
+import { popupLayer } from './popup-layer.ts'
 import { attempt } from './Toasts.tsx'
 
 interface MenuAction {
@@ -63,7 +64,7 @@ export function Menu({ trigger, items, side, align = 'end' }: MenuProps): ReactN
     <Base.Root>
       <Base.Trigger render={trigger} />
       <Base.Portal>
-        <Base.Positioner className={styles.positioner} side={side} align={align} sideOffset={4}>
+        <Base.Positioner {...popupLayer} side={side} align={align} sideOffset={4}>
           <Base.Popup className={styles.popup}>
             <EntryList items={items} />
           </Base.Popup>
@@ -88,7 +89,7 @@ export function ContextMenus(): ReactNode {
   return (
     <Base.Root open onOpenChange={(open) => open || useContextMenu.setState({ menu: undefined })}>
       <Base.Portal>
-        <Base.Positioner className={styles.positioner} anchor={{ getBoundingClientRect: () => menu.at }} align="start">
+        <Base.Positioner {...popupLayer} anchor={{ getBoundingClientRect: () => menu.at }} align="start">
           <Base.Popup className={styles.popup} aria-label="Actions">
             <EntryList items={menu.items} />
           </Base.Popup>

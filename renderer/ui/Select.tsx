@@ -5,6 +5,7 @@ import { Button } from './Button.tsx'
 import { cx } from './class-names.ts'
 import field from './Field.module.css'
 import { Field, type Labelled } from './Field.tsx'
+import { popupLayer } from './popup-layer.ts'
 import popup from './popup.module.css'
 
 export interface SelectOption<Value extends string> {
@@ -61,7 +62,7 @@ export function Select<Value extends string>(props: SelectProps<Value>): ReactNo
         <Field {...labelled}>{(control) => trigger({ ...control, className: cx(field.input, field.select) })}</Field>
       )}
       <Base.Portal>
-        <Base.Positioner className={popup.positioner} alignItemWithTrigger={false} align="start" sideOffset={4}>
+        <Base.Positioner {...popupLayer} alignItemWithTrigger={false} align="start" sideOffset={4}>
           <Base.Popup className={popup.popup} aria-label={labelled.label}>
             {options.map((option) => (
               <Base.Item key={option.value} value={option.value} disabled={option.disabled} className={popup.item}>
