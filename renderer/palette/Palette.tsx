@@ -1,6 +1,7 @@
 import { Search } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useSessions } from '../app/index.ts'
+import { useFeed } from '../connection/index.ts'
 import { attempt, Modal, type Option, OptionList, useOptions } from '../ui/index.ts'
 import { actionEntries, type Entry, searchEntry, sessionEntry, settingEntries } from './entries.tsx'
 import styles from './Palette.module.css'
@@ -14,7 +15,11 @@ export function Palette({ onClose }: { readonly onClose: () => void }): ReactNod
   const [typed, setTyped] = useState('')
   const query = typed.trim()
   const [actions] = useState(actionEntries)
-  const sessions = useSessions().filter((session) => session.title)
+  const recent = useSessions().filter((session) => session.title && !session.archived)
+  const stored =
+    useFeed('history.list', query ? { filter: {}, title: query, limit: resultCount } : undefined).value ?? []
+  const older = stored.filter(({ id }) => !recent.some((session) => session.id === id))
+  const sessions = [...recent, ...older]
 
   const toOptions = (entries: readonly Entry[], group?: string): Option[] =>
     entries.map(({ key, title, detail, icon, end, run }) => ({
