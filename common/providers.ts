@@ -1,4 +1,4 @@
-import type { Provider } from './settings.ts'
+import type { ModelSettings, Provider } from './settings.ts'
 
 interface ProviderFacts {
   readonly name: string
@@ -53,3 +53,10 @@ export const standardKeyVariables: readonly string[] = [
   openRouter.keyVariable,
   'ANTHROPIC_AUTH_TOKEN',
 ]
+
+export const isLoopback = (url: string): boolean =>
+  /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$)/i.test(url)
+
+/** Bedrock can sign with AWS credentials, and a server of one's own may need nothing. */
+export const needsKey = ({ provider, baseUrl }: ModelSettings): boolean =>
+  provider === 'openai-compatible' ? baseUrl === openRouter.baseUrl : provider !== 'bedrock'

@@ -1,6 +1,6 @@
 import { RequestError } from '@agentclientprotocol/sdk'
 import { ContextWindowOverflowError } from '@strands-agents/sdk'
-import { providers } from '../../common/providers.ts'
+import { needsKey, providers } from '../../common/providers.ts'
 import type { WorkerModel } from '../../common/worker-config.ts'
 
 const INTERNAL_ERROR = -32603
@@ -24,9 +24,8 @@ export function assertUsable(name: string, model: WorkerModel): void {
       `The model "${name}" needs the address of its server, such as http://127.0.0.1:11434/v1. Set its baseUrl in Settings → Models.`,
     )
   }
-  // Bedrock can sign with AWS credentials, and a local server needs nothing.
-  const needsKey = model.apiKeyEnv !== undefined || (provider !== 'bedrock' && provider !== 'openai-compatible')
-  if (needsKey && !apiKey) throw modelsProblem(`The model "${name}" has no API key. Add one ${keyAdvice(model)}.`)
+  if (needsKey(model) && !apiKey)
+    throw modelsProblem(`The model "${name}" has no API key. Add one ${keyAdvice(model)}.`)
 }
 
 interface ProviderError extends Error {

@@ -4,6 +4,7 @@ import type { Calls } from '../../common/contract/index.ts'
 import { AgentsHandlers } from '../agents/handlers.ts'
 import { HistoryHandlers } from '../history/handlers.ts'
 import { JournalHandlers } from '../history/journal/handlers.ts'
+import { ModelsHandlers } from '../models/handlers.ts'
 import { PolicyHandlers } from '../policy/handlers.ts'
 import type { Services } from '../services.ts'
 import { WorkspaceHandlers } from '../runs/handlers.ts'
@@ -19,5 +20,6 @@ export const Handlers = Layer.mergeAll(
   HistoryHandlers,
   PolicyHandlers,
   AgentsHandlers,
+  ModelsHandlers,
   WorkspaceHandlers,
 ) as Layer.Layer<Rpc.ToHandler<Calls>, never, Services>

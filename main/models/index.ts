@@ -1,3 +1,3 @@
 export { bundledAgents, isStrandsAgent } from './bundled.ts'
 export { availableModels } from './resolve.ts'
-export { workerConfig, workerModels, workerStore } from './worker-config.ts'
+export { workerConfig, workerStore } from './worker-config.ts'

@@ -1,14 +1,12 @@
-import { openRouter, providers } from '../../common/providers.ts'
+import { isLoopback, openRouter, providers } from '../../common/providers.ts'
 import { type ModelSettings, Provider, type Settings } from '../../common/settings.ts'
 import type { WorkerConfig, WorkerModel } from '../../common/worker-config.ts'
 
 export type Environment = Readonly<Record<string, string | undefined>>
-export type WorkerModels = Pick<WorkerConfig, 'models' | 'defaultModel'>
+type WorkerModels = Pick<WorkerConfig, 'models' | 'defaultModel'>
 
 const originOf = (url: string | undefined): string | undefined =>
   url && URL.canParse(url) ? new URL(url).origin : undefined
-
-const isLoopback = (origin = ''): boolean => /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/.test(origin)
 
 const variable = (env: Environment, name: string | undefined): string | undefined =>
   (name && env[name]?.trim()) || undefined
@@ -24,7 +22,7 @@ export function keyVariablesFor(model: ModelSettings, env: Environment): readonl
   if (origin === originOf(openRouter.baseUrl)) return [openRouter.keyVariable]
   const { baseUrl, urlVariable, keyVariables } = providers[model.provider]
   const isOwn = origin && [baseUrl, variable(env, urlVariable)].some((url) => originOf(url) === origin)
-  return !model.baseUrl || isOwn || isLoopback(origin) ? keyVariables : []
+  return !model.baseUrl || isOwn || isLoopback(model.baseUrl) ? keyVariables : []
 }
 
 /** A model for each standard key in the environment, named after its provider. */

@@ -2,6 +2,7 @@ import { Blocks, Cpu, type LucideIcon, Settings2, ShieldCheck } from 'lucide-rea
 import { type ComponentType, lazy } from 'react'
 import { AgentsPage } from '../agents/index.ts'
 import type { SettingsPage } from '../app/index.ts'
+import { ModelsPage } from '../models/index.ts'
 import { PermissionsPage } from '../permissions/index.ts'
 
 interface PageEntry {
@@ -30,7 +31,13 @@ export const settingsPages: readonly PageEntry[] = [
     holds: ['Install an agent', 'Log in', 'Add a command', 'Environment variables', 'MCP servers'],
     Content: AgentsPage,
   },
-  { id: 'models', title: 'Models', icon: Cpu, holds: ['API keys', 'Local models', 'Default model'] },
+  {
+    id: 'models',
+    title: 'Models',
+    icon: Cpu,
+    holds: ['API keys', 'Local models', 'Default model'],
+    Content: ModelsPage,
+  },
   {
     id: 'permissions',
     title: 'Permissions',

@@ -1,0 +1,31 @@
+import type { ModelSettings, Provider } from '../../common/settings.ts'
+
+export type ModelForm = Readonly<Record<Exclude<keyof ModelSettings, 'provider'> | 'name' | 'key', string>>
+
+export const formOf = (name: string, settings: ModelSettings): ModelForm => ({
+  name,
+  key: '',
+  model: settings.model,
+  baseUrl: settings.baseUrl ?? '',
+  apiKeyEnv: settings.apiKeyEnv ?? '',
+  region: settings.region ?? '',
+  contextWindow: String(settings.contextWindow ?? ''),
+  maxTokens: String(settings.maxTokens ?? ''),
+})
+
+/** An empty field is left out. */
+export function settingsOf(provider: Provider, form: ModelForm): ModelSettings {
+  const texts = (['baseUrl', 'apiKeyEnv', 'region'] as const).map((field) => [field, form[field].trim()])
+  const numbers = (['contextWindow', 'maxTokens'] as const).map((field) => [field, Math.trunc(Number(form[field]))])
+  return {
+    provider,
+    model: form.model.trim(),
+    ...Object.fromEntries([...texts, ...numbers].filter(([, value]) => value)),
+  }
+}
+
+export function freeName(wanted: string, taken: readonly string[]): string {
+  let name = wanted
+  for (let count = 2; taken.includes(name); count++) name = `${wanted}-${count}`
+  return name
+}
