@@ -30,7 +30,11 @@ const textOf = (parts: ChatCompletionContentPart[]): string =>
 
 function fromResult({ toolUseId, status, content }: ToolResultBlock): ChatCompletionMessageParam {
   const text = textOf(content.flatMap(partsOf)) || 'The result is in the next message.'
-  return { role: 'tool', tool_call_id: toolUseId, content: status === 'error' ? `Error: ${text}` : text }
+  return {
+    role: 'tool',
+    tool_call_id: toolUseId,
+    content: status === 'error' ? text.replace(/^(Error: )?/, 'Error: ') : text,
+  }
 }
 
 function fromUser({ content }: Message): ChatCompletionMessageParam[] {

@@ -88,7 +88,7 @@ export const bash = defineTool({
     const exitCode = await exited
     session.setRawOutput(toolUse.toolUseId, { exitCode })
     const text = output.result.toString().trimEnd()
-    if (exitCode !== 0 || timeoutNote) throw new Error(`${text}\n[Exit status ${exitCode}]`.trimStart())
+    if (exitCode !== 0 || timeoutNote) throw new Error(`exit status ${exitCode}\n${text}`.trimEnd())
     return text || '[Exit status 0, no output]'
   },
 })

@@ -34,6 +34,7 @@ export async function readToPreview(
 ): Promise<Buffer | undefined> {
   const file = await readStart(path).catch(() => undefined)
   if (file) seen.noteIfNew(path, file.bytes)
+  else seen.noteAbsent(path)
   return file && file.size <= limit && !isHidden(path) ? file.bytes : undefined
 }
 

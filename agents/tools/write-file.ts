@@ -15,7 +15,8 @@ export const writeFile = defineTool({
   }),
   async describe(input, place) {
     const path = absolutePath(place.cwd, input.path)
-    const oldText = existsSync(path) ? ((await readToPreview(path, PREVIEW_LIMIT, place))?.toString() ?? '') : null
+    const content = await readToPreview(path, PREVIEW_LIMIT, place)
+    const oldText = content?.toString() ?? (existsSync(path) ? '' : null)
     return {
       kind: 'edit',
       title: `${oldText === null ? 'Create' : 'Overwrite'} ${shownPath(place.cwd, path)}`,
