@@ -1,5 +1,6 @@
 import { Effect, Exit, Queue, Scope, Semaphore } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
+import { oneLine } from '../../common/one-line.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { Agents, type OpenSession } from '../agents/index.ts'
 import { Journal, SessionStore, type StoredControls } from '../history/index.ts'
@@ -9,7 +10,6 @@ import type { Gate } from './gate.ts'
 import type { LiveState } from './live-state.ts'
 import type { Questions } from './questions.ts'
 import type { Recorder } from './recorder.ts'
-import { titleOf } from './title.ts'
 
 /** More than an account has room for. */
 const ITEMS_RECALLED = { first: 10, last: 1000 }
@@ -48,7 +48,7 @@ export const makeAttachment = Effect.fnUntraced(function* ({ id, state, recorder
     unsavedControls = undefined
     if (!controls) return
     yield* store.mergeControls(id, controls)
-    const title = titleOf(controls.title ?? '')
+    const title = oneLine(controls.title ?? '')
     if (title) yield* store.update(id, ({ renamed }) => (renamed ? {} : { title }))
   }).pipe(Effect.catch((error) => Effect.logWarning(error.message)))
   yield* Queue.take(controlsChanged).pipe(

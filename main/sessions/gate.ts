@@ -40,9 +40,11 @@ export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder
     return { ...request, toolCallId, item: recorder.itemOf(toolCallId), session: yield* store.get(sessionId) }
   })
 
-  function noteRejection(request: ToolRequest, { by, reason, note }: Decision): void {
+  function noteRejection(request: ToolRequest, { by, reason, note, unattended }: Decision): void {
     stoppedBy =
-      by === 'policy' ? `My permission policy rejected this call: ${subjectOf(request)}\n${reason}` : undefined
+      by === 'policy' && !unattended
+        ? `My permission policy rejected this call: ${subjectOf(request)}\n${reason}`
+        : undefined
     if (note) notes.push(`I rejected this call: ${subjectOf(request)}\n${note}`)
   }
 

@@ -1,10 +1,11 @@
-import { Effect } from 'effect'
+import { Effect, Stream } from 'effect'
 import { SessionsContract } from '../../common/contract/sessions.ts'
+import { oneLine } from '../../common/one-line.ts'
 import { SessionStore } from '../history/index.ts'
 import { LiveSessions } from './live-sessions.ts'
 import { setOption } from './options.ts'
+import { storedQueue } from './prompt-queue.ts'
 import { Sessions } from './sessions.ts'
-import { titleOf } from './title.ts'
 
 export const SessionsHandlers = SessionsContract.toLayer(
   Effect.gen(function* () {
@@ -13,17 +14,21 @@ export const SessionsHandlers = SessionsContract.toLayer(
     const store = yield* SessionStore
     const scope = yield* Effect.scope
 
-    /** Prompts that wait in the queue exist nowhere else, so their session stays. */
     const release = Effect.fnUntraced(function* (sessionId: string) {
       yield* sessions.idle(sessionId)
-      const { queue = [], phase } = live.find(sessionId)?.state.now ?? {}
-      if (phase === 'idle' && queue.length === 0) yield* live.close(sessionId)
+      if (live.find(sessionId)?.state.now.phase === 'idle') yield* live.close(sessionId)
+    })
+
+    /** A queue that an earlier run left comes back with the session's pane, and waits to be resumed. */
+    const restoreQueue = Effect.fnUntraced(function* (sessionId: string) {
+      const queue = live.find(sessionId) ? [] : yield* storedQueue(sessionId)
+      if (queue.length > 0) (yield* live.open(sessionId)).state.set({ queue })
     })
 
     return {
       'sessions.list': () => sessions.list,
       'sessions.get': ({ sessionIds }) => sessions.summaries(sessionIds),
-      'sessions.watch': ({ sessionId }) => sessions.watch(sessionId),
+      'sessions.watch': ({ sessionId }) => Stream.unwrap(Effect.as(restoreQueue(sessionId), sessions.watch(sessionId))),
       'sessions.create': (request) =>
         Effect.map(sessions.create(request), (record) => ({ ...record, activity: 'idle', elsewhere: false })),
       'sessions.connect': Effect.fnUntraced(function* ({ sessionId }) {
@@ -31,7 +36,7 @@ export const SessionsHandlers = SessionsContract.toLayer(
         if (state.now.phase === 'idle' && !(yield* store.leasedElsewhere).has(sessionId)) yield* attachment.open
       }),
       'sessions.prompt': ({ sessionId, blocks }) => sessions.prompt(sessionId, blocks),
-      'sessions.unqueue': ({ sessionId, promptId }) => Effect.sync(() => live.find(sessionId)?.unqueue(promptId)),
+      'sessions.unqueue': ({ sessionId, promptId }) => live.find(sessionId)?.queue.remove(promptId) ?? Effect.void,
       'sessions.stop': ({ sessionId }) => Effect.sync(() => live.find(sessionId)?.stop('cancelled')),
       'sessions.resumeQueue': ({ sessionId }) => live.find(sessionId)?.resumeQueue ?? Effect.void,
       'sessions.stopAll': () => live.stopAll('cancelled'),
@@ -44,7 +49,7 @@ export const SessionsHandlers = SessionsContract.toLayer(
         Effect.asVoid(
           store.update(sessionId, {
             ...Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined)),
-            ...(title && { title: titleOf(title), renamed: true }),
+            ...(title && { title: oneLine(title), renamed: true }),
           }),
         ),
       'sessions.delete': ({ sessionId }) => sessions.delete(sessionId),

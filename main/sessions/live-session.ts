@@ -4,6 +4,7 @@ import type { PromptBlock } from '../../common/transcript/index.ts'
 import { type Attachment, makeAttachment, type SessionParts } from './attachment.ts'
 import { makeGate } from './gate.ts'
 import { LiveState } from './live-state.ts'
+import { makePromptQueue, type PromptQueue } from './prompt-queue.ts'
 import { makeQuestions } from './questions.ts'
 import { makeRecorder } from './recorder.ts'
 import { failureOf, runTurn, type StopReason, type Turn, type TurnResult } from './turn.ts'
@@ -12,7 +13,7 @@ import { failureOf, runTurn, type StopReason, type Turn, type TurnResult } from 
 export interface LiveSession extends SessionParts {
   readonly attachment: Attachment
   prompt(blocks: readonly PromptBlock[]): Effect.Effect<void, WeftError>
-  unqueue(promptId: string): void
+  readonly queue: PromptQueue
   readonly resumeQueue: Effect.Effect<void>
   stop(reason: StopReason): void
   readonly idle: Effect.Effect<void>
@@ -27,16 +28,14 @@ export const makeLiveSession = Effect.fnUntraced(function* (id: string, onChange
   const recorder = yield* makeRecorder(id)
   const session = { id, state, recorder, gate: yield* makeGate(id, recorder, state), questions: makeQuestions(state) }
   const attachment = yield* makeAttachment(session)
+  const queue = yield* makePromptQueue(id, state)
   const idle = yield* Latch.make(true)
   let stop = Deferred.makeUnsafe<StopReason>()
-
-  const unqueue = (promptId: string): void =>
-    state.set({ queue: state.now.queue.filter((queued) => queued.id !== promptId) })
 
   /** A queued prompt stays in the queue until it is in the journal. */
   function nextQueued(): Next | undefined {
     const [queued] = state.now.queue
-    return queued && { blocks: queued.blocks, onAccepted: () => unqueue(queued.id) }
+    return queued && { blocks: queued.blocks, onAccepted: queue.remove(queued.id) }
   }
 
   /** Runs turns until none is left. A stop or a failure leaves the queue for the user to resume. */
@@ -55,7 +54,7 @@ export const makeLiveSession = Effect.fnUntraced(function* (id: string, onChange
       const { failed, followUp }: TurnResult = exit.value
       if (failed || Deferred.isDoneUnsafe(stop)) return
       next = followUp
-        ? { blocks: [{ type: 'text', text: followUp }], automatic: true, onAccepted: () => {} }
+        ? { blocks: [{ type: 'text', text: followUp }], automatic: true, onAccepted: Effect.void }
         : nextQueued()
     }
   })
@@ -80,17 +79,16 @@ export const makeLiveSession = Effect.fnUntraced(function* (id: string, onChange
     ...session,
     attachment,
     prompt: Effect.fnUntraced(function* (blocks) {
-      if (state.now.phase !== 'idle')
-        return state.set({ queue: [...state.now.queue, { id: crypto.randomUUID(), blocks }] })
+      if (state.now.phase !== 'idle') return yield* queue.add(blocks)
       const accepted = Deferred.makeUnsafe<void, WeftError>()
       yield* start({
         blocks,
-        onAccepted: () => void Deferred.doneUnsafe(accepted, Effect.void),
+        onAccepted: Deferred.succeed(accepted, undefined),
         onRefused: (error) => Deferred.doneUnsafe(accepted, Effect.fail(error)),
       })
       yield* Deferred.await(accepted)
     }),
-    unqueue,
+    queue,
     resumeQueue: Effect.suspend(() => {
       const next = nextQueued()
       return next && state.now.phase === 'idle' ? start(next) : Effect.void

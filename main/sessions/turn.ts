@@ -1,5 +1,6 @@
 import { Deferred, Effect, Stream } from 'effect'
 import { WeftError } from '../../common/errors.ts'
+import { oneLine } from '../../common/one-line.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { type Failure, type PartOf, type PromptBlock, textOf } from '../../common/transcript/index.ts'
 import type { OpenSession } from '../agents/index.ts'
@@ -7,7 +8,6 @@ import { SessionStore } from '../history/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { Workspace } from '../workspace/index.ts'
 import type { Attachment, SessionParts } from './attachment.ts'
-import { titleOf } from './title.ts'
 
 const SILENCE_MS = 30_000
 
@@ -18,8 +18,8 @@ export interface Turn {
   readonly blocks: readonly PromptBlock[]
   readonly automatic?: boolean
   readonly stop: Deferred.Deferred<StopReason>
-  /** Called once the prompt is in the journal. */
-  readonly onAccepted: () => void
+  /** Runs once the prompt is in the journal. */
+  readonly onAccepted: Effect.Effect<unknown, WeftError>
 }
 
 export interface TurnResult {
@@ -92,7 +92,7 @@ export const runTurn = Effect.fnUntraced(function* (session: SessionParts, attac
   yield* recorder.hold
   const agent = yield* unlessStopped(attachment.open, turn)
   const record = yield* store.update(id, ({ title }) => ({
-    title: title || titleOf(text),
+    title: title || oneLine(text),
     updatedAt: Date.now(),
     outcome: undefined,
     archived: false,
@@ -100,7 +100,7 @@ export const runTurn = Effect.fnUntraced(function* (session: SessionParts, attac
   const context = yield* contextFor(record, agent, text)
   recorder.add([{ type: 'prompt', blocks, automatic, context }])
   yield* recorder.flush
-  turn.onAccepted()
+  yield* turn.onAccepted
   if (state.now.phase === 'starting') state.set({ phase: 'working' })
 
   const sent: readonly PromptBlock[] = context ? [{ type: 'text', text: `${context}\n\n---\n\n` }, ...blocks] : blocks

@@ -59,6 +59,8 @@ export function subscribe<Tag extends FeedTag>(
     send<Stream.Stream<FeedValue<Tag>, unknown>>(open, tag, payload()).pipe(
       Stream.runForEach((value) => Effect.sync(() => active && onValue(value))),
       Effect.as(true),
+      // Main interrupts its feeds as it quits, just before the connection goes.
+      Effect.catchCause((cause) => (Cause.hasInterruptsOnly(cause) ? Effect.never : Effect.failCause(cause))),
       Effect.raceFirst(Effect.as(open.lost, false)),
       Effect.flatMap((ended) => (ended ? Effect.void : once ? Effect.fail(offline()) : follow)),
     ),

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
@@ -7,7 +7,7 @@ import { _electron, type ElectronApplication } from '@playwright/test'
 import { isAlive, processIdentity } from '../../main/storage/process-identity.ts'
 import { descendantsOf } from '../support/processes.ts'
 import { script, scriptedAgent } from '../support/scripted-agent.ts'
-import { ROOT, type Weft } from '../support/weft.ts'
+import { ROOT, stop, type Weft } from '../support/weft.ts'
 import { App, expect, test } from '../support/window.ts'
 
 const executablePath: string = createRequire(import.meta.url)('electron')
@@ -21,6 +21,9 @@ function environmentOf(weft: Weft) {
   ) as Record<string, string>
 }
 
+const launched: ChildProcess[] = []
+test.afterEach(() => Promise.all(launched.splice(0).map((child) => stop(child))))
+
 async function launch(weft: Weft) {
   const electron = await _electron.launch({
     executablePath,
@@ -28,6 +31,7 @@ async function launch(weft: Weft) {
     env: environmentOf(weft),
     cwd: weft.project,
   })
+  launched.push(electron.process())
   const page = await electron.firstWindow()
   return { electron, page, app: new App(page, weft) }
 }
@@ -48,7 +52,7 @@ test('a tour turn runs over the port, and quitting leaves no process', async ({ 
   await app.newSession('Tour')
   await app.send('Show me around')
   for (const subject of ['receipt.sh', 'sh test.sh']) {
-    await expect(page.getByRole('region', { name: /approval/i })).toContainText(subject)
+    await expect(page.getByLabel(/^Approval:/)).toContainText(subject)
     await app.button('Allow').click()
   }
   await expect(app.transcript).toContainText('The test passed')

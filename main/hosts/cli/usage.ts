@@ -14,10 +14,11 @@ export const USAGE = `Usage:
   weft agents login ID [--method ID]  Log in through the agent's own method
   weft agent ID                       Serve a bundled agent over ACP on stdio
 
-  weft history list [--json]
-  weft history search QUERY [--json]
+  weft history list [--agent ID] [--cwd DIR] [--limit N] [--json]
+  weft history search QUERY [--agent ID] [--cwd DIR] [--limit N] [--json]
   weft history export ID [--format md|json|html]
-  weft history import FILE
+  weft history import (FILE | --agent ID [--cwd DIR])
+  weft history reindex
 
   weft policy check [--agent ID] [--cwd DIR] [--preset NAME] [--json]
                     (--command LINE | --read PATH | --edit PATH | --fetch URL)
