@@ -2,7 +2,7 @@ import { at, number, parseObject } from '../wire/json.ts'
 import type { Dialect } from './dialect.ts'
 import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
 import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
-import { guardsReads, plainGlobs } from './rules/globs.ts'
+import { guardsReads, mentioning, plainGlobs } from './rules/globs.ts'
 
 const dialect: Dialect = {
   // The first title is the tool's name, except in a replay, where it is already a path or a command.
@@ -13,19 +13,24 @@ const dialect: Dialect = {
 }
 
 /** Left alone, it runs every tool unasked. MCP tools are named `server_tool`, as are two that it keeps switched off. */
-const ASKING = { '*_*': 'ask', plan_enter: 'deny', plan_exit: 'deny', edit: 'ask', bash: 'ask', webfetch: 'ask', websearch: 'ask' }
-
-/** It matches paths from the repository's root, wherever that is, and its `*` spans folders. So only the end is kept. */
-function readPattern(glob: string): string {
-  const last = glob.split('/').findLast((step) => !/^(\**|~)$/.test(step)) ?? ''
-  return `*${last}*`.replace(/\*+/g, '*')
+const ASKING = {
+  '*_*': 'ask',
+  plan_enter: 'deny',
+  plan_exit: 'deny',
+  edit: 'ask',
+  bash: 'ask',
+  webfetch: 'ask',
+  websearch: 'ask',
 }
 
 function launchOptions({ rules, env }: LaunchRequest): LaunchOptions {
   const passed = rules.filter(guardsReads)
-  const patterns = passed.flatMap(({ path }) => plainGlobs(path).globs).map(readPattern)
+  // It matches paths from the repository's root, wherever that is.
+  const patterns = passed.flatMap(({ path }) => plainGlobs(path).globs).map(mentioning)
   const read = patterns.length > 0 && { read: Object.fromEntries(patterns.map((pattern) => [pattern, 'ask'])) }
-  const denied = Object.entries(parseObject(env.OPENCODE_PERMISSION ?? '') ?? {}).filter(([, action]) => action === 'deny')
+  const denied = Object.entries(parseObject(env.OPENCODE_PERMISSION ?? '') ?? {}).filter(
+    ([, action]) => action === 'deny',
+  )
   const permission = JSON.stringify({ ...ASKING, ...read, ...Object.fromEntries(denied) })
   return { ...NO_LAUNCH_OPTIONS, env: { OPENCODE_PERMISSION: permission }, passed }
 }

@@ -26,6 +26,12 @@ export function plainGlobs(glob: string): { readonly globs: string[]; readonly e
   return { globs: [...new Set(globs)], exact: globs.every((one, index) => one === expanded[index]) }
 }
 
+/** A wildcard for any text, such as a path or a command line, that holds the last name in a plain glob. */
+export function mentioning(glob: string): string {
+  const name = glob.split('/').findLast((step) => !/^([*?]*|~)$/.test(step)) ?? ''
+  return `*${name}*`.replace(/[*?]+/g, '*')
+}
+
 /** Whether the rule is about reading the files that its path names. */
 export const guardsReads = (rule: Rule): rule is Rule & { path: string } =>
   rule.effect !== 'allow' && rule.path !== undefined && [undefined, 'read', 'search'].includes(rule.kind)

@@ -1,5 +1,5 @@
 import type { Rule } from '../../../../common/rules.ts'
-import { guardsReads, plainGlobs } from './globs.ts'
+import { guardsReads, mentioning, plainGlobs } from './globs.ts'
 
 export interface ToolPatterns {
   readonly permissions: { readonly ask: string[]; readonly deny: string[] }
@@ -7,24 +7,27 @@ export interface ToolPatterns {
 }
 
 /** In these patterns one slash starts at the project, and two at the root. */
-const anchored = (glob: string): string => (glob.startsWith('/') ? `/${glob}` : glob.startsWith('~/') ? glob : `./${glob}`)
+const anchored = (glob: string): string =>
+  glob.startsWith('/') ? `/${glob}` : glob.startsWith('~/') ? glob : `./${glob}`
 
 /** A rule about a folder holds for all that is in it. */
 const withContents = (glob: string): string[] => (glob.includes('*') ? [glob] : [glob, `${glob}/**`])
 
-function patternsOf(rule: Rule): { readonly patterns: string[]; readonly effect: 'ask' | 'deny' } | undefined {
+function patternsOf(rule: Rule): Partial<ToolPatterns['permissions']> | undefined {
   if (rule.command !== undefined) {
     // Only the program is named, since options may come before a subcommand.
     const program = /^[\w./+-]+(?= |$)/.exec(rule.command.trim())?.[0]
-    return { effect: 'ask', patterns: program ? [`Bash(${program})`, `Bash(${program} *)`] : ['Bash'] }
+    return { ask: program ? [`Bash(${program})`, `Bash(${program} *)`] : ['Bash'] }
   }
-  if (rule.host !== undefined) return { effect: 'ask', patterns: ['WebFetch'] }
+  if (rule.host !== undefined) return { ask: ['WebFetch'] }
   if (rule.path === undefined) return undefined
   const { globs, exact } = plainGlobs(rule.path)
   const paths = globs.flatMap(withContents).map(anchored)
-  if (!guardsReads(rule)) return { effect: 'ask', patterns: paths.map((path) => `Edit(${path})`) }
-  const effect = rule.effect === 'deny' && exact && rule.tool === undefined ? 'deny' : 'ask'
-  return { effect, patterns: paths.map((path) => `Read(${path})`) }
+  if (!guardsReads(rule)) return { ask: paths.map((path) => `Edit(${path})`) }
+  const reads = paths.map((path) => `Read(${path})`)
+  if (rule.effect === 'deny' && exact && rule.tool === undefined) return { deny: reads }
+  // Claude Code holds `cat` and its like to a denied read, but not to one that asks.
+  return { ask: [...reads, ...globs.map((glob) => `Bash(${mentioning(glob)})`)] }
 }
 
 /**
@@ -36,7 +39,7 @@ export function toolPatterns(rules: readonly Rule[]): ToolPatterns {
   const lists = { ask: new Set<string>(), deny: new Set<string>() }
   const passed = rules.filter((rule) => {
     const translated = rule.effect === 'allow' ? undefined : patternsOf(rule)
-    for (const pattern of translated?.patterns ?? []) lists[translated?.effect ?? 'ask'].add(pattern)
+    for (const list of ['ask', 'deny'] as const) translated?.[list]?.forEach((pattern) => lists[list].add(pattern))
     return translated !== undefined
   })
   return { permissions: { ask: [...lists.ask], deny: [...lists.deny] }, passed }
