@@ -1,0 +1,10 @@
+import { lazy } from 'react'
+
+export { FileStatus, FileToggle, isGlanceable } from './FileList.tsx'
+export { FilePatch } from './FilePatch.tsx'
+export { KeepButton } from './LandingActions.tsx'
+export { showNotes } from './notes.tsx'
+export { totalOf } from './total.ts'
+export { TurnActions } from './TurnActions.tsx'
+
+export const ChangesPanel = lazy(() => import('./ChangesPanel.tsx'))

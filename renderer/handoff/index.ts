@@ -1,0 +1,2 @@
+export { HandOffNotice } from './HandOffNotice.tsx'
+export { handOffEntries, openHandOff } from './open-hand-off.tsx'

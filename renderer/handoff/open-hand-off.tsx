@@ -1,0 +1,16 @@
+import { ArrowRightLeft, GitFork, ScanSearch } from 'lucide-react'
+import { lazy } from 'react'
+import { type MenuEntry, showDialog } from '../ui/index.ts'
+import type { HandOffStart } from './HandOffDialog.tsx'
+
+const HandOffDialog = lazy(() => import('./HandOffDialog.tsx'))
+
+export function openHandOff(start: HandOffStart): void {
+  showDialog((close) => <HandOffDialog {...start} onClose={close} />)
+}
+
+export const handOffEntries = (sessionId: string): MenuEntry[] => [
+  { label: 'Continue with another agent…', icon: ArrowRightLeft, run: () => openHandOff({ sessionId, purpose: 'continue' }) },
+  { label: 'Fork…', icon: GitFork, run: () => openHandOff({ sessionId, purpose: 'fork' }) },
+  { label: 'Ask another agent to review…', icon: ScanSearch, run: () => openHandOff({ sessionId, purpose: 'review' }) },
+]

@@ -1,0 +1,52 @@
+import { useState } from 'react'
+import type { RunsRequest } from '../../common/contract/workspace.ts'
+import type { FolderInfo, Preparation } from '../../common/workspace.ts'
+import { call, type CallResult, useCall } from '../connection/index.ts'
+import { useSettled } from '../ui/index.ts'
+
+interface Fields extends Partial<Pick<Preparation, 'copy' | 'setup'>> {
+  readonly branch?: string
+  readonly base?: string
+}
+
+export interface WorktreeChoice {
+  /** The user wants worktrees, whether or not the folder can have them. */
+  readonly wanted: boolean
+  readonly enabled: boolean
+  /** Unknown while the folder is being typed, or does not exist. */
+  readonly info?: FolderInfo
+  readonly fields: Fields
+  readonly want: (wanted: boolean) => void
+  readonly change: (fields: Fields) => void
+  /** Saves the set-up that the user has seen, and makes the sessions. */
+  readonly create: (request: Omit<RunsRequest, 'folder' | 'worktree'>) => Promise<CallResult<'runs.create'>>
+}
+
+/** The state of `WorktreeFields`. What was entered for one folder does not carry over to another. */
+export function useWorktreeChoice(typed: string, wantedAtFirst = false): WorktreeChoice {
+  const folder = typed.trim()
+  const settled = useSettled(folder)
+  const { value, loading } = useCall('workspace.inspect', settled ? { folder: settled } : undefined)
+  const info = settled === folder && !loading ? value : undefined
+  const [wanted, want] = useState(wantedAtFirst)
+  const [entered, setEntered] = useState<Fields & { readonly folder: string }>()
+  const fields: Fields = entered?.folder === folder ? entered : {}
+
+  async function create(request: Omit<RunsRequest, 'folder' | 'worktree'>): ReturnType<WorktreeChoice['create']> {
+    const { branch, base, copy, setup } = fields
+    if (wanted && info && info.off === undefined && (!info.settled || copy || setup !== undefined)) {
+      await call('workspace.remember', { folder, copy: copy ?? info.preparation.copy, setup: setup ?? info.preparation.setup })
+    }
+    return call('runs.create', { ...request, folder, worktree: wanted ? { branch, base } : undefined })
+  }
+
+  return {
+    wanted,
+    enabled: wanted && info?.off === undefined,
+    info,
+    fields,
+    want,
+    change: (change) => setEntered({ ...fields, ...change, folder }),
+    create,
+  }
+}
