@@ -4,6 +4,7 @@ import { Preset } from '../rules.ts'
 import type { Choice } from '../transcript/index.ts'
 import type {
   ChangeSet,
+  Checkpoint,
   CommandRun,
   CommitPlan,
   FolderInfo,
@@ -23,7 +24,7 @@ const ObjectId = String.check(Schema.isPattern(/^[0-9a-f]{40,64}$/))
 /** One session for each run. Several runs form a group, which can be compared. */
 export const RunsRequest = Struct({
   folder: String,
-  runs: NonEmptyArray(
+  runs: Schema.Array(
     Struct({ agent: String, choices: optional(Schema.Record(String, Schema.Union([String, Boolean]))) }),
   ),
   /** Gives each run a worktree. With no `base` it starts from the folder's present state, uncommitted work included. */
@@ -38,6 +39,14 @@ export const WorkspaceContract = RpcGroup.make(
   /** The best matches for an @-mention. */
   call('workspace.findFiles', { sessionId, query: String }, result<readonly FoundFile[]>()),
   call('workspace.inspect', { folder: String }, result<FolderInfo>()),
+  /** Saves choices for a project's worktrees in the settings. */
+  call(
+    'workspace.remember',
+    { folder: String, copy: optional(Schema.Array(NonEmptyString)), setup: optional(String), check: optional(String) },
+    nothing,
+  ),
+  /** The checkpoint of the turn that the prompt at `item` began. */
+  call('workspace.checkpointAt', { sessionId, item: Int }, result<Checkpoint>()),
   feed('workspace.watch', { sessionId }, result<WorkspaceState>()),
   /** What changed after one checkpoint, or in the whole session. */
   call('workspace.changes', { sessionId, checkpoint: optional(Int) }, result<ChangeSet>()),

@@ -44,6 +44,9 @@ export const WorkspaceHandlers = WorkspaceContract.toLayer(
         ),
       ),
       'workspace.inspect': ({ folder }) => Effect.flatMap(existingFolder(folder), workspace.inspectFolder),
+      'workspace.remember': ({ folder, ...choices }) =>
+        Effect.flatMap(existingFolder(folder), (project) => workspace.rememberPreparation(project, choices)),
+      'workspace.checkpointAt': about((session, { item }) => workspace.checkpointAt(session, item)),
       'workspace.watch': ({ sessionId }) => Stream.unwrap(Effect.map(store.get(sessionId), workspace.watchWorkspace)),
       'workspace.changes': about((session, { checkpoint }) => workspace.changesOf(session, checkpoint)),
       'workspace.patch': about((session, { from, to, paths }) =>

@@ -6,7 +6,7 @@ import { Worktrees } from './worktrees/worktrees.ts'
 
 export { abridge, ACCOUNT_LIMIT, accountOf } from './account.ts'
 export { changesOf } from './checkpoints/changes.ts'
-export { planRewind, rewind } from './checkpoints/rewind.ts'
+export { checkpointAt, planRewind, rewind } from './checkpoints/rewind.ts'
 export { commit, commitPatch, planCommit } from './landing/commit.ts'
 export { keep } from './landing/keep.ts'
 export { openPullRequest, planPush, push } from './landing/push.ts'
@@ -16,7 +16,7 @@ export { watchWorkspace } from './state.ts'
 export { listed } from './wording.ts'
 export { slugOf } from './worktrees/branch-name.ts'
 export { createWorktree, folderIn, forkWorktree } from './worktrees/create.ts'
-export { inspectFolder } from './worktrees/proposal.ts'
+export { inspectFolder, rememberPreparation } from './worktrees/proposal.ts'
 export { joinWorktree, requireWorktree, type Worktree, worktreeOf } from './worktrees/rows.ts'
 export { FileFinder, Workspace, Worktrees }
 

@@ -4,7 +4,18 @@ import type { SessionSummary } from '../../common/sessions.ts'
 import type { ChangeSet, Checkpoint, WorkspaceState } from '../../common/workspace.ts'
 import { isRunning, useSession } from '../app/index.ts'
 import { call, useCall, useFeed } from '../connection/index.ts'
-import { attempt, Banner, Button, DiffStat, EmptyState, formatTime, IconButton, plural, Select, type SelectOption } from '../ui/index.ts'
+import {
+  attempt,
+  Banner,
+  Button,
+  DiffStat,
+  EmptyState,
+  formatTime,
+  IconButton,
+  plural,
+  Select,
+  type SelectOption,
+} from '../ui/index.ts'
 import styles from './changes.module.css'
 import { CommentedPatch } from './CommentedPatch.tsx'
 import { changeComments, promptFrom, useComments } from './comments.ts'
@@ -40,7 +51,13 @@ function useFresh(reload: () => void, state: WorkspaceState, running: boolean): 
   }, [reload, running])
 }
 
-function CommentsBar({ session, changes }: { readonly session: SessionSummary; readonly changes: ChangeSet }): ReactNode {
+function CommentsBar({
+  session,
+  changes,
+}: {
+  readonly session: SessionSummary
+  readonly changes: ChangeSet
+}): ReactNode {
   const comments = useComments(session.id).filter(({ remark }) => remark.trim())
   if (comments.length === 0) return null
   async function deliver(): Promise<void> {
@@ -73,9 +90,22 @@ function Changes({ session, state }: { readonly session: SessionSummary; readonl
   return (
     <div className={styles.panel}>
       <div className={styles.toolbar}>
-        <Select compact label="Changes to show" className={styles.scope} value={scope} options={scopeOptions(state.checkpoints)} onChange={setScope} />
+        <Select
+          compact
+          label="Changes to show"
+          className={styles.scope}
+          value={scope}
+          options={scopeOptions(state.checkpoints)}
+          onChange={setScope}
+        />
         <span className={styles.total}>{changes && <DiffStat {...totalOf(changes)} />}</span>
-        <IconButton size="small" icon={Columns2} label="Old and new side by side" aria-pressed={split} onClick={() => setSplit(!split)} />
+        <IconButton
+          size="small"
+          icon={Columns2}
+          label="Old and new side by side"
+          aria-pressed={split}
+          onClick={() => setSplit(!split)}
+        />
         <IconButton size="small" icon={RefreshCw} label="Refresh" onClick={reload} />
         <IconButton
           size="small"
@@ -86,7 +116,11 @@ function Changes({ session, state }: { readonly session: SessionSummary; readonl
         />
       </div>
       <div className={styles.scroller}>
-        {error && <Banner tone="danger" className={styles.padded}>{error.message}</Banner>}
+        {error && (
+          <Banner tone="danger" className={styles.padded}>
+            {error.message}
+          </Banner>
+        )}
         {changes?.files.length === 0 && (
           <EmptyState
             icon={FileDiff}
@@ -101,7 +135,8 @@ function Changes({ session, state }: { readonly session: SessionSummary; readonl
             startsOpen={isGlanceable}
             warnings={{ both: 'Also edited by others', others: 'Edited by others' }}
             after={({ path, status }) =>
-              status !== 'deleted' && state.worktree?.phase !== 'closed' && (
+              status !== 'deleted' &&
+              state.worktree?.phase !== 'closed' && (
                 <IconButton
                   size="small"
                   icon={SquareArrowOutUpRight}
@@ -111,7 +146,11 @@ function Changes({ session, state }: { readonly session: SessionSummary; readonl
               )
             }
             renderDiff={(file) => (
-              <CommentedPatch {...{ sessionId, changes, file }} checkpoint={checkpoint?.id} layout={split ? 'split' : 'unified'} />
+              <CommentedPatch
+                {...{ sessionId, changes, file }}
+                checkpoint={checkpoint?.id}
+                layout={split ? 'split' : 'unified'}
+              />
             )}
           />
         )}
@@ -127,7 +166,12 @@ function Changes({ session, state }: { readonly session: SessionSummary; readonl
 export default function ChangesPanel({ sessionId }: { readonly sessionId: string }): ReactNode {
   const session = useSession(sessionId)
   const { value: state, error } = useFeed('workspace.watch', { sessionId })
-  if (error) return <Banner tone="danger" className={styles.padded}>{error.message}</Banner>
+  if (error)
+    return (
+      <Banner tone="danger" className={styles.padded}>
+        {error.message}
+      </Banner>
+    )
   if (!session || !state) return null
   if (state.off) return <EmptyState icon={GitBranch} title="Changes and checkpoints are off" description={state.off} />
   return <Changes key={sessionId} session={session} state={state} />

@@ -19,7 +19,9 @@ export function CommentedPatch({ checkpoint, ...props }: Props): ReactNode {
     (line: DiffPlace) => {
       const place = { ...line, path, checkpoint }
       setLatest(line)
-      changeComments(sessionId, (all) => (all.some((each) => samePlace(each, place)) ? all : [...all, { ...place, remark: '' }]))
+      changeComments(sessionId, (all) =>
+        all.some((each) => samePlace(each, place)) ? all : [...all, { ...place, remark: '' }],
+      )
     },
     [sessionId, path, checkpoint],
   )

@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react'
 import { getSession } from '../app/index.ts'
 import { call, useCall } from '../connection/index.ts'
-import { Banner, Button, Dialog, matchesShortcut, plural, Spinner, TextArea, toast, useSubmit } from '../ui/index.ts'
+import { useSubmit } from '../forms/index.ts'
+import { Banner, Button, Dialog, matchesShortcut, plural, Spinner, TextArea, toast } from '../ui/index.ts'
 import { FileList } from './FileList.tsx'
 import { Patch } from './FilePatch.tsx'
 import { othersFirst, useSelection } from './use-selection.tsx'
@@ -10,7 +11,13 @@ function UncommittedPatch({ sessionId, path }: { readonly sessionId: string; rea
   return <Patch path={path} loaded={useCall('workspace.commitPatch', { sessionId, path })} maxHeight={260} />
 }
 
-export default function CommitDialog({ sessionId, onClose }: { readonly sessionId: string; readonly onClose: () => void }): ReactNode {
+export default function CommitDialog({
+  sessionId,
+  onClose,
+}: {
+  readonly sessionId: string
+  readonly onClose: () => void
+}): ReactNode {
   const { value: plan, error: failure, reload } = useCall('workspace.planCommit', { sessionId })
   const [message, setMessage] = useState(() => getSession(sessionId)?.title ?? '')
   const files = othersFirst(plan?.files)
@@ -42,7 +49,13 @@ export default function CommitDialog({ sessionId, onClose }: { readonly sessionI
         </>
       }
     >
-      <TextArea label="Commit message" rows={2} value={message} onChange={setMessage} onKeyDown={(event) => matchesShortcut(event, 'Mod+Enter') && submit()} />
+      <TextArea
+        label="Commit message"
+        rows={2}
+        value={message}
+        onChange={setMessage}
+        onKeyDown={(event) => matchesShortcut(event, 'Mod+Enter') && submit()}
+      />
       {(error ?? failure) && (
         <Banner tone="danger">
           <span style={{ whiteSpace: 'pre-wrap' }}>{error ?? failure?.message}</span>
@@ -52,7 +65,8 @@ export default function CommitDialog({ sessionId, onClose }: { readonly sessionI
       {plan && files.length === 0 && <Banner>There is nothing to commit.</Banner>}
       {mixed > 0 && (
         <Banner tone="warning">
-          {plural(mixed, 'file holds', 'files hold')} other uncommitted work beside the session's, and will be committed only if you select {mixed === 1 ? 'it' : 'them'}.
+          {plural(mixed, 'file holds', 'files hold')} other uncommitted work beside the session's, and will be committed
+          only if you select {mixed === 1 ? 'it' : 'them'}.
         </Banner>
       )}
       {files.length > 0 && (

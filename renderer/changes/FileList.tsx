@@ -75,7 +75,11 @@ export function FileList<File extends ListedFile>(props: FileListProps<File>): R
             <li key={path}>
               <div className={styles.fileBar}>
                 {before?.(file)}
-                <FileToggle {...{ path, open }} from={file.from} onToggle={() => setToggled(new Map(toggled).set(path, !open))}>
+                <FileToggle
+                  {...{ path, open }}
+                  from={file.from}
+                  onToggle={() => setToggled(new Map(toggled).set(path, !open))}
+                >
                   <FileStatus status={file.status} />
                 </FileToggle>
                 {warning && <Badge tone="warning">{warning}</Badge>}

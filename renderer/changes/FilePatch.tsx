@@ -19,7 +19,11 @@ interface PatchProps extends DiffOptions {
 
 export function Patch({ loaded: { value, error }, ...options }: PatchProps): ReactNode {
   if (value === undefined) return <p className={styles.note}>{error?.message ?? 'Loading…'}</p>
-  return /^@@ /m.test(value) ? <Diff patch={value} {...options} /> : <p className={styles.note}>{withoutLines(value)}</p>
+  return /^@@ /m.test(value) ? (
+    <Diff patch={value} {...options} />
+  ) : (
+    <p className={styles.note}>{withoutLines(value)}</p>
+  )
 }
 
 interface FilePatchProps extends DiffOptions {

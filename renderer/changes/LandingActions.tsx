@@ -3,32 +3,63 @@ import type { ReactNode } from 'react'
 import type { SessionSummary } from '../../common/sessions.ts'
 import type { WorktreeState } from '../../common/workspace.ts'
 import { isRunning } from '../app/index.ts'
+import { useSubmit } from '../forms/index.ts'
 import { openHandOff } from '../handoff/index.ts'
-import { Button, IconButton, toastError, useSubmit } from '../ui/index.ts'
+import { Button, IconButton, toastError } from '../ui/index.ts'
 import styles from './changes.module.css'
 import { openCommit, openPush } from './dialogs.tsx'
 import { keepWork } from './keep-work.tsx'
 
-export function KeepButton({ session, onKept }: { readonly session: SessionSummary; readonly onKept?: () => void }): ReactNode {
+export function KeepButton({
+  session,
+  onKept,
+}: {
+  readonly session: SessionSummary
+  readonly onKept?: () => void
+}): ReactNode {
   const { busy, submit } = useSubmit(async () => (await keepWork(session.id)) && onKept?.(), toastError)
   return (
-    <Button size="small" variant="primary" icon={Check} busy={busy} disabled={isRunning(session)} data-tooltip="Apply these changes to your folder" onClick={submit}>
+    <Button
+      size="small"
+      variant="primary"
+      icon={Check}
+      busy={busy}
+      disabled={isRunning(session)}
+      data-tooltip="Apply these changes to your folder"
+      onClick={submit}
+    >
       Keep
     </Button>
   )
 }
 
-export function LandingActions({ session, worktree }: { readonly session: SessionSummary; readonly worktree?: WorktreeState }): ReactNode {
+export function LandingActions({
+  session,
+  worktree,
+}: {
+  readonly session: SessionSummary
+  readonly worktree?: WorktreeState
+}): ReactNode {
   return (
     <>
       {worktree && <KeepButton session={session} />}
-      <Button size="small" icon={GitCommitHorizontal} disabled={isRunning(session)} onClick={() => openCommit(session.id)}>
+      <Button
+        size="small"
+        icon={GitCommitHorizontal}
+        disabled={isRunning(session)}
+        onClick={() => openCommit(session.id)}
+      >
         Commit…
       </Button>
       <Button size="small" icon={ArrowUpFromLine} className={styles.aside} onClick={() => openPush(session.id)}>
         Push…
       </Button>
-      <IconButton size="small" icon={ScanSearch} label="Ask another agent to review" onClick={() => openHandOff({ sessionId: session.id, purpose: 'review' })} />
+      <IconButton
+        size="small"
+        icon={ScanSearch}
+        label="Ask another agent to review"
+        onClick={() => openHandOff({ sessionId: session.id, purpose: 'review' })}
+      />
     </>
   )
 }

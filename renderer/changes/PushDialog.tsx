@@ -3,13 +3,28 @@ import { safeHref } from '../../common/markdown.ts'
 import type { PushPlan } from '../../common/workspace.ts'
 import { getSession } from '../app/index.ts'
 import { call, useCall } from '../connection/index.ts'
-import { Badge, Banner, Button, Checkbox, cx, Dialog, plural, Select, Spinner, TextArea, TextField, toast, useSubmit } from '../ui/index.ts'
+import { useSubmit } from '../forms/index.ts'
+import {
+  Badge,
+  Banner,
+  Button,
+  Checkbox,
+  cx,
+  Dialog,
+  plural,
+  Select,
+  Spinner,
+  TextArea,
+  TextField,
+  toast,
+} from '../ui/index.ts'
 import styles from './changes.module.css'
 import { showNotes } from './notes.tsx'
 
 function Outgoing({ plan: { commits, files } }: { readonly plan: PushPlan }): ReactNode {
   const warned = files.filter(({ warning }) => warning).length
-  if (commits.length === 0) return <Banner>The remote already has every commit of this branch. Uncommitted changes are not pushed.</Banner>
+  if (commits.length === 0)
+    return <Banner>The remote already has every commit of this branch. Uncommitted changes are not pushed.</Banner>
   return (
     <>
       <ul className={cx(styles.boxed, styles.lines)} aria-label="Commits" tabIndex={0}>
@@ -21,7 +36,11 @@ function Outgoing({ plan: { commits, files } }: { readonly plan: PushPlan }): Re
           </li>
         ))}
       </ul>
-      {warned > 0 && <Banner tone="warning">Check {plural(warned, 'marked file')} first: pushing publishes {warned === 1 ? 'it' : 'them'}.</Banner>}
+      {warned > 0 && (
+        <Banner tone="warning">
+          Check {plural(warned, 'marked file')} first: pushing publishes {warned === 1 ? 'it' : 'them'}.
+        </Banner>
+      )}
       <ul className={cx(styles.boxed, styles.lines)} aria-label="Files in those commits" tabIndex={0}>
         {files.map(({ path, warning }) => (
           <li key={path}>
@@ -34,7 +53,13 @@ function Outgoing({ plan: { commits, files } }: { readonly plan: PushPlan }): Re
   )
 }
 
-export default function PushDialog({ sessionId, onClose }: { readonly sessionId: string; readonly onClose: () => void }): ReactNode {
+export default function PushDialog({
+  sessionId,
+  onClose,
+}: {
+  readonly sessionId: string
+  readonly onClose: () => void
+}): ReactNode {
   const [remote, setRemote] = useState<string>()
   const { value: plan, error: failure, loading, reload } = useCall('workspace.planPush', { sessionId, remote })
   const [request, setRequest] = useState<{ title: string; body: string }>()
@@ -46,13 +71,18 @@ export default function PushDialog({ sessionId, onClose }: { readonly sessionId:
     if (request) {
       const address = await call('workspace.pullRequest', { sessionId, ...request })
       const href = safeHref(address)
-      toast(`Opened ${address}`, { action: href ? { label: 'View', run: () => void open(href, '_blank', 'noopener') } : undefined })
+      toast(`Opened ${address}`, {
+        action: href ? { label: 'View', run: () => void open(href, '_blank', 'noopener') } : undefined,
+      })
     }
     onClose()
     showNotes('Pushed', notes)
   }, reload)
 
-  const propose = (): typeof request => ({ title: plan?.commits.at(-1)?.subject ?? getSession(sessionId)?.title ?? '', body: '' })
+  const propose = (): typeof request => ({
+    title: plan?.commits.at(-1)?.subject ?? getSession(sessionId)?.title ?? '',
+    body: '',
+  })
   return (
     <Dialog
       title="Push"
@@ -75,7 +105,12 @@ export default function PushDialog({ sessionId, onClose }: { readonly sessionId:
       )}
       {!plan && !failure && <Spinner label="Looking for commits" />}
       {plan && plan.remotes.length > 1 && (
-        <Select label="Remote" value={plan.remote} options={plan.remotes.map((value) => ({ value, label: value }))} onChange={setRemote} />
+        <Select
+          label="Remote"
+          value={plan.remote}
+          options={plan.remotes.map((value) => ({ value, label: value }))}
+          onChange={setRemote}
+        />
       )}
       {plan && <Outgoing plan={plan} />}
       {plan && (

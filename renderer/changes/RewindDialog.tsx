@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react'
 import { type Checkpoint, pathsOf } from '../../common/workspace.ts'
 import { call, useCall } from '../connection/index.ts'
-import { Banner, Button, Dialog, plural, Spinner, useSubmit } from '../ui/index.ts'
+import { useSubmit } from '../forms/index.ts'
+import { Banner, Button, Dialog, plural, Spinner } from '../ui/index.ts'
 import { FileList, isGlanceable } from './FileList.tsx'
 import { FilePatch } from './FilePatch.tsx'
 import { othersFirst, useSelection } from './use-selection.tsx'
@@ -54,7 +55,10 @@ export default function RewindDialog({ sessionId, checkpoint, onDone, onClose }:
         </Banner>
       )}
       {plan && plan.blocked.length > 0 && (
-        <Banner>Something that checkpoints do not cover is in the way of {plan.blocked.slice(0, 10).join(', ')}, which cannot come back.</Banner>
+        <Banner>
+          Something that checkpoints do not cover is in the way of {plan.blocked.slice(0, 10).join(', ')}, which cannot
+          come back.
+        </Banner>
       )}
       {plan && files.length === 0 && <Banner>The files are already as they were then.</Banner>}
       {plan && files.length > 0 && (
@@ -63,7 +67,9 @@ export default function RewindDialog({ sessionId, checkpoint, onDone, onClose }:
           files={files}
           before={checkbox}
           warnings={{ both: 'Also changed by others', others: 'Changed only by others' }}
-          startsOpen={(file, index) => file.author === 'both' ? index < 20 : files.length <= 3 && isGlanceable(file, index)}
+          startsOpen={(file, index) =>
+            file.author === 'both' ? index < 20 : files.length <= 3 && isGlanceable(file, index)
+          }
           renderDiff={(file) => <FilePatch sessionId={sessionId} changes={plan} file={file} maxHeight={260} />}
         />
       )}

@@ -8,13 +8,35 @@ import { attempt, IconButton } from '../ui/index.ts'
 import { openRewind } from './dialogs.tsx'
 
 export function TurnActions({ sessionId, item: { type, index } }: TurnActionsProps): ReactNode {
-  const rewind = async (): Promise<void> => openRewind(sessionId, await call('workspace.checkpointAt', { sessionId, item: index }))
+  const rewind = async (): Promise<void> =>
+    openRewind(sessionId, await call('workspace.checkpointAt', { sessionId, item: index }))
   switch (type) {
     case 'prompt':
-      return <IconButton size="small" icon={History} label="Rewind the files to before this" onClick={() => attempt(rewind)} />
+      return (
+        <IconButton
+          size="small"
+          icon={History}
+          label="Rewind the files to before this"
+          onClick={() => attempt(rewind)}
+        />
+      )
     case 'changes':
-      return <IconButton size="small" icon={FileDiff} label="Review and land this work" onClick={() => openSession(sessionId, { side: 'changes' })} />
+      return (
+        <IconButton
+          size="small"
+          icon={FileDiff}
+          label="Review and land this work"
+          onClick={() => openSession(sessionId, { side: 'changes' })}
+        />
+      )
     case 'finish':
-      return <IconButton size="small" icon={GitFork} label="Fork from here" onClick={() => openHandOff({ sessionId, purpose: 'fork', item: index })} />
+      return (
+        <IconButton
+          size="small"
+          icon={GitFork}
+          label="Fork from here"
+          onClick={() => openHandOff({ sessionId, purpose: 'fork', item: index })}
+        />
+      )
   }
 }

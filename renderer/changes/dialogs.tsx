@@ -7,7 +7,10 @@ const CommitDialog = lazy(() => import('./CommitDialog.tsx'))
 const PushDialog = lazy(() => import('./PushDialog.tsx'))
 
 /** Shows what going back to a checkpoint would do. Undoing a rewind or a keep is a rewind too. */
-export function openRewind(sessionId: string, checkpoint: Pick<Checkpoint, 'id' | 'kind'> & { readonly label?: string }): void {
+export function openRewind(
+  sessionId: string,
+  checkpoint: Pick<Checkpoint, 'id' | 'kind'> & { readonly label?: string },
+): void {
   const onDone = (undo: number): void =>
     toast('The files are back as they were.', {
       action: { label: 'Undo', run: () => openRewind(sessionId, { id: undo, kind: 'rewind' }) },

@@ -11,7 +11,10 @@ interface Selection<File> {
 }
 
 /** Which files a dialog acts on. Those that the user has not touched follow `byDefault`, also when the list is reloaded. */
-export function useSelection<File extends ListedFile>(files: readonly File[], byDefault: (file: File) => boolean): Selection<File> {
+export function useSelection<File extends ListedFile>(
+  files: readonly File[],
+  byDefault: (file: File) => boolean,
+): Selection<File> {
   const [picked, setPicked] = useState<ReadonlyMap<string, boolean>>(new Map())
   const isChosen = (file: File): boolean => picked.get(file.path) ?? byDefault(file)
   const chosen = files.filter(isChosen)
@@ -19,14 +22,24 @@ export function useSelection<File extends ListedFile>(files: readonly File[], by
   return {
     chosen,
     checkbox: (file) => (
-      <Checkbox hideLabel label={file.path} checked={isChosen(file)} onChange={(on) => setPicked(new Map(picked).set(file.path, on))} />
+      <Checkbox
+        hideLabel
+        label={file.path}
+        checked={isChosen(file)}
+        onChange={(on) => setPicked(new Map(picked).set(file.path, on))}
+      />
     ),
     summary: files.length > 0 && (
       <>
         <span className={styles.quiet}>
           {chosen.length} of {plural(files.length, 'file')}
         </span>
-        <Button size="small" variant="ghost" className={styles.aside} onClick={() => setPicked(new Map(files.map(({ path }) => [path, !all])))}>
+        <Button
+          size="small"
+          variant="ghost"
+          className={styles.aside}
+          onClick={() => setPicked(new Map(files.map(({ path }) => [path, !all])))}
+        >
           {all ? 'Select none' : 'Select all'}
         </Button>
       </>

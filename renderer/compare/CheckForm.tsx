@@ -11,7 +11,9 @@ export function CheckForm({ runs, folder }: { readonly runs: readonly Run[]; rea
   const info = useCall('workspace.inspect', { folder }).value
   const [typed, setTyped] = useState<string>()
   const command = typed ?? (info?.off === undefined ? info?.preparation.check : undefined) ?? ''
-  const ready = runs.filter(({ session, state }) => state?.worktree && state.worktree.phase !== 'closed' && !isRunning(session))
+  const ready = runs.filter(
+    ({ session, state }) => state?.worktree && state.worktree.phase !== 'closed' && !isRunning(session),
+  )
   const checking = runs.filter(({ state }) => state?.worktree?.check && state.worktree.check.exitCode === undefined)
 
   function start(event: FormEvent): void {
@@ -20,11 +22,20 @@ export function CheckForm({ runs, folder }: { readonly runs: readonly Run[]; rea
     for (const { sessionId } of ready) attempt(() => call('workspace.check', { sessionId, command }))
   }
 
-  const cancel = (): void => checking.forEach(({ sessionId }) => attempt(() => call('workspace.stopCheck', { sessionId })))
+  const cancel = (): void =>
+    checking.forEach(({ sessionId }) => attempt(() => call('workspace.stopCheck', { sessionId })))
 
   return (
     <form className={styles.line} onSubmit={start}>
-      <TextField mono hideLabel label="Check command" className={styles.grow} placeholder="A command to run in each worktree, such as the tests" value={command} onChange={setTyped} />
+      <TextField
+        mono
+        hideLabel
+        label="Check command"
+        className={styles.grow}
+        placeholder="A command to run in each worktree, such as the tests"
+        value={command}
+        onChange={setTyped}
+      />
       {checking.length > 0 && <Button onClick={cancel}>Cancel</Button>}
       <Button type="submit" icon={Play} disabled={!command.trim() || ready.length === 0}>
         Run check

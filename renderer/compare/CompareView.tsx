@@ -15,10 +15,18 @@ export default function CompareView({ group }: { readonly group: string }): Reac
   const first = runs?.[0]?.session
   if (!runs && !error) return null
   if (!runs || !first) {
-    return <EmptyState icon={Columns3} title="Nothing to compare" description={error?.message ?? 'These runs have been deleted.'} />
+    return (
+      <EmptyState
+        icon={Columns3}
+        title="Nothing to compare"
+        description={error?.message ?? 'These runs have been deleted.'}
+      />
+    )
   }
   const outcomes = runs.map(({ state }) => state?.worktree?.outcome)
-  const undecided = runs.filter(({ state }) => state?.worktree && !state.worktree.outcome).map(({ sessionId }) => sessionId)
+  const undecided = runs
+    .filter(({ state }) => state?.worktree && !state.worktree.outcome)
+    .map(({ sessionId }) => sessionId)
   const landed = outcomes.includes('kept') || outcomes.includes('pushed')
 
   return (

@@ -3,13 +3,23 @@ import { type ReactNode, useState } from 'react'
 import type { RunsRequest } from '../../common/contract/workspace.ts'
 import type { Preset } from '../../common/rules.ts'
 import { RUN_LIMIT } from '../../common/workspace.ts'
-import { useAgentOptions } from '../agents/index.ts'
 import { loadDraft, openSideBySide, setDraft } from '../app/index.ts'
 import { send } from '../composer/index.ts'
 import { useCall } from '../connection/index.ts'
 import { FolderField, likelyFolder } from '../folders/index.ts'
+import { useAgentOptions, useSubmit } from '../forms/index.ts'
 import { presetOptions } from '../permissions/index.ts'
-import { Banner, Button, Dialog, IconButton, matchesShortcut, plural, Select, type SelectOption, TextArea, useSubmit } from '../ui/index.ts'
+import {
+  Banner,
+  Button,
+  Dialog,
+  IconButton,
+  matchesShortcut,
+  plural,
+  Select,
+  type SelectOption,
+  TextArea,
+} from '../ui/index.ts'
 import { useWorktreeChoice, WorktreeFields } from '../worktrees/index.ts'
 import styles from './compare.module.css'
 
@@ -31,16 +41,28 @@ function RunRow({ run: { agent, choices }, number, agents, onChange, onRemove }:
   const offered = (models?.choices ?? []).map((choice) => ({ value: choice.value, label: choice.name }))
   return (
     <div className={styles.run}>
-      <Select hideLabel label={`Agent ${number}`} value={agent} options={agents} onChange={(next) => onChange({ agent: next })} />
+      <Select
+        hideLabel
+        label={`Agent ${number}`}
+        value={agent}
+        options={agents}
+        onChange={(next) => onChange({ agent: next })}
+      />
       <Select
         hideLabel
         label={`Model ${number}`}
         value={String(Object.values(choices ?? {})[0] ?? DEFAULT)}
         options={[
-          { value: DEFAULT, label: 'Its usual model', description: models ? undefined : 'Its other models show here once it has run.' },
+          {
+            value: DEFAULT,
+            label: 'Its usual model',
+            description: models ? undefined : 'Its other models show here once it has run.',
+          },
           ...offered,
         ]}
-        onChange={(model) => onChange({ agent, choices: models && model !== DEFAULT ? { [models.optionId]: model } : undefined })}
+        onChange={(model) =>
+          onChange({ agent, choices: models && model !== DEFAULT ? { [models.optionId]: model } : undefined })
+        }
       />
       <IconButton icon={X} label={`Remove run ${number}`} disabled={!onRemove} onClick={onRemove} />
     </div>
@@ -54,7 +76,13 @@ async function deliver(sessionId: string, text: string): Promise<void> {
   await send(sessionId, undefined)
 }
 
-export default function FanOutDialog({ onClose, ...start }: { readonly folder?: string; readonly onClose: () => void }): ReactNode {
+export default function FanOutDialog({
+  onClose,
+  ...start
+}: {
+  readonly folder?: string
+  readonly onClose: () => void
+}): ReactNode {
   const agents = useAgentOptions()
   const [prompt, setPrompt] = useState('')
   const [folder, setFolder] = useState(() => start.folder ?? likelyFolder())
@@ -63,14 +91,19 @@ export default function FanOutDialog({ onClose, ...start }: { readonly folder?: 
   const worktree = useWorktreeChoice(folder, true)
   const readOnly = worktree.wanted && !worktree.enabled
 
-  const usable = agents.filter(({ value, disabled }) => !disabled && value !== 'reviewer').map(({ value }) => ({ agent: value }))
+  const usable = agents
+    .filter(({ value, disabled }) => !disabled && value !== 'reviewer')
+    .map(({ value }) => ({ agent: value }))
   const runs = chosen ?? [...usable, ...usable].slice(0, 2)
   const another = usable.find(({ agent }) => runs.every((run) => run.agent !== agent)) ?? runs.at(-1)
 
   const { busy, error, submit } = useSubmit(async () => {
-    const [first, ...rest] = runs
-    if (!first || !prompt.trim()) return
-    const { sessionIds } = await worktree.create({ runs: [first, ...rest], preset: preset === DEFAULT ? undefined : preset, topic: prompt })
+    if (runs.length === 0 || !prompt.trim()) return
+    const { sessionIds } = await worktree.create({
+      runs,
+      preset: preset === DEFAULT ? undefined : preset,
+      topic: prompt,
+    })
     onClose()
     openSideBySide(sessionIds)
     for (const sessionId of sessionIds) void deliver(sessionId, prompt)
@@ -99,7 +132,12 @@ export default function FanOutDialog({ onClose, ...start }: { readonly folder?: 
       }
     >
       {error && <Banner tone="danger">{error}</Banner>}
-      <TextArea label="Prompt" value={prompt} onChange={setPrompt} onKeyDown={(event) => matchesShortcut(event, 'Mod+Enter') && submit()} />
+      <TextArea
+        label="Prompt"
+        value={prompt}
+        onChange={setPrompt}
+        onKeyDown={(event) => matchesShortcut(event, 'Mod+Enter') && submit()}
+      />
       <fieldset className={styles.runs}>
         <legend>Runs</legend>
         {runs.map((run, index) => (
@@ -113,7 +151,13 @@ export default function FanOutDialog({ onClose, ...start }: { readonly folder?: 
         ))}
         {runs.length === 0 && <Banner tone="warning">No agent is ready. Set one up in Settings.</Banner>}
         {another && runs.length < RUN_LIMIT && (
-          <Button size="small" variant="ghost" icon={Plus} className={styles.start} onClick={() => setRuns([...runs, { agent: another.agent }])}>
+          <Button
+            size="small"
+            variant="ghost"
+            icon={Plus}
+            className={styles.start}
+            onClick={() => setRuns([...runs, { agent: another.agent }])}
+          >
             Add a run
           </Button>
         )}

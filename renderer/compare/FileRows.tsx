@@ -6,7 +6,15 @@ import type { Run } from './use-runs.ts'
 
 const PAGE = 50
 
-function OneFile({ path, index, runs }: { readonly path: string; readonly index: number; readonly runs: readonly Run[] }): ReactNode {
+function OneFile({
+  path,
+  index,
+  runs,
+}: {
+  readonly path: string
+  readonly index: number
+  readonly runs: readonly Run[]
+}): ReactNode {
   const files = runs.map(({ changes }) => changes?.files.find((file) => file.path === path))
   const [toggled, setToggled] = useState<boolean>()
   const open = toggled ?? files.every((file) => !file || isGlanceable(file, index))

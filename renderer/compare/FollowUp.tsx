@@ -2,7 +2,8 @@ import { Columns3, MessagesSquare } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { addToDraft, loadDraft, openView } from '../app/index.ts'
 import { call } from '../connection/index.ts'
-import { Banner, Button, Dialog, IconButton, matchesShortcut, showDialog, TextArea, toast, useSubmit } from '../ui/index.ts'
+import { useSubmit } from '../forms/index.ts'
+import { Banner, Button, Dialog, IconButton, matchesShortcut, showDialog, TextArea, toast } from '../ui/index.ts'
 
 function FollowUpDialog({ group, onClose }: { readonly group: string; readonly onClose: () => void }): ReactNode {
   const [text, setText] = useState('')
@@ -29,7 +30,13 @@ function FollowUpDialog({ group, onClose }: { readonly group: string; readonly o
       }
     >
       {error && <Banner tone="danger">{error}</Banner>}
-      <TextArea label="Prompt" rows={4} value={text} onChange={setText} onKeyDown={(event) => matchesShortcut(event, 'Mod+Enter') && submit()} />
+      <TextArea
+        label="Prompt"
+        rows={4}
+        value={text}
+        onChange={setText}
+        onKeyDown={(event) => matchesShortcut(event, 'Mod+Enter') && submit()}
+      />
     </Dialog>
   )
 }

@@ -5,7 +5,20 @@ import { isRunning, openSession, SessionStatus } from '../app/index.ts'
 import { KeepButton, totalOf } from '../changes/index.ts'
 import { AnsiText } from '../code/index.ts'
 import { Markdown } from '../markdown/index.ts'
-import { AgentMark, attempt, Badge, Banner, Button, cx, DiffStat, formatCost, formatDuration, formatTokens, plural, Spinner } from '../ui/index.ts'
+import {
+  AgentMark,
+  attempt,
+  Badge,
+  Banner,
+  Button,
+  cx,
+  DiffStat,
+  formatCost,
+  formatDuration,
+  formatTokens,
+  plural,
+  Spinner,
+} from '../ui/index.ts'
 import { ContinueButton, discardWork, WorktreeBadge } from '../worktrees/index.ts'
 import styles from './compare.module.css'
 import type { Run } from './use-runs.ts'
@@ -18,7 +31,12 @@ export function RunHeading({ run: { session, model, state } }: { readonly run: R
     <div className={styles.stack}>
       <div className={styles.line}>
         <AgentMark agent={session.agent} size={18} />
-        <button type="button" className={cx('truncate', styles.name)} data-tooltip="Open the session" onClick={() => openSession(session.id)}>
+        <button
+          type="button"
+          className={cx('truncate', styles.name)}
+          data-tooltip="Open the session"
+          onClick={() => openSession(session.id)}
+        >
           {useAgentName(session.agent)}
         </button>
         <span className={cx('truncate', styles.quiet)}>{model}</span>
@@ -68,7 +86,9 @@ function check({ state }: Run): ReactNode {
           <Spinner label="Running" />
         ) : (
           <>
-            <Badge tone={exitCode === 0 ? 'success' : 'danger'}>{exitCode === 0 ? 'Passed' : `Failed with status ${exitCode}`}</Badge>{' '}
+            <Badge tone={exitCode === 0 ? 'success' : 'danger'}>
+              {exitCode === 0 ? 'Passed' : `Failed with status ${exitCode}`}
+            </Badge>{' '}
             {quiet(formatDuration(duration))}
           </>
         )}

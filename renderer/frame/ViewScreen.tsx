@@ -2,6 +2,7 @@ import { ArrowLeft } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
 import { closeView, type View } from '../app/index.ts'
 import { Inbox } from '../approvals/index.ts'
+import { CompareView } from '../compare/index.ts'
 import { HistoryView } from '../history/index.ts'
 import { Settings, SettingsNavigation } from '../settings/index.ts'
 import { Button, ErrorBoundary } from '../ui/index.ts'
@@ -15,8 +16,8 @@ function Content({ view }: { readonly view: View }): ReactNode {
       return <HistoryView query={view.query} />
     case 'inbox':
       return <Inbox />
-    default:
-      return null
+    case 'compare':
+      return <CompareView key={view.group} group={view.group} />
   }
 }
 

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from 'react'
 import type { HandOffPurpose } from '../../common/workspace.ts'
-import { useAgentOptions } from '../agents/index.ts'
 import { openSession, useSession } from '../app/index.ts'
 import { call, useCall, useFeed } from '../connection/index.ts'
-import { Banner, Button, Checkbox, Dialog, plural, Select, TextArea, useSubmit } from '../ui/index.ts'
+import { useAgentOptions, useSubmit } from '../forms/index.ts'
+import { Banner, Button, Checkbox, Dialog, plural, Select, TextArea } from '../ui/index.ts'
 
 export interface HandOffStart {
   readonly sessionId: string
@@ -18,7 +18,11 @@ const wording: Record<HandOffPurpose, Record<'title' | 'description' | 'action',
     description: 'A new session takes over the same files. This one stays in history.',
     action: 'Continue',
   },
-  fork: { title: 'Fork', description: 'A new session goes on from this point, and this one stays as it is.', action: 'Fork' },
+  fork: {
+    title: 'Fork',
+    description: 'A new session goes on from this point, and this one stays as it is.',
+    action: 'Fork',
+  },
   review: {
     title: 'Ask another agent to review',
     description: 'It gets the conversation and the diff, and can read the files but not change them.',
@@ -26,7 +30,10 @@ const wording: Record<HandOffPurpose, Record<'title' | 'description' | 'action',
   },
 }
 
-export default function HandOffDialog({ onClose, ...start }: HandOffStart & { readonly onClose: () => void }): ReactNode {
+export default function HandOffDialog({
+  onClose,
+  ...start
+}: HandOffStart & { readonly onClose: () => void }): ReactNode {
   const { sessionId, purpose, item } = start
   const source = useSession(sessionId)?.agent
   const options = useAgentOptions()
@@ -38,7 +45,11 @@ export default function HandOffDialog({ onClose, ...start }: HandOffStart & { re
 
   const usable = options.filter(({ disabled }) => !disabled).map(({ value }) => value)
   const preferred = { continue: undefined, fork: source, review: 'reviewer' }[purpose]
-  const agent = picked ?? usable.find((id) => id === preferred) ?? usable.find((id) => id !== source && id !== 'reviewer') ?? usable[0]
+  const agent =
+    picked ??
+    usable.find((id) => id === preferred) ??
+    usable.find((id) => id !== source && id !== 'reviewer') ??
+    usable[0]
   const account = edited ?? loaded.value
   const worktree = ownFiles && files !== undefined && !files.off
 
@@ -63,11 +74,19 @@ export default function HandOffDialog({ onClose, ...start }: HandOffStart & { re
       }
     >
       {(error ?? loaded.error) && <Banner tone="danger">{error ?? loaded.error?.message}</Banner>}
-      <Select label="Agent" value={agent} options={options} placeholder="No agent is ready. Set one up in Settings." onChange={setPicked} />
+      <Select
+        label="Agent"
+        value={agent}
+        options={options}
+        placeholder="No agent is ready. Set one up in Settings."
+        onChange={setPicked}
+      />
       {files && (
         <Checkbox
           label="In its own worktree"
-          description={files.off ?? `With the files as they ${item === undefined ? 'are now' : 'were after this turn'}.`}
+          description={
+            files.off ?? `With the files as they ${item === undefined ? 'are now' : 'were after this turn'}.`
+          }
           disabled={files.off !== undefined}
           checked={worktree}
           onChange={setOwnFiles}

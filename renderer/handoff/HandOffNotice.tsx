@@ -17,7 +17,9 @@ export function HandOffNotice({ state: { handoff, activity } }: { readonly state
       }
     >
       Your next prompt also tells the agent what happened before.
-      {open && <TextArea hideLabel readOnly label="What the agent will be told" rows={8} value={handoff} onChange={() => {}} />}
+      {open && (
+        <TextArea hideLabel readOnly label="What the agent will be told" rows={8} value={handoff} onChange={() => {}} />
+      )}
     </Banner>
   )
 }

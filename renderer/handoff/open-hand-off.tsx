@@ -10,7 +10,11 @@ export function openHandOff(start: HandOffStart): void {
 }
 
 export const handOffEntries = (sessionId: string): MenuEntry[] => [
-  { label: 'Continue with another agent…', icon: ArrowRightLeft, run: () => openHandOff({ sessionId, purpose: 'continue' }) },
+  {
+    label: 'Continue with another agent…',
+    icon: ArrowRightLeft,
+    run: () => openHandOff({ sessionId, purpose: 'continue' }),
+  },
   { label: 'Fork…', icon: GitFork, run: () => openHandOff({ sessionId, purpose: 'fork' }) },
   { label: 'Ask another agent to review…', icon: ScanSearch, run: () => openHandOff({ sessionId, purpose: 'review' }) },
 ]

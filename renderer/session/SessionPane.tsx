@@ -3,12 +3,16 @@ import { type DragEvent, type ReactNode, useState } from 'react'
 import type { SessionState, SessionSummary } from '../../common/sessions.ts'
 import { setPane, usePane, useSession } from '../app/index.ts'
 import { ApprovalCards } from '../approvals/index.ts'
+import { TurnActions } from '../changes/index.ts'
+import { GroupActions } from '../compare/index.ts'
 import { attachFiles, Composer } from '../composer/index.ts'
 import { useFeed } from '../connection/index.ts'
+import { HandOffNotice } from '../handoff/index.ts'
 import { FindBar } from '../history/index.ts'
 import { Replay } from '../replay/index.ts'
 import { Transcript } from '../transcript/index.ts'
 import { Banner, ErrorBoundary } from '../ui/index.ts'
+import { WorktreeBar } from '../worktrees/index.ts'
 import { Greeting, Notices, Working } from './notices.tsx'
 import { PlanBar } from './PlanBar.tsx'
 import { QuestionForm } from './QuestionForm.tsx'
@@ -39,6 +43,7 @@ function Conversation({ session }: { readonly session: SessionSummary }): ReactN
       onDragEnter={(event) => setDropping(holdsFiles(event))}
       onDrop={(event) => holdsFiles(event) && onDrop(event)}
     >
+      <WorktreeBar session={session}>{session.group && <GroupActions group={session.group} />}</WorktreeBar>
       {finding && (
         <ErrorBoundary name="Find">
           <FindBar sessionId={sessionId} onClose={() => setPane(sessionId, { find: undefined, wantsFocus: true })} />
@@ -53,6 +58,7 @@ function Conversation({ session }: { readonly session: SessionSummary }): ReactN
               sessionId={sessionId}
               empty={<Greeting agent={session.agent} project={session.project} />}
               working={<Working activity={state.activity} />}
+              TurnActions={TurnActions}
             />
           )}
         </ErrorBoundary>
@@ -62,6 +68,7 @@ function Conversation({ session }: { readonly session: SessionSummary }): ReactN
           {error && <Banner tone="danger">{error.message}</Banner>}
           <PlanBar sessionId={sessionId} />
           <Notices state={state} />
+          <HandOffNotice state={state} />
           {state.questions.slice(0, 1).map((question) => (
             <QuestionForm key={question.id} sessionId={sessionId} question={question} />
           ))}

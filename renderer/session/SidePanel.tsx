@@ -1,13 +1,14 @@
 import { X } from 'lucide-react'
 import { type ComponentType, type ReactNode, useEffect, useRef } from 'react'
 import { type SidePanel as Side, toggleSidePanel, useArrangement } from '../app/index.ts'
+import { ChangesPanel } from '../changes/index.ts'
 import { Outline, SessionSummaryPanel } from '../history/index.ts'
 import { Inspector } from '../inspector/index.ts'
 import { ErrorBoundary, IconButton, Splitter } from '../ui/index.ts'
 import styles from './SessionPane.module.css'
 
 const panels: Record<Side, { title: string; Content?: ComponentType<{ sessionId: string }> }> = {
-  changes: { title: 'Changes' },
+  changes: { title: 'Changes', Content: ChangesPanel },
   outline: { title: 'Outline', Content: Outline },
   summary: { title: 'Summary', Content: SessionSummaryPanel },
   inspector: { title: 'Inspector', Content: Inspector },

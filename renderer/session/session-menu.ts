@@ -2,11 +2,13 @@ import { Activity, ChartNoAxesColumn, FileDiff, FolderOpen, ListTree, Play, Sear
 import type { SessionSummary } from '../../common/sessions.ts'
 import { commandEntry, sessionActions } from '../app/index.ts'
 import { call } from '../connection/index.ts'
+import { handOffEntries } from '../handoff/index.ts'
 import { exportEntries } from '../history/index.ts'
 import type { MenuEntry } from '../ui/index.ts'
 
 /** What can be done with the active session, apart from the window's commands. The palette lists these too. */
 export const sessionExtras = (session: SessionSummary): MenuEntry[] => [
+  ...handOffEntries(session.id),
   {
     label: 'Open the folder in the editor',
     icon: FolderOpen,

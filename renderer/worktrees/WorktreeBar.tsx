@@ -5,7 +5,8 @@ import type { WorktreeState } from '../../common/workspace.ts'
 import { shortPath } from '../app/index.ts'
 import { AnsiText } from '../code/index.ts'
 import { call, useFeed } from '../connection/index.ts'
-import { attempt, Badge, Banner, Button, cx, IconButton, Menu, Spinner, toastError, type Tone, useSubmit } from '../ui/index.ts'
+import { useSubmit } from '../forms/index.ts'
+import { attempt, Badge, Banner, Button, cx, IconButton, Menu, Spinner, toastError, type Tone } from '../ui/index.ts'
 import { discardWork, reopenWorktree } from './actions.ts'
 import styles from './worktrees.module.css'
 
@@ -30,7 +31,13 @@ export function ContinueButton({ sessionId }: { readonly sessionId: string }): R
   )
 }
 
-function SetUp({ sessionId, worktree: { phase, setup } }: { readonly sessionId: string; readonly worktree: WorktreeState }): ReactNode {
+function SetUp({
+  sessionId,
+  worktree: { phase, setup },
+}: {
+  readonly sessionId: string
+  readonly worktree: WorktreeState
+}): ReactNode {
   const failed = phase === 'failed'
   if (!failed && (phase !== 'preparing' || !setup)) return null
   const again = (skip: boolean) => () => attempt(() => reopenWorktree(sessionId, skip))
@@ -40,7 +47,13 @@ function SetUp({ sessionId, worktree: { phase, setup } }: { readonly sessionId: 
         tone={failed ? 'danger' : 'neutral'}
         actions={
           <>
-            {failed ? <Button size="small" onClick={again(false)}>Try again</Button> : <Spinner />}
+            {failed ? (
+              <Button size="small" onClick={again(false)}>
+                Try again
+              </Button>
+            ) : (
+              <Spinner />
+            )}
             <Button size="small" onClick={again(true)}>
               Skip set-up
             </Button>
@@ -56,7 +69,13 @@ function SetUp({ sessionId, worktree: { phase, setup } }: { readonly sessionId: 
 }
 
 /** The strip above a session that has a worktree or belongs to a fan-out. */
-export function WorktreeBar({ session, children }: { readonly session: SessionSummary; readonly children?: ReactNode }): ReactNode {
+export function WorktreeBar({
+  session,
+  children,
+}: {
+  readonly session: SessionSummary
+  readonly children?: ReactNode
+}): ReactNode {
   const { id: sessionId, cwd } = session
   const worktree = useFeed('workspace.watch', session.worktree && { sessionId }).value?.worktree
   if (!session.worktree && !children) return null
@@ -77,9 +96,23 @@ export function WorktreeBar({ session, children }: { readonly session: SessionSu
           <Menu
             trigger={<IconButton size="small" icon={Ellipsis} label="Worktree actions" />}
             items={[
-              { label: 'Open in the editor', icon: FolderOpen, disabled, run: () => call('host.openInEditor', { path: cwd }) },
-              { label: 'Open in a terminal', icon: SquareTerminal, disabled, run: () => call('host.openTerminal', { folder: cwd }) },
-              leftovers !== undefined && { label: 'Open the ignored files that it left', icon: FolderOpen, run: () => call('host.openInEditor', { path: leftovers }) },
+              {
+                label: 'Open in the editor',
+                icon: FolderOpen,
+                disabled,
+                run: () => call('host.openInEditor', { path: cwd }),
+              },
+              {
+                label: 'Open in a terminal',
+                icon: SquareTerminal,
+                disabled,
+                run: () => call('host.openTerminal', { folder: cwd }),
+              },
+              leftovers !== undefined && {
+                label: 'Open the ignored files that it left',
+                icon: FolderOpen,
+                run: () => call('host.openInEditor', { path: leftovers }),
+              },
               'separator',
               { label: 'Discard', icon: Trash2, disabled, run: () => discardWork([sessionId]) },
             ]}

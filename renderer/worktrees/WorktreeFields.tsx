@@ -9,7 +9,13 @@ type Repository = Exclude<FolderInfo, { off: string }>
 /** No branch can have this name. */
 const PRESENT = ':present'
 
-function PreparationFields({ choice, info }: { readonly choice: WorktreeChoice; readonly info: Repository }): ReactNode {
+function PreparationFields({
+  choice,
+  info,
+}: {
+  readonly choice: WorktreeChoice
+  readonly info: Repository
+}): ReactNode {
   const { copy = info.preparation.copy, setup = info.preparation.setup } = choice.fields
   const [editing, setEditing] = useState(false)
   if (info.settled && !editing) {
@@ -50,13 +56,21 @@ function PreparationFields({ choice, info }: { readonly choice: WorktreeChoice; 
   )
 }
 
-export function WorktreeFields({ choice, several }: { readonly choice: WorktreeChoice; readonly several?: boolean }): ReactNode {
+export function WorktreeFields({
+  choice,
+  several,
+}: {
+  readonly choice: WorktreeChoice
+  readonly several?: boolean
+}): ReactNode {
   const { info, fields, enabled } = choice
   return (
     <>
       <Checkbox
         label={several ? 'Each in its own worktree' : 'In its own worktree'}
-        description={info?.off ?? 'A separate checkout on a new branch. Your folder stays as it is until you keep the work.'}
+        description={
+          info?.off ?? 'A separate checkout on a new branch. Your folder stays as it is until you keep the work.'
+        }
         disabled={info?.off !== undefined}
         checked={enabled}
         onChange={choice.want}

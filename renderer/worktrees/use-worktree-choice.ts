@@ -2,7 +2,6 @@ import { useState } from 'react'
 import type { RunsRequest } from '../../common/contract/workspace.ts'
 import type { FolderInfo, Preparation } from '../../common/workspace.ts'
 import { call, type CallResult, useCall } from '../connection/index.ts'
-import { useSettled } from '../ui/index.ts'
 
 interface Fields extends Partial<Pick<Preparation, 'copy' | 'setup'>> {
   readonly branch?: string
@@ -22,20 +21,29 @@ export interface WorktreeChoice {
   readonly create: (request: Omit<RunsRequest, 'folder' | 'worktree'>) => Promise<CallResult<'runs.create'>>
 }
 
+const proposesSetUp = (info: FolderInfo): boolean =>
+  info.off === undefined && !info.settled && (info.preparation.setup !== '' || info.preparation.copy.length > 0)
+
 /** The state of `WorktreeFields`. What was entered for one folder does not carry over to another. */
 export function useWorktreeChoice(typed: string, wantedAtFirst = false): WorktreeChoice {
   const folder = typed.trim()
-  const settled = useSettled(folder)
-  const { value, loading } = useCall('workspace.inspect', settled ? { folder: settled } : undefined)
-  const info = settled === folder && !loading ? value : undefined
+  const { value, loading } = useCall('workspace.inspect', folder ? { folder } : undefined)
+  const info = loading ? undefined : value
   const [wanted, want] = useState(wantedAtFirst)
   const [entered, setEntered] = useState<Fields & { readonly folder: string }>()
   const fields: Fields = entered?.folder === folder ? entered : {}
 
   async function create(request: Omit<RunsRequest, 'folder' | 'worktree'>): ReturnType<WorktreeChoice['create']> {
     const { branch, base, copy, setup } = fields
+    if (wanted && !info && proposesSetUp(await call('workspace.inspect', { folder }))) {
+      throw new Error('Look over the set-up for this project first, then start again.')
+    }
     if (wanted && info && info.off === undefined && (!info.settled || copy || setup !== undefined)) {
-      await call('workspace.remember', { folder, copy: copy ?? info.preparation.copy, setup: setup ?? info.preparation.setup })
+      await call('workspace.remember', {
+        folder,
+        copy: copy ?? info.preparation.copy,
+        setup: setup ?? info.preparation.setup,
+      })
     }
     return call('runs.create', { ...request, folder, worktree: wanted ? { branch, base } : undefined })
   }

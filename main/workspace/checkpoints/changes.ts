@@ -50,14 +50,14 @@ export const locateCheckpoint = Effect.fnUntraced(function* (session: SessionRec
 })
 
 export const changesOf = Effect.fnUntraced(function* (session: SessionRecord, checkpoint?: number) {
-  const { locked } = yield* Sites
+  const sites = yield* Sites
   if (checkpoint === undefined) {
     const files = yield* filesOfSession(session)
-    const work = yield* locked(files.site)(workOf(session, files))
+    const work = yield* sites.locked(files.site)(workOf(session, files))
     return yield* changeSet(files.site, work, work.authors)
   }
   const { span, spans, files } = yield* locateCheckpoint(session, checkpoint)
-  const to = span.after ?? spans[1]?.before ?? (yield* locked(files.site)(present(files)))
+  const to = span.after ?? spans[1]?.before ?? (yield* sites.locked(files.site)(present(files)))
   return yield* changeSet(files.site, {
     from: span.before,
     to,

@@ -3,7 +3,7 @@ import { WeftError } from '../../../common/errors.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import type { RewindPlan } from '../../../common/workspace.ts'
 import { onDisk } from '../disk.ts'
-import { present, requireIdle, type SessionFiles } from '../session-files.ts'
+import { filesOfSession, present, requireIdle, type SessionFiles } from '../session-files.ts'
 import { Sites } from '../sites.ts'
 import { obstructed } from '../snapshots/apply.ts'
 import { editsBetween } from '../snapshots/diff.ts'
@@ -12,7 +12,13 @@ import { Worktrees } from '../worktrees/worktrees.ts'
 import { authorsOf, stepsSince } from './authors.ts'
 import { changeSet, locateCheckpoint } from './changes.ts'
 import { applyUndoably, requireUnchanged } from './record.ts'
-import type { Span } from './rows.ts'
+import { listCheckpoints, type Span } from './rows.ts'
+
+export const checkpointAt = Effect.fnUntraced(function* (session: SessionRecord, item: number) {
+  yield* filesOfSession(session)
+  const found = (yield* listCheckpoints(session.id)).find((checkpoint) => checkpoint.item === item)
+  return found ?? (yield* new WeftError({ message: 'No checkpoint was taken before this turn.' }))
+})
 
 const survey = Effect.fnUntraced(function* (files: SessionFiles, span: Span, spans: readonly Span[]) {
   const from = yield* present(files)

@@ -1,4 +1,4 @@
-import type { Effect } from 'effect'
+import { Effect } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import type { Checkpoint } from '../../../common/workspace.ts'
 import { Database } from '../../storage/database.ts'
@@ -25,7 +25,7 @@ export interface Span {
 type Stored<A> = Effect.Effect<A, WeftError, Database>
 
 const select = (where: string, ...params: (string | number)[]): Stored<Span[]> =>
-  Database.use((database) =>
+  Effect.flatMap(Database, (database) =>
     database.read((sql) =>
       sql
         .all<Omit<Span, 'paths' | 'overwritten'> & Record<'paths' | 'overwritten', string>>(
@@ -38,7 +38,7 @@ const select = (where: string, ...params: (string | number)[]): Stored<Span[]> =
   )
 
 const change = (statement: string, ...params: (string | number | null)[]): Stored<number> =>
-  Database.use((database) =>
+  Effect.flatMap(Database, (database) =>
     database.transaction((sql) => sql.run(statement, ...params).lastInsertRowid, WORKSPACE_TOPIC),
   )
 
@@ -81,7 +81,7 @@ export const dropSpansOf = (sessionId: string): Stored<unknown> =>
   change('DELETE FROM checkpoints WHERE session_id = ?', sessionId)
 
 export const listCheckpoints = (sessionId: string): Stored<Checkpoint[]> =>
-  Database.use((database) =>
+  Effect.flatMap(Database, (database) =>
     database.read((sql) =>
       sql
         .all<Pick<Checkpoint, 'id' | 'kind' | 'label' | 'at'> & Record<'item' | 'files', number | null>>(
@@ -95,7 +95,7 @@ export const listCheckpoints = (sessionId: string): Stored<Checkpoint[]> =>
 
 /** The snapshots that the store of a repository must keep. */
 export const liveSnapshots = (origin: string): Stored<string[]> =>
-  Database.use((database) =>
+  Effect.flatMap(Database, (database) =>
     database.read((sql) =>
       sql
         .all<{ id: string | null }>(

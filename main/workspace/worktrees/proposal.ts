@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { basename, join, relative } from 'node:path'
 import { Effect } from 'effect'
+import type { WeftError } from '../../../common/errors.ts'
 import { isSecretFile } from '../../../common/secret-files.ts'
-import type { FolderInfo } from '../../../common/workspace.ts'
-import { projectSettings, SettingsFile } from '../../settings/index.ts'
+import type { FolderInfo, Preparation } from '../../../common/workspace.ts'
+import { projectKey, projectSettings, SettingsFile } from '../../settings/index.ts'
 import { withSlashes } from '../disk.ts'
 import { branchesOf, ignoredIn } from '../git/repository.ts'
 import { fieldsOf, git } from '../git/run.ts'
@@ -82,3 +83,15 @@ export const inspectFolder = Effect.fnUntraced(
   },
   Effect.catch(({ message }) => Effect.succeed<FolderInfo>({ off: message })),
 )
+
+export const rememberPreparation = (
+  project: string,
+  choices: Partial<Preparation>,
+): Effect.Effect<void, WeftError, SettingsFile> =>
+  Effect.flatMap(SettingsFile, (file) =>
+    file.update((settings) =>
+      Object.entries(choices)
+        .filter(([, value]) => value !== undefined)
+        .map(([name, value]) => ({ path: ['projects', projectKey(settings, project), name], value })),
+    ),
+  )

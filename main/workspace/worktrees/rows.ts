@@ -52,14 +52,16 @@ function put(sql: Sql, worktree: Worktree): Worktree {
 }
 
 const write = <A>(body: (sql: Sql) => A): Stored<A> =>
-  Database.use((database) => database.transaction(body, WORKSPACE_TOPIC))
+  Effect.flatMap(Database, (database) => database.transaction(body, WORKSPACE_TOPIC))
 
 export const getWorktree = (root: string): Stored<Worktree> =>
-  Database.use((database) => database.read((sql) => get(sql, root)))
+  Effect.flatMap(Database, (database) => database.read((sql) => get(sql, root)))
 
 /** An imported session may name a worktree that this Weft never made. It then has none. */
 export const worktreeOf = ({ worktree }: Pick<SessionRecord, 'worktree'>): Stored<Worktree | undefined> =>
-  worktree ? Database.use((database) => database.read((sql) => find(sql, worktree.root))) : Effect.succeed(undefined)
+  worktree
+    ? Effect.flatMap(Database, (database) => database.read((sql) => find(sql, worktree.root)))
+    : Effect.succeed(undefined)
 
 export const requireWorktree = (session: SessionRecord): Stored<Worktree> =>
   session.worktree
