@@ -11,7 +11,7 @@ export function missingProgram({ id, name, profile, configured }: AgentDefinitio
   let advice = CHECK_COMMAND
   if (!configured.command) {
     advice = profile.npm
-      ? `Install it in Settings > Agents, or with \`weft agents install ${id}\`.`
+      ? `Install it in Settings > Agents, or with "weft agents install ${id}".`
       : 'Install it, or give its path in Settings > Agents.'
   } else if (/ -|^[^/\\]+ /.test(command)) advice = 'Put only the program in "command", and the rest in "args".'
   return new WeftError({
@@ -21,7 +21,7 @@ export function missingProgram({ id, name, profile, configured }: AgentDefinitio
 }
 
 export const loginAdvice = ({ id, profile }: AgentDefinition): string =>
-  `Log in from Settings > Agents, or with \`weft agents login ${id}\`. ${profile.login?.hint ?? ''}`.trim()
+  `Log in from Settings > Agents, or with "weft agents login ${id}". ${profile.login?.hint ?? ''}`.trim()
 
 export const describeExit = ({ exitCode, signal }: ProcessReport): string | undefined =>
   signal ? `Ended by ${signal}` : exitCode === undefined ? undefined : `Exit status ${exitCode}`

@@ -5,8 +5,7 @@ import { useSettings } from '../app/index.ts'
 import { Dialog, Segmented, Select, TextArea, TextField } from '../ui/index.ts'
 import styles from './agents.module.css'
 import { fromLines, fromPairs, saveEntry, toLines, toPairs, useEntryForm } from './entries.ts'
-import { ArgumentsField, Choices, EnvironmentField, SaveButtons } from './form-parts.tsx'
-import { Problem } from './Problem.tsx'
+import { ArgumentsField, Choices, EnvironmentField, SaveFooter } from './form-parts.tsx'
 import { useAgents } from './use-agents.ts'
 
 const TOOLS = ['read_file', 'write_file', 'edit', 'bash', 'glob', 'grep', 'fetch', 'plan']
@@ -95,7 +94,7 @@ export function AgentDialog({
       description={agent && 'Open sessions take the change at their next message.'}
       onClose={onClose}
       onSubmit={submit}
-      footer={<SaveButtons onCancel={onClose} />}
+      footer={<SaveFooter error={error} onCancel={onClose} />}
     >
       {!agent && <Segmented label="Kind of agent" className={styles.kinds} options={KINDS} {...field('kind')} />}
       <TextField
@@ -126,6 +125,7 @@ export function AgentDialog({
           {...field('model')}
         />
       )}
+      {kind !== 'own' && <EnvironmentField {...field('env')} />}
       <TextArea
         label="Instructions"
         rows={kind === 'own' ? 4 : 2}
@@ -133,8 +133,7 @@ export function AgentDialog({
         {...field('systemPrompt')}
       />
       {kind === 'own' && <Choices label="Tools" options={TOOLS.map((id) => ({ id, name: id }))} {...field('tools')} />}
-      <EnvironmentField {...field('env')} />
-      {error && <Problem message={error} />}
+      {kind === 'own' && <EnvironmentField {...field('env')} />}
     </Dialog>
   )
 }

@@ -5,8 +5,7 @@ import { useSettings } from '../app/index.ts'
 import { Dialog, Segmented, Switch, TextArea, TextField } from '../ui/index.ts'
 import styles from './agents.module.css'
 import { fromLines, fromPairs, saveEntry, toLines, toPairs, useEntryForm } from './entries.ts'
-import { ArgumentsField, Choices, EnvironmentField, SaveButtons } from './form-parts.tsx'
-import { Problem } from './Problem.tsx'
+import { ArgumentsField, Choices, EnvironmentField, SaveFooter } from './form-parts.tsx'
 
 const TRANSPORTS = [
   { value: 'stdio', label: 'Command' },
@@ -77,7 +76,7 @@ export function McpServerDialog({ name, agents, onClose }: McpServerDialogProps)
       title={name ? `Edit ${name}` : 'Add MCP server'}
       onClose={onClose}
       onSubmit={submit}
-      footer={<SaveButtons onCancel={onClose} />}
+      footer={<SaveFooter error={error} onCancel={onClose} />}
     >
       {!saved && <TextField label="Name" required pattern=".*\S.*" {...field('name')} />}
       <Segmented label="Transport" className={styles.kinds} options={TRANSPORTS} {...field('type')} />
@@ -101,7 +100,6 @@ export function McpServerDialog({ name, agents, onClose }: McpServerDialogProps)
       )}
       <Switch label="For all agents" checked={values.forAll} onChange={field('forAll').onChange} />
       {!values.forAll && <Choices label="Agents" options={offered} {...field('agents')} />}
-      {error && <Problem message={error} />}
     </Dialog>
   )
 }

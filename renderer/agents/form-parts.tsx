@@ -42,8 +42,14 @@ export function Choices({ label, options, value, onChange }: ChoicesProps): Reac
   )
 }
 
-export const SaveButtons = ({ onCancel }: { readonly onCancel: () => void }): ReactNode => (
+/** The error stands beside the buttons, where it is seen however the form is scrolled. */
+export const SaveFooter = ({ error, onCancel }: { readonly error?: string; readonly onCancel: () => void }): ReactNode => (
   <>
+    {error && (
+      <p role="alert" className={styles.error}>
+        {error}
+      </p>
+    )}
     <Button onClick={onCancel}>Cancel</Button>
     <Button variant="primary" type="submit">
       Save

@@ -15,7 +15,7 @@ export function onPseudoTerminal(
   const script = process.platform === 'win32' ? undefined : findProgram('script', env, cwd)
   if (!script)
     return Effect.fail(
-      new WeftError({ message: `This login needs a terminal. Run \`weft agents login ${agent}\` in one.` }),
+      new WeftError({ message: `This login needs a terminal. Run "weft agents login ${agent}" in one.` }),
     )
 
   const line = `stty cols ${columns} rows ${rows}; exec ${commandLine([command, ...args])}`

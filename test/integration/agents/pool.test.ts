@@ -1,0 +1,125 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { Effect, Fiber, Stream } from 'effect'
+import { expect, test } from 'vitest'
+import { childrenIn, eventually, isRunning } from './processes.ts'
+import { runningAgents } from './running-agents.ts'
+
+test('sessions opened at once share a process, which ends with the last of them', async () => {
+  const { open } = await runningAgents()
+  const [first, second] = await Promise.all([open(), open()])
+  const pid = await first.pid()
+  expect(await second.pid()).toBe(pid)
+
+  await first.close()
+  const again = await open(first.record)
+  expect([again.session.contextLost, await again.pid()]).toEqual([false, pid])
+
+  await Promise.all([again.close(), second.close()])
+  expect(isRunning(pid)).toBe(false)
+})
+
+test('a process stands in the project, not in the worktree, and another project gets its own', async () => {
+  const { open, record, weft } = await runningAgents()
+  const inWorktree = await open(record({ cwd: weft.home }))
+  const elsewhere = await open(record({ cwd: weft.home, project: weft.home }))
+  expect((await inWorktree.report('process')).cwd).toBe(weft.project)
+  expect((await inWorktree.report('session')).cwd).toBe(weft.home)
+  expect(await elsewhere.pid()).not.toBe(await inWorktree.pid())
+})
+
+test('an idle process stops, but not while a command that it started runs, and its session comes back', async () => {
+  const { open, run, weft } = await runningAgents(undefined, 100)
+  const [busy, idle] = [await open(), await open()]
+  const pid = await busy.pid()
+  await busy.say({ run: 'until [ -e done ]; do sleep 0.05; done', background: true })
+
+  // Several idle periods go by.
+  expect(await run(Effect.timeoutOption(idle.session.ended, 500))).toMatchObject({ _tag: 'None' })
+  writeFileSync(join(weft.project, 'done'), '')
+  await run(idle.session.ended)
+  expect([isRunning(pid), await busy.stale()]).toEqual([false, true])
+
+  await busy.close()
+  expect(await (await open(busy.record)).report('context')).toHaveLength(2)
+})
+
+test('an idle agent that could not load its sessions again is kept', async () => {
+  const { open, run } = await runningAgents(() => ({ without: ['load', 'resume'] }), 20)
+  const { session } = await open()
+  expect(await run(Effect.timeoutOption(session.ended, 200))).toMatchObject({ _tag: 'None' })
+})
+
+test('a change of settings moves a session to a new process, and leaves the others where they are', async () => {
+  const { open, weft, mine } = await runningAgents()
+  const [moved, staying] = [await open(), await open()]
+  const pid = await moved.pid()
+  weft.writeSettings({ agents: { mine }, theme: 'dark' })
+  expect(await moved.stale()).toBe(false)
+
+  weft.writeSettings({ agents: { mine: { ...mine, env: { LOG: '1' } } } })
+  expect(await moved.stale()).toBe(true)
+  await moved.close()
+  expect((await (await open(moved.record)).report('process')).env.LOG).toBe('1')
+  expect(await staying.pid()).toBe(pid)
+})
+
+test('an agent that ignores a cancel is restarted once its other sessions are idle', async () => {
+  const { open, run, weft } = await runningAgents()
+  const [stuck, other] = [await open(), await open()]
+  const pid = await stuck.pid()
+  const otherTurn = other.say({ waitForFile: 'go' }, { say: 'finished' })
+  const stuckTurn = stuck.say({ write: 'started', content: '' }, { hang: true }).catch((error) => error.message)
+  await eventually(() => existsSync(join(weft.project, 'started'))).toBe(true)
+  await run(Effect.ignore(stuck.session.handle.cancel()))
+  expect(await stuckTurn).toContain('may still be running')
+  expect([await stuck.stale(), isRunning(pid)]).toEqual([true, true])
+
+  writeFileSync(join(weft.project, 'go'), '')
+  expect(await otherTurn).toBe('finished')
+  await eventually(() => isRunning(pid)).toBe(false)
+  await stuck.close()
+  expect(await (await open(stuck.record)).report('context')).toHaveLength(2)
+})
+
+test('a process that has not noticed a login is replaced once, and no more', async () => {
+  const { open, weft, run, agents, record } = await runningAgents((weft) => ({
+    loginFile: join(weft.home, 'login'),
+    staleLogin: true,
+    log: join(weft.home, 'log'),
+  }))
+  const starts = () => readFileSync(join(weft.home, 'log'), 'utf8').match(/"initialize"/g)!.length
+  await expect(open()).rejects.toMatchObject({ fix: 'agents', message: expect.stringContaining('weft agents login mine') })
+  expect(starts()).toBe(1)
+
+  // Listing leaves a process running that has no login.
+  await run(Stream.runDrain(agents.listSessions('mine')))
+  writeFileSync(join(weft.home, 'login'), '')
+  const session = await open(record({ cwd: process.cwd(), project: process.cwd() }))
+  expect([await session.say({ say: 'in' }), starts()]).toEqual(['in', 3])
+})
+
+test('stopping everything ends a stubborn tree, and an agent that is still starting', async () => {
+  const { open, run, agents, weft } = await runningAgents((weft) => ({
+    stubborn: true,
+    children: join(weft.home, 'children'),
+    hangOn: ['initialize'],
+  }))
+  const opening = open().catch((error) => error.message)
+  const children = await childrenIn(join(weft.home, 'children'))
+  await run(agents.stopAll)
+  expect(children.filter(isRunning)).toEqual([])
+  expect(await opening).toBe('mine was stopped before it had started.')
+})
+
+test('one caller who gives up while the agent starts does not fail another', async () => {
+  const { open, runtime, run, agents, record, weft } = await runningAgents(() => ({
+    atStart: [{ write: 'starting', content: '', ask: false }, { waitForFile: 'go' }],
+  }))
+  const impatient = runtime.runFork(Effect.scoped(agents.open(record(), {})))
+  const patient = open()
+  await eventually(() => existsSync(join(weft.project, 'starting'))).toBe(true)
+  await run(Fiber.interrupt(impatient))
+  writeFileSync(join(weft.project, 'go'), '')
+  expect(await (await patient).say({ say: 'here' })).toBe('here')
+})
