@@ -1,0 +1,79 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { type Mock, startMock } from '../support/mock-model.ts'
+import { type App, expect, test } from '../support/window.ts'
+
+const KEY = 'dummy-pasted-0123456789'
+
+let mock: Mock
+test.beforeEach(async ({ weft }) => void (mock = await startMock({ dir: weft.project })))
+test.afterEach(() => mock.close())
+
+async function openModels(app: App) {
+  await app.open()
+  await app.page.goto(`${app.server!.url}#/settings/models`)
+}
+
+test('with no model, the coder leads to the Models page, where a key is tested, stored and used', async ({ app, page, weft }) => {
+  const { stdout, stderr } = await weft.cli(['run', '--agent', 'coder', '--json', 'LAB:hello'])
+  expect(stderr).toContain('Settings → Models')
+  const { id } = JSON.parse(stdout.split('\n')[0]!)
+  await app.open(id)
+  await app.transcript.getByRole('button', { name: /model/i }).click()
+  await expect(page.getByText('No model yet')).toBeVisible()
+
+  await page.getByRole('button', { name: 'Other server' }).click()
+  const dialog = page.getByRole('dialog')
+  await dialog.getByLabel('Address').fill(`${mock.url}/v1`)
+  await dialog.getByLabel('Model', { exact: true }).fill('mock')
+  await dialog.getByLabel('API key').fill('wrong-0123456789')
+  await app.button('Test').click()
+  await expect(dialog.getByRole('alert')).toContainText('refused the API key')
+  await app.expectAccessible()
+  await dialog.getByLabel('API key').fill(KEY)
+  await app.button('Test').click()
+  await expect(dialog.getByText('It works.')).toBeVisible()
+  await app.button('Save').click()
+  await expect(page.getByText('Key stored')).toBeVisible()
+  await app.expectAccessible()
+
+  await app.open(id)
+  await app.send('LAB:hello')
+  await expect(app.transcript).toContainText('Hello from the mock.')
+  const files = readdirSync(weft.data, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
+  expect(files.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(KEY))).toEqual([])
+})
+
+test('models from the environment and from settings are tested, edited, made default and removed', async ({ app, page, weft }) => {
+  Object.assign(weft.env, { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: mock.url })
+  weft.writeSettings(`{ "models": { "local": {\n// my note\n"provider": "openai-compatible", "model": "old", "baseUrl": "${mock.url}/v1" } } }`)
+  const settings = () => readFileSync(join(weft.data, 'settings.json'), 'utf8')
+  const choose = async (name: string, item: string) => {
+    await app.button(`Actions for ${name}`).click()
+    await page.getByRole('menuitem', { name: item }).click()
+  }
+  await openModels(app)
+
+  await expect(page.getByText('Key from ANTHROPIC_API_KEY')).toBeVisible()
+  await app.button('Test anthropic').click()
+  await expect(page.getByText('It works.')).toBeVisible()
+
+  await choose('local', 'Edit')
+  await page.getByLabel('Model', { exact: true }).fill('new')
+  await page.keyboard.press('Enter')
+  await expect.poll(settings).toMatch(/my note[^]*"new"/)
+
+  await choose('anthropic', 'Make default')
+  await expect.poll(settings).toContain('"defaultModel": "anthropic"')
+  await choose('local', 'Remove')
+  await app.button('Remove').click()
+  await expect(app.button('Actions for local')).toBeHidden()
+  expect(settings()).not.toContain('local')
+})
+
+test('a server on this machine offers its models', async ({ app, page }) => {
+  await openModels(app)
+  await page.getByRole('button', { name: 'Other server' }).click()
+  await page.getByLabel('Address').fill(`${mock.url}/v1`)
+  await expect(page.getByLabel('Model', { exact: true })).toHaveValue('mock')
+})
