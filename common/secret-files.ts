@@ -19,6 +19,9 @@ export const secretGlobs: readonly string[] = [
   '{.codex,opencode}/auth.json',
 ].map((glob) => `**/${glob}`)
 
-const secret = picomatch([...secretGlobs], { dot: true, nocase: true })
+let matcher: ((path: string) => boolean) | undefined
 
-export const isSecretFile = (path: string): boolean => secret(path.split(/[\\/]/).slice(-3).join('/'))
+export function isSecretFile(path: string): boolean {
+  matcher ??= picomatch([...secretGlobs], { dot: true, nocase: true })
+  return matcher(path.split(/[\\/]/).slice(-3).join('/'))
+}

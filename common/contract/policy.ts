@@ -30,7 +30,7 @@ export const PolicyContract = RpcGroup.make(
   ),
   /** Adds `rule`, removes `replaces`, or puts one in the place of the other. */
   call('policy.saveRule', { rule: optional(Rule), replaces: optional(Rule) }, nothing),
-  call('policy.preview', { rule: Rule, replaces: optional(Rule) }, result<Preview>()),
+  call('policy.preview', { rules: Schema.Array(Rule), replaces: optional(Rule) }, result<Preview>()),
   call('policy.suggestions', {}, result<readonly Suggestion[]>()),
   /** For each of the rules, the agents that it applies to. */
   call('policy.enforcement', { rules: Schema.Array(Rule) }, result<readonly (readonly Enforcement[])[]>()),

@@ -13,7 +13,7 @@ import { SessionStore } from '../history/index.ts'
 import { Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { Database } from '../storage/database.ts'
-import { assess, type Assessment } from './assess.ts'
+import type { Assessment } from './assess.ts'
 import { AUDIT_TOPIC, concludeEntry, type Conclusion, insertEntry } from './audit/rows.ts'
 import { changesFiles } from './engine/actions.ts'
 import { Disk } from './files/disk.ts'
@@ -72,6 +72,7 @@ const make = Effect.gen(function* () {
 
   /** By the rules, grants and preset as they are now. */
   const assessNow = Effect.fnUntraced(function* (call: SessionCall) {
+    const { assess } = yield* Effect.promise(() => import('./assess.ts'))
     const session = yield* sessions.get(call.session.id)
     const grants = yield* database.read((sql) => grantsOf(sql, session.id))
     return assess(call, { state: yield* settings.current, dataFolder, session, grants })

@@ -11,7 +11,7 @@ import { Disk } from './files/disk.ts'
 import { type Place, placeOf, type Whereabouts } from './files/place.ts'
 
 /** Links that a rule's path goes through are looked at again after this long. */
-const FRESH_MS = 1000
+const FRESH_MS = 60_000
 const NO_RULES: readonly Rule[] = []
 
 export interface Circumstances {

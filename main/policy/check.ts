@@ -5,7 +5,6 @@ import { WeftError } from '../../common/errors.ts'
 import type { Preset } from '../../common/rules.ts'
 import { Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder, expandHome } from '../storage/data-folder.ts'
-import { assess, requestFor } from './assess.ts'
 import { Disk } from './files/disk.ts'
 import { placeOf } from './files/place.ts'
 
@@ -16,6 +15,7 @@ export const check = Effect.fnUntraced(function* (question: {
   readonly agent?: string
   readonly preset?: Preset
 }): Effect.fn.Return<Verdict, WeftError, SettingsFile | Secrets | DataFolder> {
+  const { assess, requestFor } = yield* Effect.promise(() => import('./assess.ts'))
   const { root: dataFolder } = yield* DataFolder
   const state = yield* (yield* SettingsFile).current
   const disk = new Disk()

@@ -43,7 +43,8 @@ export const PolicyHandlers = PolicyContract.toLayer(
           if (!replaces) return addRules(current, rule ? [rule] : [])
           return replaceRule(current, (each) => sameRule(redactor.data(each), replaces), rule)
         }),
-      'policy.preview': ({ rule, replaces }) => Effect.flatMap(rules, (all) => preview(database, all, rule, replaces)),
+      'policy.preview': ({ rules: added, replaces }) =>
+        Effect.flatMap(rules, (all) => preview(database, all, added, replaces)),
       'policy.suggestions': () => Effect.flatMap(rules, (all) => suggestions(database, all)),
       'policy.denyRule': ({ entryId }) => Effect.flatMap(rules, (all) => denyRule(database, all, entryId)),
 

@@ -3,9 +3,12 @@ import type { PendingRequest } from '../../common/approvals.ts'
 import type { FileDiff } from '../../common/transcript/index.ts'
 import { shortPath } from '../app/index.ts'
 import { CodeBlock, Diff, useDiffStat } from '../code/index.ts'
-import { MarkedText } from '../permissions/index.ts'
+import { MarkedText, spelledOut } from '../permissions/index.ts'
 import { Badge, DiffStat } from '../ui/index.ts'
 import styles from './approvals.module.css'
+
+/** A longer command is drawn a piece at a time, without marks. */
+const MAX_MARKED = 50_000
 
 const pathIn = (cwd: string, path: string): string =>
   path.startsWith(cwd) && /^[/\\]./.test(path.slice(cwd.length)) ? path.slice(cwd.length + 1) : shortPath(path)
@@ -35,7 +38,12 @@ export function RequestBody({ request }: { readonly request: PendingRequest }): 
     kind !== 'other' && Boolean(command || url || diffs.length > 0 || (paths.length > 0 && kind !== 'edit'))
   return (
     <div className={styles.body} tabIndex={0} role="group" aria-label="Details">
-      {command && <MarkedText block text={command} findings={verdict.findings} />}
+      {command &&
+        (command.length > MAX_MARKED ? (
+          <CodeBlock code={spelledOut(command)} />
+        ) : (
+          <MarkedText block text={command} findings={verdict.findings} />
+        ))}
       {folder && folder !== cwd && (
         <p className={styles.aside}>
           in <MarkedText text={pathIn(cwd, folder)} />

@@ -56,7 +56,7 @@ export function StarterRulesOffer({ sessionId }: Props): ReactNode {
         </>
       }
     >
-      Let agents look around, read git and run this project’s checks without asking?
+      Stop asking about looking around, git reads and tests?
     </Banner>
   )
 }
@@ -94,7 +94,7 @@ export function AgentGrantsNotice({ sessionId }: Props): ReactNode {
         </>
       }
     >
-      {name} has {plural(count, 'grant')} of its own. What they cover runs without asking, and is only logged.
+      {name} has {plural(count, 'grant')} of its own, so some calls may run unasked.
     </Banner>
   )
 }

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useRef, useState } from 'react'
 import { messageOf } from '../../common/errors.ts'
 import { Banner, Button, Dialog } from '../ui/index.ts'
 import type { RuleEditing } from './edit-rules.tsx'
@@ -11,6 +11,7 @@ export default function RuleDialog(props: RuleEditing & { readonly onClose: () =
   const [drafts, setDrafts] = useState(props.rules)
   const [saving, setSaving] = useState(false)
   const [failure, setFailure] = useState<string>()
+  const firstField = useRef<HTMLInputElement>(null)
   const valid = drafts.every((draft) => !draftProblem(draft))
 
   function save(): void {
@@ -26,6 +27,7 @@ export default function RuleDialog(props: RuleEditing & { readonly onClose: () =
     <Dialog
       title={title}
       description={drafts.length > 1 ? 'Each part of the request needs a rule.' : undefined}
+      initialFocus={firstField}
       onClose={onClose}
       onSubmit={save}
       footer={
@@ -40,10 +42,15 @@ export default function RuleDialog(props: RuleEditing & { readonly onClose: () =
       {failure && <Banner tone="danger">{failure}</Banner>}
       {drafts.map((draft, index) => (
         <div key={index} className={styles.draft}>
-          <RuleForm draft={draft} fixedEffect={fixedEffect} onChange={(next) => setDrafts(drafts.with(index, next))} />
-          <RulePreview rule={draftProblem(draft) ? undefined : tidy(draft)} replaces={replaces} />
+          <RuleForm
+            fieldRef={index === 0 ? firstField : undefined}
+            draft={draft}
+            fixedEffect={fixedEffect}
+            onChange={(next) => setDrafts(drafts.with(index, next))}
+          />
         </div>
       ))}
+      <RulePreview rules={valid ? drafts.map(tidy) : undefined} replaces={replaces} />
     </Dialog>
   )
 }

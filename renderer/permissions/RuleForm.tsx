@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, type Ref, useState } from 'react'
 import { parseCommandPattern } from '../../common/command-pattern.ts'
 import { type Rule, RuleEffect, ruleFields, type RuleProblem, ruleProblem } from '../../common/rules.ts'
 import { ToolKind } from '../../common/transcript/index.ts'
@@ -52,10 +52,11 @@ export function draftProblem(draft: Rule): RuleProblem | undefined {
 interface RuleFormProps {
   readonly draft: Rule
   readonly fixedEffect?: boolean
+  readonly fieldRef?: Ref<HTMLInputElement>
   readonly onChange: (draft: Rule) => void
 }
 
-export function RuleForm({ draft, fixedEffect, onChange }: RuleFormProps): ReactNode {
+export function RuleForm({ draft, fixedEffect, fieldRef, onChange }: RuleFormProps): ReactNode {
   const [touched, setTouched] = useState(false)
   const problem = draftProblem(draft)
   const agents = useAgentOptions('Every agent')
@@ -89,7 +90,7 @@ export function RuleForm({ draft, fixedEffect, onChange }: RuleFormProps): React
           key={index}
           mono
           {...SUBJECTS[name]}
-          autoFocus={index === 0}
+          ref={index === 0 ? fieldRef : undefined}
           value={draft[name] ?? ''}
           error={problem?.field === name && (touched || draft[name]) ? problem.message : undefined}
           onChange={(value) => {

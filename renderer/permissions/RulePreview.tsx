@@ -9,7 +9,7 @@ import { useSettled } from './use-settled.ts'
 import { EffectBadge, spelledOut } from './verdict-text.tsx'
 
 function summaryOf({ examined, counts: { allow, ask, deny } }: Preview): string {
-  if (examined === 0) return 'The audit log is empty, so there is nothing to try this rule on yet.'
+  if (examined === 0) return 'The audit log is empty, so there is nothing to try this on yet.'
   const past = plural(examined, 'past request')
   const changes = [
     allow && `allowed ${allow.toLocaleString('en')}`,
@@ -17,14 +17,20 @@ function summaryOf({ examined, counts: { allow, ask, deny } }: Preview): string 
     deny && `denied ${deny.toLocaleString('en')}`,
   ].filter(Boolean)
   return changes.length > 0
-    ? `Of ${past}, this rule would have ${changes.join(' and ')}.`
-    : `Of ${past}, this rule would have changed none.`
+    ? `Of ${past}, this would have ${changes.join(' and ')}.`
+    : `Of ${past}, this would have changed none.`
 }
 
-/** What a rule would have changed in the audit log. No rule is given while the draft has a problem. */
-export function RulePreview({ rule, replaces }: { readonly rule?: Rule; readonly replaces?: Rule }): ReactNode {
-  const { value, error } = useCall('policy.preview', useSettled(rule && { rule, replaces }))
-  const preview = rule && value
+/** What rules would have changed in the audit log. None are given while a draft has a problem. */
+export function RulePreview({
+  rules,
+  replaces,
+}: {
+  readonly rules?: readonly Rule[]
+  readonly replaces?: Rule
+}): ReactNode {
+  const { value, error } = useCall('policy.preview', useSettled(rules && { rules, replaces }))
+  const preview = rules && value
   return (
     <div role="group" aria-label="Preview" className={styles.preview}>
       {preview?.warning && <Banner tone="warning">{preview.warning}</Banner>}
@@ -32,7 +38,7 @@ export function RulePreview({ rule, replaces }: { readonly rule?: Rule; readonly
         {error?.message ??
           (preview
             ? summaryOf(preview)
-            : rule
+            : rules
               ? 'Looking through the audit log…'
               : 'A preview over the audit log appears here.')}
       </p>

@@ -68,9 +68,18 @@ for (let first = 0; first < LOGGED; first += 1000) {
 report('A verdict with 1,000 rules, median', median(times)!, 'ms', 1)
 report('A verdict with 1,000 rules, 99th percentile', percentile(times, 0.99)!, 'ms', 1)
 
+const { first } = await medians(9, {
+  first() {
+    const state = { settings: { policy: { rules: structuredClone(rules) } }, policyUnknown: false }
+    return elapsedMs(() => assess(requestAt(0), { ...circumstances, state }))
+  },
+})
+report('The first verdict after the rules have changed', first, 'ms')
+
 const hostile = {
   'A 1 MB command': `echo ${'a '.repeat(2 ** 19)}`,
   'A 250 kB command of 80,000 parts': 'ls;'.repeat(80_000),
+  'A command of 60 very long paths': `cat ${Array.from({ length: 60 }, (_, n) => `a=${n}/${'a/'.repeat(2000)}`).join(' ')}`,
   'A command nested 5,000 deep': `echo ${'$(echo '.repeat(5000)}a${')'.repeat(5000)}`,
 }
 for (const [name, text] of Object.entries(hostile)) {
@@ -81,12 +90,12 @@ for (const [name, text] of Object.entries(hostile)) {
 const pauses = monitorEventLoopDelay({ resolution: 1 })
 pauses.enable()
 const previews = await medians(3, {
-  'no request': () => elapsedMs(() => run(preview(database, rules, { effect: 'deny', command: 'cargo publish *' }))),
+  'no request': () => elapsedMs(() => run(preview(database, rules, [{ effect: 'deny', command: 'cargo publish *' }]))),
   'every fifth request': () =>
-    elapsedMs(() => run(preview(database, rules, { effect: 'deny', command: 'git commit *' }))),
+    elapsedMs(() => run(preview(database, rules, [{ effect: 'deny', command: 'git commit *' }]))),
   'every fifth request, by allowing': () =>
-    elapsedMs(() => run(preview(database, rules, { effect: 'allow', command: 'git commit *' }))),
-  'most requests': () => elapsedMs(() => run(preview(database, rules, { effect: 'deny', path: '**' }))),
+    elapsedMs(() => run(preview(database, rules, [{ effect: 'allow', command: 'git commit *' }]))),
+  'most requests': () => elapsedMs(() => run(preview(database, rules, [{ effect: 'deny', path: '**' }]))),
 })
 for (const [changed, time] of Object.entries(previews))
   report(`A preview over 100,000 requests that changes ${changed}`, time, 'ms', 1000)

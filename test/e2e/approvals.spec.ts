@@ -17,7 +17,11 @@ async function start(app: App, policy: object = {}) {
   await app.newSession('mine', app.weft.project)
 }
 
-test('a rule made from a card lets the next request pass, is logged and previewed, and survives a restart', async ({ app, page, weft }) => {
+test('a rule made from a card lets the next request pass, is logged and previewed, and survives a restart', async ({
+  app,
+  page,
+  weft,
+}) => {
   await start(app, { rules: [{ effect: 'allow', command: 'echo *' }] })
   await app.send(`Make files\n${script({ run: 'echo a && touch one' }, { run: 'touch two' }, { say: 'Both made.' })}`)
   await expect(cards(page).locator('mark')).toHaveText('touch one')
@@ -39,7 +43,7 @@ test('a rule made from a card lets the next request pass, is logged and previewe
   expect(JSON.parse(readFileSync(await (await download).path(), 'utf8'))).toHaveLength(2)
 
   await button(entries.first(), 'Deny this from now on').click()
-  await expect(dialog).toContainText('Of 2 past requests, this rule would have denied 2.')
+  await expect(dialog).toContainText('Of 2 past requests, this would have denied 2.')
   await dialog.getByRole('textbox', { name: 'Command' }).fill('touch "two')
   await expect(dialog.getByRole('alert')).toContainText('quote')
   await expect(app.button('Save rule')).toBeDisabled()
@@ -56,10 +60,22 @@ test('a rule made from a card lets the next request pass, is logged and previewe
   await expect.poll(() => existsSync(join(weft.project, 'three'))).toBe(true)
 })
 
-test('each open request shows its real command and gets its own answer, whatever the agent says meanwhile', async ({ app, page }) => {
+test('each open request shows its real command and gets its own answer, whatever the agent says meanwhile', async ({
+  app,
+  page,
+}) => {
   await start(app)
   const update: Step = { update: { sessionUpdate: 'tool_call_update', toolCallId: 'same', status: 'in_progress' } }
-  await app.send(script({ together: [[asks('same', 'touch a', 'one')], [asks('same', 'touch b', 'two')], [asks('other', 'touch c\u202e', 'three')], [update, { say: 'Up' }, { say: 'dated.' }]] }))
+  await app.send(
+    script({
+      together: [
+        [asks('same', 'touch a', 'one')],
+        [asks('same', 'touch b', 'two')],
+        [asks('other', 'touch c\u202e', 'three')],
+        [update, { say: 'Up' }, { say: 'dated.' }],
+      ],
+    }),
+  )
   await expect(app.transcript).toContainText('Updated.')
   await expect(cards(page)).toHaveCount(3)
   await expect(cards(page).filter({ hasText: 'List files' })).toHaveCount(0)
@@ -71,7 +87,11 @@ test('each open request shows its real command and gets its own answer, whatever
   await expect(app.transcript).toContainText(/three: allow.*two: reject.*one: allow/s)
 })
 
-test('a request below a long diff keeps its buttons in reach, and is still there after a reload', async ({ app, page, weft }) => {
+test('a request below a long diff keeps its buttons in reach, and is still there after a reload', async ({
+  app,
+  page,
+  weft,
+}) => {
   await page.setViewportSize({ width: 900, height: 600 })
   await start(app)
   await app.send(script({ write: 'long.txt', content: 'line\n'.repeat(2000) }))
@@ -107,7 +127,11 @@ test('keys meant for the composer never answer a card, and the keyboard alone ca
   await expect(page.getByRole('list', { name: 'Session grants' })).toBeHidden()
 })
 
-test('the inbox gathers the requests of all sessions, announces them, and can stop everything', async ({ app, page, weft }) => {
+test('the inbox gathers the requests of all sessions, announces them, and can stop everything', async ({
+  app,
+  page,
+  weft,
+}) => {
   await page.addInitScript(() => {
     const seen: unknown[] = ((globalThis as any).seen = [])
     document.hasFocus = () => false
@@ -127,7 +151,9 @@ test('the inbox gathers the requests of all sessions, announces them, and can st
   await app.send(`Second\n${script({ run: 'touch b' })}`)
   await page.getByRole('button', { name: /^Approvals/ }).click()
   await expect(cards(page)).toHaveText([/First.*touch a/, /Second.*touch b/])
-  expect(await page.evaluate(() => (globalThis as any).seen)).toEqual(expect.arrayContaining([2, 'Waiting for approval: touch b']))
+  expect(await page.evaluate(() => (globalThis as any).seen)).toEqual(
+    expect.arrayContaining([2, 'Waiting for approval: touch b']),
+  )
   await app.expectAccessible()
 
   await app.button('Stop all').click()
@@ -146,10 +172,16 @@ test('with the starter rules and the edit preset, ordinary work raises no card',
   const round = (n: number): Step[] => [
     { write: `web/part${n}.ts`, content: `export const n = ${n}\n` },
     { write: `web/part${n}.test.ts`, content: `// ${n}\n` },
-    asks(`test${n}`, n % 2 ? `cd web && npm test -- part${n} 2>&1 | tail -20` : 'cd web && npm run lint && npm test | tail', 'test'),
+    asks(
+      `test${n}`,
+      n % 2 ? `cd web && npm test -- part${n} 2>&1 | tail -20` : 'cd web && npm run lint && npm test | tail',
+      'test',
+    ),
     asks(`look${n}`, `git status --short; grep -rn "const n" web | head -5; ls web/*.ts | wc -l`, 'look'),
   ]
-  await app.send(`Work\n${script(...Array.from({ length: 10 }, (_, n) => round(n)).flat(), { write: 'done', content: '' })}`)
+  await app.send(
+    `Work\n${script(...Array.from({ length: 10 }, (_, n) => round(n)).flat(), { write: 'done', content: '' })}`,
+  )
   await expect.poll(() => existsSync(join(weft.project, 'done'))).toBe(true)
   const log: { outcome: string; by: string }[] = JSON.parse((await weft.cli(['policy', 'log', '--json'])).stdout)
   expect(log.map(({ outcome, by }) => `${outcome} by ${by}`)).toEqual(Array(41).fill('allowed by policy'))
@@ -157,7 +189,9 @@ test('with the starter rules and the edit preset, ordinary work raises no card',
 
 test('the Permissions page edits rules, says where they hold, and explains a verdict', async ({ app, page, weft }) => {
   weft.writeFiles({ '.claude/settings.local.json': '{"permissions": {"allow": ["Bash(npm run:*)"]}}' })
-  weft.writeSettings(`{ "agents": { "claude": ${JSON.stringify(scriptedAgent())}, "mine": ${JSON.stringify(scriptedAgent())} } // Mine\n}`)
+  weft.writeSettings(
+    `{ "agents": { "claude": ${JSON.stringify(scriptedAgent())}, "mine": ${JSON.stringify(scriptedAgent())} } // Mine\n}`,
+  )
   await app.open()
   await app.newSession('Claude', weft.project)
   await app.button('Show grants').click()

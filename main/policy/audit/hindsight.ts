@@ -37,38 +37,40 @@ function pastJudge(rules: readonly Rule[]): PastJudge {
 
 const effectOf = (rulings: readonly Ruling[]): RuleEffect => strictest(rulings)?.effect ?? 'ask'
 
-/** Gives the verdict that a past request would have had because of `rule`, where that is not the one it got. */
+/** Gives the verdict that a past request would have had because of the `added` rules, where that is not the one it got. */
 function changeFinder(
   rules: readonly Rule[],
-  rule: Rule,
+  added: readonly Rule[],
   replaces?: Rule,
 ): (past: PastRequest) => RuleEffect | undefined {
-  const alone = pastJudge(replaces ? [rule, replaces] : [rule])
-  const after = pastJudge([rule, ...rules.filter((each) => !(replaces && sameRule(each, replaces)))])
+  const alone = pastJudge(replaces ? [...added, replaces] : added)
+  const after = pastJudge([...added, ...rules.filter((each) => !(replaces && sameRule(each, replaces)))])
   const before = pastJudge(rules)
+  /** Whether the new rules alone account for this verdict. */
+  const givenByAll = (effect: RuleEffect): boolean => !replaces && added.every((rule) => rule.effect === effect)
   return (past) => {
-    if (!replaces && past.occasion.effect === rule.effect) return undefined
+    if (givenByAll(past.occasion.effect)) return undefined
     const request = reducedOf(past)
     // Most requests have nothing to do with the rule, and need not be judged by all the others.
     const touched = alone(past.occasion, request).filter((ruling) => ruling.rule)
     if (touched.length === 0) return undefined
-    const denies = touched.some((ruling) => ruling.rule === rule && ruling.effect === 'deny')
+    const denies = touched.some(
+      (ruling) => ruling.rule !== replaces && ruling.rule?.effect === 'deny' && ruling.effect === 'deny',
+    )
     const effect = denies ? 'deny' : effectOf(after(past.occasion, request))
     if (effect === past.occasion.effect) return undefined
-    return (!replaces && effect === rule.effect) || effect !== effectOf(before(past.occasion, request))
-      ? effect
-      : undefined
+    return givenByAll(effect) || effect !== effectOf(before(past.occasion, request)) ? effect : undefined
   }
 }
 
-/** The logged requests that `rule` would have decided differently, when it is added to `rules` or replaces one. */
+/** The logged requests that would have been decided differently with `added` among the `rules`, and without `replaces`. */
 export const preview = Effect.fnUntraced(function* (
   database: Database['Service'],
   rules: readonly Rule[],
-  rule: Rule,
+  added: readonly Rule[],
   replaces?: Rule,
 ): Effect.fn.Return<Preview, WeftError> {
-  const changeOf = changeFinder(rules, rule, replaces)
+  const changeOf = changeFinder(rules, added, replaces)
   const counts = { allow: 0, ask: 0, deny: 0 }
   const latest = new Map<number, RuleEffect>()
   let examined = 0
@@ -92,7 +94,7 @@ export const preview = Effect.fnUntraced(function* (
   const changes = yield* database.read((sql) =>
     [...latest].flatMap(([id, effect]) => selectEntries(sql, 'id = ?', id).map((entry) => ({ entry, effect }))),
   )
-  return { warning: blanketWarning(rule), examined, counts, changes }
+  return { warning: added.map(blanketWarning).find(Boolean), examined, counts, changes }
 })
 
 /** Rules for what the user keeps approving, and has never rejected. */

@@ -21,6 +21,8 @@ export const isInside = (folder: string, path: string): boolean =>
 
 /** The file system at one moment: all that the policy reads of it, each entry once. */
 export class Disk {
+  /** How many names have been listed, so that the work for one request can be limited. */
+  listed = 0
   readonly #entries = new Map<string, Entry>()
 
   /** What is at a resolved path. */
@@ -43,6 +45,7 @@ export class Disk {
    */
   resolve(folder: string, path: string, onLink?: (spelling: string) => void): string {
     let current = ''
+    let missing = false
     const rest: string[] = []
     const enter = (target: string): void => {
       const { root } = parse(target)
@@ -55,7 +58,9 @@ export class Disk {
       const next = name === '..' ? dirname(current) : current.endsWith(sep) ? current + name : current + sep + name
       // These links would be followed for Weft's own process, and not the agent's.
       if (/^\/proc\/(thread-)?self$/.test(next)) return [next, ...rest.toReversed()].join('/')
-      const entry = this.entry(next)
+      // Nothing lies below what is missing, so a long path costs no more than a short one.
+      const entry: Entry = missing && name !== '..' ? 'missing' : this.entry(next)
+      missing = entry === 'missing'
       if (typeof entry === 'string' || ++links > MAX_LINKS) current = next
       else {
         onLink?.(join(next, ...rest.toReversed()))
@@ -66,7 +71,9 @@ export class Disk {
   }
 
   list(folder: string): string[] {
-    return orElse(() => readdirSync(folder), [])
+    const names = orElse(() => readdirSync(folder), [])
+    this.listed += names.length + 1
+    return names
   }
 
   /** Empty for anything but a small plain file: a project could make a name stand for a pipe, or for /dev/zero. */

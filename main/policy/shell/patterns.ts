@@ -4,6 +4,7 @@ import type { Disk } from '../files/disk.ts'
 // A pattern is a word with its quotes taken off, in which a backslash marks each character that was quoted.
 
 const MAX_WORDS = 2000
+const MAX_PATTERN = 2000
 const MAX_ENTRIES = 20_000
 /** Matching time grows as a power of this. */
 const MAX_STARS = 5
@@ -60,7 +61,7 @@ function expandFirst(pattern: string): string[] | null | undefined {
 export function expandBraces(pattern: string): string[] | null {
   const braces = bare(pattern).split('{').length - 1
   if (braces === 0) return [pattern]
-  if (braces > 20 || pattern.length > 2000) return null
+  if (braces > 20 || pattern.length > MAX_PATTERN) return null
   const done: string[] = []
   const waiting = [pattern]
   for (let next = waiting.pop(); next !== undefined; next = waiting.pop()) {
@@ -93,12 +94,8 @@ function nameMatcher(segment: string): ((name: string) => boolean) | undefined {
 
 /** The files that a glob names, or the glob itself when it names none. Null when there are too many. */
 export function expandGlob(pattern: string, folder: string, disk: Disk): string[] | null {
-  let seen = 0
-  const list = (prefix: string): string[] => {
-    const names = seen > MAX_ENTRIES ? [] : disk.list(disk.resolve(folder, prefix))
-    seen += names.length + 1
-    return names
-  }
+  if (pattern.length > MAX_PATTERN) return null
+  const list = (prefix: string): string[] => (disk.listed > MAX_ENTRIES ? [] : disk.list(disk.resolve(folder, prefix)))
   // zsh descends for **, and bash does when asked to.
   const below = (prefix: string): string[] => [
     prefix,
@@ -121,13 +118,12 @@ export function expandGlob(pattern: string, folder: string, disk: Disk): string[
       )
       paths = segment === '**' && slash ? [...new Set([...found, ...paths.flatMap(below)])] : found
     }
-    if (seen > MAX_ENTRIES || paths.length > MAX_WORDS) return null
+    if (disk.listed > MAX_ENTRIES || paths.length > MAX_WORDS) return null
   }
-  const existing = paths.filter((path) => disk.entry(disk.resolve(folder, path)) !== 'missing' || isLink(path))
-  return existing.length > 0 ? existing.sort() : [unprotect(pattern)]
-
-  function isLink(path: string): boolean {
+  const exists = (path: string): boolean => {
     const cut = path.lastIndexOf('/') + 1
-    return typeof disk.entry(`${disk.resolve(folder, path.slice(0, cut))}/${path.slice(cut)}`) === 'object'
+    return disk.entry(`${disk.resolve(folder, path.slice(0, cut))}/${path.slice(cut)}`) !== 'missing'
   }
+  const existing = paths.filter(exists)
+  return existing.length > 0 ? existing.sort() : [unprotect(pattern)]
 }

@@ -95,6 +95,8 @@ export function fileUse(argv: readonly Arg[]): FileUse {
       const pattern = hasOption(parsed, 'e', 'expression', 'f', 'file') ? undefined : parsed.operands[0]
       return { readsOnly: !hasOption(parsed, 'i', 'in-place'), pattern }
     }
+    case 'tar':
+      return { deep: /^(-?[a-z]*c[a-z]*|--create)$/.test(argv[1] ?? '') }
     case 'rm':
     case 'cp':
     case 'scp':
@@ -118,5 +120,5 @@ export function evaluatesArguments(argv: readonly Arg[]): boolean {
   const [name] = argv
   if (name === 'printf') return argv.some((word) => /^-v|%[^a-z%]*n/i.test(word ?? ''))
   const takesNames = setsVariables(argv) || name === 'test' || name === '[' || name === '[[' || name === 'wait'
-  return takesNames && argv.some((word) => word?.includes('[') && /\w\[.*[a-z$`]/is.test(word))
+  return takesNames && argv.some((word) => /^[^[]+\[.*[a-z$`]/is.test(word ?? ''))
 }

@@ -33,7 +33,7 @@ function hereText(script: ParsedScript | undefined): string | undefined {
   if (command?.type !== 'Command' || command.name?.text !== 'cat' || command.prefix.length > 0) return undefined
   const [input, ...others] = command.suffix
   if (input?.type !== 'HereDoc' || others.length > 0 || input.operator !== '<<' || input.descriptor) return undefined
-  return input.delimiter?.quoted ? input.body.text.trimEnd() : undefined
+  return input.delimiter?.quoted ? input.body.text.replace(/(?<!\n)\n+$/, '') : undefined
 }
 
 function variable(name: string, quoted: boolean, variables: Variables): Piece {

@@ -210,7 +210,7 @@ export function innerCommands(argv: readonly Arg[]): Inner[] {
       return argv.length > 2 && argv[1] !== '-' ? [{ at: 1, script: argv[argv[1] === '--' ? 2 : 1] ?? null }] : []
     case 'alias':
       return argv.flatMap((word, at) =>
-        word?.includes('=') ? [{ at, script: word.slice(word.indexOf('=') + 1) }] : [],
+        word?.includes('=') ? [{ at, script: `${word.slice(word.indexOf('=') + 1)} "$@"` }] : [],
       )
     default:
       return wrapperRuns(name, argv)

@@ -157,7 +157,7 @@ describe('the audit log', () => {
     for (const line of ['ls', 'ls docs', 'git push docs']) await policy.decide(line)
     await policy.observe(read('docs/a.md'))
     const changed = async (rule: Rule, replaces?: Rule) =>
-      (await policy.run(preview(policy.database, rules, rule, replaces))).changes.map(
+      (await policy.run(preview(policy.database, rules, [rule], replaces))).changes.map(
         ({ entry, effect }) => `${entry.subject}: ${effect}`,
       )
 
@@ -170,7 +170,7 @@ describe('the audit log', () => {
   it('warns of a rule that allows any code', async () => {
     await using policy = await openPolicy()
     const warned = async (command: string) =>
-      Boolean((await policy.run(preview(policy.database, [], { effect: 'allow', command }))).warning)
+      Boolean((await policy.run(preview(policy.database, [], [{ effect: 'allow', command }]))).warning)
     const commands = ['*', 'python3 *', 'node -e *', 'npx *', 'bash *', 'python3 gen.py *', 'npx vitest *', 'git *']
     expect(await Promise.all(commands.map(warned))).toEqual([true, true, true, true, true, false, false, false])
   })

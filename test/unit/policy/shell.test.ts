@@ -362,7 +362,15 @@ describe('under the full preset', () => {
   it('what is not understood asks while a rule could apply', () =>
     expectLines(
       'ask',
-      ['git $VERB', '$(echo git) push', 'echo push | xargs git', 'echo git push | sh', 'eval "$X"', "echo 'a"],
+      [
+        'git $VERB',
+        'alias g=git',
+        '$(echo git) push',
+        'echo push | xargs git',
+        'echo git push | sh',
+        'eval "$X"',
+        "echo 'a",
+      ],
       deny('git push *'),
       'full',
     ))
