@@ -1,11 +1,23 @@
 import { call, useConnectionStatus } from '../connection/index.ts'
 
 const version = 1
-const pause = 250
+const pause = 200
+
+interface Write {
+  readonly key: string
+  readonly sessionId?: string
+  readonly value: () => unknown
+}
+
+const slotOf = (key: string, sessionId?: string): string => `${key} ${sessionId}`
+const isOpen = (): boolean => useConnectionStatus.getState() === 'open'
+
+const unsaved = new Map<string, Write>()
+const pausing = new Set<string>()
 
 /** Reads what `writeStored` kept. Anything else, such as a later version's format, reads as nothing. */
 export async function readStored<T>(key: string, sessionId?: string): Promise<T | undefined> {
-  const waiting = unsaved.get(`${key} ${sessionId}`)
+  const waiting = unsaved.get(slotOf(key, sessionId))
   if (waiting) return waiting.value() as T | undefined
   try {
     const stored = JSON.parse((await call('view.read', { key, sessionId })) ?? '{}') as { version?: number; value?: T }
@@ -15,32 +27,23 @@ export async function readStored<T>(key: string, sessionId?: string): Promise<T 
   }
 }
 
-interface Write {
-  readonly key: string
-  readonly sessionId?: string
-  readonly value: () => unknown
+function save(slot: string): boolean {
+  const write = unsaved.get(slot)
+  if (!write || !isOpen()) return false
+  unsaved.delete(slot)
+  const { key, sessionId } = write
+  const value = write.value()
+  call('view.write', { key, sessionId, value: value === undefined ? null : JSON.stringify({ version, value }) }).catch(
+    () => {
+      if (!isOpen() && !unsaved.has(slot)) unsaved.set(slot, write)
+    },
+  )
+  return true
 }
 
-const unsaved = new Map<string, Write>()
-let timer: number | undefined
-
-function flush(): void {
-  if (useConnectionStatus.getState() !== 'open') return
-  for (const [slot, write] of unsaved) {
-    const { key, sessionId } = write
-    const value = write.value()
-    unsaved.delete(slot)
-    call('view.write', {
-      key,
-      sessionId,
-      value: value === undefined ? null : JSON.stringify({ version, value }),
-    }).catch(() => unsaved.has(slot) || useConnectionStatus.getState() === 'open' || unsaved.set(slot, write))
-  }
-}
-
-function flushAndPause(): void {
-  timer = unsaved.size > 0 && useConnectionStatus.getState() === 'open' ? setTimeout(flushAndPause, pause) : undefined
-  flush()
+function saveAndPause(slot: string): void {
+  if (save(slot)) setTimeout(saveAndPause, pause, slot)
+  else pausing.delete(slot)
 }
 
 /**
@@ -48,10 +51,17 @@ function flushAndPause(): void {
  * and those that follow a few times a second. Changes made while the connection is lost wait for its return.
  */
 export function writeStored(key: string, value: () => unknown, sessionId?: string): void {
-  unsaved.set(`${key} ${sessionId}`, { key, sessionId, value })
-  timer ??= setTimeout(flushAndPause)
+  const slot = slotOf(key, sessionId)
+  unsaved.set(slot, { key, sessionId, value })
+  if (pausing.has(slot)) return
+  pausing.add(slot)
+  setTimeout(saveAndPause, 0, slot)
 }
 
-useConnectionStatus.subscribe(flush)
-addEventListener('pagehide', flush)
-addEventListener('beforeunload', flush)
+function saveAll(): void {
+  for (const slot of unsaved.keys()) save(slot)
+}
+
+useConnectionStatus.subscribe(saveAll)
+addEventListener('pagehide', saveAll)
+addEventListener('beforeunload', saveAll)

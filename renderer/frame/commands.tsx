@@ -9,6 +9,7 @@ import {
   useArrangement,
 } from '../app/index.ts'
 import { goToRequest } from '../approvals/index.ts'
+import { openFanOut } from '../compare/index.ts'
 import { subscribe } from '../connection/index.ts'
 import { openNewSession, startTour } from '../new-session/index.ts'
 import { Palette } from '../palette/index.ts'
@@ -21,7 +22,7 @@ const behaviours: Behaviours = {
   ...tabCommands,
   ...sessionCommands,
   'session.new': { run: () => openNewSession() },
-  'session.fanOut': { run: () => openNewSession() },
+  'session.fanOut': { run: () => openFanOut() },
   'session.approval': { run: goToRequest },
   'view.settings': { run: () => openView({ type: 'settings' }) },
   'view.history': { run: () => openView({ type: 'history' }) },

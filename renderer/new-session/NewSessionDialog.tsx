@@ -1,10 +1,12 @@
 import { type ReactNode, useState } from 'react'
-import { messageOf } from '../../common/errors.ts'
 import { useAgents } from '../agents/index.ts'
 import { openView, type SettingsPage } from '../app/index.ts'
+import { openFanOut } from '../compare/index.ts'
 import { call } from '../connection/index.ts'
 import { FolderField, latestSession, likelyFolder, tourAgent } from '../folders/index.ts'
+import { useSubmit } from '../forms/index.ts'
 import { Banner, Button, Dialog } from '../ui/index.ts'
+import { useWorktreeChoice, WorktreeFields } from '../worktrees/index.ts'
 import { AgentChoice, isUsable } from './AgentChoice.tsx'
 import styles from './NewSessionDialog.module.css'
 import { enterNewSession } from './start-session.ts'
@@ -14,16 +16,15 @@ export interface NewSessionStart {
   readonly folder?: string
 }
 
-export function NewSessionDialog({ onClose, ...start }: NewSessionStart & { readonly onClose: () => void }): ReactNode {
+export function NewSessionDialog({ onClose, ...given }: NewSessionStart & { readonly onClose: () => void }): ReactNode {
   const known = useAgents()
-  const [picked, setPicked] = useState(() => start.agent ?? latestSession()?.agent)
-  const [folder, setFolder] = useState(() => start.folder ?? likelyFolder())
-  const [error, setError] = useState<string>()
-  const [busy, setBusy] = useState(false)
-  if (!known) return null
+  const [picked, setPicked] = useState(() => given.agent ?? latestSession()?.agent)
+  const [folder, setFolder] = useState(() => given.folder ?? likelyFolder())
+  const worktree = useWorktreeChoice(folder)
+  const { busy, error, submit } = useSubmit(start)
 
   // Some twenty agents are known, and most are not installed.
-  const agents = known
+  const agents = (known ?? [])
     .filter(({ status, kind }) => status !== 'missing' || kind === 'custom')
     .sort(
       (a, b) => Number(isUsable(b)) - Number(isUsable(a)) || Number(a.id === tourAgent) - Number(b.id === tourAgent),
@@ -36,29 +37,37 @@ export function NewSessionDialog({ onClose, ...start }: NewSessionStart & { read
     openView({ type: 'settings', page })
   }
 
-  async function create(): Promise<void> {
-    if (!agent || busy) return
-    if (!isTour && !folder.trim()) return setError('Choose the folder that the agent will work in.')
-    setBusy(true)
-    try {
-      const { id } = await call('sessions.create', { agent: agent.id, cwd: isTour ? undefined : folder.trim() })
-      onClose()
-      enterNewSession(id)
-    } catch (failure) {
-      setError(messageOf(failure))
-      setBusy(false)
-    }
+  async function create(agentId: string): Promise<string | undefined> {
+    if (isTour) return (await call('sessions.create', { agent: agentId })).id
+    if (worktree.enabled) return (await worktree.create({ runs: [{ agent: agentId }] })).sessionIds[0]
+    return (await call('sessions.create', { agent: agentId, cwd: folder.trim() })).id
   }
 
+  async function start(): Promise<void> {
+    const sessionId = agent && (await create(agent.id))
+    if (!sessionId) return
+    onClose()
+    enterNewSession(sessionId)
+  }
+
+  if (!known) return null
   return (
     <Dialog
       title="New session"
       onClose={onClose}
-      onSubmit={() => void create()}
+      onSubmit={submit}
       footer={
         <>
           <Button variant="ghost" className={styles.aside} onClick={() => openSettings('agents')}>
             Add an agent…
+          </Button>
+          <Button
+            onClick={() => {
+              onClose()
+              openFanOut(folder)
+            }}
+          >
+            Several agents…
           </Button>
           <Button variant="primary" type="submit" busy={busy}>
             Start
@@ -80,19 +89,14 @@ export function NewSessionDialog({ onClose, ...start }: NewSessionStart & { read
         </Banner>
       )}
       {isTour ? (
-        <Banner tone={error ? 'danger' : 'neutral'}>
-          {error ?? 'The tour works in a sample project of its own. It needs no key and no network.'}
-        </Banner>
+        <Banner>The tour works in a sample project of its own. It needs no key and no network.</Banner>
       ) : (
-        <FolderField
-          value={folder}
-          error={error}
-          onChange={(next) => {
-            setFolder(next)
-            setError(undefined)
-          }}
-        />
+        <>
+          <FolderField value={folder} onChange={setFolder} />
+          <WorktreeFields choice={worktree} />
+        </>
       )}
+      {error && <Banner tone="danger">{error}</Banner>}
     </Dialog>
   )
 }

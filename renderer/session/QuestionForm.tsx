@@ -106,8 +106,6 @@ export function QuestionForm({ sessionId, question }: { sessionId: string; quest
   return (
     <form
       className={styles.question}
-      role="group"
-      aria-labelledby={headingId}
       onSubmit={(event) => {
         event.preventDefault()
         setChecked(true)
@@ -115,7 +113,7 @@ export function QuestionForm({ sessionId, question }: { sessionId: string; quest
           attempt(() => answer(valuesOf(fields, answers)))
       }}
     >
-      <div className={styles.questionBody}>
+      <div role="group" aria-labelledby={headingId} className={styles.questionBody}>
         <p id={headingId} className={styles.questionText}>
           <MessageCircleQuestion size={15} />
           {message}

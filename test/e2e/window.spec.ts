@@ -1,0 +1,152 @@
+import { existsSync, mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { script, scriptedAgent } from '../support/scripted-agent.ts'
+import { type App, expect, test } from '../support/window.ts'
+
+const tab = (app: App, name: string | RegExp) => app.page.getByRole('tab', { name })
+
+/** The titles of the tabs in each pane, from left to right. */
+const layout = (app: App) =>
+  app.page
+    .getByRole('tablist')
+    .evaluateAll((lists) =>
+      lists
+        .sort((a, b) => a.getBoundingClientRect().left - b.getBoundingClientRect().left)
+        .map((list) => [...list.querySelectorAll('[role=tab]')].map((each) => each.ariaLabel!.split(/\W/)[0])),
+    )
+
+async function startSession(app: App, prompt: string) {
+  await app.button('New session').click()
+  await app.button('Start').click()
+  await expect(tab(app, 'Untitled')).toBeVisible()
+  await expect(app.composer).toBeFocused()
+  await app.send(prompt)
+  await expect(tab(app, 'Untitled')).toBeHidden()
+}
+
+test.beforeEach(({ weft }) => weft.writeSettings({ agents: { mine: scriptedAgent({ store: weft.home }) } }))
+
+test('tabs are reordered and split by dragging, and come back after a restart', async ({ app, weft, page }) => {
+  await app.open()
+  for (const title of ['One', 'Two', 'Three']) await startSession(app, title)
+
+  await tab(app, 'Three').dragTo(tab(app, 'One'), { targetPosition: { x: 8, y: 12 }, steps: 4 })
+  await expect.poll(() => layout(app)).toEqual([['Three', 'One', 'Two']])
+  const pane = page.getByRole('tabpanel')
+  await tab(app, 'One').dragTo(pane, {
+    targetPosition: { x: (await pane.boundingBox())!.width - 70, y: 300 },
+    steps: 4,
+  })
+  await expect.poll(() => layout(app)).toEqual([['Three', 'Two'], ['One']])
+  await expect(app.transcript).toHaveCount(2)
+  await page.getByRole('tabpanel', { name: 'One' }).getByRole('textbox').fill('half a thought')
+
+  const log = join(weft.scratch, 'received.jsonl')
+  await app.quit()
+  weft.writeSettings({ agents: { mine: scriptedAgent({ store: weft.home, log }) } })
+  await app.open()
+  await expect.poll(() => layout(app)).toEqual([['Three', 'Two'], ['One']])
+  await expect(page.getByRole('tabpanel', { name: 'One' })).toContainText('You said: One')
+  await expect(page.getByRole('tabpanel', { name: 'One' }).getByRole('textbox')).toHaveValue('half a thought')
+
+  await tab(app, 'Two').click()
+  for (const [keys, expected] of [
+    ['Alt+Shift+]', [['Three'], ['Two', 'One']]],
+    ['Alt+w', [['Three'], ['One']]],
+    ['Alt+Shift+T', [['Three'], ['One', 'Two']]],
+    ['Control+\\', [['Three'], ['One'], ['Two']]],
+  ] as const) {
+    await page.keyboard.press(keys)
+    await expect.poll(() => layout(app)).toEqual(expected)
+  }
+  expect(existsSync(log), 'an agent was started').toBe(false)
+})
+
+test('hidden sessions show their state, and say when their turn ends', async ({ app, weft, page }) => {
+  await page.addInitScript(() => {
+    const shown: string[] = []
+    class Recorded extends EventTarget {
+      static permission = 'granted'
+      constructor(title: string, { body }: NotificationOptions) {
+        super()
+        shown.push(`${title.split(' ')[0]}: ${body}`)
+      }
+    }
+    Object.assign(window, { Notification: Recorded, shown })
+  })
+  await app.open()
+  await startSession(app, `Slow\n${script({ waitForFile: 'go' }, { say: 'Out of sight' })}`)
+  await startSession(app, `Doomed\n${script({ waitForFile: 'fail' }, { error: { code: -1, message: 'No' } })}`)
+  await startSession(app, `Asking\n${script({ run: 'touch a' })}`)
+  const row = (name: RegExp) => page.getByRole('navigation', { name: 'Sidebar' }).getByRole('link', { name })
+  await expect(row(/^Slow.*Working$/)).toBeVisible()
+  await expect(row(/^Asking.*Waiting for you$/)).toBeVisible()
+
+  weft.writeFiles({ go: '' })
+  await expect(tab(app, /^Slow.*Finished, unread$/)).toBeVisible()
+  await app.button('Show').click()
+  await expect(app.transcript).toContainText('Out of sight')
+  await expect(tab(app, /^Slow.*mine$/)).toBeVisible()
+
+  await page.evaluate(() => (document.hasFocus = () => false))
+  weft.writeFiles({ fail: '' })
+  await expect(row(/^Doomed.*Failed$/)).toBeVisible()
+  expect(await page.evaluate('shown')).toEqual(['Doomed: Failed. Click to see.'])
+
+  await row(/^Slow/).click({ button: 'right' })
+  await app.expectAccessible()
+  await page.getByRole('menuitem', { name: 'Delete' }).click()
+  await app.button('Delete').click()
+  await expect(tab(app, 'Slow')).toBeHidden()
+  await expect(row(/^Slow/)).toBeHidden()
+})
+
+test('a first session: the folder is completed, and a wrong one is explained', async ({ app, weft, page }) => {
+  mkdirSync(join(weft.home, 'my app'))
+  await app.open()
+  await expect(page.getByRole('heading', { name: 'Welcome to Weft' })).toBeVisible()
+  await app.expectAccessible()
+  await page.getByRole('button', { name: 'Start with mine' }).click()
+  const folder = page.getByRole('textbox', { name: 'Folder' })
+  await folder.fill('~/nowhere')
+  await folder.press('Enter')
+  await expect(page.getByRole('alert')).toContainText('There is no folder')
+
+  await folder.fill('~/my')
+  await expect(page.getByRole('option')).toHaveText(['~/my app'])
+  await app.expectAccessible()
+  await folder.press('Tab')
+  await folder.press('Enter')
+  await app.send(script({ report: 'session' }))
+  await expect(app.transcript).toContainText(`"cwd":"${weft.home}/my app"`)
+})
+
+test('the window says when its settings are broken or its server is gone', async ({ app, weft, page }) => {
+  await app.open()
+  await app.button('Search').waitFor()
+  await page.keyboard.press('Control+k')
+  await page.keyboard.type('dark')
+  await page.keyboard.press('Enter')
+  await expect(page.locator('html')).toHaveAttribute('data-theme', 'dark')
+
+  weft.writeSettings('{\n  "theme": "plaid"\n}')
+  await expect(page.getByRole('alert')).toContainText('settings.json, line 2')
+  await app.server!.stop()
+  await expect(page.getByRole('status').filter({ hasText: 'Reconnecting' })).toBeVisible()
+})
+
+test('a crash stays inside its pane, which recovers with its draft', async ({ app, page }) => {
+  await app.open()
+  await startSession(app, 'Sturdy')
+  await app.composer.fill('keep this')
+  await app.button('Settings').click()
+  // The transcript measures its rows, so this breaks the next pane that is drawn.
+  await page.evaluate(() => Object.assign(window, { sound: ResizeObserver, ResizeObserver: undefined }))
+  await app.button('Back').click()
+  await expect(page.getByRole('tabpanel')).toContainText('could not be shown')
+
+  await page.evaluate('ResizeObserver = sound')
+  await app.button('Try again').click()
+  await expect(app.transcript).toContainText('You said: Sturdy')
+  await expect(app.composer).toHaveValue('keep this')
+})
