@@ -89,7 +89,7 @@ test('a command and an MCP server added on the page reach a session, and the ins
   await app.send(script({ stderr: 'using sk-agent-12345\n' }, { stdout: 'not JSON\n' }, { say: 'All done' }))
   await expect(app.button('Stop')).toBeHidden()
   await app.button('Session actions').click()
-  await page.getByRole('menuitem', { name: /inspector/i }).click()
+  await page.getByRole('menuitem', { name: 'Inspect the connection' }).click()
   const traffic = row(page, 'Traffic')
   await expect(traffic).toContainText('using [hidden]')
   await expect(traffic).toContainText('not JSON')
