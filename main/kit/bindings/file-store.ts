@@ -33,11 +33,38 @@ function refusal(path: string, text: string): SessionBindingStoreFailure {
   )
 }
 
-async function readBindings(path: string): Promise<readonly SessionBinding[]> {
-  const text = await readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'ENOENT') throw error
-  })
-  return text === undefined ? [] : Option.getOrThrowWith(decodeFile(text), () => refusal(path, text)).bindings
+type Bindings = ReadonlyMap<string, SessionBinding>
+
+/** Reads the file every time, and decodes it only when it has changed. */
+class BindingsFile {
+  readonly #path: string
+  #last: { readonly bytes: Buffer; readonly bindings: Bindings } | undefined
+
+  constructor(path: string) {
+    this.#path = path
+  }
+
+  async read(): Promise<Bindings> {
+    const bytes = await readFile(this.#path).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'ENOENT') throw error
+    })
+    if (!bytes) return new Map()
+    if (!this.#last?.bytes.equals(bytes)) {
+      const text = bytes.toString()
+      const { bindings } = Option.getOrThrowWith(decodeFile(text), () => refusal(this.#path, text))
+      this.#last = { bytes, bindings: new Map(bindings.map((binding) => [binding.sessionKey, binding])) }
+    }
+    return this.#last.bindings
+  }
+
+  async replace(sessionKey: string, binding: SessionBinding | undefined): Promise<void> {
+    const bindings = new Map(await this.read())
+    if (binding) bindings.set(sessionKey, binding)
+    else if (!bindings.delete(sessionKey)) return
+    const bytes = Buffer.from(`${JSON.stringify({ version: VERSION, bindings: [...bindings.values()] })}\n`)
+    await writeFileAtomic(this.#path, bytes, { mode: 0o600 })
+    this.#last = { bytes, bindings }
+  }
 }
 
 /**
@@ -52,14 +79,9 @@ export function FileSessionBindingStoreLive(
     const writing = Semaphore.makeUnsafe(1)
     const attempt = <A>(work: () => Promise<A>): Effect.Effect<A, SessionBindingStoreFailure> =>
       Effect.tryPromise({ try: work, catch: (error) => ioFailure(path, error) })
-    const read = attempt(() => readBindings(path))
-
-    const replace = (key: string, added: SessionBinding[]): Effect.Effect<void, SessionBindingStoreFailure> =>
-      attempt(async () => {
-        const others = (await readBindings(path)).filter(({ sessionKey }) => sessionKey !== key)
-        const text = JSON.stringify({ version: VERSION, bindings: [...others, ...added] })
-        await writeFileAtomic(path, `${text}\n`, { mode: 0o600 })
-      }).pipe(
+    const file = new BindingsFile(path)
+    const replace = (key: string, binding?: SessionBinding): Effect.Effect<void, SessionBindingStoreFailure> =>
+      attempt(() => file.replace(key, binding)).pipe(
         Effect.uninterruptible,
         lock,
         Effect.mapError((error) => ioFailure(path, error)),
@@ -67,10 +89,10 @@ export function FileSessionBindingStoreLive(
       )
 
     return {
-      get: (key) => Effect.map(read, (bindings) => bindings.find(({ sessionKey }) => sessionKey === key)),
-      list: () => read,
-      set: (binding) => replace(binding.sessionKey, [binding]),
-      remove: (key) => replace(key, []),
+      get: (key) => attempt(async () => (await file.read()).get(key)),
+      list: () => attempt(async () => [...(await file.read()).values()]),
+      set: (binding) => replace(binding.sessionKey, binding),
+      remove: (key) => replace(key),
     }
   })
 }

@@ -5,6 +5,7 @@ import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
 import { toolPatterns } from './rules/tool-patterns.ts'
 
 const FENCED = /^(`{3,})\w*\n([^]*?)\n?\1$/
+const ERROR_TAGS = /^<tool_use_error>([^]*)<\/tool_use_error>$/
 const EXIT_LINE = /^Exit code (\d+)\n?/
 
 const dialect: Dialect = {
@@ -12,7 +13,7 @@ const dialect: Dialect = {
   output({ done, kind }, text) {
     // Until a command has ended, its content is the model's description of it.
     if (text === undefined || (kind === 'execute' && !done)) return undefined
-    const output = FENCED.exec(text)?.[2] ?? text
+    const output = (FENCED.exec(text)?.[2] ?? text).replace(ERROR_TAGS, '$1')
     return kind === 'execute' ? output.replace(EXIT_LINE, '') : output
   },
   exitCode({ kind, failed, rawOutput }) {

@@ -1,7 +1,10 @@
+import { homedir } from 'node:os'
+import { resolve, sep } from 'node:path'
 import { at, object, string } from '../wire/json.ts'
 import type { Dialect, ReportedCall } from './dialect.ts'
-import { generic } from './generic.ts'
-import type { AcpProfile } from './profile.ts'
+import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
+import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
+import { guardsReads, plainGlobs, withContents } from './rules/globs.ts'
 
 const MODES = 'https://agentclientprotocol.com/protocol/session-modes'
 const NOTICE = /^(Info|Warning): (\S[^]*)$/
@@ -38,6 +41,28 @@ const dialect: Dialect = {
   askingOptions: { allow_all: 'off' },
 }
 
+/** It cannot be made to ask about a read, only to refuse one. The model can still ask to `cat` the file. */
+function launchOptions({ rules, cwd, env }: LaunchRequest): LaunchOptions {
+  // It would match a relative pattern in every folder.
+  const anchored = (glob: string): string =>
+    glob.startsWith('**/')
+      ? glob
+      : resolve(
+          cwd,
+          glob.replace(/^~(?=\/)/, () => env.HOME ?? homedir()),
+        ).replaceAll(sep, '/')
+  const plain = rules.filter(guardsReads).flatMap((rule) => {
+    const { globs, exact } = plainGlobs(rule.path)
+    const paths = globs.flatMap(withContents).map(anchored)
+    // A comma or a bracket would end the option's value early.
+    return exact && rule.tool === undefined && rule.command === undefined && !/[,()]/.test(paths.join(''))
+      ? [{ rule, paths }]
+      : []
+  })
+  const args = plain.flatMap(({ paths }) => paths.map((path) => `--deny-tool=read(${path})`))
+  return { ...NO_LAUNCH_OPTIONS, args, passed: plain.map(({ rule }) => rule) }
+}
+
 export const copilot: AcpProfile = {
   ...generic,
   agent: 'copilot',
@@ -46,10 +71,14 @@ export const copilot: AcpProfile = {
   args: ['--acp'],
   env: ['COPILOT_*', 'GH_TOKEN', 'GH_HOST', 'GITHUB_TOKEN'],
   verified: true,
+  warnings: [
+    'The name of its grants file is not in its help, and neither is the read(path) rule, which was seen to work.',
+  ],
   npm: { package: '@github/copilot' },
   login: { hint: 'Log in with GitHub, or set COPILOT_GITHUB_TOKEN.', command: ['copilot', 'login'] },
   askingModes: [`${MODES}#agent`, `${MODES}#plan`],
   unasked: ['reads'],
   grantFiles: ['~/.copilot/permissions-config.json'],
+  launchOptions,
   dialect,
 }

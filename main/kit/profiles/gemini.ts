@@ -13,6 +13,13 @@ const NOT_THE_USER = /^(<session_context>|\[Function Response: )/
 /** Its other form, `[current working directory …]`, names the folder of the process and not of the session. */
 const FOLDER = /^\[in (.+?)\](?: \(| \[background\]|$)/
 
+/** A fetch takes a prompt, and visits every address in it. */
+function onlyUrl(title: string): string | undefined {
+  const addresses = title.match(/\w+:\/\/\S+/g)
+  // A long prompt is cut short in the title, and may hold more.
+  return addresses?.length === 1 && !title.endsWith('..."') ? addresses[0].replace(/"$/, '') : undefined
+}
+
 const dialect: Dialect = {
   rewrite(update) {
     const text = string(at(update, 'content', 'text')) ?? ''
@@ -21,8 +28,9 @@ const dialect: Dialect = {
     return mode ? { sessionUpdate: 'current_mode_update', currentModeId: mode } : update
   },
   // There is no raw input. A command is its call's title, except in a replay, which has lost it.
-  describe: ({ id, kind, title, firstText }) => ({
-    name: /^(.+?)__/.exec(id)?.[1],
+  describe: ({ id, kind, title, firstText, meta }) => ({
+    name: string(at(meta, 'gemini-cli', 'mcp', 'tool_name')) ?? /^(.+?)__/.exec(id)?.[1],
+    url: kind === 'fetch' ? onlyUrl(title ?? '') : undefined,
     ...(kind === 'execute' && title !== 'Shell' && { command: title, cwd: FOLDER.exec(firstText ?? '')?.[1] }),
   }),
   output({ done, kind }, text) {

@@ -97,6 +97,7 @@ export class SessionOpener {
           },
         }).pipe(
           Effect.map(() => replay.end()),
+          Effect.andThen(bind(session, target.sessionKey)),
           Effect.match({ onSuccess: () => queue.end(), onFailure: (error) => queue.end(error) }),
           Effect.forkScoped,
         )

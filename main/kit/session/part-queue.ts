@@ -5,8 +5,9 @@ import type { LineReader } from '../wire/line-reader.ts'
 const BACKLOG_BYTES = 2 ** 20
 /** A cancel may come from that very reader, so the turn's end must be able to get past more. */
 const CANCELLING_BACKLOG_BYTES = 32 * 2 ** 20
+const BURST_MS = 2
 
-/** Carries parts from the agent's pipe to a stream, a chunk for each read, and holds the pipe while the stream lags. */
+/** Carries parts from the agent's pipe to a stream, and holds the pipe while the stream lags. */
 export class PartQueue<Part, Failure> {
   readonly #reader: LineReader
   #parts: Part[] = []
@@ -15,6 +16,7 @@ export class PartQueue<Part, Failure> {
   #end: Failure | Cause.Done | undefined
   #wake: (() => void) | undefined
   #onTaken: (() => void)[] = []
+  #takenAt = 0
   #abandoned = false
 
   constructor(reader: LineReader) {
@@ -76,15 +78,17 @@ export class PartQueue<Part, Failure> {
     const parts = this.#parts
     this.#parts = []
     this.#bytes = 0
+    this.#takenAt = performance.now()
     this.#reader.release(this)
     for (const listener of this.#onTaken.splice(0)) setImmediate(listener)
     return parts
   }
 
-  /** Not at once, so that all the lines of one read make one chunk. */
+  /** Never at once, so that the lines of one read make one chunk. In a burst, so do those of several. */
   #wakeSoon(): void {
     if (!this.#wake) return
-    queueMicrotask(this.#wake)
+    if (performance.now() - this.#takenAt < BURST_MS) setTimeout(this.#wake, BURST_MS)
+    else queueMicrotask(this.#wake)
     this.#wake = undefined
   }
 }

@@ -85,7 +85,7 @@ export interface AcpConnection {
     target: LoadSessionTarget,
     options?: LoadSessionOptions,
   ): Effect.Effect<AcpSessionHandle, LoadSessionError>
-  /** Streams a stored session's history, each turn from `prompt` to `finish`, and leaves the session closed. */
+  /** Streams a stored session's history, each turn from `prompt` to `finish`, and leaves the session closed but bound. */
   replaySession(target: LoadSessionTarget, options?: SessionOptions): Stream.Stream<AgentPart, LoadSessionError>
   /** The agent's stored sessions, fetched a page at a time. */
   listSessions(filter?: { readonly cwd?: string }): Stream.Stream<AgentSessionInfo, RequestError | Unsupported>

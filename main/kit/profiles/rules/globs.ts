@@ -26,6 +26,9 @@ export function plainGlobs(glob: string): { readonly globs: string[]; readonly e
   return { globs: [...new Set(globs)], exact: globs.every((one, index) => one === expanded[index]) }
 }
 
+/** A path with no wildcard may name a folder, and a rule about a folder holds for all that is in it. */
+export const withContents = (glob: string): string[] => (glob.includes('*') ? [glob] : [glob, `${glob}/**`])
+
 /** A wildcard for any text, such as a path or a command line, that holds the last name in a plain glob. */
 export function mentioning(glob: string): string {
   const name = glob.split('/').findLast((step) => !/^([*?]*|~)$/.test(step)) ?? ''

@@ -1,5 +1,5 @@
 import type { Rule } from '../../../../common/rules.ts'
-import { guardsReads, mentioning, plainGlobs } from './globs.ts'
+import { guardsReads, mentioning, plainGlobs, withContents } from './globs.ts'
 
 export interface ToolPatterns {
   readonly permissions: { readonly ask: string[]; readonly deny: string[] }
@@ -9,9 +9,6 @@ export interface ToolPatterns {
 /** In these patterns one slash starts at the project, and two at the root. */
 const anchored = (glob: string): string =>
   glob.startsWith('/') ? `/${glob}` : glob.startsWith('~/') ? glob : `./${glob}`
-
-/** A rule about a folder holds for all that is in it. */
-const withContents = (glob: string): string[] => (glob.includes('*') ? [glob] : [glob, `${glob}/**`])
 
 function patternsOf(rule: Rule): Partial<ToolPatterns['permissions']> | undefined {
   if (rule.command !== undefined) {
