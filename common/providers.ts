@@ -1,4 +1,4 @@
-import type { ModelSettings, Provider } from './settings.ts'
+import type { ModelSettings, Provider, Settings } from './settings.ts'
 
 interface ProviderFacts {
   readonly name: string
@@ -47,12 +47,20 @@ export const providers: Readonly<Record<Provider, ProviderFacts>> = {
 
 export const openRouter = { baseUrl: 'https://openrouter.ai/api/v1', keyVariable: 'OPENROUTER_API_KEY' } as const
 
-/** Every standard variable that holds the key of a model. */
-export const standardKeyVariables: readonly string[] = [
-  ...Object.values(providers).flatMap((provider) => provider.keyVariables),
-  openRouter.keyVariable,
-  'ANTHROPIC_AUTH_TOKEN',
-]
+const VENDORS = [
+  'AI_GATEWAY|ANTHROPIC|AUGMENT|AZURE_OPENAI|BAILIAN|CEREBRAS|CLAUDE|CLINE|CODEBUDDY|CODEX|COHERE|COPILOT|CURSOR',
+  'DASHSCOPE|DEEPINFRA|DEEPSEEK|FACTORY|FIREWORKS|GEMINI|GOOGLE_GENERATIVE_AI|GROK|GROQ|JUNIE|KIMI|KIRO|LITELLM|MINIMAX',
+  'MISTRAL|MOONSHOT|OLLAMA|OPENAI|OPENCODE|OPENROUTER|PERPLEXITY|QODER|QWEN|SAMBANOVA|TOGETHER|XAI|ZAI|ZHIPU',
+].join('|')
+
+const VENDOR_KEY = new RegExp(
+  `^((${VENDORS})_(\\w+_)?(KEY|TOKEN)|CO_API_KEY|GOOGLE_API_KEY|AZURE_API_KEY|AWS_BEARER_TOKEN_BEDROCK)$`,
+  'i',
+)
+
+/** Whether a variable holds a key for a model: a vendor's usual one, or one that a model in the settings names. */
+export const isModelKey = (name: string, settings: Pick<Settings, 'models'>): boolean =>
+  VENDOR_KEY.test(name) || Object.values(settings.models ?? {}).some((model) => model.apiKeyEnv === name)
 
 export const isLoopback = (url: string): boolean =>
   /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$)/i.test(url)

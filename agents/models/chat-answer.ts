@@ -42,7 +42,7 @@ export class ChatAnswer {
 
   *read({ choices, usage }: Partial<ChatCompletionChunk>): Generator<ModelStreamEvent> {
     if (usage) {
-      const { prompt_tokens: inputTokens = 0, completion_tokens: outputTokens = 0 }: Partial<typeof usage> = usage
+      const [inputTokens, outputTokens] = [usage.prompt_tokens ?? 0, usage.completion_tokens ?? 0]
       const cacheReadInputTokens = usage.prompt_tokens_details?.cached_tokens ?? 0
       this.#usage = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens, cacheReadInputTokens }
     }
@@ -62,7 +62,14 @@ export class ChatAnswer {
 
   /** Calls come last and whole, because the pieces of several can arrive in any order. */
   *end(): Generator<ModelStreamEvent> {
-    if (!this.#finishReason) throw new Error('the connection ended in the middle of the answer')
+    if (!this.#finishReason) {
+      const hasBegun = this.#openBlock !== undefined || this.#calls.length > 0
+      throw new Error(
+        hasBegun
+          ? 'the connection ended in the middle of the answer'
+          : 'the server sent no answer. Its address usually ends in /v1.',
+      )
+    }
     yield* this.#close()
     const stopped = { length: 'maxTokens', content_filter: 'contentFiltered' }[this.#finishReason]
     for (const { id, name, input } of stopped ? [] : this.#calls) {

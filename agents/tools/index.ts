@@ -13,6 +13,7 @@ import { SeenFiles } from './seen-files.ts'
 import { writeFile } from './write-file.ts'
 
 export type { Workplace } from './define.ts'
+export { cutLongResult } from './long-results.ts'
 export { projectInstructions } from './project-instructions.ts'
 
 const tools = [readFile, writeFile, edit, bash, glob, grep, fetchUrl, plan, gitDiff]

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs'
-import { readdir, readFile, realpath, stat } from 'node:fs/promises'
+import { readdir, realpath, stat } from 'node:fs/promises'
 import { basename, dirname, join, relative, sep } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
 import picomatch from 'picomatch'
 import { withSlashes, type Workplace } from './define.ts'
+import { readStart } from './files.ts'
 
 interface IgnoreFile {
   readonly folder: string
@@ -20,7 +21,10 @@ export function foldersDownTo(folder: string, top = folder): string[] {
 }
 
 async function readIgnoreFile(folder: string, name = '.gitignore'): Promise<IgnoreFile[]> {
-  const text = await readFile(join(folder, name), 'utf8').catch(() => '')
+  const text = await readStart(join(folder, name)).then(
+    ({ bytes }) => bytes.toString(),
+    () => '',
+  )
   return text ? [{ folder, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) }] : []
 }
 

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs'
 import http from 'node:http'
 import { join } from 'node:path'
 import { configureLogging } from '@strands-agents/sdk'
-import { standardKeyVariables } from '../../common/providers.ts'
+import { isModelKey } from '../../common/providers.ts'
 import type { WorkerConfig } from '../../common/worker-config.ts'
 import { type AgentFactory, FileSessionStore, type Mode, type SessionConfig } from '../bridge/index.ts'
 import { createWorkplace } from '../tools/index.ts'
@@ -13,20 +13,18 @@ import { definitionOf } from './definitions.ts'
 const ask: Mode = { id: 'ask', name: 'Ask', description: 'Asks about every tool call.' }
 const plan: Mode = { id: 'plan', name: 'Plan', description: 'Reads and searches, and changes nothing.', readOnly: true }
 
-/** This process's environment without the keys of models, under whatever name they go. */
-function commandEnvironment({ models }: WorkerConfig): NodeJS.ProcessEnv {
-  const all = Object.values(models)
-  const signsWithAws = all.some(({ provider, apiKey }) => provider === 'bedrock' && !apiKey)
-  const names = new Set([
-    ...standardKeyVariables,
-    ...all.map(({ apiKeyEnv }) => apiKeyEnv),
-    ...(signsWithAws ? AWS_CREDENTIALS : []),
-  ])
-  const keys = new Set(all.map(({ apiKey }) => apiKey))
-  return Object.fromEntries(Object.entries(process.env).filter(([name, value]) => !names.has(name) && !keys.has(value)))
-}
+const AWS_CREDENTIALS = /^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)$/
 
-const AWS_CREDENTIALS = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN']
+/** This process's environment without the keys of models, under whatever name they go. */
+function commandEnvironment(config: WorkerConfig): NodeJS.ProcessEnv {
+  const models = Object.values(config.models)
+  const signsWithAws = models.some(({ provider, apiKey }) => provider === 'bedrock' && !apiKey)
+  const isKey = ([name, value]: [string, string | undefined]): boolean =>
+    isModelKey(name, config) ||
+    models.some(({ apiKey }) => apiKey === value) ||
+    (signsWithAws && AWS_CREDENTIALS.test(name))
+  return Object.fromEntries(Object.entries(process.env).filter((variable) => !isKey(variable)))
+}
 
 /** Node's `fetch` ignores the proxy variables unless it is told. A model on this machine is never behind the proxy. */
 function honourProxyVariables(): void {

@@ -8,6 +8,8 @@ const { String, NonEmptyString, optional } = Schema
 export interface ModelInfo {
   readonly name: string
   readonly settings: ModelSettings
+  /** The address in use, when settings or the environment name one. */
+  readonly endpoint?: string
   /** A standard key in the environment offers this model. Settings do not have it. */
   readonly fromEnvironment: boolean
   /** Where its key comes from. The key itself never reaches the window. */

@@ -72,15 +72,17 @@ export const ModelsHandlers = ModelsContract.toLayer(
       'models.list': Effect.fnUntraced(function* () {
         const { settings } = yield* file.current
         const [env, stored] = [yield* terminal.withKeys(), yield* secrets.stored]
+        const resolved = resolveModels(settings, env, stored)
         const models = availableModels(settings, env).map(([name, model]): ModelInfo => ({
           name,
           settings: { ...model, ...(model.baseUrl && { baseUrl: secrets.redactor.text(model.baseUrl) }) },
+          endpoint: secrets.redactor.text(resolved.models[name]?.baseUrl ?? '') || undefined,
           fromEnvironment: !Object.hasOwn(settings.models ?? {}, name),
           ...keyOf(name, model, env, stored),
         }))
         return {
           models,
-          defaultModel: resolveModels(settings, env, {}).defaultModel,
+          defaultModel: resolved.defaultModel,
           hasKeychain: yield* secrets.durable,
         }
       }),

@@ -23,6 +23,8 @@ const NOT_BLANK = { required: true, pattern: '.*\\S.*' }
 const ADDRESS = { type: 'url', pattern: 'https?://.+', title: 'An http or https address', mono: true }
 const COUNT = { type: 'number', min: 1, placeholder: 'Automatic' }
 
+const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' })
+
 function KeyNote({ preset, list }: Pick<ModelDialogProps, 'preset' | 'list'>): ReactNode {
   return (
     <>
@@ -156,7 +158,7 @@ export function ModelDialog({ preset, saved, list, onSaved, onClose }: ModelDial
       )}
       <details className={styles.more} onInvalid={({ currentTarget }) => (currentTarget.open = true)}>
         <summary>More</summary>
-        <div>
+        <div className={styles.stack}>
           {!asksAddress && address}
           {isLocalPreset && key}
           <TextField
@@ -173,8 +175,12 @@ export function ModelDialog({ preset, saved, list, onSaved, onClose }: ModelDial
           </div>
         </div>
       </details>
-      <TrialResult trial={trial} />
-      {error && <Banner tone="danger">{error}</Banner>}
+      {(error || (trial && trial.state !== 'running')) && (
+        <div ref={reveal} className={styles.stack}>
+          <TrialResult trial={trial} />
+          {error && <Banner tone="danger">{error}</Banner>}
+        </div>
+      )}
     </Dialog>
   )
 }

@@ -14,9 +14,9 @@ interface ModelRowProps {
   readonly onChange: () => void
 }
 
-function describe({ settings, key, keyVariable }: ModelInfo): string {
+function describe({ settings, endpoint, key, keyVariable }: ModelInfo): string {
   const preset = presetOf(settings)
-  const place = settings.baseUrl && settings.baseUrl !== preset.settings.baseUrl ? settings.baseUrl : preset.title
+  const place = endpoint && endpoint !== preset.settings.baseUrl ? endpoint : preset.title
   const keys = { stored: 'Key stored', variable: `Key from ${keyVariable}`, missing: undefined, none: undefined }
   return [settings.model, place, keys[key]].filter(Boolean).join(' · ')
 }

@@ -14,7 +14,11 @@ async function openModels(app: App) {
   await app.page.goto(`${app.server!.url}#/settings/models`)
 }
 
-test('with no model, the coder leads to the Models page, where a key is tested, stored and used', async ({ app, page, weft }) => {
+test('with no model, the coder leads to the Models page, where a key is tested, stored and used', async ({
+  app,
+  page,
+  weft,
+}) => {
   const { stdout, stderr } = await weft.cli(['run', '--agent', 'coder', '--json', 'LAB:hello'])
   expect(stderr).toContain('Settings → Models')
   const { id } = JSON.parse(stdout.split('\n')[0]!)
@@ -44,9 +48,15 @@ test('with no model, the coder leads to the Models page, where a key is tested, 
   expect(files.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(KEY))).toEqual([])
 })
 
-test('models from the environment and from settings are tested, edited, made default and removed', async ({ app, page, weft }) => {
+test('models from the environment and from settings are tested, edited, made default and removed', async ({
+  app,
+  page,
+  weft,
+}) => {
   Object.assign(weft.env, { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: mock.url })
-  weft.writeSettings(`{ "models": { "local": {\n// my note\n"provider": "openai-compatible", "model": "old", "baseUrl": "${mock.url}/v1" } } }`)
+  weft.writeSettings(
+    `{ "models": { "local": {\n// my note\n"provider": "openai-compatible", "model": "old", "baseUrl": "${mock.url}/v1" } } }`,
+  )
   const settings = () => readFileSync(join(weft.data, 'settings.json'), 'utf8')
   const choose = async (name: string, item: string) => {
     await app.button(`Actions for ${name}`).click()

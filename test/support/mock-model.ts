@@ -90,7 +90,8 @@ export async function startMock({ dir, scripts = {}, aside = titleFor, port = 0 
     const { headers, method, url = '' } = incoming
     const path = url.split('?')[0]!
     if (/count[_-]?tokens/i.test(path)) return sendJson(response, 200, { input_tokens: 100, totalTokens: 100 })
-    if (path === '/v1/models') return sendJson(response, 200, { object: 'list', data: [{ id: 'mock', object: 'model' }] })
+    if (path === '/v1/models')
+      return sendJson(response, 200, { object: 'list', data: [{ id: 'mock', object: 'model' }] })
     const api = (Object.keys(formats) as Api[]).find((name) => formats[name].path.test(path))
     if (!api || method !== 'POST') {
       strays.push(`${method} ${url}`)

@@ -62,3 +62,13 @@ test('no tool of Strands has installed signal handlers that would exit the worke
   await (await setUp()).start()
   expect([...process.listeners('SIGTERM'), ...process.listeners('SIGINT')].join()).not.toContain('process.exit(0)')
 })
+
+test("the coder uses an MCP server's tool through the gate, and a huge result is cut", async () => {
+  const { start, project } = await setUp()
+  const client = await start()
+  const args = [join(import.meta.dirname, '../../fixtures/bridge/mcp-server.ts')]
+  await client.open(project, [{ name: 'issues', command: process.execPath, args, env: [] }])
+
+  expect((await client.use('list_issues', {})).result).toContain('[Cut: 560000 more characters')
+  expect(client.asked).toMatchObject([{ toolCall: { name: 'list_issues', kind: 'other' } }])
+})

@@ -45,7 +45,7 @@ export async function setUp(files: Record<string, string | Buffer> = {}, options
     model,
     write,
     /** In this process, with a session open. */
-    async start(config: Partial<WorkerConfig> = {}, request?: Partial<InitializeRequest>) {
+    start: async (config: Partial<WorkerConfig> = {}, request?: Partial<InitializeRequest>) => {
       const sessions = new SessionRegistry()
       onTestFinished(() => sessions.closeAll())
       const client = await connectTo(createAgentApp({ ...sessionConfig({ ...base, ...config }), sessions }), request)
