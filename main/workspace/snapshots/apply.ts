@@ -111,7 +111,7 @@ export const rollBack = Effect.fnUntraced(function* (place: Store) {
     yield* onDisk(async () => {
       for (const { path } of edits) {
         const partial = join(root, dirname(path), PARTIAL)
-        if (!statOf(partial)) continue
+        if (statOf(partial)?.isDirectory() !== false) continue
         await fs.unlink(partial)
         await pruneParents(root, path)
       }

@@ -1,0 +1,178 @@
+import { spawnSync } from 'node:child_process'
+import { chmodSync, existsSync, mkdirSync, renameSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { keep, planRewind, Worktrees } from '../../../main/workspace/index.ts'
+import { Bench, lines, type Session } from './open-workspace.ts'
+
+describe('keeping a run', () => {
+  test("applies exactly its changes, merged with the user's, and leaves the index alone", async () => {
+    await using bench = new Bench({
+      'both.txt': lines(20),
+      'moved.txt': lines(30),
+      'gone.txt': 'x',
+      'mine.txt': 'start',
+    })
+    const { project } = bench
+    project.write({ 'mine.txt': 'staged', 'untracked.txt': 'mine' })
+    project.git('add', 'mine.txt')
+    chmodSync(project.path('both.txt'), 0o600)
+    const session = await bench.worktree()
+    await bench.turn(session, () => {
+      session.files.write({
+        'both.txt': lines(20, { 2: 'agent' }),
+        'gone.txt': null,
+        'nouveau fichier é.bin': Buffer.from([0, 200]),
+      })
+      renameSync(session.files.path('moved.txt'), session.files.path('renamed.txt'))
+    })
+    const check = await bench.run(
+      Worktrees.use((worktrees) => worktrees.check(session, 'echo checked | tee report.txt; exit 2')),
+    )
+    expect(check).toMatchObject({ output: 'checked\n', exitCode: 2 })
+    project.write({
+      'both.txt': lines(20, { 19: 'user' }),
+      'moved.txt': lines(30, { 5: 'user' }),
+      'untracked.txt': 'mine, later',
+    })
+    const before = project.files()
+
+    const result = await bench.run(keep(session))
+    expect(result).toMatchObject({ conflicts: [], notes: [] })
+    const kept = {
+      'both.txt': lines(20, { 2: 'agent', 19: 'user' }),
+      'renamed.txt': lines(30, { 5: 'user' }),
+      'mine.txt': 'staged',
+      'untracked.txt': 'mine, later',
+      'nouveau fichier é.bin': '\0\xc8',
+    }
+    expect(project.files()).toEqual(kept)
+    expect(statSync(project.path('both.txt')).mode & 0o777).toBe(0o600)
+    expect(project.git('diff', '--cached', '--name-only')).toBe('mine.txt')
+    expect(existsSync(session.cwd)).toBe(false)
+
+    await bench.rewind(session, result.undo!)
+    expect(project.files()).toEqual(before)
+    await bench.run(keep(session))
+    expect(project.files()).toEqual(kept)
+  })
+
+  test('a second time applies only what is new', async () => {
+    await using bench = new Bench({ 'a.txt': 'start', 'b.txt': 'start' })
+    const session = await bench.worktree()
+    await bench.turn(session, { 'a.txt': 'first', 'b.txt': 'first' })
+    await bench.run(keep(session))
+    bench.project.write({ 'b.txt': 'polished by the user' })
+    await bench.turn(session, { 'a.txt': 'second' })
+    await bench.run(keep(session))
+    expect(bench.project.files()).toEqual({ 'a.txt': 'second', 'b.txt': 'polished by the user' })
+  })
+
+  test('shows every conflict and applies nothing', async () => {
+    const binary = (byte: number) => Buffer.from([0, byte])
+    await using bench = new Bench({
+      'text.txt': lines(3),
+      'image.png': binary(1),
+      'dropped.txt': 'a',
+      'edited.txt': 'b',
+      'clean.txt': 'c',
+    })
+    const { project } = bench
+    const session = await bench.worktree()
+    await bench.turn(session, {
+      'text.txt': lines(3, { 2: 'agent' }),
+      'image.png': binary(2),
+      'dropped.txt': 'agent',
+      'edited.txt': null,
+      'clean.txt': 'agent',
+      'new.txt': 'agent\n',
+      'local.txt': 'agent',
+      'place/file.txt': 'agent',
+    })
+    project.write({
+      'text.txt': lines(3, { 2: 'user' }),
+      'image.png': binary(3),
+      'dropped.txt': null,
+      'edited.txt': 'user',
+      'new.txt': 'user\n',
+      '.gitignore': 'local.txt\n',
+      'local.txt': 'user',
+      place: 'user',
+    })
+    const before = project.files()
+
+    const { conflicts } = await bench.run(keep(session))
+    expect(conflicts.map(({ path }) => path).sort()).toEqual([
+      'dropped.txt',
+      'edited.txt',
+      'image.png',
+      'local.txt',
+      'new.txt',
+      'place/file.txt',
+      'text.txt',
+    ])
+    expect(conflicts.find(({ path }) => path === 'text.txt')?.excerpt).toBe(
+      '<<<<<<< your folder\nuser\n=======\nagent\n>>>>>>> the session',
+    )
+    expect(project.files()).toEqual(before)
+    expect(session.files.read('clean.txt')).toBe('agent')
+  })
+
+  test('says where the secret files that it does not apply are', async () => {
+    await using bench = new Bench({ 'a.txt': 'a' })
+    const session = await bench.worktree()
+    await bench.turn(session, { 'a.txt': 'b', '.env': 'A=1' })
+    expect((await bench.run(keep(session))).notes).toEqual([
+      expect.stringContaining(`find .env in ${session.cwd}.leftovers`),
+    ])
+    expect(existsSync(`${session.cwd}.leftovers/.env`)).toBe(true)
+  })
+
+  test('takes back what it wrote when a later file cannot be written', async () => {
+    await using bench = new Bench({ 'a.txt': 'start', 'z/locked.txt': 'start' })
+    const session = await bench.worktree()
+    await bench.turn(session, { 'a.txt': 'agent', 'z/locked.txt': 'agent' })
+    // Unlike a read-only folder, this stops the superuser too.
+    mkdirSync(bench.project.path('z/.weft-partial'))
+    await expect(bench.run(keep(session))).rejects.toThrow('No file was changed')
+    expect(bench.project.files()).toEqual({ 'a.txt': 'start', 'z/locked.txt': 'start' })
+  })
+})
+
+describe('a kill halfway', () => {
+  const all = (content: string) => ({ 'a.txt': content, 'b.txt': content, 'c.txt': content, 'd.txt': content })
+  function killDuring({ weft }: Bench, session: Session, request?: object) {
+    const args = [join(import.meta.dirname, 'killed-process.ts'), JSON.stringify({ data: weft.data, session, request })]
+    expect(spawnSync(process.execPath, args, { encoding: 'utf8' })).toMatchObject({ signal: 'SIGKILL' })
+  }
+
+  test('through a keep is undone at the next start, sparing a file that the user has edited since', async () => {
+    await using bench = new Bench({ ...all('start'), 'gone.txt': 'start' })
+    const { project } = bench
+    const session = await bench.worktree()
+    await bench.turn(session, { ...all('agent'), 'gone.txt': null })
+    killDuring(bench, session)
+    expect(project.files()).toMatchObject({ 'a.txt': 'agent', 'd.txt': 'start' })
+    project.write({ 'b.txt': 'user' })
+
+    await bench.restart()
+    expect(project.files()).toEqual({ ...all('start'), 'b.txt': 'user', 'gone.txt': 'start' })
+    project.write({ 'b.txt': 'start' })
+    await bench.run(keep(session))
+    expect(project.files()).toEqual(all('agent'))
+  })
+
+  test('through a rewind is undone by a Weft that is still running, before it does anything else', async () => {
+    await using bench = new Bench(all('start'))
+    const session = await bench.session()
+    const { checkpoint } = await bench.turn(session, all('agent'))
+    const plan = await bench.run(planRewind(session, checkpoint))
+    killDuring(bench, session, { checkpoint, seen: plan.from, paths: Object.keys(all('')) })
+    expect(bench.project.files()).toMatchObject({ 'a.txt': 'start', 'd.txt': 'agent' })
+
+    await bench.run(planRewind(session, checkpoint))
+    expect(bench.project.files()).toEqual(all('agent'))
+    await bench.rewind(session, checkpoint)
+    expect(bench.project.files()).toEqual(all('start'))
+  })
+})

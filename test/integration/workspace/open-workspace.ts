@@ -1,0 +1,114 @@
+import { Effect, Layer, ManagedRuntime } from 'effect'
+import type { SessionRecord } from '../../../common/sessions.ts'
+import { pathsOf } from '../../../common/workspace.ts'
+import { TerminalEnvironment } from '../../../main/agents/environment/index.ts'
+import { HistoryLayer, SessionStore } from '../../../main/history/index.ts'
+import { SettingsLayer } from '../../../main/settings/index.ts'
+import { DataFolder } from '../../../main/storage/data-folder.ts'
+import { Database } from '../../../main/storage/database.ts'
+import * as workspace from '../../../main/workspace/index.ts'
+import { type Files, Repository } from '../../support/repository.ts'
+import { Weft } from '../../support/weft.ts'
+import { newRecord } from '../history/store.ts'
+
+export const servicesOn = (data: string) =>
+  ManagedRuntime.make(
+    workspace.WorkspaceLayer.pipe(
+      Layer.provideMerge(HistoryLayer),
+      Layer.provideMerge(Database.layer),
+      Layer.provideMerge(TerminalEnvironment.layer),
+      Layer.provideMerge(SettingsLayer),
+      Layer.provideMerge(DataFolder.layer(data)),
+    ),
+  )
+
+export type Session = SessionRecord & { files: Repository }
+
+/** The workspace services on a scratch data folder, beside a repository. A test plays the agent by changing files. */
+export class Bench {
+  readonly weft = new Weft()
+  readonly project: Repository
+  #runtime = servicesOn(this.weft.data)
+  #items = 0
+
+  constructor(files?: Files) {
+    for (const name of Object.keys(process.env)) if (name !== 'TMPDIR') delete process.env[name]
+    Object.assign(process.env, this.weft.env)
+    this.project = Repository.create(this.weft.project, files)
+  }
+
+  run: ReturnType<typeof servicesOn>['runPromise'] = (effect) => this.#runtime.runPromise(effect)
+
+  async restart() {
+    await this.#runtime.dispose()
+    this.#runtime = servicesOn(this.weft.data)
+    await this.run(Effect.void)
+  }
+
+  async session(fields: Partial<SessionRecord> = {}): Promise<Session> {
+    const cwd = fields.cwd ?? this.project.root
+    const record = newRecord({ cwd, project: cwd, ...fields })
+    await this.run(SessionStore.use((store) => store.create(record)))
+    return { ...record, files: new Repository(record.cwd) }
+  }
+
+  async worktree(request: Partial<Parameters<typeof workspace.createWorktree>[0]> = {}) {
+    return this.sessionIn(
+      await this.run(workspace.createWorktree({ project: this.project.root, branch: 'weft/run', ...request })),
+    )
+  }
+
+  async sessionIn(worktree: workspace.Worktree) {
+    const { root, branch, project } = worktree
+    const session = await this.session({ cwd: workspace.folderIn(worktree), project, worktree: { root, branch } })
+    await this.run(workspace.joinWorktree(root, session.id))
+    return session
+  }
+
+  ready(session: Session) {
+    return this.run(workspace.Workspace.use((service) => service.ready(session)))
+  }
+
+  async turn(session: Session, work: Files | (() => unknown)) {
+    const service = await this.run(workspace.Workspace)
+    await this.run(service.beforeTurn(session, { item: (this.#items += 10), text: 'Do it' }))
+    if (typeof work === 'function') await work()
+    else session.files.write(work)
+    const changes = await this.run(service.afterTurn(session))
+    const checkpoint = await this.run(workspace.checkpointAt(session, this.#items)).catch(() => undefined)
+    return { ...changes, item: this.#items, checkpoint: checkpoint?.id as number }
+  }
+
+  /** Rewinds all that the plan shows. */
+  async rewind(session: Session, checkpoint: number) {
+    const plan = await this.run(workspace.planRewind(session, checkpoint))
+    const { undo } = await this.run(
+      workspace.rewind(session, { checkpoint, seen: plan.from, paths: plan.files.flatMap(pathsOf) }),
+    )
+    return undo
+  }
+
+  discard(session: Session) {
+    return this.run(workspace.Worktrees.use((worktrees) => worktrees.close(session.worktree!.root, 'discarded')))
+  }
+
+  async delete(session: Session) {
+    await this.run(workspace.Workspace.use((service) => service.forget(session)))
+    await this.run(SessionStore.use((store) => store.delete(session.id)))
+    await this.restart()
+  }
+
+  async [Symbol.asyncDispose]() {
+    await this.#runtime.dispose()
+    await this.weft.dispose()
+  }
+}
+
+export const lines = (count: number, changed: Record<number, string> = {}) =>
+  Array.from({ length: count }, (_, index) => `${changed[index + 1] ?? `line ${index + 1}`}\n`).join('')
+
+export const summary = (files: readonly { path: string; status: string; from?: string }[]) =>
+  files.map(({ path, status, from }) => `${status} ${from ? `${from} > ` : ''}${path}`).sort()
+
+export const authors = (files: readonly { path: string; author: string }[]) =>
+  Object.fromEntries(files.map(({ path, author }) => [path, author]))
