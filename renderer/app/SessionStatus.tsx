@@ -1,12 +1,11 @@
 import { CircleAlert, Hand } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { SessionSummary } from '../../common/sessions.ts'
-import { Spinner } from '../ui/index.ts'
 import styles from './SessionStatus.module.css'
 
 const statuses = {
   waiting: { label: 'Waiting for you', tone: 'warning', mark: <Hand size={13} /> },
-  working: { label: 'Working', tone: 'accent', mark: <Spinner size={12} /> },
+  working: { label: 'Working', tone: 'accent', mark: <span className={styles.half} /> },
   failed: { label: 'Failed', tone: 'danger', mark: <CircleAlert size={13} /> },
   interrupted: { label: 'Interrupted', tone: 'neutral', mark: <CircleAlert size={13} /> },
   unread: { label: 'Finished, unread', tone: 'accent', mark: <span className={styles.dot} /> },

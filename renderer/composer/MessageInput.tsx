@@ -1,14 +1,16 @@
-import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
 import type { SlashCommand } from '../../common/transcript/index.ts'
-import { setDraft, setPane, useDraftValue, usePane } from '../app/index.ts'
+import { setDraft, useDraftValue } from '../app/index.ts'
 import { isComposing, OptionList, useOptions } from '../ui/index.ts'
 import styles from './Composer.module.css'
 import { attachFiles } from './sending.ts'
 import { triggerAt } from './trigger.ts'
 import { useRecall } from './use-recall.ts'
+import { useRequestedFocus } from './use-requested-focus.ts'
 import { useSuggestions } from './use-suggestions.tsx'
 
+const sizesItself = CSS.supports('field-sizing', 'content')
 /** More than fills the box at its full height. */
 const mirroredLength = 4000
 
@@ -29,18 +31,12 @@ export function MessageInput({ sessionId, placeholder, commands, onType, onSend 
   const suggestions = useOptions(useSuggestions(sessionId, trigger, commands, complete), trigger?.query ?? '')
   const recall = useRecall(sessionId)
 
-  const wantsFocus = usePane(sessionId, 'wantsFocus')
-  useEffect(() => {
-    if (!wantsFocus) return
-    // After the frame, because a dialog that has just closed hands the focus back to whatever opened it.
-    const take = (): void => input.current?.focus({ preventScroll: true })
-    take()
-    const frame = requestAnimationFrame(() => {
-      if (!document.activeElement?.closest('[role=dialog], [role=alertdialog], [role=menu], [role=tabpanel]')) take()
-      setPane(sessionId, { wantsFocus: false })
-    })
-    return () => cancelAnimationFrame(frame)
-  }, [sessionId, wantsFocus])
+  useRequestedFocus(sessionId, input)
+
+  // Not React's `value`, which rewrites the element's children on every key.
+  useLayoutEffect(() => {
+    if (input.current && input.current.value !== text) input.current.value = text
+  }, [text])
 
   function complete(word: string): void {
     if (!trigger || !typed) return
@@ -75,12 +71,11 @@ export function MessageInput({ sessionId, placeholder, commands, onType, onSend 
   return (
     <>
       <OptionList floating label="Suggestions" state={suggestions} className={styles.suggestions} />
-      <div className={styles.grower} data-text={text.slice(0, mirroredLength)}>
+      <div className={styles.grower} data-text={sizesItself ? undefined : text.slice(0, mirroredLength)}>
         <textarea
           ref={input}
           aria-label="Message"
           rows={1}
-          value={text}
           placeholder={placeholder}
           onChange={({ target }) => {
             setDraft(sessionId, { text: target.value })

@@ -36,7 +36,7 @@ export function AgentChoice({ agents, value, onChange }: AgentChoiceProps): Reac
           <span>
             <span className="truncate">{name}</span>
             <span className="truncate" data-tone={needs[status] && 'warning'}>
-              {needs[status] ?? description ?? 'Added in your settings'}
+              {needs[status] ?? description ?? 'On this computer'}
             </span>
           </span>
         </label>

@@ -51,7 +51,10 @@ const SessionRow = memo(function SessionRow({ session, current }: { session: Ses
         }
       >
         <AgentMark agent={session.agent} />
-        <span className="truncate">{sessionTitle(session)}</span>
+        <span className="truncate">
+          {session.group && <span aria-hidden>{agentName}: </span>}
+          {sessionTitle(session)}
+        </span>
         <span className="visually-hidden">, {agentName}</span>
         {session.worktree && <GitBranch size={12} />}
         <SessionStatus session={session} />

@@ -69,7 +69,7 @@ export function SessionTab({ api }: IDockviewPanelHeaderProps): ReactNode {
       onAuxClick={(event) => event.button === 1 && close(event)}
     >
       <AgentMark agent={session?.agent ?? ''} />
-      <span className="truncate">{title}</span>
+      <span className="truncate">{session?.group ? `${agentName}: ${title}` : title}</span>
       {requests > 0 ? <Badge tone="warning">{requests}</Badge> : session && <SessionStatus session={session} />}
       {/* A tab may not hold a button. From the keyboard, Delete closes it. */}
       <span

@@ -100,10 +100,20 @@ interface BannerProps extends Partial<Omit<Titled, 'description'>> {
   readonly className?: string
 }
 
+/** A dialog's body may be scrolled away from the place where its error appears. */
+function revealInDialog(banner: HTMLElement | null): void {
+  if (banner?.closest('[data-modal]')) banner.scrollIntoView({ block: 'nearest' })
+}
+
 export function Banner({ tone = 'neutral', icon, title, actions, className, children }: BannerProps): ReactNode {
   const Icon = icon ?? toneIcons[tone]
   return (
-    <div className={cx(styles.banner, className)} data-tone={tone} role={tone === 'danger' ? 'alert' : 'status'}>
+    <div
+      ref={tone === 'danger' ? revealInDialog : undefined}
+      className={cx(styles.banner, className)}
+      data-tone={tone}
+      role={tone === 'danger' ? 'alert' : 'status'}
+    >
       <Icon size={15} className={styles.bannerIcon} />
       <div className={styles.bannerText}>
         {title && <p className={styles.rowTitle}>{title}</p>}

@@ -59,7 +59,7 @@ export function Welcome(): ReactNode {
                 key={id}
                 icon={<AgentMark agent={id} size={28} />}
                 title={`Start with ${name}`}
-                note={description ?? 'Added in your settings.'}
+                note={description ?? 'On this computer.'}
                 run={() => openNewSession({ agent: id })}
               />
             ))}
