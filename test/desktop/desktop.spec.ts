@@ -36,6 +36,13 @@ async function launch(weft: Weft) {
   return { electron, page, app: new App(page, weft) }
 }
 
+/** Runs a script in the page from main. The driver's own handle does not survive a crash or a refused navigation. */
+const inPage = (electron: ElectronApplication, code: string) =>
+  electron.evaluate(
+    ({ BrowserWindow }, code) => BrowserWindow.getAllWindows()[0].webContents.executeJavaScript(code),
+    code,
+  )
+
 /** Answers each native message box with this button, and gives the messages shown so far. */
 const answerBoxes = (electron: ElectronApplication, response: number) =>
   electron.evaluateHandle(({ dialog }, response) => {
@@ -68,18 +75,19 @@ test('a tour turn runs over the port, and quitting leaves no process', async ({ 
 })
 
 test('the window never navigates, and only web and mail links open outside', async ({ weft }) => {
-  const { electron, page } = await launch(weft)
+  const { electron, app } = await launch(weft)
   const opened = await electron.evaluateHandle(({ shell }) => {
     const urls: string[] = []
     shell.openExternal = async (url) => void urls.push(url)
     return urls
   })
-  await page.evaluate(() => {
-    location.href = 'http://127.0.0.1:1/'
-    for (const url of ['ssh://127.0.0.1', 'https://127.0.0.1:1/docs']) window.open(url)
-  })
+  await expect(app.button('New session').first()).toBeVisible()
+  await inPage(
+    electron,
+    `location.href = 'http://127.0.0.1:1/'; open('ssh://127.0.0.1'); open('https://127.0.0.1:1/docs')`,
+  )
   await expect.poll(() => opened.jsonValue()).toEqual(['https://127.0.0.1:1/docs'])
-  expect(await page.evaluate(() => location.origin)).toBe('weft://app')
+  expect(await inPage(electron, 'location.origin')).toBe('weft://app')
   expect(electron.windows()).toHaveLength(1)
   await electron.close()
 })
@@ -96,11 +104,7 @@ test('a running turn outlives a crash of the page, and quitting during it warns'
     webContents.forcefullyCrashRenderer()
     return new Promise<void>((resolve) => webContents.once('did-finish-load', resolve))
   })
-  // The driver's handle on the page died with it.
-  const shownText = () =>
-    electron.evaluate(({ BrowserWindow }) =>
-      BrowserWindow.getAllWindows()[0].webContents.executeJavaScript('document.body.innerText'),
-    )
+  const shownText = () => inPage(electron, 'document.body.innerText')
   await expect.poll(shownText).toContain('Still here')
 
   const boxes = await answerBoxes(electron, 0)

@@ -15,9 +15,9 @@ type Request = Effect.Success<ReturnType<typeof readRunArguments>>
 const sessionsFor = Effect.fnUntraced(function* ({ session, agents, cwd, preset, worktree, prompt }: Request) {
   const store = yield* SessionStore
   if (session !== undefined) return [yield* preset ? store.update(session, { preset }) : store.get(session)]
-  const [agent = ''] = agents
-  if (agents.length === 1 && !worktree) return [yield* (yield* Sessions).create({ agent, cwd, preset })]
-  const runs = agents.map((id) => ({ agent: id }))
+  const [agent = '', ...others] = agents
+  if (others.length === 0 && !worktree) return [yield* (yield* Sessions).create({ agent, cwd, preset })]
+  const runs = [{ agent }, ...others.map((id) => ({ agent: id }))] as const
   const { sessions, notes } = yield* createRuns({
     folder: cwd,
     runs,
