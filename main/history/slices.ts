@@ -3,6 +3,9 @@ import { Effect } from 'effect'
 /** Lets timers and I/O run between the slices of long synchronous work. */
 export const breathe: Effect.Effect<void> = Effect.callback((resume) => void setImmediate(resume, Effect.void))
 
+/** The same between transactions, with a pause in which another process can get the write lock. */
+export const shareLock: Effect.Effect<void> = Effect.sleep(2)
+
 const SLICE_MS = 8
 
 /** Repeats `step` while it has more to do and the slice lasts. Tells whether there is more. */

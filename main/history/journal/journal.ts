@@ -9,7 +9,7 @@ import {
   type TranscriptPage,
 } from '../../../common/transcript/index.ts'
 import { Database, type Sql } from '../../storage/database.ts'
-import { breathe } from '../slices.ts'
+import { breathe, shareLock } from '../slices.ts'
 import { type Head, headOf } from './head.ts'
 import { entriesAfter, type PageRequest, readOutput, readPage, readPlan } from './read.ts'
 import { appendBatch, batchesOf } from './write.ts'
@@ -48,7 +48,7 @@ const make = Effect.gen(function* () {
     position: (sessionId) => read(sessionId, (_, { seq, itemCount }) => ({ seq, itemCount })),
     append: Effect.fnUntraced(function* (sessionId, appended) {
       for (const batch of batchesOf(appended)) {
-        if (batch.entries[0] !== appended[0]) yield* breathe
+        if (batch.entries[0] !== appended[0]) yield* shareLock
         yield* database.transaction((sql) => appendBatch(sql, sessionId, batch), journalTopic(sessionId))
       }
     }),

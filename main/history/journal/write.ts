@@ -10,8 +10,11 @@ const SLICE_SIZE = 192 * 1024
 const ENTRY_OVERHEAD = 96
 const LEAD_LENGTH = 200
 
-const sizeOf = (part: Part): number =>
-  ENTRY_OVERHEAD + (part.type !== 'tool-output-partial' && 'delta' in part ? part.delta : JSON.stringify(part)).length
+function sizeOf(part: Part): number {
+  const text = 'output' in part ? part.output : 'delta' in part ? part.delta : undefined
+  const hasMore = text === undefined || ('content' in part && part.content !== undefined)
+  return ENTRY_OVERHEAD + (hasMore ? JSON.stringify(part) : text).length
+}
 
 export interface Batch {
   readonly entries: readonly Entry[]

@@ -2,6 +2,7 @@ import type { HistoryFilter } from '../../../common/history.ts'
 import type { Sql } from '../../storage/database.ts'
 import { filterParams, SESSION_FILTER } from '../sessions/listing.ts'
 import type { QueryWord } from './query.ts'
+import { isRebuilding } from './search-index.ts'
 
 const MOST_COMPLETIONS = 16
 const BATCH = { lazy: 512, eager: 32_768, filtered: 512 }
@@ -62,6 +63,8 @@ export class Candidates {
       return
     }
     if (within) [this.#from, this.#before] = [within.at(-1) ?? 0, (within[0] ?? 0) + 1]
+    // An unfinished index would miss matches. Reading every run is slower, but right.
+    if (isRebuilding(sql)) return
     for (const { word, isPrefix } of words) {
       const spelled = isPrefix ? completions(sql, word) : []
       if (spelled) this.#conditions.push(`("${[...new Set([word, ...spelled])].join('" OR "')}")`)

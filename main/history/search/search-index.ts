@@ -2,7 +2,7 @@ import { Effect } from 'effect'
 import { type Entry, foldAll } from '../../../common/transcript/index.ts'
 import type { Database, Sql } from '../../storage/database.ts'
 import { decodeRun, type Run, RUN_COLUMNS, type RunRow } from '../journal/run-format.ts'
-import { breathe, withinSlice } from '../slices.ts'
+import { shareLock, withinSlice } from '../slices.ts'
 import { itemText } from './item-text.ts'
 import { indexWords } from './words.ts'
 
@@ -34,12 +34,14 @@ export function removeFromIndex(sql: Sql, id: number, run: Run): void {
 }
 
 /** Replaces the index, whatever its state, with an empty one, and puts every run in the backlog. */
-function resetIndex(sql: Sql): void {
+export function resetIndex(sql: Sql): void {
   const definition = sql.get<{ sql: string }>(`SELECT sql FROM sqlite_schema WHERE name = 'search'`)?.sql
   sql.exec(`DROP TABLE search; ${definition};
     INSERT INTO search (search, rank) VALUES ('secure-delete', 1);
     REPLACE INTO search_backlog SELECT id FROM runs`)
 }
+
+export const isRebuilding = (sql: Sql): boolean => sql.get('SELECT 1 FROM search_backlog') !== undefined
 
 function indexNext(sql: Sql): boolean {
   const row = sql.get<RunRow>(`SELECT ${RUN_COLUMNS} FROM runs WHERE id = (SELECT min(id) FROM search_backlog)`)
@@ -51,8 +53,8 @@ function indexNext(sql: Sql): boolean {
 
 /** Indexes the backlog a slice at a time. Any process may go on where another stopped. */
 export const indexBacklog = Effect.fnUntraced(function* (database: Database['Service']) {
-  if (!(yield* database.read((sql) => sql.get('SELECT 1 FROM search_backlog')))) return
-  while (yield* database.transaction((sql) => withinSlice(() => indexNext(sql)))) yield* breathe
+  if (!(yield* database.read(isRebuilding))) return
+  while (yield* database.transaction((sql) => withinSlice(() => indexNext(sql)))) yield* shareLock
 })
 
 export const reindex = Effect.fnUntraced(function* (database: Database['Service']) {

@@ -4,7 +4,7 @@ import { isAlive } from '../../storage/process-identity.ts'
 import { journalTopic } from '../journal/journal.ts'
 import { seal } from '../journal/write.ts'
 import { indexBacklog } from '../search/search-index.ts'
-import { breathe } from '../slices.ts'
+import { shareLock } from '../slices.ts'
 import { erase, scrub } from './erase.ts'
 import { dropLease, foreignLeases, type Lease, leaseOf, takeLease } from './lease-rows.ts'
 import { SESSIONS_TOPIC } from './session-rows.ts'
@@ -47,7 +47,7 @@ export const Recovery = Layer.effectDiscard(
       for (const { session } of tails)
         yield* Effect.andThen(
           database.transaction((sql) => seal(sql, session)),
-          breathe,
+          shareLock,
         )
       yield* scrub(database, 'thorough')
     })

@@ -1,4 +1,4 @@
-import { Context, Effect, Layer, type Scope, Stream } from 'effect'
+import { Context, Effect, Fiber, Layer, type Scope, Stream } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import { Database, type Sql } from '../../storage/database.ts'
@@ -54,6 +54,7 @@ function changeReader(first: (sql: Sql) => readonly SessionRecord[]): (sql: Sql)
 
 const make = Effect.gen(function* () {
   const database = yield* Database
+  const scope = yield* Effect.scope
   const write = <A>(id: string, body: (sql: Sql) => A): Result<A> =>
     database.transaction(body, SESSIONS_TOPIC, journalTopic(id))
   const follow = (first: (sql: Sql) => readonly SessionRecord[]): Stream.Stream<SessionChanges, WeftError> =>
@@ -99,13 +100,16 @@ const make = Effect.gen(function* () {
         () => write(id, (sql) => dropLease(sql, id)).pipe(Effect.catch((error) => Effect.logWarning(error.message))),
       ),
     leasedElsewhere: database.read((sql) => new Map(foreignLeases(sql).map(({ sessionId, pid }) => [sessionId, pid]))),
-    delete: Effect.fnUntraced(function* (id) {
-      yield* write(id, (sql) => {
+    delete: (id) =>
+      write(id, (sql) => {
         takeLease(sql, getSession(sql, id).id)
         setHidden(sql, id, true)
-      })
-      yield* erase(database, id)
-    }, Effect.uninterruptible),
+      }).pipe(
+        Effect.andThen(erase(database, id)),
+        // It goes on if the caller leaves. If Weft quits, the next start finishes it.
+        Effect.forkIn(scope),
+        Effect.flatMap(Fiber.join),
+      ),
   })
 })
 

@@ -31,7 +31,7 @@ async function folderWithSession() {
 test('deleting a session leaves none of its text in any file, and all of the others', async () => {
   await using scratch = scratchHistory()
   const { run, add, append, sessions, search } = await scratch.open()
-  const markers = Array.from({ length: 30 }, (_, n) => `secret${n}of${(n * 7919) % 1000}x`)
+  const markers = Array.from({ length: 30 }, (_, n) => `secret${n}of${1000 + n}x`)
   const ids: string[] = []
   for (const marker of markers) ids.push(await add([], { title: marker }))
   // Out of order in time, so that SQLite moves rows between pages.
@@ -45,9 +45,20 @@ test('deleting a session leaves none of its text in any file, and all of the oth
   for (const [n, marker] of markers.slice(0, -1).entries()) {
     await run(sessions.delete(ids[n]))
     const bytes = bytesIn(scratch.folder)
-    expect([bytes.includes(marker), bytes.includes(markers[n + 1])]).toEqual([false, true])
+    // The index stores only what a word does not share with the one before it.
+    expect([bytes.includes(marker.slice(7)), bytes.includes(markers[n + 1])]).toEqual([false, true])
   }
   expect(await search('secret')).toHaveLength(20)
+})
+
+test('deleting most of the history rebuilds the index without its words', async () => {
+  await using scratch = scratchHistory()
+  const { run, add, sessions, search } = await scratch.open()
+  await add(turn('other', 'Quokka'))
+  const id = await add(turn('Zyzzyva', 'filler '.repeat(100_000)))
+  await run(sessions.delete(id))
+  expect(bytesIn(scratch.folder)).not.toMatch(/yzzyva|iller/)
+  expect(await search('quokka')).toHaveLength(1)
 })
 
 test('a large file is rewritten by another process, which gives way to a write', async () => {

@@ -3,7 +3,7 @@ import fc from 'fast-check'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { find } from '../../../main/history/search/find.ts'
 import { parseQuery } from '../../../main/history/search/query.ts'
-import { reindex } from '../../../main/history/search/search-index.ts'
+import { reindex, resetIndex } from '../../../main/history/search/search-index.ts'
 import { answer, command, finish, prompt, turn } from './parts.ts'
 import { type OpenHistory, scratchHistory } from './store.ts'
 
@@ -130,6 +130,8 @@ test('a damaged index is reported, and is rebuilt from the journal', async () =>
 
   const { run, database, search } = await scratch.open()
   await expect(search('needle')).rejects.toThrow('weft history reindex')
+  await run(database.transaction(resetIndex))
+  expect(await search('needle'), 'while it is being rebuilt').toHaveLength(1)
   await run(reindex(database))
   expect(await search('needle')).toHaveLength(1)
 })
