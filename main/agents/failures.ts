@@ -20,6 +20,9 @@ export function missingProgram({ id, name, profile, configured }: AgentDefinitio
   })
 }
 
+export const incompleteEntry = ({ id }: AgentDefinition): WeftError =>
+  new WeftError({ message: `The agent "${id}" needs a "command" or a "systemPrompt" in the settings.`, fix: 'agents' })
+
 export const loginAdvice = ({ id, profile }: AgentDefinition): string =>
   `Log in from Settings > Agents, or with "weft agents login ${id}". ${profile.login?.hint ?? ''}`.trim()
 

@@ -1,11 +1,19 @@
-import { Effect, Queue, Stream } from 'effect'
+import { Effect, Queue, Semaphore, Stream } from 'effect'
 import { AgentsContract } from '../../common/contract/agents.ts'
 import { SessionStore } from '../history/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { Connector } from './connector.ts'
 import { TerminalEnvironment } from './environment/index.ts'
 import { Launcher, processFolder } from './launcher.ts'
-import { checkAgent, installAgent, logIn, onPseudoTerminal, runCommand, uninstallAgent } from './setup/index.ts'
+import {
+  checkAgent,
+  CHECKS_AT_ONCE,
+  installAgent,
+  logIn,
+  onPseudoTerminal,
+  runCommand,
+  uninstallAgent,
+} from './setup/index.ts'
 import { Statuses } from './statuses.ts'
 
 /** What `work` reports while it runs. The stream ends, or fails, with it. */
@@ -23,11 +31,12 @@ export const AgentsHandlers = AgentsContract.toLayer(
     const terminal = yield* TerminalEnvironment
     const sessions = yield* SessionStore
     const { redactor } = yield* Secrets
+    const checks = yield* Semaphore.make(CHECKS_AT_ONCE)
     const keyboards = new Map<string, (text: string) => void>()
 
     return {
       'agents.list': () => statuses.changes,
-      'agents.check': ({ agent }) => checkAgent(agent),
+      'agents.check': ({ agent }) => checks.withPermits(1)(checkAgent(agent)),
       'agents.rescan': () => Effect.andThen(terminal.reload, statuses.refresh),
       'agents.install': ({ agent }) => reports((report: (message: string) => void) => installAgent(agent, report)),
       'agents.uninstall': ({ agent }) => uninstallAgent(agent),

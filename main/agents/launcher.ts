@@ -5,14 +5,14 @@ import { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import type { WorkerConfig } from '../../common/worker-config.ts'
 import { agentEnv, type SessionOptions } from '../kit/index.ts'
-import { workerConfig } from '../models/index.ts'
+import { isStrandsAgent, workerConfig } from '../models/index.ts'
 import { Approvals } from '../policy/index.ts'
 import { Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { Installation } from '../storage/installation.ts'
 import { type AgentDefinition, findAgent, runsInWorker } from './catalogue.ts'
 import { TerminalEnvironment, type Variables, withoutModelKeys } from './environment/index.ts'
-import { missingProgram } from './failures.ts'
+import { explainFailure, incompleteEntry, type KitError, missingProgram } from './failures.ts'
 import { mcpServersFor } from './mcp-servers.ts'
 import { expandVariables, programOf } from './program.ts'
 
@@ -32,7 +32,11 @@ export interface ProcessPlan {
 export interface Launch {
   readonly agent: AgentDefinition
   readonly process: ProcessPlan
+  /** The part of its environment that comes from the settings and the rules, and not from the terminal. */
+  readonly chosenEnv: Variables
   readonly session: Pick<SessionOptions, 'mcpServers' | 'systemPrompt' | 'meta'>
+  /** Puts a failure of this agent into words for the user, with keys blanked. */
+  readonly explain: (error: KitError | WeftError) => WeftError
 }
 
 /**
@@ -52,6 +56,7 @@ const make = Effect.gen(function* () {
   )(yield* Effect.context<Secrets | SettingsFile | DataFolder>())
   const terminal = yield* TerminalEnvironment
   const approvals = yield* Approvals
+  const { redactor } = yield* Secrets
   const { worker } = yield* Installation
 
   /** For work outside any session. A known agent gets an empty folder, so that no project's hooks run. */
@@ -69,29 +74,36 @@ const make = Effect.gen(function* () {
     const { rules, hiddenPaths } = yield* approvals.restrictions({ ...place, agent: id })
     const cwd = processFolder(agent, place)
     const added = expandVariables(configured.env, variables)
-    const env = { ...withoutModelKeys(variables, settings), ...agentEnv(profile, variables), ...added }
+    const inherited = { ...withoutModelKeys(variables, settings), ...agentEnv(profile, variables) }
     const mcpServers = mcpServersFor(settings, id, variables, place.cwd)
 
-    if (runsInWorker(agent)) {
-      const weft = yield* Effect.provideContext(workerConfig(id, { ...variables, ...added }, hiddenPaths), forWorker)
-      const plan = { command: process.execPath, args: [worker], cwd, env: { ...env, ELECTRON_RUN_AS_NODE: '1' } }
-      return { agent, process: { ...plan, meta: { weft } }, session: { mcpServers } } satisfies Launch
+    const explain: Launch['explain'] = (error) => {
+      const { message, detail, fix } = explainFailure(agent, error)
+      return new WeftError(redactor.data({ message, detail, fix }))
+    }
+    const launch = (plan: Omit<ProcessPlan, 'cwd'>, session: Launch['session']): Launch => {
+      const chosenEnv = { ...added, ...plan.env }
+      const process = { ...plan, cwd, env: { ...inherited, ...chosenEnv } }
+      return { agent, process, chosenEnv, session: { ...session, mcpServers }, explain }
     }
 
+    if (runsInWorker(agent)) {
+      if (!isStrandsAgent(id, settings)) return yield* incompleteEntry(agent)
+      const weft = yield* Effect.provideContext(workerConfig(id, { ...variables, ...added }, hiddenPaths), forWorker)
+      return launch(
+        { command: process.execPath, args: [worker], env: { ELECTRON_RUN_AS_NODE: '1' }, meta: { weft } },
+        {},
+      )
+    }
+
+    const env = { ...inherited, ...added }
     const { path, args } = programOf(agent, data, env, cwd)
     if (!path) return undefined
     const options = profile.launchOptions({ rules, cwd: place.cwd, env, dir: data.path('agents', '.launch') })
-    return {
-      agent,
-      process: {
-        command: path,
-        args: [...args, ...options.args],
-        cwd,
-        env: { ...env, ...options.env },
-        files: options.files,
-      },
-      session: { mcpServers, systemPrompt: configured.systemPrompt, meta: options.sessionMeta },
-    } satisfies Launch
+    return launch(
+      { command: path, args: [...args, ...options.args], env: options.env, files: options.files },
+      { systemPrompt: configured.systemPrompt, meta: options.sessionMeta },
+    )
   })
 
   const find = (id: string): Effect.Effect<AgentDefinition, WeftError> =>

@@ -3,7 +3,7 @@ import type { WeftError } from '../../common/errors.ts'
 import type { SessionRecord, SessionState } from '../../common/sessions.ts'
 import type { AcpConnection, AcpSessionHandle, SessionOptions } from '../kit/index.ts'
 import { projectSettings, SettingsFile } from '../settings/index.ts'
-import { explainFailure, type KitError } from './failures.ts'
+import type { KitError } from './failures.ts'
 import { type Launch, Launcher } from './launcher.ts'
 import { Pool } from './pool.ts'
 import type { PooledProcess } from './pooled-process.ts'
@@ -35,6 +35,8 @@ interface Attached {
 }
 
 const CANNOT_LOAD = new Set(['SessionNotBound', 'Unsupported', 'AcpRequestFailed', 'AcpTimeout'])
+
+const chosenPartOf = ({ process, chosenEnv, session }: Launch): unknown => [{ ...process, env: chosenEnv }, session]
 
 /** Loads the bound session or begins a new one, and replaces the process where a new one may do better. */
 const attach = Effect.fnUntraced(function* (
@@ -84,7 +86,7 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
   const { agent } = launch
 
   const explain = Effect.fnUntraced(function* (error: KitError | WeftError) {
-    const explained = explainFailure(agent, error)
+    const explained = launch.explain(error)
     if (error._tag === 'AuthRequired')
       yield* statuses.note(agent, { status: 'needs-login', problem: explained.message, authMethods: error.authMethods })
     return explained
@@ -95,7 +97,7 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
   const { process, connection, handle, contextLost } = yield* attach(launch, record.id, options, true).pipe(
     Effect.catch((error) => Effect.flatMap(explain(error), Effect.fail)),
   )
-  if (statuses.statusOf(agent.id) !== 'ready') yield* statuses.note(agent, undefined)
+  if ((statuses.statusOf(agent.id) ?? 'ready') !== 'ready') yield* statuses.note(agent, undefined)
 
   yield* Effect.addFinalizer(() => {
     process.closedSessions.add(record.id)
@@ -104,9 +106,11 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
 
   const stale = Effect.gen(function* () {
     process.postponeIdle()
+    if (!(yield* process.usable) || (yield* handle.snapshot).state === 'closed') return true
     const now = yield* launcher.plan(record.agent, record)
-    const same = Equal.equals([now.process, now.session], [launch.process, launch.session])
-    return !same || !(yield* process.usable) || (yield* handle.snapshot).state === 'closed'
+    if (!Equal.equals(chosenPartOf(now), chosenPartOf(launch))) return true
+    // Some shells export something new each time that they start. That is no reason to end a dev server.
+    return !Equal.equals(now.process.env, launch.process.env) && (yield* process.dispensable)
   })
 
   return {
@@ -120,6 +124,7 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
     explain: (error) =>
       Effect.suspend(() => {
         if (error._tag === 'AuthRequired') process.retire()
+        // Empty work has the process look at whether a cancel has left it unsettled.
         return Effect.andThen(process.work(Effect.void), explain(error))
       }),
   } satisfies OpenSession

@@ -4,7 +4,7 @@ import type { Launch } from './launcher.ts'
 import { type IdleLimits, PooledProcess } from './pooled-process.ts'
 
 export const PoolLimits = Context.Reference<IdleLimits>('weft/PoolLimits', {
-  defaultValue: () => ({ idleMs: 10 * 60_000, lingerMs: 30_000 }),
+  defaultValue: () => ({ idleMs: 10 * 60_000, lingerMs: 5000 }),
 })
 
 const make = Effect.gen(function* () {

@@ -52,6 +52,15 @@ export class PooledProcess {
     return Effect.map(this.#connectionState, (state) => state === 'open' && this.#state === 'current')
   }
 
+  /** Whether stopping it would lose nothing: no command that still runs, and no session that cannot be loaded again. */
+  get dispensable(): Effect.Effect<boolean, KitError | WeftError> {
+    return Effect.flatMap(this.connection, ({ features, commandsRunning }) =>
+      this.#users > 0 && !features.loadSession && !features.resumeSession
+        ? Effect.succeed(false)
+        : Effect.map(commandsRunning, (running) => !running),
+    )
+  }
+
   /** Keeps the process until the scope closes. Without `linger`, the last user to leave waits until it has gone. */
   hold(linger: boolean): Effect.Effect<void, never, Scope.Scope> {
     const leave = Effect.suspend(() => {
@@ -114,14 +123,11 @@ export class PooledProcess {
   }
 
   #stopWhenIdle(): Effect.Effect<void, unknown> {
-    return Effect.gen({ self: this }, function* () {
-      const { features, commandsRunning } = yield* this.connection
-      // Stopping an agent that cannot load its sessions would lose their context.
-      if (this.#users > 0 && !features.loadSession && !features.resumeSession) return
-      do yield* Effect.sleep(this.#users > 0 ? this.#limits.idleMs : this.#limits.lingerMs)
-      while (yield* commandsRunning)
-      this.#beginStop()
-    })
+    const wait = Effect.sleep(this.#users > 0 ? this.#limits.idleMs : this.#limits.lingerMs)
+    return Effect.andThen(wait, this.dispensable).pipe(
+      Effect.repeat({ until: (dispensable) => dispensable }),
+      Effect.map(() => void this.#beginStop()),
+    )
   }
 
   #beginStop(): Fiber.Fiber<void> {

@@ -7,7 +7,7 @@ import { Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { type AgentDefinition, catalogue, runsInWorker } from './catalogue.ts'
 import { TerminalEnvironment, type Variables } from './environment/index.ts'
-import { missingProgram } from './failures.ts'
+import { incompleteEntry, missingProgram } from './failures.ts'
 import { commandLine, expandVariables, programOf } from './program.ts'
 
 /** What was seen when the agent last ran. */
@@ -18,8 +18,7 @@ export interface Sighting extends Pick<AgentInfo, 'status' | 'problem' | 'detail
 type Facts = Partial<AgentInfo> & Pick<AgentInfo, 'status'>
 
 function workerFacts(agent: AgentDefinition, settings: Settings, keys: Variables): Facts {
-  if (!isStrandsAgent(agent.id, settings))
-    return { status: 'failed', problem: 'Its entry in the settings needs a "command" or a "systemPrompt".' }
+  if (!isStrandsAgent(agent.id, settings)) return { status: 'failed', problem: incompleteEntry(agent).message }
   if (agent.id === 'tour') return { status: 'ready' }
   const env = { ...keys, ...expandVariables(agent.configured.env, keys) }
   const models = availableModels(settings, env).map(([name]) => name)

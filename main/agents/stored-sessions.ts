@@ -7,7 +7,6 @@ import { type AgentSessionInfo, SessionBindingStore } from '../kit/index.ts'
 import { workerStore } from '../models/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { runsInWorker } from './catalogue.ts'
-import { explainFailure } from './failures.ts'
 import { type Launch, Launcher } from './launcher.ts'
 import { Pool } from './pool.ts'
 
@@ -33,7 +32,7 @@ export const listSessions = Effect.fnUntraced(function* (agent: string, filter?:
     const sessions = (yield* borrow(launch)).listSessions(filter)
     return Stream.map(sessions, (session): ListedSession => ({ ...session, boundTo: bound.get(session.sessionId) }))
   })
-  return Stream.mapError(Stream.unwrap(listing), (error) => explainFailure(launch.agent, error))
+  return Stream.mapError(Stream.unwrap(listing), launch.explain)
 }, Stream.unwrap)
 
 export const replaySession = Effect.fnUntraced(function* (
@@ -45,7 +44,7 @@ export const replaySession = Effect.fnUntraced(function* (
   const replay = Effect.map(borrow(launch), (connection) =>
     Stream.onEnd(connection.replaySession({ sessionId }, { cwd }), bind),
   )
-  return Stream.mapError(Stream.unwrap(replay), (error) => explainFailure(launch.agent, error))
+  return Stream.mapError(Stream.unwrap(replay), launch.explain)
 }, Stream.unwrap)
 
 /** Drops a session's binding, and the agent's own copy where that can be done. */

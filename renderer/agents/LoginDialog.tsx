@@ -1,4 +1,4 @@
-import { lazy, type ReactNode, Suspense, useEffect, useState } from 'react'
+import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from 'react'
 import type { AgentInfo, LoginMethod } from '../../common/agents.ts'
 import type { WeftError } from '../../common/errors.ts'
 import { subscribe } from '../connection/index.ts'
@@ -9,7 +9,7 @@ import { Problem } from './Problem.tsx'
 const LoginTerminal = lazy(() => import('./LoginTerminal.tsx'))
 
 const SIZE = { columns: 96, rows: 20 }
-const KEPT_OUTPUT = 200_000
+const LATEST_OUTPUT = 20_000
 
 // oxlint-disable-next-line no-control-regex -- an address ends where a terminal's escape sequence begins
 const ADDRESS = /https?:\/\/[^\s"'<>\x00-\x1f]+(?=[\s"'<>\x00-\x1f])/g
@@ -39,7 +39,7 @@ function Attempt({ agent: { id, name }, method, onDone }: AttemptProps): ReactNo
   )
 
   const address = output
-    .slice(-KEPT_OUTPUT)
+    .slice(-LATEST_OUTPUT)
     .match(ADDRESS)
     ?.findLast((found) => URL.canParse(found))
   return (
@@ -51,7 +51,7 @@ function Attempt({ agent: { id, name }, method, onDone }: AttemptProps): ReactNo
       ) : (
         output && (
           <pre className={styles.output} tabIndex={0}>
-            {output.slice(-KEPT_OUTPUT)}
+            {output.slice(-LATEST_OUTPUT)}
           </pre>
         )
       )}
@@ -82,11 +82,13 @@ export function LoginDialog({
   readonly onClose: () => void
 }): ReactNode {
   const [method, setMethod] = useState<LoginMethod>()
+  const first = useRef<HTMLButtonElement>(null)
   return (
     <Dialog
       title={`Log in to ${agent.name}`}
       description={method?.name ?? 'The agent keeps the login itself. Weft stores nothing of it.'}
       size={method?.terminal ? 'large' : 'medium'}
+      initialFocus={first}
       onClose={onClose}
       footer={
         <>
@@ -99,13 +101,18 @@ export function LoginDialog({
         <Attempt agent={agent} method={method} onDone={onClose} />
       ) : (
         <Card>
-          {agent.logins.map((offered) => (
+          {agent.logins.map((offered, index) => (
             <Row
               key={offered.id}
               title={offered.name}
               description={offered.description}
               actions={
-                <Button size="small" aria-label={`Continue with ${offered.name}`} onClick={() => setMethod(offered)}>
+                <Button
+                  ref={index === 0 ? first : undefined}
+                  size="small"
+                  aria-label={`Continue with ${offered.name}`}
+                  onClick={() => setMethod(offered)}
+                >
                   Continue
                 </Button>
               }

@@ -43,7 +43,13 @@ export function Choices({ label, options, value, onChange }: ChoicesProps): Reac
 }
 
 /** The error stands beside the buttons, where it is seen however the form is scrolled. */
-export const SaveFooter = ({ error, onCancel }: { readonly error?: string; readonly onCancel: () => void }): ReactNode => (
+export const SaveFooter = ({
+  error,
+  onCancel,
+}: {
+  readonly error?: string
+  readonly onCancel: () => void
+}): ReactNode => (
   <>
     {error && (
       <p role="alert" className={styles.error}>

@@ -9,7 +9,10 @@ import { type App, expect, test } from '../support/window.ts'
 const row = (page: Page, name: string) => page.getByRole('group', { name, exact: true })
 const shot = async (page: Page, name: string) => {
   if (!process.env.SHOTS) return
-  for (const [colorScheme, width, height] of [['dark', 900, 600], ['light', 1920, 1080]] as const) {
+  for (const [colorScheme, width, height] of [
+    ['dark', 900, 600],
+    ['light', 1920, 1080],
+  ] as const) {
     await page.emulateMedia({ colorScheme })
     await page.setViewportSize({ width, height })
     await page.waitForTimeout(300)
@@ -23,7 +26,11 @@ async function openAgentsPage(app: App) {
   await app.page.evaluate(() => (location.hash = '#/settings/agents'))
 }
 
-test('an agent is installed with progress, and logged in through a terminal in the window', async ({ app, page, weft }) => {
+test('an agent is installed with progress, and logged in through a terminal in the window', async ({
+  app,
+  page,
+  weft,
+}) => {
   const login = join(weft.home, 'login')
   const ask = `printf 'Visit http://127.0.0.1:1/device and paste the code: '; [ -t 0 ] && read code && echo $code > ${login}`
   const authMethods = [{ id: 'code', name: 'A code', _meta: { 'terminal-auth': { command: 'sh', args: ['-c', ask] } } }]
@@ -31,7 +38,9 @@ test('an agent is installed with progress, and logged in through a terminal in t
   using registry = await serveAgentPackage(weft, 'claude', { loginFile: login, answers })
   const download = Promise.withResolvers<void>()
   registry.state.hold = download.promise
-  weft.writeSettings({ agents: { broken: scriptedAgent({ atStart: [{ stderr: 'unknown flag --acp\n' }, { exit: 2 }] }) } })
+  weft.writeSettings({
+    agents: { broken: scriptedAgent({ atStart: [{ stderr: 'unknown flag --acp\n' }, { exit: 2 }] }) },
+  })
 
   await openAgentsPage(app)
   await expect(row(page, 'broken')).toContainText('unknown flag --acp')
@@ -46,7 +55,10 @@ test('an agent is installed with progress, and logged in through a terminal in t
   await app.button('Log in to Claude').click()
   await shot(page, 'methods')
   await app.button('Continue with A code').click()
-  await expect(page.getByRole('link', { name: 'Open 127.0.0.1:1' })).toHaveAttribute('href', 'http://127.0.0.1:1/device')
+  await expect(page.getByRole('link', { name: 'Open 127.0.0.1:1' })).toHaveAttribute(
+    'href',
+    'http://127.0.0.1:1/device',
+  )
   await expect(page.getByRole('textbox', { name: 'Terminal input' })).toBeFocused()
   await app.expectAccessible()
   await shot(page, 'terminal')
@@ -55,7 +67,11 @@ test('an agent is installed with progress, and logged in through a terminal in t
   expect(readFileSync(login, 'utf8')).toBe('abc-123\n')
 })
 
-test('a command and an MCP server added on the page reach a session, and the inspector hides their secrets', async ({ app, page, weft }) => {
+test('a command and an MCP server added on the page reach a session, and the inspector hides their secrets', async ({
+  app,
+  page,
+  weft,
+}) => {
   const { command, args } = scriptedAgent()
   const field = (name: string) => page.getByRole('dialog').getByRole('textbox', { name, exact: true })
   weft.writeSettings('{\n  // Keep me.\n}')
@@ -99,9 +115,15 @@ test('a command and an MCP server added on the page reach a session, and the ins
   await shot(page, 'inspector')
 })
 
-test('the draft outlives a needed login, and an exit in mid-turn keeps the answer and the context', async ({ app, page, weft }) => {
+test('the draft outlives a needed login, and an exit in mid-turn keeps the answer and the context', async ({
+  app,
+  page,
+  weft,
+}) => {
   const loginFile = join(weft.home, 'login')
-  weft.writeSettings({ agents: { mine: scriptedAgent({ store: join(weft.home, 'store'), loginFile, staleLogin: true }) } })
+  weft.writeSettings({
+    agents: { mine: scriptedAgent({ store: join(weft.home, 'store'), loginFile, staleLogin: true }) },
+  })
   const prompt = `Go\n${script({ say: 'Half an {n}swer' }, { stderr: 'out of {memory}\n' }, { exit: 7 })}`
   await app.open()
   await app.newSession('mine', weft.project)
@@ -123,7 +145,11 @@ test('the draft outlives a needed login, and an exit in mid-turn keeps the answe
   await expect.poll(() => descendantsOf(app.server!.child.pid!)).toEqual([])
 })
 
-test('an agent that floods, ignores Stop and overruns the line limit disturbs no other', async ({ app, page, weft }) => {
+test('an agent that floods, ignores Stop and overruns the line limit disturbs no other', async ({
+  app,
+  page,
+  weft,
+}) => {
   weft.writeSettings({ agents: { loud: scriptedAgent(), calm: scriptedAgent() } })
   await app.open()
   await app.newSession('loud', weft.project)

@@ -13,7 +13,12 @@ import type { Weft } from './weft.ts'
 export async function serveAgentPackage(weft: Weft, agent: string, flags: Flags = {}) {
   const { command, npm } = profiles.find((profile) => profile.agent === agent)!
   const { command: node, args } = scriptedAgent(flags)
-  const manifest = { name: npm!.package, version: '1.0.0', bin: { [command]: 'agent.sh' }, scripts: { postinstall: 'touch ~/script-ran' } }
+  const manifest = {
+    name: npm!.package,
+    version: '1.0.0',
+    bin: { [command]: 'agent.sh' },
+    scripts: { postinstall: 'touch ~/script-ran' },
+  }
   const folder = join(weft.scratch, 'package')
   mkdirSync(folder)
   writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest))

@@ -7,6 +7,9 @@ import { explainFailure, type KitError, loginAdvice } from '../failures.ts'
 import { Launcher } from '../launcher.ts'
 import { type Sighting, Statuses } from '../statuses.ts'
 
+/** An agent takes up to 500 MB as it starts. */
+export const CHECKS_AT_ONCE = 3
+
 function sightingOf(agent: AgentDefinition, probe: AgentProbe): Sighting {
   const { status, message, stderr, agentInfo, account, authMethods } = probe
   const problem = status === 'needs-login' ? loginAdvice(agent) : message

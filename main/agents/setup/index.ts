@@ -1,4 +1,4 @@
-export { checkAgent } from './check.ts'
+export { checkAgent, CHECKS_AT_ONCE } from './check.ts'
 export { installAgent, uninstallAgent } from './install.ts'
 export { logIn, type LoginHost } from './login.ts'
 export { onPseudoTerminal } from './pseudo-terminal.ts'

@@ -1,9 +1,7 @@
-import { delimiter, dirname } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
-import { type AuthMethodInfo, probeConnection, type QuestionCallback } from '../../kit/index.ts'
+import { probeConnection, type QuestionCallback } from '../../kit/index.ts'
 import { Connector } from '../connector.ts'
-import { explainFailure } from '../failures.ts'
 import { Launcher, type ProcessPlan } from '../launcher.ts'
 import { Pool } from '../pool.ts'
 import type { ProcessRegistry } from '../process-registry.ts'
@@ -18,13 +16,10 @@ export interface LoginHost {
   readonly inTerminal: (command: ProcessPlan) => Effect.Effect<number | null, WeftError, ProcessRegistry>
 }
 
-function terminalCommand(agent: ProcessPlan, terminal: NonNullable<AuthMethodInfo['terminal']>): ProcessPlan {
-  // Some agents name their own program without a path, and Weft's copy is on no PATH.
-  const PATH = [dirname(agent.command), agent.env.PATH].join(delimiter)
-  return { ...terminal, cwd: agent.cwd, env: { ...agent.env, PATH, ...terminal.env } }
-}
-
-/** Logs in by one of the agent's own methods, then restarts the agent once to see that the login holds. */
+/**
+ * Logs in by one of the agent's own methods, then restarts the agent once to see that the login holds.
+ * One that is not `lasting` holds only while this Weft runs.
+ */
 export const logIn = Effect.fnUntraced(function* (id: string, methodId: string, host: LoginHost) {
   const connector = yield* Connector
   const statuses = yield* Statuses
@@ -49,7 +44,8 @@ export const logIn = Effect.fnUntraced(function* (id: string, methodId: string, 
       show = undefined
       return (yield* probeConnection(connection)).status === 'ready'
     }
-    const status = yield* host.inTerminal(terminalCommand(launch.process, method.terminal))
+    const { cwd, env } = launch.process
+    const status = yield* host.inTerminal({ ...method.terminal, cwd, env: { ...env, ...method.terminal.env } })
     if (status !== 0) return yield* new WeftError({ message: `The login did not finish (exit status ${status}).` })
     return false
   }).pipe(
@@ -58,7 +54,7 @@ export const logIn = Effect.fnUntraced(function* (id: string, methodId: string, 
       'AuthRequired',
       ({ message }) => new WeftError({ message: `${name} refused the login: ${message}` }),
     ),
-    Effect.mapError((error) => explainFailure(launch.agent, error)),
+    Effect.mapError(launch.explain),
   )
 
   yield* checkAgent(id)
@@ -67,7 +63,7 @@ export const logIn = Effect.fnUntraced(function* (id: string, methodId: string, 
     yield* checkAgent(id)
   }
   yield* (yield* Pool).retire(id)
-  if (statuses.statusOf(id) !== 'needs-login') return
+  if (statuses.statusOf(id) !== 'needs-login') return { lasting: !connector.loginOnStart.has(id) }
   connector.loginOnStart.delete(id)
   return yield* new WeftError({
     message: `${name} still asks for a login after a restart. ${profile.login?.hint ?? 'Try another way to log in.'}`,

@@ -6,6 +6,7 @@ import { WeftError } from '../../../common/errors.ts'
 import { Agents, Statuses } from '../../agents/index.ts'
 import {
   checkAgent,
+  CHECKS_AT_ONCE,
   installAgent,
   logIn,
   type LoginHost,
@@ -13,8 +14,6 @@ import {
   uninstallAgent,
 } from '../../agents/setup/index.ts'
 import { type Command, parseArguments, print, printable, tell, UsageError } from './command.ts'
-
-const CHECKS_AT_ONCE = 4
 
 const thisTerminal: LoginHost = {
   show: (text) => process.stderr.write(printable(text)),
@@ -78,6 +77,12 @@ const chooseMethod = Effect.fnUntraced(function* (id: string) {
   return agent.logins[Number(answer || 1) - 1]?.id ?? answer
 })
 
+const logInHere = Effect.fnUntraced(function* (id: string, method: string) {
+  const { lasting } = yield* logIn(id, method, thisTerminal)
+  const message = `${id} forgets this login when it exits. Log in from Settings > Agents, where it holds until Weft quits.`
+  if (!lasting) yield* new WeftError({ message })
+})
+
 export const command: Command = Effect.fnUntraced(function* (args) {
   const { values, positionals } = yield* parseArguments(args, { json: { type: 'boolean' }, method: { type: 'string' } })
   const [action, id, ...extra] = positionals
@@ -87,7 +92,7 @@ export const command: Command = Effect.fnUntraced(function* (args) {
 
   if (action === 'install') yield* installAgent(id, (message) => Effect.runSync(tell(message)))
   else if (action === 'uninstall') yield* uninstallAgent(id)
-  else yield* logIn(id, values.method ?? (yield* chooseMethod(id)), thisTerminal)
+  else yield* logInHere(id, values.method ?? (yield* chooseMethod(id)))
   const agents = yield* infoOf(id)
   yield* print(values.json ? JSON.stringify(agents[0]) : table(agents))
   return agents[0]?.status === 'failed' ? 1 : 0

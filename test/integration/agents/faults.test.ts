@@ -3,10 +3,11 @@ import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { describe, expect, test } from 'vitest'
 import { commandLine } from '../../../main/agents/program.ts'
+import { isRunning } from '../../support/kit.ts'
 import { descendantsOf } from '../../support/processes.ts'
 import { type Flags, script, scriptedAgent } from '../../support/scripted-agent.ts'
 import { stop, Weft } from '../../support/weft.ts'
-import { childrenIn, eventually, isRunning } from './processes.ts'
+import { childrenIn, eventually } from './waiting.ts'
 
 function lineOf(flags: Flags) {
   const { command, args } = scriptedAgent(flags)
@@ -65,14 +66,21 @@ test.skipIf(process.platform === 'win32')(
     await using weft = new Weft()
     mkdirSync(join(weft.home, 'bin'))
     writeFileSync(join(weft.home, 'bin/claude-agent-acp'), `#!/bin/sh\nexec ${lineOf({})}`, { mode: 0o755 })
-    const exports = 'PATH=~/bin:$PATH HTTPS_PROXY=http://127.0.0.1:3128 ANTHROPIC_API_KEY=sk-ant-123456 OPENAI_API_KEY=sk-654321'
+    const exports =
+      'PATH=~/bin:$PATH HTTPS_PROXY=http://127.0.0.1:3128 ANTHROPIC_API_KEY=sk-ant-123456 OPENAI_API_KEY=sk-654321'
     writeFileSync(join(weft.home, '.bashrc'), `echo Welcome back\nexport ${exports}`)
-    weft.writeSettings({ agents: { mine: { command: '~/bin/claude-agent-acp', env: { CHOSEN: '${OPENAI_API_KEY}' } } } })
+    weft.writeSettings({
+      agents: { mine: { command: '~/bin/claude-agent-acp', env: { CHOSEN: '${OPENAI_API_KEY}' } } },
+    })
     Object.assign(weft.env, { PATH: '/usr/bin:/bin', TERM: undefined, SHELL: '/bin/bash', ELECTRON_RUN_AS_NODE: '1' })
-    const envOf = async (agent: string) => JSON.parse((await weft.run('--agent', agent, script({ report: 'process' }))).answer).env
+    const envOf = async (agent: string) =>
+      JSON.parse((await weft.run('--agent', agent, script({ report: 'process' }))).answer).env
 
     const [claude, mine] = await Promise.all([envOf('claude'), envOf('mine')])
-    expect(claude).toMatchObject({ HTTPS_PROXY: 'http://127.0.0.1:3128', PATH: expect.stringContaining(`${weft.home}/bin:`) })
+    expect(claude).toMatchObject({
+      HTTPS_PROXY: 'http://127.0.0.1:3128',
+      PATH: expect.stringContaining(`${weft.home}/bin:`),
+    })
     const secrets = (env: object) => Object.entries(env).filter(([name]) => /_KEY$|CHOSEN|ELECTRON/.test(name))
     expect(secrets(claude)).toEqual([['ANTHROPIC_API_KEY', '[hidden]']])
     expect(secrets(mine)).toEqual([['CHOSEN', '[hidden]']])
@@ -81,10 +89,17 @@ test.skipIf(process.platform === 'win32')(
 
 test.each([
   ['is missing', { command: 'no-such-agent' }, /"no-such-agent" was not found.*Check its command/],
-  ['exits at once', scriptedAgent({ atStart: [{ stderr: 'unknown flag\n' }, { exit: 2 }] }), /status 2.*speaks ACP.*unknown flag/s],
+  [
+    'exits at once',
+    { command: 'sh', args: ['-c', 'echo bad key $A_KEY >&2; exit 2'], env: { A_KEY: 'sk-12345678' } },
+    /status 2.*speaks ACP.*bad key \[hidden]/s,
+  ],
 ])('a command that %s fails with the cause and the fix', async (_, mine, message) => {
   await using weft = new Weft({ agents: { mine } })
-  expect(await weft.cli(['run', '--agent', 'mine', 'hello'])).toMatchObject({ status: 1, stderr: expect.stringMatching(message) })
+  expect(await weft.cli(['run', '--agent', 'mine', 'hello'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(message),
+  })
 })
 
 test.each<[string, Flags]>([
@@ -98,4 +113,3 @@ test.each<[string, Flags]>([
   expect(JSON.stringify(parts)).toContain('lost its context')
   expect(JSON.parse(answer)[0].text).toContain('The password is swordfish')
 })
-

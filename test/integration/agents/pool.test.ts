@@ -2,7 +2,10 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Effect, Fiber, Stream } from 'effect'
 import { expect, test } from 'vitest'
-import { childrenIn, eventually, isRunning } from './processes.ts'
+import { logIn } from '../../../main/agents/setup/index.ts'
+import { isRunning } from '../../support/kit.ts'
+import { scriptedAgent } from '../../support/scripted-agent.ts'
+import { childrenIn, eventually } from './waiting.ts'
 import { runningAgents } from './running-agents.ts'
 
 test('sessions opened at once share a process, which ends with the last of them', async () => {
@@ -89,7 +92,10 @@ test('a process that has not noticed a login is replaced once, and no more', asy
     log: join(weft.home, 'log'),
   }))
   const starts = () => readFileSync(join(weft.home, 'log'), 'utf8').match(/"initialize"/g)!.length
-  await expect(open()).rejects.toMatchObject({ fix: 'agents', message: expect.stringContaining('weft agents login mine') })
+  await expect(open()).rejects.toMatchObject({
+    fix: 'agents',
+    message: expect.stringContaining('weft agents login mine'),
+  })
   expect(starts()).toBe(1)
 
   // Listing leaves a process running that has no login.
@@ -122,4 +128,25 @@ test('one caller who gives up while the agent starts does not fail another', asy
   await run(Fiber.interrupt(impatient))
   writeFileSync(join(weft.project, 'go'), '')
   expect(await (await patient).say({ say: 'here' })).toBe('here')
+})
+
+test("a change in the terminal's environment waits for a running command to end", async () => {
+  const { open, weft } = await runningAgents()
+  const session = await open()
+  await session.say({ run: 'until [ -e done ]; do sleep 0.05; done', background: true })
+  process.env.SHELL_SESSION = 'another'
+  expect(await session.stale()).toBe(false)
+  writeFileSync(join(weft.project, 'done'), '')
+  await eventually(session.stale).toBe(true)
+})
+
+test('a login that an agent forgets as it exits is repeated whenever it starts', async () => {
+  const { open, run, weft } = await runningAgents()
+  const loginFile = join(weft.home, 'login')
+  const { command, args } = scriptedAgent({ loginFile })
+  const forgetful = { command: 'sh', args: ['-c', 'rm -f "$0"; exec "$@"', loginFile, command, ...args] }
+  weft.writeSettings({ agents: { mine: forgetful } })
+  const host = { show: () => {}, inTerminal: () => Effect.die('unused') }
+  expect(await run(logIn('mine', 'login', host))).toEqual({ lasting: false })
+  expect(await (await open()).say({ say: 'in' })).toBe('in')
 })

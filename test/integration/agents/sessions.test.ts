@@ -15,7 +15,11 @@ test('a session gets its MCP servers, instructions, remembered mode and choices'
     agents: { mine: { ...scriptedAgent({ store, modes: true }), systemPrompt: 'Be brief.' } },
     mcpServers: {
       files: { command: 'sh', args: ['~/notes'], env: { UNSET: '${NO_SUCH_VARIABLE}' } },
-      tracker: { url: 'http://127.0.0.1:1/mcp', headers: { Authorization: 'Bearer ${TRACKER_TOKEN}' }, agents: ['mine'] },
+      tracker: {
+        url: 'http://127.0.0.1:1/mcp',
+        headers: { Authorization: 'Bearer ${TRACKER_TOKEN}' },
+        agents: ['mine'],
+      },
       others: { command: 'sh', agents: ['claude'] },
     },
     projects: { [weft.project]: { modes: { mine: 'plan' } } },
@@ -29,7 +33,12 @@ test('a session gets its MCP servers, instructions, remembered mode and choices'
       args: [expect.stringMatching(/^\/.*\/notes$/)],
       env: [{ name: 'UNSET', value: '${NO_SUCH_VARIABLE}' }],
     },
-    { name: 'tracker', type: 'http', url: 'http://127.0.0.1:1/mcp', headers: [{ name: 'Authorization', value: 'Bearer tracker-123' }] },
+    {
+      name: 'tracker',
+      type: 'http',
+      url: 'http://127.0.0.1:1/mcp',
+      headers: [{ name: 'Authorization', value: 'Bearer tracker-123' }],
+    },
   ])
 })
 

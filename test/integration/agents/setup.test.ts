@@ -58,14 +58,19 @@ test('a package that needs its install script gets it', async () => {
   expect(existsSync(join(weft.home, 'script-ran'))).toBe(true)
 })
 
-test.each(['login', 'terminal'])('the method "%s" logs in an agent that sees a login only as it starts', async (method) => {
-  await using weft = new Weft()
-  const log = join(weft.home, 'log')
-  weft.writeSettings({ agents: { mine: scriptedAgent({ loginFile: join(weft.home, 'login'), staleLogin: true, log }) } })
-  const { status, stdout } = await weft.cli(['agents', 'login', 'mine', '--method', method])
-  expect([status, stdout]).toEqual([0, expect.stringMatching(/ready +1.0.0, Test account/)])
-  expect(readFileSync(log, 'utf8').match(/"initialize"/g)).toHaveLength(2)
-})
+test.each(['login', 'terminal'])(
+  'the method "%s" logs in an agent that sees a login only as it starts',
+  async (method) => {
+    await using weft = new Weft()
+    const log = join(weft.home, 'log')
+    weft.writeSettings({
+      agents: { mine: scriptedAgent({ loginFile: join(weft.home, 'login'), staleLogin: true, log }) },
+    })
+    const { status, stdout } = await weft.cli(['agents', 'login', 'mine', '--method', method])
+    expect([status, stdout]).toEqual([0, expect.stringMatching(/ready +1.0.0, Test account/)])
+    expect(readFileSync(log, 'utf8').match(/"initialize"/g)).toHaveLength(2)
+  },
+)
 
 test('a login that does not hold is reported after one restart', async () => {
   await using weft = new Weft()

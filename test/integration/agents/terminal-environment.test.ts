@@ -72,7 +72,11 @@ describe.skipIf(process.platform === 'win32')('the terminal environment', () => 
     const { env, terminal, redactor } = startedWith(
       { ELECTRON_RUN_AS_NODE: '1' },
       { '.bashrc': 'export OPENAI_API_KEY=sk-from-rc-1 LOCAL_PASS=local-pass-2 GITHUB_TOKEN=gh-3' },
-      { models: { local: { provider: 'openai-compatible', baseUrl: 'http://127.0.0.1:1', model: 'm', apiKeyEnv: 'LOCAL_PASS' } } },
+      {
+        models: {
+          local: { provider: 'openai-compatible', baseUrl: 'http://127.0.0.1:1', model: 'm', apiKeyEnv: 'LOCAL_PASS' },
+        },
+      },
     )
     const names = Object.keys(await env())
     expect(names).toContain('GITHUB_TOKEN')

@@ -1,8 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { expect } from 'vitest'
-import { processIdentity } from '../../../main/storage/process-identity.ts'
-
-export const isRunning = (pid: number) => processIdentity(pid) !== undefined
 
 export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000, interval: 20 })
 
