@@ -16,7 +16,6 @@ async function mayEnd(window: BrowserWindow, turns: number): Promise<boolean> {
 /** Closing the window quits: after a warning if turns run, and only once the agents have ended. */
 export function guardQuit(window: BrowserWindow, backend: Backend): void {
   let agreed = false
-  let stopped = false
 
   // Quitting closes the window first, so this covers both.
   window.on('close', (event) => {
@@ -27,12 +26,8 @@ export function guardQuit(window: BrowserWindow, backend: Backend): void {
   })
   app.on('window-all-closed', () => app.quit())
   app.on('will-quit', (event) => {
-    if (stopped) return
     event.preventDefault()
-    void backend.stop().finally(() => {
-      stopped = true
-      app.quit()
-    })
+    void backend.stop().finally(() => app.exit())
   })
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.on(signal, () => {
