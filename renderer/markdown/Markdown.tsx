@@ -69,7 +69,7 @@ export const Markdown = memo(({ text, streaming = false, className }: MarkdownPr
   const draw = useCallback((section: Section, near: boolean) => drawSection(section, near, definitions), [definitions])
   return (
     <div className={cx(styles.markdown, className)}>
-      <Pieces pieces={sections} draw={draw} guessHeight={guessHeight} />
+      <Pieces pieces={sections} draw={draw} guessHeight={guessHeight} fillsIn />
     </div>
   )
 })

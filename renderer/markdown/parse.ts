@@ -5,7 +5,7 @@ import { markdownOptions } from '../../common/markdown.ts'
 const marked = new Marked(markdownOptions)
 
 /** A last line that is only the start of a marker, a rule or a fence could still become several things. */
-const undecidedLine = /^[ \t]*([-*+_=#>|`~ ]*|\d{1,9}[.)]? ?|(```|~~~).*|[-*+] \[[ x]?\]? ?)$/
+const undecidedLine = /^([-*+_=#>|`~ ]*|\d{1,9}[.)]? ?|(```|~~~).*|[-*+] \[[ x]?\]? ?)$/
 /** A table's head reads as a paragraph until the line below it is whole. */
 const undecidedTable = /(^|\n)(?<!\|.*\n) *\|.*(\n[-|: ]*)?$/
 /** Marks that have opened nothing yet. */
@@ -27,14 +27,19 @@ export function anticipate(source: string): string {
   const lastLine = source.lastIndexOf('\n') + 1
   // A number by itself is more likely an answer than the start of a list.
   const decided =
-    undecidedLine.test(source.slice(lastLine)) && !/^\d+$/.test(source) ? source.slice(0, lastLine) : source
+    undecidedLine.test(source.slice(lastLine).trimStart()) && !/^\d+$/.test(source) ? source.slice(0, lastLine) : source
   return remend(decided.replace(undecidedTable, '').replace(bareMarks, '').replace(bareLabel, '$1'), mending)
 }
 
-/** The parser recurses once for each level of quotes and lists. */
+/** Quotes and lists nested deeper than a page can lay out. */
 const tooDeep = /^([ \t]*(>|[-*+] |\d+[.)] )){24}/m
 
 export function parse(source: string): Token[] {
-  if (!tooDeep.test(source)) return marked.lexer(source)
-  return [{ type: 'paragraph', raw: source, text: source, tokens: [{ type: 'text', raw: source, text: source }] }]
+  const asText = [{ type: 'paragraph', raw: source, tokens: [{ type: 'text', raw: source, text: source }] }]
+  try {
+    return tooDeep.test(source) ? asText : marked.lexer(source)
+  } catch {
+    // Thousands of nested marks overflow the parser's stack.
+    return asText
+  }
 }

@@ -11,7 +11,7 @@ import {
 } from 'react'
 import { useStore } from 'zustand'
 import { clearTarget, useTarget } from '../app/index.ts'
-import { Banner, Button, cx } from '../ui/index.ts'
+import { attempt, Banner, Button, cx, matchesShortcut } from '../ui/index.ts'
 import { Announcer } from './Announcer.tsx'
 import { ReaderContext, TurnActionsContext, type TurnActionsProps, useReader } from './context.ts'
 import { indexes } from './feed.ts'
@@ -29,10 +29,27 @@ interface LogProps {
   readonly working?: ReactNode
 }
 
+/** Someone who walks the headings with a screen reader meets this where the drawn rows end. */
+function MoreTurns({ from, step }: { readonly from: number; readonly step: -1 | 1 }): ReactNode {
+  const reader = useReader()
+  return (
+    <h2 className={cx('visually-hidden', styles.spacer)}>
+      <button type="button" tabIndex={-1} onClick={() => attempt(() => reader.stepTurn(from, step))}>
+        {step < 0 ? 'Earlier turns' : 'Later turns'}
+      </button>
+    </h2>
+  )
+}
+
 function Log({ empty, working }: LogProps): ReactNode {
-  const { viewport, feed } = useReader()
+  const reader = useReader()
+  const { viewport, feed } = reader
   const { start, end, itemCount, following } = useStore(viewport.store)
   const stored = useStore(feed.store, (state) => state.itemCount)
+  const loading = useStore(
+    feed.store,
+    ({ items }) => indexes({ start, end }).filter((index) => !items.has(index)).length,
+  )
   const scroller = useRef<HTMLDivElement>(null)
   const content = useRef<HTMLDivElement>(null)
   const rows = useRef<HTMLDivElement>(null)
@@ -43,16 +60,25 @@ function Log({ empty, working }: LogProps): ReactNode {
   }, [viewport])
   useLayoutEffect(() => {
     if (end > start) viewport.afterRender()
-  }, [viewport, start, end])
+  }, [viewport, start, end, loading])
 
   // The browser would glide there, past thousands of rows.
   function jumpByKey(event: KeyboardEvent): void {
     const key = event.metaKey ? { ArrowUp: 'Home', ArrowDown: 'End' }[event.key] : event.key
-    const elsewhere = event.target !== event.currentTarget && !(event.target instanceof HTMLButtonElement)
+    const elsewhere = event.target instanceof Element && event.target.closest('[tabindex="0"]') !== event.currentTarget
     if ((key !== 'Home' && key !== 'End') || event.shiftKey || elsewhere) return
     event.preventDefault()
     scroller.current?.focus()
     viewport.go(key === 'Home' ? top : undefined)
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const step = matchesShortcut(event, 'Alt+Up') ? -1 : matchesShortcut(event, 'Alt+Down') && 1
+    if (!step) return jumpByKey(event)
+    event.preventDefault()
+    // The row that has the focus may be dropped on the way.
+    scroller.current?.focus()
+    attempt(() => reader.stepTurn(viewport.place?.item ?? itemCount, step))
   }
 
   function jumpToLatest(): void {
@@ -69,16 +95,18 @@ function Log({ empty, working }: LogProps): ReactNode {
         aria-label="Transcript"
         aria-live="off"
         tabIndex={0}
-        className={cx(styles.scroller, following && styles.following)}
-        onKeyDown={jumpByKey}
+        className={styles.scroller}
+        onKeyDown={onKeyDown}
       >
         <div ref={content} className={styles.content}>
           <div className={styles.spacer} style={{ height: start * guess }} />
+          {start > 0 && <MoreTurns from={start} step={-1} />}
           <div ref={rows}>
             {indexes({ start, end }).map((index) => (
               <Row key={index} index={index} />
             ))}
           </div>
+          {end < itemCount && <MoreTurns from={end - 1} step={1} />}
           <div className={styles.spacer} style={{ height: (itemCount - end) * guess }} />
           {stored === 0 && <div className={styles.empty}>{empty}</div>}
           {working}

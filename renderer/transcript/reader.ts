@@ -2,7 +2,7 @@ import { createStore } from 'zustand/vanilla'
 import { readStored, writeStored } from '../app/index.ts'
 import { useConnectionStatus } from '../connection/index.ts'
 import { Feed } from './feed.ts'
-import { journalSource } from './journal-source.ts'
+import { findPrompt, journalSource } from './journal-source.ts'
 import { pace } from './pace.ts'
 import { type Request, type Revealed, setRequest, sharePlan, useRequests } from './requests.ts'
 import type { Place } from './scroll/place.ts'
@@ -68,6 +68,13 @@ export class Reader {
     const others = this.marks.getState().opened.filter((other) => other !== item)
     this.marks.setState({ opened: opened ? [...others.slice(-mostOpened), item] : others })
     this.#save()
+  }
+
+  /** Goes to the prompt before or after item `from`, or past the last one, to the end. */
+  async stepTurn(from: number, step: -1 | 1): Promise<void> {
+    const item = await findPrompt(journalSource(this.sessionId), from, step, this.#replays ? this.#upTo : undefined)
+    if (item !== undefined && item < this.viewport.store.getState().itemCount) this.#obey({ item, focus: true })
+    else if (step > 0) this.#obey('latest')
   }
 
   #restore(stored: Stored | undefined): void {

@@ -6,6 +6,8 @@ export interface Revealed {
   readonly item: number
   readonly mark?: string
   readonly occurrence?: number
+  /** The item is a prompt, whose heading takes the focus. */
+  readonly focus?: boolean
 }
 
 export type Request = Revealed | 'latest' | 'unmark'

@@ -293,3 +293,42 @@ test('copies all of a long code block, and reaches any part of a long output', a
   await app.button('Copy output').click()
   await expect.poll(async () => (await clipboard(app)) === output).toBe(true)
 })
+
+test('walks turn by turn, and goes to found text wherever it is folded or far away', async ({ app, record, page }) => {
+  const writer = createWriter(2)
+  const output = `a Néedle in the output\n${'more output\n'.repeat(20_000)}`
+  const session = await record([
+    prompt('First'),
+    ...answer(`${writer.markdown(30_000)}\n\nA **needle** in the answer.\n\n${writer.markdown(30_000)}`),
+    prompt('Second'),
+    ...command('make', 'make all', output),
+    ...times(250, (at) => command(`call-${at}`, `step ${at}`)).flat(),
+    ...turn('Third', 'Done.'),
+  ])
+  await app.open(session.id)
+  await expect(app.transcript).toContainText('Done.')
+  const heading = (text: string) => app.transcript.locator('h2', { hasText: text })
+
+  await app.button('Earlier turns').dispatchEvent('click')
+  await expect(heading('Second')).toBeFocused()
+  await page.keyboard.press('Alt+ArrowUp')
+  await expect(heading('First')).toBeFocused()
+  await page.keyboard.press('Alt+ArrowDown')
+  await expect(heading('Second')).toBeFocused()
+  await expect(heading('Second')).toBeInViewport()
+
+  /** The line of the current match, if it can be seen. */
+  const marked = () =>
+    page.evaluate(() => {
+      const [range] = (CSS.highlights.get('transcript-current') ?? []) as Iterable<Range>
+      const { x, y } = range?.getBoundingClientRect() ?? { x: 0, y: 0 }
+      const holder = range?.startContainer.parentElement
+      return holder?.contains(document.elementFromPoint(x + 2, y + 4)) ? `${holder.tagName} ${range?.toString()}` : ''
+    })
+  await page.keyboard.press('ControlOrMeta+F')
+  await page.getByRole('group', { name: 'Find' }).locator('input').fill('needle')
+  await expect.poll(marked).not.toBe('')
+  const first = await marked()
+  await page.keyboard.press('Enter')
+  await expect.poll(async () => [first, await marked()].sort()).toEqual(['DIV Néedle', 'STRONG needle'])
+})

@@ -1,5 +1,6 @@
 import { type CSSProperties, memo, type ReactNode, type RefObject, useEffect, useRef, useState } from 'react'
 import { shallow } from 'zustand/shallow'
+import { useTurn } from './use-turn.ts'
 
 const margin = '1200px 0px'
 const waiting = new WeakMap<Element, () => void>()
@@ -28,6 +29,7 @@ export function useNear(
 const groupSize = 32
 /** The end of a text is what a reader who follows it sees first. */
 const eagerAtEnd = 2
+const fillInDelayMs = 600
 
 const skippable = (height: number): CSSProperties => ({
   contentVisibility: 'auto',
@@ -39,6 +41,8 @@ interface Drawing<T> {
   /** Keep its identity stable. While `near` is false it should give plain text, so that copying still takes it all. */
   readonly draw: (piece: T, near: boolean, index: number) => ReactNode
   readonly guessHeight: (piece: T) => number
+  /** Pieces some screens away are drawn in full too, once there is time, for screen readers and for quick scrolling. */
+  readonly fillsIn?: boolean
 }
 
 interface PieceProps<T> extends Drawing<T> {
@@ -48,12 +52,13 @@ interface PieceProps<T> extends Drawing<T> {
   readonly watch: boolean
 }
 
-function PieceView<T>({ piece, index, atEnd, watch, draw, guessHeight }: PieceProps<T>): ReactNode {
+function PieceView<T>({ piece, index, atEnd, watch, draw, guessHeight, fillsIn = false }: PieceProps<T>): ReactNode {
   const element = useRef<HTMLDivElement>(null)
   const near = useNear(element, { atOnce: atEnd || index === 0, watch })
+  const filled = useTurn(fillsIn && watch && !near, fillInDelayMs)
   return (
     <div ref={element} style={atEnd ? alwaysShown : skippable(guessHeight(piece))}>
-      {draw(piece, near, index)}
+      {draw(piece, near || filled, index)}
     </div>
   )
 }

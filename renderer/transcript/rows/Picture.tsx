@@ -1,19 +1,8 @@
 import { ImageOff } from 'lucide-react'
-import { type ReactNode, useEffect, useRef, useState } from 'react'
-import { useNear } from '../../code/index.ts'
+import { type ReactNode, useRef, useState } from 'react'
+import { useNear, useTurn } from '../../code/index.ts'
 import { cx, Dialog, showDialog } from '../../ui/index.ts'
 import styles from './Attachments.module.css'
-
-let queue = Promise.resolve()
-
-/** Reading an image's data blocks the window, so images take turns, each in a task of its own. */
-function useTurn(wanted: boolean): boolean {
-  const [come, setCome] = useState(false)
-  useEffect(() => {
-    if (wanted) queue = queue.then(() => new Promise((resolve) => setTimeout(() => resolve(setCome(true)))))
-  }, [wanted])
-  return come
-}
 
 interface PictureProps {
   readonly data: string
@@ -24,6 +13,7 @@ interface PictureProps {
 /** An image that came with its data. Its address is never fetched, and its height is fixed, so loading moves nothing. */
 export function Picture({ data, mimeType, small }: PictureProps): ReactNode {
   const element = useRef<HTMLButtonElement>(null)
+  // Reading an image's data blocks the window for a moment.
   const shown = useTurn(useNear(element))
   const [broken, setBroken] = useState(false)
   if (broken || !data || !/^image\/[\w.+-]+$/.test(mimeType)) {

@@ -1,9 +1,11 @@
 import { CornerDownRight, History } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, type Ref, useEffect, useRef, useState } from 'react'
+import { useStore } from 'zustand'
 import { type ItemOf, textOf } from '../../../common/transcript/index.ts'
 import { PlainText } from '../../code/index.ts'
 import { Markdown } from '../../markdown/index.ts'
 import { CopyButton, formatDateTime } from '../../ui/index.ts'
+import { useReader } from '../context.ts'
 import { Actions } from './Actions.tsx'
 import { Attachments } from './Attachments.tsx'
 import { Fold } from './Fold.tsx'
@@ -12,12 +14,20 @@ import styles from './rows.module.css'
 /** A prompt that is longer than this scrolls in its box, and only its start is the turn's heading. */
 const long = /^(?:[^\n]*\n){20}|^[^]{2000}/
 
-function PromptText({ text, speaker }: { readonly text: string; readonly speaker: string }): ReactNode {
+function PromptText({
+  text,
+  speaker,
+  ref,
+}: {
+  text: string
+  speaker: string
+  ref: Ref<HTMLHeadingElement>
+}): ReactNode {
   const cut = long.test(text) ? text.indexOf('\n') + 1 : text.length
   const heading = cut > 2000 ? '' : text.slice(0, cut)
   const content = (
     <>
-      <h2 className={styles.promptHeading}>
+      <h2 ref={ref} tabIndex={-1} className={styles.promptHeading}>
         <span className="visually-hidden">{speaker}: </span>
         {heading}
       </h2>
@@ -33,15 +43,28 @@ function PromptText({ text, speaker }: { readonly text: string; readonly speaker
   )
 }
 
+/** No item has this index, so a jump to the prompt leaves its context folded. */
+const contextKey = (index: number): number => -1 - index
+
 export function Prompt({ item }: { readonly item: ItemOf<'prompt'> }): ReactNode {
   const { blocks, automatic, context } = item
   const text = textOf(blocks)
   // Formatting a date loads the locale's data, which opening a session need not wait for.
   const [time, setTime] = useState<string>()
+  const { marks, viewport } = useReader()
+  const heading = useRef<HTMLHeadingElement>(null)
+  const revealed = useStore(marks, (state) => (state.revealed?.item === item.index ? state.revealed : undefined))
+  useEffect(() => {
+    if (revealed?.focus && viewport.sent) heading.current?.focus({ preventScroll: true })
+  }, [revealed, viewport])
   return (
     <div className={styles.turn}>
       {context && (
-        <Fold index={item.index} icon={<History size={14} />} label="Earlier conversation given to the agent">
+        <Fold
+          index={contextKey(item.index)}
+          icon={<History size={14} />}
+          label="Earlier conversation given to the agent"
+        >
           <Markdown text={context} className={styles.aside} />
         </Fold>
       )}
@@ -54,7 +77,7 @@ export function Prompt({ item }: { readonly item: ItemOf<'prompt'> }): ReactNode
             <CornerDownRight size={13} /> Automatic follow-up from Weft
           </p>
         )}
-        <PromptText text={text} speaker={automatic ? 'Weft' : 'You'} />
+        <PromptText ref={heading} text={text} speaker={automatic ? 'Weft' : 'You'} />
         <Attachments blocks={blocks.filter(({ type }) => type !== 'text')} />
         <div className={styles.promptActions}>
           {time && <time>{time}</time>}

@@ -39,6 +39,7 @@ export class Viewport {
   /** The scroll offset as last seen or set, to tell the reader's scrolling from ours. */
   #scrollTop = 0
   #fitting = 0
+  #sent = true
 
   constructor(onMoved: () => void) {
     this.#onMoved = onMoved
@@ -50,11 +51,12 @@ export class Viewport {
 
   /** The reader was sent to this place, and has not scrolled since. */
   get sent(): boolean {
-    return this.#place !== undefined && !this.#place.path
+    return this.#place !== undefined && this.#sent
   }
 
   attach(elements: Elements): () => void {
     this.#elements = elements
+    this.#setSent(this.#sent)
     const observer = new ResizeObserver(() => this.#onResize())
     observer.observe(elements.scroller)
     observer.observe(elements.content)
@@ -88,6 +90,7 @@ export class Viewport {
     const { start, end, itemCount } = this.store.getState()
     this.#place = place
     this.#aim = undefined
+    this.#setSent(true)
     const drawn = place ? place.item >= start && place.item < end : end === itemCount
     this.store.setState({ ...(!drawn && spanAround(place?.item ?? itemCount, itemCount)), following: !place })
     if (drawn) this.afterRender()
@@ -107,6 +110,12 @@ export class Viewport {
   afterRender(): void {
     this.#keepPlace()
     this.#fit()
+  }
+
+  /** The browser anchors only a place that the reader scrolled to. Elsewhere its scrolling would pass for theirs. */
+  #setSent(sent: boolean): void {
+    this.#sent = sent
+    this.#elements?.scroller.style.setProperty('overflow-anchor', sent ? 'none' : 'auto')
   }
 
   #rowOf(item: number): Element | undefined {
@@ -190,6 +199,7 @@ export class Viewport {
     if (!row) return
     this.#place = placeIn(row, start + at, screen.top)
     this.#aim = undefined
+    this.#setSent(false)
     this.#scrollTop = scroller.scrollTop
     if (this.store.getState().following) this.store.setState({ following: false })
     this.#fit()

@@ -147,7 +147,8 @@ describe('text that is still arriving', () => {
 })
 
 test('quotes nested without end stay text', () => {
-  expect(parse('> '.repeat(3000))).toMatchObject([{ type: 'paragraph' }])
+  const text = '> '.repeat(3000)
+  expect(parse(text)).toMatchObject([{ type: 'paragraph', tokens: [{ text }] }])
 })
 
 test('links lead to the web and to mail only', () => {
