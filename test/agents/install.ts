@@ -24,13 +24,17 @@ export function programOf(agent: RealAgent) {
   return join(modules, '.bin', resolveProfile({ agent }).command)
 }
 
-/** Installs the agent outside the repository, without running its scripts, unless it is there already. */
-export function install(agent: RealAgent) {
-  const name = resolveProfile({ agent }).npm!.package
-  const prefix = join(cache, agent)
-  const manifest = join(prefix, 'node_modules', name, 'package.json')
-  if (existsSync(manifest) && JSON.parse(readFileSync(manifest, 'utf8')).version === versions[agent]) return
+/** Installs a package outside the repository, without its scripts, unless it is there. Returns its node_modules. */
+export function installPackage(folder: string, name: string, version: string) {
+  const prefix = join(cache, folder)
+  const modules = join(prefix, 'node_modules')
+  const manifest = join(modules, name, 'package.json')
+  if (existsSync(manifest) && JSON.parse(readFileSync(manifest, 'utf8')).version === version) return modules
   mkdirSync(prefix, { recursive: true })
   const options = ['--prefix', prefix, '--ignore-scripts', '--no-audit', '--no-fund']
-  execFileSync('npm', ['install', ...options, `${name}@${versions[agent]}`], { stdio: ['ignore', 2, 2] })
+  execFileSync('npm', ['install', ...options, `${name}@${version}`], { stdio: ['ignore', 2, 2] })
+  return modules
 }
+
+export const install = (agent: RealAgent) =>
+  installPackage(agent, resolveProfile({ agent }).npm!.package, versions[agent])
