@@ -32,7 +32,7 @@ function announceEnd(session: SessionSummary): void {
   const verb = failed ? 'Failed' : 'Finished'
   notify({ title, body: `${verb}. Click to see.`, sessionId: session.id })
   if (document.hasFocus() && !isOnScreen(session.id)) {
-    toast(`${verb}: ${title}`, {
+    toast(`${verb}: ${title.length > 32 ? `${title.slice(0, 30)}…` : title}`, {
       tone: failed ? 'danger' : 'success',
       action: { label: 'Show', run: () => openSession(session.id) },
     })

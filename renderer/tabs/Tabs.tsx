@@ -9,7 +9,7 @@ import { Plus } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { CommandButton, isOnScreen, useNavigation } from '../app/index.ts'
 import { SessionPane, SessionToolbar } from '../session/index.ts'
-import { attempt, ErrorBoundary } from '../ui/index.ts'
+import { attempt, cx, ErrorBoundary } from '../ui/index.ts'
 import { startDock, useRearrangements } from './dock.ts'
 import { SessionTab } from './SessionTab.tsx'
 import styles from './Tabs.module.css'
@@ -30,7 +30,7 @@ function Pane({ api }: IDockviewPanelProps): ReactNode {
 }
 
 const NewTab = (): ReactNode => (
-  <div className={styles.actions}>
+  <div className={cx(styles.actions, styles.newTab)}>
     <CommandButton command="session.new" icon={Plus} label="New tab" />
   </div>
 )

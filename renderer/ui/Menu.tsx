@@ -65,7 +65,7 @@ export function Menu({ trigger, items, side, align = 'end' }: MenuProps): ReactN
       <Base.Trigger render={trigger} />
       <Base.Portal>
         <Base.Positioner {...popupLayer} side={side} align={align} sideOffset={4}>
-          <Base.Popup className={styles.popup}>
+          <Base.Popup className={styles.popup} tabIndex={0}>
             <EntryList items={items} />
           </Base.Popup>
         </Base.Positioner>
@@ -90,7 +90,7 @@ export function ContextMenus(): ReactNode {
     <Base.Root open onOpenChange={(open) => open || useContextMenu.setState({ menu: undefined })}>
       <Base.Portal>
         <Base.Positioner {...popupLayer} anchor={{ getBoundingClientRect: () => menu.at }} align="start">
-          <Base.Popup className={styles.popup} aria-label="Actions">
+          <Base.Popup className={styles.popup} tabIndex={0} aria-label="Actions">
             <EntryList items={menu.items} />
           </Base.Popup>
         </Base.Positioner>
