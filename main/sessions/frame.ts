@@ -22,6 +22,16 @@ const ENDS_STREAM = new Set<Part['type']>([
   'tool-output-error',
 ])
 
+/** The journal writes, pages and indexes a long text without a stall only when it comes in parts of about this size. */
+const SLICE = 128 * 1024
+
+function* slicesOf(text: string): Generator<string> {
+  for (let start = 0; start < text.length;) {
+    const splitsPair = (text.codePointAt(start + SLICE - 1) ?? 0) > 0xffff
+    yield text.slice(start, (start += splitsPair ? SLICE + 1 : SLICE))
+  }
+}
+
 /** Collects the parts of one frame in the form that the journal keeps: deltas joined, output as its new end, keys blanked. */
 export class Frame {
   readonly #redactor: Redactor
@@ -41,17 +51,13 @@ export class Frame {
 
   add(part: Part): void {
     if (part.type === 'tool-output-partial') {
-      const { toolCallId, output, delta } = part
-      this.#outputs.set(toolCallId, output)
-      this.#push(delta === undefined ? part : { type: 'tool-output-delta', toolCallId, delta })
+      this.#addOutput(part.toolCallId, part.output, part.delta)
     } else if (part.type === 'tool-output-available' || part.type === 'tool-output-error') {
-      const { toolCallId, output } = part
-      const earlier = this.#outputs.get(toolCallId)
+      const { toolCallId, output = '' } = part
+      const whole = part.output === undefined || (!this.#outputs.has(toolCallId) && output.length <= SLICE)
+      if (!whole) this.#addOutput(toolCallId, output)
       this.#outputs.delete(toolCallId)
-      if (!earlier || !output?.startsWith(earlier)) return this.#push(part)
-      if (output.length > earlier.length)
-        this.#push({ type: 'tool-output-delta', toolCallId, delta: output.slice(earlier.length) })
-      this.#push({ ...part, output: undefined })
+      this.#push(whole ? part : { ...part, output: undefined })
     } else {
       this.#push(part)
     }
@@ -62,6 +68,19 @@ export class Frame {
     this.#parts = []
     this.#weight = 0
     return taken
+  }
+
+  #addOutput(toolCallId: string, output: string, knownEnd?: string): void {
+    const earlier = this.#outputs.get(toolCallId)
+    this.#outputs.set(toolCallId, output)
+    let delta =
+      knownEnd ?? (earlier !== undefined && output.startsWith(earlier) ? output.slice(earlier.length) : undefined)
+    if (delta === undefined) {
+      // The output starts afresh.
+      this.#push({ type: 'tool-output-partial', toolCallId, output: '' })
+      delta = output
+    }
+    if (delta) this.#push({ type: 'tool-output-delta', toolCallId, delta })
   }
 
   #push(part: Part): void {
@@ -79,8 +98,7 @@ export class Frame {
     if (isDelta(part)) {
       const blanker = this.#streams.get(id)?.blanker ?? new StreamBlanker(this.#redactor)
       this.#streams.set(id, { blanker, latest: part })
-      const delta = blanker.next(part.delta)
-      return delta ? [{ ...part, delta }] : []
+      return [...slicesOf(blanker.next(part.delta))].map((delta) => ({ ...part, delta }))
     }
     const ended = part.type === 'finish' ? [...this.#streams.keys()] : ENDS_STREAM.has(part.type) ? [id] : []
     return [...ended.flatMap((stream) => this.#end(stream)), this.#redactor.data(part)]

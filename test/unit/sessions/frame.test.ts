@@ -43,6 +43,17 @@ test('output that is resent cumulatively is kept once', () => {
   expect(itemsOf(parts)).toMatchObject([{ output: 'one two three', status: 'completed' }])
 })
 
+test('a long result that replaces earlier output is cut into parts, between characters', () => {
+  const output = `x${'😀'.repeat(200_000)}`
+  const parts = framesOf([
+    { type: 'tool-output-partial', toolCallId: 'c', output: 'working', delta: 'working' },
+    { type: 'tool-output-available', toolCallId: 'c', output },
+  ])
+  expect(Math.max(...parts.map((part) => JSON.stringify(part).length))).toBeLessThan(140_000)
+  expect(parts.every((part) => !('delta' in part) || part.delta!.isWellFormed())).toBe(true)
+  expect(itemsOf(parts)).toMatchObject([{ output }])
+})
+
 test('a key is blanked however the text is cut, and nothing else is lost', () => {
   const words = fc.array(fc.constantFrom(KEY, ' ', 's', 'sk-', 'sk-ant-01', 'text'), { minLength: 1, maxLength: 12 })
   fc.assert(
