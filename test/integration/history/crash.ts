@@ -26,7 +26,7 @@ export async function startWriter(folder: string, mode: 'hold' | 'stream') {
 /** Kills a streaming process after `delayMs`, and checks what it left. Gives the number of entries it had published. */
 export async function killAndCheck(folder: string, delayMs: number) {
   await using writer = await startWriter(folder, 'stream')
-  const lines: string[] = [(await writer.lines.next()).value]
+  const lines: string[] = [(await writer.lines.next()).value!]
   void setTimeout(delayMs).then(writer.kill)
   for await (const line of writer.lines) lines.push(line)
   await writer.kill()
