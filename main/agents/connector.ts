@@ -62,7 +62,7 @@ const make = Effect.gen(function* () {
       ...options,
       onSpawn: (pid) => {
         registration.onSpawn(pid)
-        traffic.addStatus(`Started ${commandLine([command, ...args])} as process ${pid}`)
+        traffic.addStatus(`Process ${pid} started: ${commandLine([command, ...args])}`)
       },
       onTraffic: (direction, line) => {
         traffic.add(direction === 'noise' ? 'received' : direction, line)
@@ -78,7 +78,7 @@ const make = Effect.gen(function* () {
     )
     yield* Effect.forkDetach(
       Effect.map(connection.ended, (end) =>
-        traffic.addStatus(`Process ${connection.pid}: ${describeExit(end) ?? end.message}`),
+        traffic.addStatus(`Process ${connection.pid} ended: ${describeExit(end) ?? end.message}`),
       ),
     )
     const method = loginOnStart.get(id)

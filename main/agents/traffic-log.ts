@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util'
 import { Effect, Queue, Stream } from 'effect'
 import type { TrafficLine, TrafficUpdate } from '../../common/agents.ts'
 import { BLANK, isSecretName, type Redactor } from '../settings/index.ts'
@@ -11,7 +12,7 @@ const MEMBER = new RegExp(String.raw`"([\w-]{1,64})":\s*${JSON_STRING}`, 'g')
 const NAMED_VALUE = new RegExp(String.raw`(\{"name":${JSON_STRING},"value":)${JSON_STRING}`, 'g')
 
 /** Hides what is secret by its place: a member named like a key, and the variables and headers of MCP servers. */
-function hideByPlace({ text, channel }: TrafficLine): string {
+function hideByPlace(text: string, channel: TrafficLine['channel']): string {
   const hidden = text.replace(MEMBER, (member, name: string) =>
     isSecretName(name.replace(/(?<=[a-z])(?=[A-Z])/g, '_')) ? `"${name}":"${BLANK}"` : member,
   )
@@ -80,7 +81,7 @@ export class TrafficLog {
   }
 
   #hide(line: TrafficLine): TrafficLine {
-    const text = this.#redactor.text(hideByPlace(line))
+    const text = this.#redactor.text(hideByPlace(stripVTControlCharacters(line.text), line.channel))
     const halfKey = line.cut > 0 ? this.#redactor.undecidedTail(text) : 0
     return { ...line, text: text.slice(0, text.length - halfKey), cut: line.cut + halfKey }
   }

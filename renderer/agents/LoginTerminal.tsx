@@ -26,6 +26,7 @@ export default function LoginTerminal({ agent, output, columns, rows }: LoginTer
       fontFamily,
       fontSize: 12,
       screenReaderMode: true,
+      linkHandler: { activate: (_, address) => window.open(address, '_blank', 'noreferrer') },
       minimumContrastRatio: 4.5,
       theme: { foreground: color, cursor: color, background: backgroundColor, selectionBackground: '#8288ff55' },
     })

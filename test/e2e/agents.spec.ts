@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Page } from '@playwright/test'
 import { serveAgentPackage } from '../support/npm-registry.ts'
@@ -7,22 +7,9 @@ import { script, scriptedAgent } from '../support/scripted-agent.ts'
 import { type App, expect, test } from '../support/window.ts'
 
 const row = (page: Page, name: string) => page.getByRole('group', { name, exact: true })
-const shot = async (page: Page, name: string) => {
-  if (!process.env.SHOTS) return
-  for (const [colorScheme, width, height] of [
-    ['dark', 900, 600],
-    ['light', 1920, 1080],
-  ] as const) {
-    await page.emulateMedia({ colorScheme })
-    await page.setViewportSize({ width, height })
-    await page.waitForTimeout(300)
-    await page.screenshot({ path: `/tmp/launch-shots/${name}-${colorScheme}.png` })
-  }
-  await page.setViewportSize({ width: 1400, height: 900 })
-}
 
 async function openAgentsPage(app: App) {
-  if (!app.server) await app.open()
+  await app.open()
   await app.page.evaluate(() => (location.hash = '#/settings/agents'))
 }
 
@@ -46,14 +33,14 @@ test('an agent is installed with progress, and logged in through a terminal in t
   await expect(row(page, 'broken')).toContainText('unknown flag --acp')
   await app.button('Install Claude').click()
   await expect(row(page, 'Claude').getByRole('status')).toContainText('Fetching')
-  await shot(page, 'page')
+  await app.button('Cancel installing Claude').click()
+  await expect.poll(() => readdirSync(join(weft.data, 'agents/.installed/claude'))).toEqual([])
+  await app.button('Install Claude').click()
   download.resolve()
   await expect(row(page, 'Claude')).toContainText('Needs login')
   await app.expectAccessible()
-  await shot(page, 'page2')
 
   await app.button('Log in to Claude').click()
-  await shot(page, 'methods')
   await app.button('Continue with A code').click()
   await expect(page.getByRole('link', { name: 'Open 127.0.0.1:1' })).toHaveAttribute(
     'href',
@@ -61,7 +48,6 @@ test('an agent is installed with progress, and logged in through a terminal in t
   )
   await expect(page.getByRole('textbox', { name: 'Terminal input' })).toBeFocused()
   await app.expectAccessible()
-  await shot(page, 'terminal')
   await page.keyboard.type('abc-123\n')
   await expect(row(page, 'Claude')).toContainText('Ready')
   expect(readFileSync(login, 'utf8')).toBe('abc-123\n')
@@ -85,7 +71,6 @@ test('a command and an MCP server added on the page reach a session, and the ins
   await app.button('Save').click()
   await expect(page.getByRole('dialog').getByRole('alert')).toContainText('NAME=value')
   await app.expectAccessible()
-  await shot(page, 'add')
   await field('Environment').fill('MY_API_KEY=sk-agent-12345')
   await app.button('Save').click()
   await expect(row(page, 'My agent')).toContainText('Ready')
@@ -96,7 +81,6 @@ test('a command and an MCP server added on the page reach a session, and the ins
   await field('Environment').fill('DATABASE=postgres-password')
   await page.getByRole('switch', { name: 'For all agents' }).click()
   await page.getByRole('checkbox', { name: 'My agent' }).check()
-  await shot(page, 'mcp')
   await app.button('Save').click()
   await expect(row(page, 'MCP servers')).toContainText('notes-server')
   expect(readFileSync(join(weft.data, 'settings.json'), 'utf8')).toContain('// Keep me.')
@@ -112,7 +96,6 @@ test('a command and an MCP server added on the page reach a session, and the ins
   await traffic.getByRole('button', { name: 'session/new' }).last().click()
   await expect(traffic).toContainText(/"name": "DATABASE",\s+"value": "\[hidden]"/)
   await app.expectAccessible()
-  await shot(page, 'inspector')
 })
 
 test('the draft outlives a needed login, and an exit in mid-turn keeps the answer and the context', async ({
@@ -130,13 +113,11 @@ test('the draft outlives a needed login, and an exit in mid-turn keeps the answe
   await app.send(prompt)
   await expect(page.getByText('mine needs a login').first()).toBeVisible()
   await expect(app.composer).toHaveValue(prompt)
-  await shot(page, 'needs-login')
 
   writeFileSync(loginFile, '')
   await app.composer.press('Enter')
   await expect(app.transcript).toContainText('Half an 1swer')
   await expect(app.transcript).toContainText(/Exit status 7\s+out of {memory}/)
-  await shot(page, 'exit')
   await app.send(script({ report: 'context' }))
   await expect(app.transcript).toContainText('["Go')
   await expect(app.transcript).not.toContainText('lost its context')

@@ -1,8 +1,9 @@
 import { Context, Effect, Fiber, Layer, Record } from 'effect'
+import { isModelKey } from '../../../common/providers.ts'
 import { Secrets, SettingsFile } from '../../settings/index.ts'
 import { applyDirenv } from './direnv.ts'
 import { comesFromShell, mergeWithShell, readLoginShell, type Variables } from './login-shell.ts'
-import { isModelKey, withoutModelKeys } from './model-keys.ts'
+import { withoutModelKeys } from './model-keys.ts'
 
 /** These describe one process and not the user's set-up. direnv's also hold a packed copy of every value that it set. */
 const NOT_PASSED_ON = /^(ELECTRON_RUN_AS_NODE|PWD|OLDPWD|_|DIRENV_(DIFF|DIR|FILE|WATCHES))$/

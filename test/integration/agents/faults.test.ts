@@ -87,7 +87,7 @@ test.skipIf(process.platform === 'win32')(
   },
 )
 
-test.each([
+test.concurrent.each([
   ['is missing', { command: 'no-such-agent' }, /"no-such-agent" was not found.*Check its command/],
   [
     'exits at once',
@@ -102,7 +102,7 @@ test.each([
   })
 })
 
-test.each<[string, Flags]>([
+test.concurrent.each<[string, Flags]>([
   ['cannot load sessions', { without: ['load', 'resume'] }],
   ['fails to load one', { failOn: ['session/load', 'session/resume'] }],
 ])('an agent that %s is handed the conversation so far', async (_, flags) => {

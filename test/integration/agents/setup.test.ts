@@ -8,7 +8,7 @@ import { Weft } from '../../support/weft.ts'
 const agentsOf = async (weft: Weft): Promise<Record<string, any>> =>
   Object.fromEntries(JSON.parse((await weft.cli(['agents', '--json'])).stdout).map((agent: any) => [agent.id, agent]))
 
-test('weft agents says which agents are ready, missing or in need of a login', async () => {
+test.concurrent('weft agents says which agents are ready, missing or in need of a login', async () => {
   await using weft = new Weft()
   const loginFile = join(weft.home, 'login')
   weft.writeSettings({
@@ -34,7 +34,7 @@ test('weft agents says which agents are ready, missing or in need of a login', a
   })
 })
 
-test('a known agent is installed without its scripts, survives a failed update, and is uninstalled', async () => {
+test.concurrent('a known agent is installed without its scripts, survives a failed update, and is uninstalled', async () => {
   await using weft = new Weft()
   using registry = await serveAgentPackage(weft, 'claude')
   const installed = await weft.cli(['agents', 'install', 'claude'])
@@ -51,14 +51,14 @@ test('a known agent is installed without its scripts, survives a failed update, 
   expect((await weft.cli(['agents', 'uninstall', 'claude'])).stdout).toContain('missing')
 })
 
-test('a package that needs its install script gets it', async () => {
+test.concurrent('a package that needs its install script gets it', async () => {
   await using weft = new Weft()
   using _registry = await serveAgentPackage(weft, 'opencode')
   expect((await weft.cli(['agents', 'install', 'opencode'])).status).toBe(0)
   expect(existsSync(join(weft.home, 'script-ran'))).toBe(true)
 })
 
-test.each(['login', 'terminal'])(
+test.concurrent.each(['login', 'terminal'])(
   'the method "%s" logs in an agent that sees a login only as it starts',
   async (method) => {
     await using weft = new Weft()
@@ -72,7 +72,7 @@ test.each(['login', 'terminal'])(
   },
 )
 
-test('a login that does not hold is reported after one restart', async () => {
+test.concurrent('a login that does not hold is reported after one restart', async () => {
   await using weft = new Weft()
   const log = join(weft.home, 'log')
   const mine = scriptedAgent({ loginFile: join(weft.home, 'login'), answers: { authenticate: {} }, log })
