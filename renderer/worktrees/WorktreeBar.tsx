@@ -4,6 +4,7 @@ import type { SessionSummary } from '../../common/sessions.ts'
 import type { WorktreeState } from '../../common/workspace.ts'
 import { shortPath } from '../app/index.ts'
 import { AnsiText } from '../code/index.ts'
+import { connectAgent } from '../composer/index.ts'
 import { call, useFeed } from '../connection/index.ts'
 import { useSubmit } from '../forms/index.ts'
 import { attempt, Badge, Banner, Button, cx, IconButton, Menu, Spinner, toastError, type Tone } from '../ui/index.ts'
@@ -40,7 +41,7 @@ function SetUp({
 }): ReactNode {
   const failed = phase === 'failed'
   if (!failed && (phase !== 'preparing' || !setup)) return null
-  const again = (skip: boolean) => () => attempt(() => reopenWorktree(sessionId, skip))
+  const again = (skip: boolean) => () => attempt(() => reopenWorktree(sessionId, skip).then(() => connectAgent(sessionId)))
   return (
     <div className={styles.setup}>
       <Banner
