@@ -5,7 +5,7 @@ import type { WorktreeState } from '../../common/workspace.ts'
 import { isRunning } from '../app/index.ts'
 import { useSubmit } from '../forms/index.ts'
 import { openHandOff } from '../handoff/index.ts'
-import { Button, IconButton, toastError } from '../ui/index.ts'
+import { Button, toastError } from '../ui/index.ts'
 import styles from './changes.module.css'
 import { openCommit, openPush } from './dialogs.tsx'
 import { keepWork } from './keep-work.tsx'
@@ -54,12 +54,15 @@ export function LandingActions({
       <Button size="small" icon={ArrowUpFromLine} className={styles.aside} onClick={() => openPush(session.id)}>
         Push…
       </Button>
-      <IconButton
+      <Button
         size="small"
+        variant="ghost"
         icon={ScanSearch}
-        label="Ask another agent to review"
+        data-tooltip="Ask another agent to review these changes"
         onClick={() => openHandOff({ sessionId: session.id, purpose: 'review' })}
-      />
+      >
+        Review…
+      </Button>
     </>
   )
 }

@@ -1,4 +1,4 @@
-import { FileDiff, GitFork, History } from 'lucide-react'
+import { GitFork, History, PanelRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { openSession } from '../app/index.ts'
 import { call } from '../connection/index.ts'
@@ -7,10 +7,11 @@ import type { TurnActionsProps } from '../transcript/index.ts'
 import { attempt, IconButton } from '../ui/index.ts'
 import { openRewind } from './dialogs.tsx'
 
-export function TurnActions({ sessionId, item: { type, index } }: TurnActionsProps): ReactNode {
+export function TurnActions({ sessionId, item }: TurnActionsProps): ReactNode {
+  const { index } = item
   const rewind = async (): Promise<void> =>
     openRewind(sessionId, await call('workspace.checkpointAt', { sessionId, item: index }))
-  switch (type) {
+  switch (item.type) {
     case 'prompt':
       return (
         <IconButton
@@ -24,12 +25,13 @@ export function TurnActions({ sessionId, item: { type, index } }: TurnActionsPro
       return (
         <IconButton
           size="small"
-          icon={FileDiff}
+          icon={PanelRight}
           label="Review and land this work"
           onClick={() => openSession(sessionId, { side: 'changes' })}
         />
       )
     case 'finish':
+      if (item.failure) return null
       return (
         <IconButton
           size="small"

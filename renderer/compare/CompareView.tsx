@@ -65,16 +65,21 @@ export default function CompareView({ group }: { readonly group: string }): Reac
             </tr>
           </thead>
           <tbody>
-            {Object.entries(measures).map(([label, cell]) => (
-              <tr key={label}>
-                <th scope="row" className={styles.label}>
-                  {label}
-                </th>
-                {runs.map((run) => (
-                  <td key={run.sessionId}>{cell(run)}</td>
-                ))}
-              </tr>
-            ))}
+            {Object.entries(measures).map(([label, measure]) => {
+              const cells = runs.map(measure)
+              return (
+                cells.some(Boolean) && (
+                  <tr key={label}>
+                    <th scope="row" className={styles.label}>
+                      {label}
+                    </th>
+                    {runs.map((run, column) => (
+                      <td key={run.sessionId}>{cells[column] ?? <span className={styles.quiet}>Not known</span>}</td>
+                    ))}
+                  </tr>
+                )
+              )
+            })}
           </tbody>
           <FileRows runs={runs} />
         </table>

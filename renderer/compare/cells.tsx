@@ -43,7 +43,7 @@ export function RunHeading({ run: { session, model, state } }: { readonly run: R
         <SessionStatus session={session} />
       </div>
       {worktree && (
-        <div className={styles.line}>
+        <div className={cx(styles.line, styles.wrap)}>
           {worktree.outcome !== 'kept' && <KeepButton session={session} />}
           {worktree.phase === 'closed' ? (
             <ContinueButton sessionId={session.id} />
@@ -78,7 +78,7 @@ function approvals({ approvals: { byUser, byPolicy, rejected } }: Run): ReactNod
 
 function check({ state }: Run): ReactNode {
   const { command, output, exitCode, duration = 0 } = state?.worktree?.check ?? {}
-  if (output === undefined) return quiet('Not run')
+  if (output === undefined) return undefined
   return (
     <details className={styles.details} open={exitCode !== 0}>
       <summary data-tooltip={command}>
@@ -108,7 +108,7 @@ function changed({ changes, problem, state }: Run): ReactNode {
   )
 }
 
-/** The rows of a comparison above its diffs. */
+/** The rows of a comparison above its diffs. A row is left out while no run has a value for it. */
 export const measures: Readonly<Record<string, (run: Run) => ReactNode>> = {
   Answer: answer,
   Time: ({ duration, turns }) => (
@@ -116,8 +116,8 @@ export const measures: Readonly<Record<string, (run: Run) => ReactNode>> = {
       {formatDuration(duration)} {turns > 1 && quiet(`in ${turns} turns`)}
     </>
   ),
-  Tokens: ({ tokens }) => (tokens === undefined ? quiet('Not reported') : formatTokens(tokens)),
-  Cost: ({ cost }) => (cost ? formatCost(cost) : quiet('Not reported')),
+  Tokens: ({ tokens }) => (tokens === undefined ? undefined : formatTokens(tokens)),
+  Cost: ({ cost }) => cost && formatCost(cost),
   Approvals: approvals,
   Check: check,
   Changed: changed,

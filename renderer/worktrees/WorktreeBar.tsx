@@ -41,7 +41,8 @@ function SetUp({
 }): ReactNode {
   const failed = phase === 'failed'
   if (!failed && (phase !== 'preparing' || !setup)) return null
-  const again = (skip: boolean) => () => attempt(() => reopenWorktree(sessionId, skip).then(() => connectAgent(sessionId)))
+  const again = (skip: boolean) => () =>
+    attempt(() => reopenWorktree(sessionId, skip).then(() => connectAgent(sessionId)))
   return (
     <div className={styles.setup}>
       <Banner
@@ -85,7 +86,7 @@ export function WorktreeBar({
   return (
     <>
       <div className={styles.bar}>
-        {session.worktree && <GitBranch size={14} />}
+        {session.worktree && <GitBranch size={14} data-tooltip={(worktree ?? session.worktree).branch} />}
         <span className={cx('truncate', styles.branch)} data-tooltip={shortPath(cwd)}>
           {(worktree ?? session.worktree)?.branch ?? 'Shares the folder'}
         </span>

@@ -39,7 +39,7 @@ test('one prompt goes to three agents, whose runs are compared and checked, and 
   const steps = script(
     { say: 'Under way.' },
     { waitForFile: gate },
-    { run: 'sed "s/Hello/Hello from $WHO/" greet.js > next && mv next greet.js && cat .env ready > $WHO.txt' },
+    { run: 'sed "s/Hello/Hello from $WHO/" greet.js > next && mv next greet.js && cat ready > $WHO.txt' },
     { say: 'Greeted.' },
     { respond: { stopReason: 'end_turn', usage: { inputTokens: 1000, outputTokens: 200, totalTokens: 1200 } } },
   )
@@ -47,7 +47,7 @@ test('one prompt goes to three agents, whose runs are compared and checked, and 
   await app.button('Add a run').click()
   for (const [index, name] of Object.keys(agents).entries()) await choose(page, `Agent ${index + 1}`, name)
   await expect(dialog.getByRole('checkbox', { name: '.env' })).toBeChecked()
-  await dialog.getByLabel('Set-up command').fill('echo set up > ready')
+  await dialog.getByLabel('Set-up command').fill('echo set up | cat .env - > ready')
   await app.expectAccessible()
   await app.button('Start 3 runs').click()
 
