@@ -27,6 +27,7 @@ const table = {
 
   'view.palette': { title: 'Command palette', menu: 'View', shortcut: 'Mod+K' },
   'view.inbox': { title: 'Approvals inbox', menu: 'View', shortcut: 'Mod+Shift+A', browserShortcut: 'Alt+A' },
+  'view.audit': { title: 'Audit log', menu: 'View' },
   'view.sidebar': { title: 'Show or hide the sidebar', menu: 'View', shortcut: 'Mod+B' },
   'side.changes': { title: 'Changes', menu: 'View', shortcut: 'Mod+Shift+G' },
   'side.outline': { title: 'Outline', menu: 'View', shortcut: 'Mod+Shift+O' },

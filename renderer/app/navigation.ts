@@ -21,6 +21,8 @@ interface Navigation {
   /** The front tab of each pane that is on screen when no view covers them. */
   readonly frontIds: readonly string[]
   readonly tabIds: readonly string[]
+  /** One pane hides the others. */
+  readonly maximized?: boolean
   /** The stored layout is back. */
   readonly restored: boolean
 }

@@ -55,7 +55,8 @@ export function MessageInput({ sessionId, placeholder, commands, onType, onSend 
       setTyped(undefined)
     } else if (event.key === 'Enter' && !event.shiftKey && !event.altKey) {
       event.preventDefault()
-      onSend()
+      // An Enter that is still held from opening this session must not send its draft.
+      if (!event.repeat) onSend()
     }
   }
 

@@ -6,6 +6,7 @@ import { cx, ErrorBoundary, Overlays } from '../ui/index.ts'
 import { Welcome } from '../welcome/index.ts'
 import { ConnectionBanner, SettingsBanner } from './Banners.tsx'
 import styles from './Frame.module.css'
+import { QuestionAlerts } from './QuestionAlerts.tsx'
 import { ViewScreen } from './ViewScreen.tsx'
 
 function Stage(): ReactNode {
@@ -34,6 +35,7 @@ export function Frame(): ReactNode {
           <Stage />
         </main>
         <Overlays />
+        <QuestionAlerts />
       </ErrorBoundary>
     </div>
   )

@@ -13,6 +13,7 @@ import { openFanOut } from '../compare/index.ts'
 import { subscribe } from '../connection/index.ts'
 import { openNewSession, startTour } from '../new-session/index.ts'
 import { Palette } from '../palette/index.ts'
+import { openAuditLog } from '../permissions/index.ts'
 import { sessionCommands } from '../session/index.ts'
 import { ShortcutsDialog } from '../settings/index.ts'
 import { showTabAt, tabCommands } from '../tabs/index.ts'
@@ -27,6 +28,7 @@ const behaviours: Behaviours = {
   'view.settings': { run: () => openView({ type: 'settings' }) },
   'view.history': { run: () => openView({ type: 'history' }) },
   'view.inbox': { run: () => openView({ type: 'inbox' }) },
+  'view.audit': { run: () => openAuditLog() },
   'view.palette': { run: () => showDialog((close) => <Palette onClose={close} />) },
   'view.sidebar': { run: () => useArrangement.setState((state) => ({ sidebarHidden: !state.sidebarHidden })) },
   'help.shortcuts': { run: () => showDialog((close) => <ShortcutsDialog onClose={close} />) },
@@ -39,9 +41,11 @@ const isBlocked = (id: string): boolean => id !== 'session.stopAll' && document.
 const tabPlaces = [1, 2, 3, 4, 5, 6, 7, 8, 9]
 
 function onKeyDown(event: KeyboardEvent): void {
+  // A browser's autofill sends key events that have no key.
+  if (!event.key) return
   const isPlainTyping = event.key.length === 1 && !event.ctrlKey && !event.metaKey && !event.altKey
   if (isPlainTyping || event.defaultPrevented || isComposing(event)) return
-  const id = commandIds.find((candidate) => matchesShortcut(event, shortcutOf(candidate) ?? ''))
+  const id = commandIds.find((candidate) => matchesShortcut(event, shortcutOf(candidate)))
   const place = tabPlaces.find((digit) => matchesShortcut(event, `Mod+${digit}`))
   if (isBlocked(id ?? '')) return
   if (place) showTabAt(place)

@@ -11,6 +11,8 @@ import {
   sessionTitle,
   shortcutOf,
 } from '../app/index.ts'
+import { call } from '../connection/index.ts'
+import { presetOptions } from '../permissions/index.ts'
 import { activeSession, sessionExtras } from '../session/index.ts'
 import { setTheme, settingsPages, themes } from '../settings/index.ts'
 import { AgentMark, baseName, formatAge, Kbd } from '../ui/index.ts'
@@ -26,6 +28,15 @@ export interface Entry {
 
 const chevron = <ChevronRight size={14} />
 
+const presetEntries = (sessionId: string): Entry[] =>
+  presetOptions.map(({ value: preset, label, icon }) => ({
+    key: `preset ${preset}`,
+    title: `Set permissions to ${label}`,
+    detail: 'This session',
+    icon,
+    run: () => call('sessions.update', { sessionId, preset }),
+  }))
+
 export function actionEntries(): Entry[] {
   const commands = enabledCommands()
     .filter(({ id }) => id !== 'view.palette')
@@ -40,7 +51,7 @@ export function actionEntries(): Entry[] {
       ? [{ key: entry.label, title: entry.label, detail: 'This session', icon: chevron, run: entry.run }]
       : [],
   )
-  return [...commands, ...ofSession]
+  return [...commands, ...ofSession, ...(session ? presetEntries(session.id) : [])]
 }
 
 export const settingEntries = (): Entry[] => [

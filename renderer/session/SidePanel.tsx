@@ -1,6 +1,6 @@
 import { X } from 'lucide-react'
 import { type ComponentType, type ReactNode, useEffect, useRef } from 'react'
-import { type SidePanel as Side, toggleSidePanel, useArrangement } from '../app/index.ts'
+import { activeSessionId, getPane, type SidePanel as Side, toggleSidePanel, useArrangement } from '../app/index.ts'
 import { ChangesPanel } from '../changes/index.ts'
 import { Outline, SessionSummaryPanel } from '../history/index.ts'
 import { Inspector } from '../inspector/index.ts'
@@ -19,7 +19,11 @@ export function SidePanel({ sessionId, side }: { readonly sessionId: string; rea
   const { title, Content } = panels[side]
   const close = (): void => toggleSidePanel(sessionId, side)
   const root = useRef<HTMLDivElement>(null)
-  useEffect(() => root.current?.focus({ preventScroll: true }), [side])
+  useEffect(() => {
+    // A panel is also mounted when its tab merely comes back into sight.
+    const justOpened = sessionId === activeSessionId() && !getPane(sessionId).wantsFocus
+    if (justOpened) root.current?.focus({ preventScroll: true })
+  }, [sessionId, side])
 
   return (
     <div

@@ -1,14 +1,26 @@
-import { Activity, ChartNoAxesColumn, FileDiff, FolderOpen, ListTree, Play, Search, SquareTerminal } from 'lucide-react'
+import {
+  Activity,
+  ChartNoAxesColumn,
+  Columns3,
+  FileDiff,
+  FolderOpen,
+  ListTree,
+  Play,
+  Search,
+  SquareTerminal,
+} from 'lucide-react'
 import type { SessionSummary } from '../../common/sessions.ts'
-import { commandEntry, sessionActions } from '../app/index.ts'
+import { commandEntry, openView, sessionActions } from '../app/index.ts'
 import { call } from '../connection/index.ts'
 import { handOffEntries } from '../handoff/index.ts'
 import { exportEntries } from '../history/index.ts'
 import type { MenuEntry } from '../ui/index.ts'
 
 /** What can be done with the active session, apart from the window's commands. The palette lists these too. */
-export const sessionExtras = (session: SessionSummary): MenuEntry[] => [
+export const sessionExtras = ({ group, ...session }: SessionSummary): MenuEntry[] => [
+  group !== undefined && { label: 'Compare the runs', icon: Columns3, run: () => openView({ type: 'compare', group }) },
   ...handOffEntries(session.id),
+  'separator',
   {
     label: 'Open the folder in the editor',
     icon: FolderOpen,

@@ -42,7 +42,7 @@ export const settingsPages: readonly PageEntry[] = [
     id: 'permissions',
     title: 'Permissions',
     icon: ShieldCheck,
-    holds: ['Default preset', 'Rules', 'Test a command or path', 'Session grants', 'Audit log'],
+    holds: ['Default preset', 'Rules', 'Test a command or path', 'Session grants'],
     Content: PermissionsPage,
   },
 ]

@@ -5,7 +5,7 @@ import {
   type IDockviewHeaderActionsProps,
   type IDockviewPanelProps,
 } from 'dockview-react'
-import { Plus } from 'lucide-react'
+import { Minimize2, Plus } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { CommandButton, isOnScreen, useNavigation } from '../app/index.ts'
 import { SessionPane, SessionToolbar } from '../session/index.ts'
@@ -35,9 +35,15 @@ const NewTab = (): ReactNode => (
   </div>
 )
 
+const Restore = (): ReactNode =>
+  useNavigation((state) => state.maximized) && (
+    <CommandButton command="pane.maximize" icon={Minimize2} label="Show all panes" />
+  )
+
 const PaneActions = ({ activePanel, api }: IDockviewHeaderActionsProps): ReactNode =>
   activePanel && (
     <div className={styles.actions} onClickCapture={() => api.isActive || api.setActive()}>
+      <Restore />
       <SessionToolbar sessionId={activePanel.id} />
     </div>
   )

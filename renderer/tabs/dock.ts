@@ -1,4 +1,10 @@
-import type { AddPanelOptions, DockviewApi, IDockviewPanel, SerializedDockview } from 'dockview-react'
+import type {
+  AddPanelOptions,
+  DockviewApi,
+  DockviewGroupPanel,
+  IDockviewPanel,
+  SerializedDockview,
+} from 'dockview-react'
 import { create } from 'zustand'
 import {
   attachDock,
@@ -73,6 +79,7 @@ function publish(dock: DockviewApi): void {
     activeId: dock.activePanel?.id,
     frontIds: ids(shown.map((group) => group.activePanel)),
     tabIds: ids(dock.panels),
+    maximized: dock.hasMaximizedGroup(),
   })
 }
 
@@ -93,19 +100,36 @@ async function restoreLayout(dock: DockviewApi): Promise<void> {
   for (const panel of dock.panels) if (!getSession(panel.id)) dock.removePanel(panel)
 }
 
+function revealFrontTab(group: DockviewGroupPanel): void {
+  requestAnimationFrame(() => {
+    group.element.querySelector('.dv-active-tab')?.scrollIntoView({ block: 'nearest', inline: 'nearest' })
+  })
+}
+
+function preparePane(group: DockviewGroupPanel): void {
+  // Panes are not landmarks: those of a fan-out would all have the same name.
+  group.element.setAttribute('role', 'group')
+  group.api.onDidDimensionsChange(() => revealFrontTab(group))
+}
+
 export async function startDock(dock: DockviewApi): Promise<void> {
   api = dock
-  // Panes are not landmarks: those of a fan-out would all have the same name.
-  dock.onDidAddGroup((group) => group.element.setAttribute('role', 'group'))
+  dock.onDidAddGroup(preparePane)
   await restoreLayout(dock).catch(toastError)
 
   const close = (id: string): void => dock.getPanel(id)?.api.close()
   onSessionRemoved(close)
   dock.onDidRemovePanel(({ id }) => queueMicrotask(() => dock.getPanel(id) ?? onClosed(id)))
   for (const onRearranged of [dock.onDidMovePanel, dock.onDidAddGroup, dock.onDidRemoveGroup]) {
-    onRearranged(() => useRearrangements.setState((count) => count + 1))
+    onRearranged(() => {
+      useRearrangements.setState((count) => count + 1)
+      dock.groups.forEach(revealFrontTab)
+    })
   }
-  dock.onDidActivePanelChange(() => publish(dock))
+  dock.onDidActivePanelChange(() => {
+    if (dock.hasMaximizedGroup() && !dock.activeGroup?.api.isMaximized()) dock.exitMaximizedGroup()
+    publish(dock)
+  })
   dock.onDidMaximizedGroupChange(() => publish(dock))
   dock.onDidLayoutChange(() => {
     publish(dock)

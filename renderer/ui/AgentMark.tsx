@@ -1,5 +1,5 @@
 import { Asterisk, Bot, Braces, Code, Compass, Eye, Hexagon, type LucideIcon, Sparkle, Triangle } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { createElement, type ReactNode } from 'react'
 import styles from './indicators.module.css'
 
 /** Each of these has a colour and a shape to itself. Any other agent shows its initial. */
@@ -24,8 +24,8 @@ export function agentColor(agent: string): string {
 
 /** A tile in the agent's colour. It is decoration: name the agent beside it. */
 export function AgentMark({ agent, size = 16 }: { readonly agent: string; readonly size?: number }): ReactNode {
-  const Icon = usualAgents.get(agent)
-  const [initial] = Icon ? [] : agent.toUpperCase()
+  const shape = usualAgents.get(agent)
+  const [initial] = shape ? [] : agent.toUpperCase()
   return (
     <span
       className={styles.agentMark}
@@ -33,7 +33,8 @@ export function AgentMark({ agent, size = 16 }: { readonly agent: string; readon
       data-initial={initial}
       aria-hidden
     >
-      {Icon && <Icon size={size > 20 ? 2 * Math.round(size * 0.29) : size - 4} strokeWidth={size > 20 ? 2 : 2.4} />}
+      {shape &&
+        createElement(shape, size > 20 ? { size: 2 * Math.round(size * 0.29) } : { size: size - 4, strokeWidth: 2.4 })}
     </span>
   )
 }

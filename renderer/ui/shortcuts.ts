@@ -36,7 +36,8 @@ function keyName({ key, code, shiftKey }: KeyPress): string {
 }
 
 /** Whether a key press is `shortcut`, in which `Mod` is Command on a Mac and Control elsewhere. */
-export function matchesShortcut(press: KeyPress, shortcut: string): boolean {
+export function matchesShortcut(press: KeyPress, shortcut: string | undefined): boolean {
+  if (!shortcut) return false
   const keys = shortcut.replace('Mod', isMac ? 'Meta' : 'Ctrl').split('+')
   return (
     keys.includes('Ctrl') === press.ctrlKey &&

@@ -59,6 +59,11 @@ test('tabs are reordered and split by dragging, and come back after a restart', 
     await page.keyboard.press(keys)
     await expect.poll(() => layout(app)).toEqual(expected)
   }
+  await page.keyboard.press('Control+Shift+M')
+  await expect(app.transcript).toHaveCount(1)
+  await page.keyboard.press('F6')
+  await expect(app.transcript).toHaveCount(3)
+  await expect(page.getByRole('tabpanel', { name: 'Three' }).getByRole('textbox')).toBeFocused()
   expect(existsSync(log), 'an agent was started').toBe(false)
 })
 
