@@ -63,6 +63,7 @@ export interface AuditEntry {
   readonly sessionId: string
   readonly item: number
   readonly agent: string
+  readonly cwd: string
   readonly project: string
   readonly preset: Preset
   readonly tool: string

@@ -1,6 +1,6 @@
 import { FilePen, FileSearch, FileX, Globe, type LucideIcon, SquareTerminal, Wrench } from 'lucide-react'
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useId, useRef, useState } from 'react'
-import type { PendingRequest, UserAnswer } from '../../common/approvals.ts'
+import type { PendingRequest, UserAnswer, Verdict } from '../../common/approvals.ts'
 import { ruleSubject } from '../../common/rules.ts'
 import { call } from '../connection/index.ts'
 import { editRules, Reason } from '../permissions/index.ts'
@@ -20,6 +20,17 @@ function headingOf({ name, detail: { kind, command, url, diffs } }: PendingReque
   return [Wrench, `Use ${name}`]
 }
 
+/** Why it asks. The commands that merely lack a rule share one sentence. */
+function reasonsOf({ findings }: Verdict): string[] {
+  const reasons = [...new Set(findings.filter(({ effect }) => effect === 'ask').map(({ reason }) => reason))]
+  const commandIn = (reason: string): string | undefined => /^No rule allows running (`.*`)\.$/s.exec(reason)?.[1]
+  const commands = reasons.flatMap((reason) => commandIn(reason) ?? [])
+  if (commands.length < 2) return reasons
+  const listed =
+    commands.length > MAX_REASONS ? 'the marked commands' : `${commands.slice(0, -1).join(', ')} or ${commands.at(-1)}`
+  return [...reasons.filter((reason) => !commandIn(reason)), `No rule allows ${listed}.`]
+}
+
 interface ApprovalCardProps {
   readonly request: PendingRequest
   /** At the end of the heading. */
@@ -33,13 +44,19 @@ export function ApprovalCard({ request, aside, onAnswer }: ApprovalCardProps): R
   const id = useId()
   const root = useRef<HTMLDivElement>(null)
   const [note, setNote] = useState<string>()
+  const [answered, setAnswered] = useState(false)
   const [Icon, heading] = headingOf(request)
-  const reasons = [...new Set(verdict.findings.filter(({ effect }) => effect === 'ask').map(({ reason }) => reason))]
+  const reasons = reasonsOf(verdict)
 
   async function answer(given: UserAnswer): Promise<void> {
     if (root.current?.contains(document.activeElement)) onAnswer()
-    await call('policy.answer', { requestId, answer: given })
+    setAnswered(true)
+    await call('policy.answer', { requestId, answer: given }).catch((error: unknown) => {
+      setAnswered(false)
+      throw error
+    })
   }
+  if (answered) return null
 
   const canRemember = proposed.length > 0
   const actions = {

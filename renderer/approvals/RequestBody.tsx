@@ -1,17 +1,13 @@
 import type { ReactNode } from 'react'
 import type { PendingRequest } from '../../common/approvals.ts'
 import type { FileDiff } from '../../common/transcript/index.ts'
-import { shortPath } from '../app/index.ts'
 import { CodeBlock, Diff, useDiffStat } from '../code/index.ts'
-import { MarkedText, spelledOut } from '../permissions/index.ts'
+import { MarkedText, pathIn, spelledOut } from '../permissions/index.ts'
 import { Badge, DiffStat } from '../ui/index.ts'
 import styles from './approvals.module.css'
 
 /** A longer command is drawn a piece at a time, without marks. */
 const MAX_MARKED = 50_000
-
-const pathIn = (cwd: string, path: string): string =>
-  path.startsWith(cwd) && /^[/\\]./.test(path.slice(cwd.length)) ? path.slice(cwd.length + 1) : shortPath(path)
 
 function Change({ diff, cwd }: { readonly diff: FileDiff; readonly cwd: string }): ReactNode {
   const stat = useDiffStat(diff)

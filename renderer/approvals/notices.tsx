@@ -3,7 +3,7 @@ import { type ReactNode, useEffect } from 'react'
 import { create } from 'zustand'
 import { presetOf, ruleSubject } from '../../common/rules.ts'
 import { useAgentName } from '../agents/index.ts'
-import { shortPath, useSession, useSettings } from '../app/index.ts'
+import { shortPath, useActiveSessionId, useSession, useSettings } from '../app/index.ts'
 import { call, useCall } from '../connection/index.ts'
 import { attempt, Banner, Button, IconButton, plural, Popover, toast } from '../ui/index.ts'
 import styles from './approvals.module.css'
@@ -12,12 +12,13 @@ interface Props {
   readonly sessionId: string
 }
 
-/** Offered in every session of a project until it is answered in one. */
+/** Offered in the active session, from its first prompt on, until it has been answered for the project. */
 export function StarterRulesOffer({ sessionId }: Props): ReactNode {
   const session = useSession(sessionId)
   const settings = useSettings()?.settings
   const preset = session && presetOf(session, settings?.policy?.preset)
-  const useful = (preset === 'ask' || preset === 'edit') && !session?.elsewhere
+  const active = useActiveSessionId() === sessionId
+  const useful = active && (preset === 'ask' || preset === 'edit') && session?.title && !session.elsewhere
   const { value: rules = [], reload } = useCall('policy.starterRules', useful ? { sessionId } : undefined)
   useEffect(reload, [reload, settings?.projects])
   if (rules.length === 0) return null

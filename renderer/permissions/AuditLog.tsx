@@ -26,7 +26,7 @@ import { ANY, chosen, useAgentOptions, useProjectOptions } from './choices.tsx'
 import { editRule } from './edit-rules.tsx'
 import styles from './permissions.module.css'
 import { useSettled } from './use-settled.ts'
-import { Reason, spelledOut } from './verdict-text.tsx'
+import { pathIn, Reason, spelledOut } from './verdict-text.tsx'
 
 const PAGE = 50
 const OUTCOMES: Readonly<Record<Outcome, { readonly label: string; readonly tone: Tone }>> = {
@@ -51,8 +51,9 @@ function exportLog(filter: AuditFilter): void {
 }
 
 function Entry({ entry }: { readonly entry: AuditEntry }): ReactNode {
-  const { id, at, sessionId, item, agent, project, kind, subject, outcome, by, reason, rule, note } = entry
+  const { id, at, sessionId, item, agent, cwd, project, kind, subject, outcome, by, reason, rule, note } = entry
   const { label, tone } = OUTCOMES[outcome]
+  const shown = kind === 'execute' ? subject : subject.replace(/^.+$/gm, (path) => pathIn(cwd, path))
   const decider = by && (by === 'user' ? 'by you' : rule ? 'by a rule' : 'by the policy')
   return (
     <div role="listitem" className={styles.entry}>
@@ -61,8 +62,8 @@ function Entry({ entry }: { readonly entry: AuditEntry }): ReactNode {
         <span className={styles.faint}>{decider}</span>
       </div>
       <div className={styles.entryText}>
-        <code data-tooltip={subject.length > 200 ? subject.slice(0, 1000) : undefined}>
-          {spelledOut(subject.slice(0, 1000).replaceAll(`${project}/`, kind === 'execute' ? `${project}/` : ''))}
+        <code data-tooltip={shown !== subject || subject.length > 200 ? subject.slice(0, 1000) : undefined}>
+          {spelledOut(shown.slice(0, 1000))}
         </code>
         <p className={styles.faint}>
           <Reason text={reason} /> {note && <q>{note}</q>}

@@ -1,9 +1,9 @@
 import { type ReactNode, useRef, useState } from 'react'
 import { messageOf } from '../../common/errors.ts'
+import type { Rule } from '../../common/rules.ts'
 import { Banner, Button, Dialog } from '../ui/index.ts'
 import type { RuleEditing } from './edit-rules.tsx'
-import styles from './permissions.module.css'
-import { draftProblem, RuleForm, tidy } from './RuleForm.tsx'
+import { draftProblem, EffectFields, ScopeFields, SubjectFields, tidy } from './rule-fields.tsx'
 import { RulePreview } from './RulePreview.tsx'
 
 export default function RuleDialog(props: RuleEditing & { readonly onClose: () => void }): ReactNode {
@@ -12,6 +12,9 @@ export default function RuleDialog(props: RuleEditing & { readonly onClose: () =
   const [saving, setSaving] = useState(false)
   const [failure, setFailure] = useState<string>()
   const firstField = useRef<HTMLInputElement>(null)
+  const [first] = drafts
+  const several = drafts.length > 1
+  const changeAll = (change: Partial<Rule>): void => setDrafts(drafts.map((draft) => ({ ...draft, ...change })))
   const valid = drafts.every((draft) => !draftProblem(draft))
 
   function save(): void {
@@ -26,7 +29,9 @@ export default function RuleDialog(props: RuleEditing & { readonly onClose: () =
   return (
     <Dialog
       title={title}
-      description={drafts.length > 1 ? 'Each part of the request needs a rule.' : undefined}
+      description={
+        several ? 'Each part of the request needs a rule. A last * stands for any further arguments.' : undefined
+      }
       initialFocus={firstField}
       onClose={onClose}
       onSubmit={save}
@@ -40,16 +45,17 @@ export default function RuleDialog(props: RuleEditing & { readonly onClose: () =
       }
     >
       {failure && <Banner tone="danger">{failure}</Banner>}
+      {first && !fixedEffect && <EffectFields draft={first} onChange={changeAll} />}
       {drafts.map((draft, index) => (
-        <div key={index} className={styles.draft}>
-          <RuleForm
-            fieldRef={index === 0 ? firstField : undefined}
-            draft={draft}
-            fixedEffect={fixedEffect}
-            onChange={(next) => setDrafts(drafts.with(index, next))}
-          />
-        </div>
+        <SubjectFields
+          key={index}
+          draft={draft}
+          brief={several}
+          fieldRef={index === 0 ? firstField : undefined}
+          onChange={(change) => setDrafts(drafts.with(index, { ...draft, ...change }))}
+        />
       ))}
+      {first && <ScopeFields draft={first} brief={several} onChange={changeAll} />}
       <RulePreview rules={valid ? drafts.map(tidy) : undefined} replaces={replaces} />
     </Dialog>
   )

@@ -164,6 +164,7 @@ test('the inbox gathers the requests of all sessions, announces them, and can st
 test('with the starter rules and the edit preset, ordinary work raises no card', async ({ app, page, weft }) => {
   weft.writeFiles({ 'web/package.json': '{"scripts": {"test": "echo passed", "lint": "echo clean"}}' })
   await start(app)
+  await app.send('Hello')
   await app.button('Add starter rules').click()
   await expect(app.button('Add starter rules')).toBeHidden()
   await page.getByRole('combobox', { name: 'Permissions' }).click()

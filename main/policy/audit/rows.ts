@@ -14,7 +14,6 @@ const SLICE = 2000
 export type Conclusion = Pick<AuditEntry, 'effect' | 'reason' | 'rule' | 'outcome' | 'by' | 'note'>
 
 export interface NewEntry extends Omit<AuditEntry, 'id'> {
-  readonly cwd: string
   readonly actions: readonly Action[]
 }
 
@@ -61,7 +60,7 @@ type Row = Omit<AuditEntry, 'rule' | 'by' | 'note'> & {
 export const selectEntries = (sql: Sql, where: string, ...params: (string | number | null)[]): AuditEntry[] =>
   sql
     .all<Row>(
-      `SELECT id, at, session_id AS sessionId, item, agent, project, preset, tool, kind, subject, effect, reason, rule,
+      `SELECT id, at, session_id AS sessionId, item, agent, cwd, project, preset, tool, kind, subject, effect, reason, rule,
          outcome, decided_by AS "by", note FROM audit WHERE ${where} ORDER BY id DESC`,
       ...params,
     )

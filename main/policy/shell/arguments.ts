@@ -50,13 +50,15 @@ export function fileArguments(
   const files: FileArgument[] = []
 
   const add = (base: string, path: string, word: number): void => {
-    const { outside, ...file } = locate(base, path, scene)
+    const { outside, guard, ...file } = locate(base, path, scene)
     const entry = disk.entry(file.path)
     if (entry === 'missing' && word - program === use.pattern) return
     const deep = use.deep && entry === 'folder'
     files.push({
       ...file,
       word,
+      // A sentence that starts with ".env" is no file.
+      ...(guard && !(entry === 'missing' && guard === 'secret' && path.includes(' ')) && { guard }),
       ...(outside && entry !== 'missing' && word !== program && { outside }),
       ...(deep && { deep }),
     })

@@ -269,6 +269,7 @@ describe('a deny rule', () => {
       'allow',
       lines`
       git commit -m push
+      git commit -m '.env is ignored'
       git stash push
       git --no-pager log push
       git pushy

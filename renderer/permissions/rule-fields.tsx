@@ -49,76 +49,88 @@ export function draftProblem(draft: Rule): RuleProblem | undefined {
   return ruleProblem(rule)
 }
 
-interface RuleFormProps {
+interface DraftProps {
   readonly draft: Rule
-  readonly fixedEffect?: boolean
-  readonly fieldRef?: Ref<HTMLInputElement>
-  readonly onChange: (draft: Rule) => void
+  readonly onChange: (change: Partial<Rule>) => void
 }
 
-export function RuleForm({ draft, fixedEffect, fieldRef, onChange }: RuleFormProps): ReactNode {
+const subjectsOf = (draft: Rule): [Subject, ...Subject[]] => {
+  const [first = 'command', ...others] = subjects.filter((name) => draft[name] !== undefined)
+  return [first, ...others]
+}
+
+export function EffectFields({ draft, onChange }: DraftProps): ReactNode {
+  const [subject] = subjectsOf(draft)
+  return (
+    <div className={styles.fields}>
+      <Segmented
+        label="Effect"
+        value={draft.effect}
+        options={RuleEffect.literals.map((value) => ({ value, label: EFFECT_LABELS[value] }))}
+        onChange={(effect) => onChange({ effect })}
+      />
+      <Segmented
+        label="Match by"
+        value={subject}
+        options={subjects.map((value) => ({ value, label: SUBJECTS[value].label }))}
+        onChange={(next) => onChange({ [subject]: undefined, [next]: draft[next] ?? draft[subject] ?? '' })}
+      />
+    </div>
+  )
+}
+
+interface SubjectProps extends DraftProps {
+  /** One of several rules, which has no field for its kind and needs no hint of its own. */
+  readonly brief: boolean
+  readonly fieldRef?: Ref<HTMLInputElement>
+}
+
+export function SubjectFields({ draft, brief, fieldRef, onChange }: SubjectProps): ReactNode {
   const [touched, setTouched] = useState(false)
   const problem = draftProblem(draft)
+  return subjectsOf(draft).map((name, index) => (
+    <TextField
+      key={index}
+      mono
+      {...SUBJECTS[name]}
+      {...(brief && { description: undefined, label: SUBJECTS[name].label + (draft.kind ? ` to ${draft.kind}` : '') })}
+      ref={index === 0 ? fieldRef : undefined}
+      value={draft[name] ?? ''}
+      error={problem?.field === name && (touched || draft[name]) ? problem.message : undefined}
+      onChange={(value) => {
+        setTouched(true)
+        onChange({ [name]: value })
+      }}
+    />
+  ))
+}
+
+export function ScopeFields({ draft, brief, onChange }: DraftProps & { readonly brief: boolean }): ReactNode {
   const agents = useAgentOptions('Every agent')
   const [firstProject] = useState(draft.project)
   const projects = useProjectOptions('Every project', firstProject)
-  const named = subjects.filter((name) => draft[name] !== undefined)
-  const [subject = 'command'] = named
-
   return (
-    <>
-      {!fixedEffect && (
-        <div className={styles.fields}>
-          <Segmented
-            label="Effect"
-            value={draft.effect}
-            options={RuleEffect.literals.map((value) => ({ value, label: EFFECT_LABELS[value] }))}
-            onChange={(effect) => onChange({ ...draft, effect })}
-          />
-          <Segmented
-            label="Match by"
-            value={subject}
-            options={subjects.map((value) => ({ value, label: SUBJECTS[value].label }))}
-            onChange={(next) =>
-              onChange({ ...draft, [subject]: undefined, [next]: draft[next] ?? draft[subject] ?? '' })
-            }
-          />
-        </div>
-      )}
-      {(named.length > 0 ? named : [subject]).map((name, index) => (
-        <TextField
-          key={index}
-          mono
-          {...SUBJECTS[name]}
-          ref={index === 0 ? fieldRef : undefined}
-          value={draft[name] ?? ''}
-          error={problem?.field === name && (touched || draft[name]) ? problem.message : undefined}
-          onChange={(value) => {
-            setTouched(true)
-            onChange({ ...draft, [name]: value })
-          }}
-        />
-      ))}
-      <div className={styles.columns}>
-        <Select
-          label="Project"
-          value={draft.project ?? ANY}
-          options={projects}
-          onChange={(value) => onChange({ ...draft, project: chosen(value) })}
-        />
-        <Select
-          label="Agent"
-          value={draft.agent ?? ANY}
-          options={agents}
-          onChange={(value) => onChange({ ...draft, agent: chosen(value) })}
-        />
+    <div className={styles.columns}>
+      <Select
+        label="Project"
+        value={draft.project ?? ANY}
+        options={projects}
+        onChange={(value) => onChange({ project: chosen(value) })}
+      />
+      <Select
+        label="Agent"
+        value={draft.agent ?? ANY}
+        options={agents}
+        onChange={(value) => onChange({ agent: chosen(value) })}
+      />
+      {!brief && (
         <Select<ToolKind | typeof ANY>
           label="Kind"
           value={draft.kind ?? ANY}
           options={[{ value: ANY, label: 'Any kind' }, ...ToolKind.literals.map((value) => ({ value, label: value }))]}
-          onChange={(value) => onChange({ ...draft, kind: chosen<ToolKind>(value) })}
+          onChange={(value) => onChange({ kind: chosen<ToolKind>(value) })}
         />
-      </div>
-    </>
+      )}
+    </div>
   )
 }
