@@ -5,6 +5,7 @@ export default defineConfig({
   projects: [
     { name: 'browser', testDir: 'test/e2e' },
     { name: 'desktop', testDir: 'test/desktop' },
+    { name: 'agents', testDir: 'test/agents', testMatch: '*.spec.ts' },
   ],
   fullyParallel: true,
   forbidOnly: true,
