@@ -24,7 +24,7 @@ const RuleFields = Schema.Struct({
 export type Rule = typeof RuleFields.Type
 
 export const ruleFields = ['command', 'path', 'host', 'tool', 'kind', 'agent', 'project'] as const
-export type RuleField = (typeof ruleFields)[number]
+type RuleField = (typeof ruleFields)[number]
 
 export interface RuleProblem {
   readonly field?: RuleField

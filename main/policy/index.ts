@@ -4,6 +4,5 @@ export { Approvals }
 export type { Decision } from './approvals.ts'
 export { matchingEntries } from './audit/rows.ts'
 export { check } from './check.ts'
-export type { Restrictions } from './restrictions.ts'
 
 export const PolicyLayer = Approvals.layer

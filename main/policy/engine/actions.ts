@@ -39,7 +39,7 @@ export interface RunAction {
   readonly implied?: true
 }
 
-export interface FileAction extends FileRef {
+interface FileAction extends FileRef {
   readonly type: 'file'
   readonly kind: ToolKind
 }
