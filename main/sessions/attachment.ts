@@ -5,7 +5,7 @@ import type { SessionRecord } from '../../common/sessions.ts'
 import { Agents, type OpenSession } from '../agents/index.ts'
 import { Journal, SessionStore, type StoredControls } from '../history/index.ts'
 import { Secrets } from '../settings/index.ts'
-import { accountOf, Workspace } from '../workspace/index.ts'
+import { accountOf, holdsAccount, Workspace } from '../workspace/index.ts'
 import type { Gate } from './gate.ts'
 import type { LiveState } from './live-state.ts'
 import type { Questions } from './questions.ts'
@@ -66,8 +66,8 @@ export const makeAttachment = Effect.fnUntraced(function* ({ id, state, recorder
       end: Math.min(ITEMS_RECALLED.first, last.items[0]?.index ?? 0),
     })
     const items = [...first.items, ...last.items]
-    if (handoff || !items.some((item) => item.type === 'prompt')) return
-    yield* store.update(id, { handoff: accountOf(items) })
+    if (holdsAccount(handoff) || !items.some((item) => item.type === 'prompt')) return
+    yield* store.update(id, { handoff: [accountOf(items), handoff].filter(Boolean).join('\n\n') })
     const description = 'Weft gives it an account of the conversation so far with the next prompt.'
     recorder.add([
       {
