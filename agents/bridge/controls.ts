@@ -16,7 +16,8 @@ export class Controls {
     this.#modes = modes?.length ? modes : defaultModes
     const choicesOfMode = this.#modes.map(({ id, name, description }) => ({ value: id, name, description }))
     const currentValue = this.#firstMode.id
-    this.#options = [{ id: 'mode', name: 'Mode', category: 'mode', currentValue, options: choicesOfMode }, ...options]
+    const mode = { id: 'mode', name: 'Mode', category: 'mode', currentValue, options: choicesOfMode }
+    this.#options = this.#hasChoiceOfMode ? [mode, ...options] : options
     this.choices = choices
   }
 
@@ -24,14 +25,18 @@ export class Controls {
     return this.#modes[0] ?? defaultModes[0]
   }
 
+  get #hasChoiceOfMode(): boolean {
+    return this.#modes.length > 1
+  }
+
   get mode(): Mode {
     return this.#modes.find(({ id }) => id === this.choices.mode) ?? this.#firstMode
   }
 
-  get state(): { modes: acp.SessionModeState; configOptions: acp.SessionConfigOption[] } {
+  get state(): { modes?: acp.SessionModeState; configOptions: acp.SessionConfigOption[] } {
     const availableModes = this.#modes.map(({ id, name, description }) => ({ id, name, description }))
     return {
-      modes: { currentModeId: this.mode.id, availableModes },
+      modes: this.#hasChoiceOfMode ? { currentModeId: this.mode.id, availableModes } : undefined,
       configOptions: this.#options.map((option) => ({
         ...option,
         type: 'select',

@@ -16,10 +16,12 @@ export async function serveWorker(
     agentInfo: { name: 'weft', title: 'Weft', version: manifest.version },
     sessions,
     async load(request) {
-      const [{ sessionConfig }, config] = await Promise.all([
+      const [{ sessionConfig }, { setUpProcess }, config] = await Promise.all([
         import('./session-config.ts'),
+        import('./process-setup.ts'),
         getConfig(request._meta ?? {}),
       ])
+      setUpProcess()
       return sessionConfig(config)
     },
   })

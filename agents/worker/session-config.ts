@@ -1,7 +1,5 @@
 import { statSync } from 'node:fs'
-import http from 'node:http'
 import { join } from 'node:path'
-import { configureLogging } from '@strands-agents/sdk'
 import { isModelKey } from '../../common/providers.ts'
 import type { WorkerConfig } from '../../common/worker-config.ts'
 import { type AgentFactory, FileSessionStore, type Mode, type SessionConfig } from '../bridge/index.ts'
@@ -10,7 +8,7 @@ import { createTour } from '../tour/index.ts'
 import { createAssistant, modelOptions } from './assistant.ts'
 import { definitionOf } from './definitions.ts'
 
-const ask: Mode = { id: 'ask', name: 'Ask', description: 'Asks about every tool call.' }
+const ask: Mode = { id: 'ask', name: 'Build', description: 'Reads, edits and runs, asking about each call.' }
 const plan: Mode = { id: 'plan', name: 'Plan', description: 'Reads and searches, and changes nothing.', readOnly: true }
 
 const AWS_CREDENTIALS = /^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)$/
@@ -26,20 +24,7 @@ function commandEnvironment(config: WorkerConfig): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter((variable) => !isKey(variable)))
 }
 
-/** Node's `fetch` ignores the proxy variables unless it is told. A model on this machine is never behind the proxy. */
-function honourProxyVariables(): void {
-  const no_proxy = [process.env.no_proxy ?? process.env.NO_PROXY, 'localhost,127.0.0.1,[::1]'].filter(Boolean).join()
-  try {
-    http.setGlobalProxyFromEnv?.({ ...process.env, no_proxy: no_proxy.startsWith('*,') ? '*' : no_proxy })
-  } catch (error) {
-    console.error('The proxy variables are ignored:', error)
-  }
-}
-
 export function sessionConfig(config: WorkerConfig): SessionConfig {
-  honourProxyVariables()
-  // Strands warns about ordinary things at every request.
-  configureLogging({ debug() {}, info() {}, warn() {}, error: console.error })
   const env = commandEnvironment(config)
   const common = { permissions: { default: 'ask' }, sessionStore: new FileSessionStore(config.storeDir) } as const
 

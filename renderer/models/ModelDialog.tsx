@@ -23,7 +23,7 @@ const NOT_BLANK = { required: true, pattern: '.*\\S.*' }
 const ADDRESS = { type: 'url', pattern: 'https?://.+', title: 'An http or https address', mono: true }
 const COUNT = { type: 'number', min: 1, placeholder: 'Automatic' }
 
-const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' })
+const reveal = (element: HTMLElement | null): void => element?.scrollIntoView({ block: 'nearest' })
 
 function KeyNote({ preset, list }: Pick<ModelDialogProps, 'preset' | 'list'>): ReactNode {
   return (

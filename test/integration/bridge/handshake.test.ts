@@ -31,7 +31,7 @@ test('capabilities are merged into the defaults', async () => {
 
 test('an async factory gets the id and the parameters of each session, and its failure reaches the client', async () => {
   const { agent, app } = await setUp()
-  const agentFactory = vi.fn(async (..._: unknown[]) => agent())
+  const agentFactory = vi.fn(async (..._args: unknown[]) => agent())
   const client = await connectTo(app({ agentFactory }))
 
   const { sessionId } = await client.request('session/new', {
@@ -51,7 +51,7 @@ test('an async factory gets the id and the parameters of each session, and its f
 
 test('a deferred config is loaded once, after initialize', async () => {
   const { agent } = await setUp()
-  const load = vi.fn(async (_: unknown) => ({ agentFactory: () => agent() }))
+  const load = vi.fn(async (_request: unknown) => ({ agentFactory: () => agent() }))
   const client = await connectTo(createAgentApp({ load }), { _meta: { from: 'client' } })
   expect(load).not.toHaveBeenCalled()
 

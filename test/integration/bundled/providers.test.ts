@@ -181,3 +181,16 @@ test('broken arguments go back to the model as an error, and an answer that brea
   expect(client.asked).toEqual([])
   await expect(client.prompt('LAB:cut')).rejects.toThrow('middle of the answer')
 })
+
+test('a request for another machine goes to the proxy, and one for this machine does not', async () => {
+  const { spawn, mock, model, project } = await setUp()
+  const models = { local: model, remote: { ...model, baseUrl: 'https://model.invalid/v1' } }
+  const { client } = await spawn({ models }, { HTTP_PROXY: mock.url, HTTPS_PROXY: mock.url })
+  await client.open(project)
+
+  await client.prompt('LAB:hello')
+  await client.request('session/set_config_option', { configId: 'model', value: 'remote' })
+  await expect(client.prompt('LAB:hello')).rejects.toThrow('cannot be reached')
+
+  expect(mock.strays).toEqual(['CONNECT model.invalid:443'])
+})
