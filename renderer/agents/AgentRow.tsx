@@ -8,6 +8,7 @@ import {
   Badge,
   Button,
   confirm,
+  cx,
   IconButton,
   Menu,
   Row,
@@ -59,11 +60,14 @@ function Description({ agent, activity }: { readonly agent: AgentInfo; readonly 
   if (activity?.type === 'installing') return <span role="status">{activity.progress}…</span>
   if (!agent.command) return agent.description ?? 'Your own agent'
   if (agent.status === 'missing' && agent.package) return <code className={styles.code}>{agent.package}</code>
+  const facts = [agent.version, agent.account, agent.installed && 'installed by Weft'].filter(Boolean)
   return (
-    <>
-      <code className={styles.code}>{agent.command}</code>
-      {[agent.version, agent.account, agent.installed && 'installed by Weft'].map((fact) => fact && ` · ${fact}`)}
-    </>
+    <div className={styles.facts}>
+      <code className={cx('truncate', styles.code)} data-tooltip={agent.command}>
+        {agent.command}
+      </code>
+      {facts.length > 0 && <span>· {facts.join(' · ')}</span>}
+    </div>
   )
 }
 

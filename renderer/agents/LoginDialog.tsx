@@ -3,12 +3,14 @@ import type { AgentInfo, LoginMethod } from '../../common/agents.ts'
 import type { WeftError } from '../../common/errors.ts'
 import { subscribe } from '../connection/index.ts'
 import { Button, Card, Dialog, Row, Spinner, toast } from '../ui/index.ts'
+import { check } from './activity.ts'
 import styles from './agents.module.css'
 import { Problem } from './Problem.tsx'
 
 const LoginTerminal = lazy(() => import('./LoginTerminal.tsx'))
 
-const SIZE = { columns: 96, rows: 20 }
+/** Some logins draw a whole screen, and garble it on fewer than 24 rows. */
+const SIZE = { columns: 100, rows: innerHeight > 850 ? 32 : 24 }
 const LATEST_OUTPUT = 20_000
 
 // oxlint-disable-next-line no-control-regex -- an address ends where a terminal's escape sequence begins
@@ -61,7 +63,7 @@ function Attempt({ agent: { id, name }, method, onDone }: AttemptProps): ReactNo
         <p className={styles.waiting} role="status">
           <Spinner />
           {method.terminal
-            ? 'Answer in the terminal above. Shift+Tab leaves it.'
+            ? 'Answer in the terminal, and close this if it stays open afterwards. Shift+Tab leaves it.'
             : `Waiting for ${name}. It may open your browser.`}
           {address && (
             <a href={address} target="_blank" rel="noreferrer">
@@ -83,17 +85,24 @@ export function LoginDialog({
 }): ReactNode {
   const [method, setMethod] = useState<LoginMethod>()
   const first = useRef<HTMLButtonElement>(null)
+
+  // A login that opens the agent's own interface does not exit when it has succeeded.
+  function close(): void {
+    if (method?.terminal) void check(agent.id)
+    onClose()
+  }
+
   return (
     <Dialog
       title={`Log in to ${agent.name}`}
       description={method?.name ?? 'The agent keeps the login itself. Weft stores nothing of it.'}
       size={method?.terminal ? 'large' : 'medium'}
       initialFocus={first}
-      onClose={onClose}
+      onClose={close}
       footer={
         <>
           {method && <Button onClick={() => setMethod(undefined)}>Back</Button>}
-          <Button onClick={onClose}>Cancel</Button>
+          <Button onClick={close}>Close</Button>
         </>
       }
     >
