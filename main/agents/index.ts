@@ -11,7 +11,7 @@ import { Statuses } from './statuses.ts'
 
 export { Agents, Statuses }
 export { catalogue } from './catalogue.ts'
-export type { OpenSession, SessionCallbacks } from './open-session.ts'
+export type { OpenSession } from './open-session.ts'
 
 const Bindings = Layer.unwrap(
   Effect.map(DataFolder, (data) => {
