@@ -44,7 +44,7 @@ function MoreTurns({ from, step }: { readonly from: number; readonly step: -1 | 
 function Log({ empty, working }: LogProps): ReactNode {
   const reader = useReader()
   const { viewport, feed } = reader
-  const { start, end, itemCount, following } = useStore(viewport.store)
+  const { start, end, itemCount, away } = useStore(viewport.store)
   const stored = useStore(feed.store, (state) => state.itemCount)
   const loading = useStore(
     feed.store,
@@ -108,11 +108,11 @@ function Log({ empty, working }: LogProps): ReactNode {
           </div>
           {end < itemCount && <MoreTurns from={end - 1} step={1} />}
           <div className={styles.spacer} style={{ height: (itemCount - end) * guess }} />
-          {stored === 0 && <div className={styles.empty}>{empty}</div>}
           {working}
         </div>
+        {stored === 0 && <div className={styles.empty}>{empty}</div>}
       </div>
-      {!following && (
+      {away && (
         <Button size="small" icon={ArrowDown} className={styles.jump} onClick={jumpToLatest}>
           Jump to latest
         </Button>

@@ -101,6 +101,7 @@ export class Reader {
     this.marks.setState({ revealed })
     if (revealed) this.viewport.go({ item: revealed.item, offset: 12 })
     else if (request === 'latest') this.viewport.go()
+    else this.viewport.release()
   }
 
   #save(): void {

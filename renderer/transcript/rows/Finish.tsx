@@ -24,34 +24,23 @@ const endings = new Map<string, { title: string; advice?: string; icon?: LucideI
   ['error', { title: 'The turn failed' }],
 ])
 
-function Failed({
-  failure: { message, detail, fix },
-  tone,
-}: {
-  failure: Failure
-  tone: 'warning' | 'danger'
-}): ReactNode {
+function Ending({ reason, failure }: { readonly reason: string; readonly failure?: Failure }): ReactNode {
+  const { title, advice = '', icon } = endings.get(reason) ?? { title: `The turn ended: ${reason}` }
+  const { message = advice, detail, fix } = failure ?? {}
+  const tone = reason === 'error' ? 'danger' : reason === 'cancelled' && !failure ? 'neutral' : 'warning'
   const action = fix && (
     <Button size="small" onClick={() => openView({ type: 'settings', page: fix })}>
       {fix === 'agents' ? 'Open agent settings' : 'Open model settings'}
     </Button>
   )
   return (
-    <Note tone={tone} title={<PlainText text={message} />} action={action}>
+    <Note tone={tone} icon={icon} title={title} action={action}>
+      <PlainText text={message} />
       {detail && (
         <div className={styles.panel}>
           <AnsiText text={detail} maxHeight={200} />
         </div>
       )}
-    </Note>
-  )
-}
-
-function Ending({ reason }: { readonly reason: string }): ReactNode {
-  const { title, advice, icon } = endings.get(reason) ?? { title: `The turn ended: ${reason}` }
-  return (
-    <Note tone={reason === 'cancelled' ? 'neutral' : 'warning'} icon={icon} title={title}>
-      {advice}
     </Note>
   )
 }
@@ -78,8 +67,7 @@ export function Finish({ item }: { readonly item: ItemOf<'finish'> }): ReactNode
   const { reason, failure, usage } = item
   return (
     <>
-      {reason !== 'end_turn' && !(reason === 'error' && failure) && <Ending reason={reason} />}
-      {failure && <Failed failure={failure} tone={reason === 'error' ? 'danger' : 'warning'} />}
+      {(reason !== 'end_turn' || failure) && <Ending reason={reason} failure={failure} />}
       <div className={styles.footer}>
         {answered && <CopyButton label="Copy answer" text={() => readAnswer(sessionId, item.index)} />}
         <Actions item={item} />

@@ -8,6 +8,8 @@ interface ViewportState extends Span {
   readonly itemCount: number
   /** The end stays on screen as it grows. */
   readonly following: boolean
+  /** The end is off screen. */
+  readonly away: boolean
 }
 
 interface Elements {
@@ -29,7 +31,7 @@ const inUse = (row: Element): boolean =>
  * flow between two spacers, so a row that grows costs one layout and no render of the list.
  */
 export class Viewport {
-  readonly store = createStore<ViewportState>(() => ({ start: 0, end: 0, itemCount: 0, following: true }))
+  readonly store = createStore<ViewportState>(() => ({ start: 0, end: 0, itemCount: 0, following: true, away: false }))
   readonly #onMoved: () => void
   #elements: Elements | undefined
   /** Undefined while following. */
@@ -107,6 +109,13 @@ export class Viewport {
     this.#takePlace()
   }
 
+  /** Lets go of what was aimed at. A reader who can see the end follows it again. */
+  release(): void {
+    if (!this.#aim) return
+    if (this.store.getState().away) this.#takePlace()
+    else this.go()
+  }
+
   afterRender(): void {
     this.#keepPlace()
     this.#fit()
@@ -134,7 +143,13 @@ export class Viewport {
       // The browser's own anchoring has usually done it already, without interrupting a smooth scroll.
       if (Math.abs(distance) >= 1) scroller.scrollTop += distance
     }
+    this.#notePosition(scroller)
+  }
+
+  #notePosition(scroller: Element): void {
     this.#scrollTop = scroller.scrollTop
+    const away = this.#place !== undefined && distanceToEnd(scroller) > nearEnd
+    if (away !== this.store.getState().away) this.store.setState({ away })
   }
 
   #neededSpan(): Span | undefined {
@@ -200,7 +215,7 @@ export class Viewport {
     this.#place = placeIn(row, start + at, screen.top)
     this.#aim = undefined
     this.#setSent(false)
-    this.#scrollTop = scroller.scrollTop
+    this.#notePosition(scroller)
     if (this.store.getState().following) this.store.setState({ following: false })
     this.#fit()
     this.#onMoved()

@@ -11,7 +11,7 @@ const contents = [
   { name: '50 images', prompt: 'images count', size: 50 },
 ]
 
-/** Receives the content, unfolds it if it is a call, and scrolls back through its end. */
+/** Receives the content, unfolds it if it is a call, and scrolls back through it in ten jumps. */
 async function receive(timed: TimedPage, prompt: string) {
   const { page } = timed
   const before = await timed.uiCpuMs()
@@ -20,8 +20,14 @@ async function receive(timed: TimedPage, prompt: string) {
   await page.evaluate(() => document.querySelector<HTMLElement>('[role=log] [aria-expanded=false]')?.click())
   await page.waitForFunction(() => !document.querySelector('[role=log] [tabindex="0"] p'))
   await timed.settle()
-  await page.mouse.move(800, 500)
-  for (let turns = 0; turns < 10; turns++) await page.mouse.wheel(0, -600)
+  await page.evaluate(async () => {
+    const scroller = document.querySelector('[role=log] [role=group]') ?? document.querySelector('[role=log]')!
+    for (let tenths = 9; tenths >= 0; tenths--) {
+      const reversed = getComputedStyle(scroller).flexDirection === 'column-reverse'
+      scroller.scrollTop = (scroller.scrollHeight * (reversed ? tenths - 10 : tenths)) / 10
+      await new Promise((resolve) => setTimeout(resolve, 100))
+    }
+  })
   await timed.settle()
   return { cpuMs: (await timed.uiCpuMs()) - before, taskMs: await timed.longestTaskMs() }
 }
