@@ -23,7 +23,7 @@ export function Controls({ timeline, player, onClose }: ControlsProps): ReactNod
   const back = (stops: readonly number[]): void => seek(stops.findLast((stop) => stop < seq) ?? 0)
   const forward = (stops: readonly number[]): void => seek(stops.find((stop) => stop > seq) ?? end)
   const mark = marks.findLast((candidate) => candidate.seq <= seq)
-  const caption = mark ? `${MARK_NAMES[mark.kind]}: ${mark.label}` : 'Start'
+  const caption = seq === end ? 'End' : mark ? `${MARK_NAMES[mark.kind]}: ${mark.label}` : 'Start'
   const at = timeOf(clock, seq)
 
   const slider = useRef<HTMLInputElement>(null)

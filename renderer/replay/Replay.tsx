@@ -14,25 +14,31 @@ interface ReplayProps {
   readonly onClose: () => void
 }
 
+interface MomentProps {
+  readonly sessionId: string
+  readonly timeline: Timeline
+  readonly seq: number
+}
+
 /** The plan and the changed files at the moment shown. */
-function Moment({
-  sessionId,
-  files,
-  seq,
-}: Pick<Timeline, 'files' | 'seq'> & { readonly sessionId: string }): ReactNode {
+function Moment({ sessionId, timeline: { files, hasPlan }, seq }: MomentProps): ReactNode {
   const plan = usePlan(sessionId)
   const reached = files.findLast((event) => event.seq <= seq)?.seq ?? 0
   const changed = useMemo(() => changedFiles(files, reached), [files, reached])
   return (
     <div role="group" aria-label="At this moment" tabIndex={0} className={styles.moment}>
-      <div>
-        <h3>Plan</h3>
-        {plan?.length ? <PlanList entries={plan} /> : <p>None at this point</p>}
-      </div>
-      <div>
-        <h3>Changed files</h3>
-        {changed.length > 0 ? <ChangedFiles files={changed} /> : <p>None at this point</p>}
-      </div>
+      {hasPlan && (
+        <div>
+          <h3>Plan</h3>
+          {plan?.length ? <PlanList entries={plan} /> : <p>None at this point</p>}
+        </div>
+      )}
+      {files.length > 0 && (
+        <div>
+          <h3>Changed files</h3>
+          {changed.length > 0 ? <ChangedFiles files={changed} /> : <p>None at this point</p>}
+        </div>
+      )}
     </div>
   )
 }
@@ -57,7 +63,7 @@ function Playback({ sessionId, timeline, onClose }: ReplayProps & { readonly tim
           <Transcript sessionId={sessionId} upTo={player.seq} empty={start} />
         </div>
         {(timeline.hasPlan || timeline.files.length > 0) && (
-          <Moment sessionId={sessionId} files={timeline.files} seq={player.seq} />
+          <Moment sessionId={sessionId} timeline={timeline} seq={player.seq} />
         )}
       </div>
       <Controls timeline={timeline} player={player} onClose={onClose} />
