@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process'
+import { execFile, execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { uptime } from 'node:os'
 import { promisify } from 'node:util'
@@ -61,14 +61,21 @@ export function parseWindowsQuery(output: string): ProcessEntry[] {
   }))
 }
 
-async function outputOf(command: string, args: string[]): Promise<string> {
-  const env = { ...process.env, LC_ALL: 'C', TZ: 'UTC' }
-  return (await promisify(execFile)(command, args, { env, windowsHide: true, timeout: 10_000 })).stdout
-}
+const lister =
+  process.platform === 'win32'
+    ? { command: 'powershell.exe', args: ['-NoProfile', '-Command', WINDOWS_QUERY], parse: parseWindowsQuery }
+    : { command: '/bin/ps', args: PS_ARGUMENTS, parse: parsePs }
+
+const listerOptions = () =>
+  ({ env: { ...process.env, LC_ALL: 'C', TZ: 'UTC' }, encoding: 'utf8', windowsHide: true, timeout: 10_000 }) as const
 
 /** Every live process on the machine. */
 export async function readProcessTable(): Promise<ProcessEntry[]> {
   if (process.platform === 'linux') return readProc()
-  if (process.platform !== 'win32') return parsePs(await outputOf('/bin/ps', PS_ARGUMENTS))
-  return parseWindowsQuery(await outputOf('powershell.exe', ['-NoProfile', '-Command', WINDOWS_QUERY]))
+  return lister.parse((await promisify(execFile)(lister.command, lister.args, listerOptions())).stdout)
+}
+
+export function readProcessTableSync(): ProcessEntry[] {
+  if (process.platform === 'linux') return readProc()
+  return lister.parse(execFileSync(lister.command, lister.args, listerOptions()))
 }

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { defaultLimits } from '../limits.ts'
-import { type ProcessEntry, readProcessTable } from './process-table.ts'
+import { type ProcessEntry, readProcessTable, readProcessTableSync } from './process-table.ts'
 
 const KILL_ROUNDS = 5
+/** For this long after a process was seen, its pid is taken not to have gone to another. */
+const PID_TRUST_MS = 30_000
 
 function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   try {
@@ -12,45 +14,56 @@ function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   }
 }
 
+/** A leader's whole group is signalled too, which takes in children that are newer than the listing. */
+function kill(members: readonly ProcessEntry[]): void {
+  for (const { pid, leader } of members) signal(pid === leader ? -pid : pid, 'SIGKILL')
+}
+
 /**
  * A process that leads its own session, and all that descends from it. A process whose parent dies is adopted by
  * another, so the tree remembers its members from one scan to the next.
  */
 export class ProcessTree {
   readonly #root: number
-  readonly #readTable: () => Promise<ProcessEntry[]>
-  #members: Map<number, ProcessEntry> | undefined
+  #members: ProcessEntry[] | undefined
+  #seenAt = 0
 
-  constructor(root: number, readTable = readProcessTable) {
+  constructor(root: number) {
     this.#root = root
-    this.#readTable = readTable
   }
 
-  /** The members that are alive now. */
-  async scan(): Promise<ProcessEntry[]> {
-    const table = await this.#readTable().catch(() => undefined)
-    if (!table) return this.#withoutTable()
-    const alive = new Map(table.map((entry) => [entry.pid, entry]))
-    const earlier = [...(this.#members?.values() ?? [])]
-    const same = ({ pid, stamp }: ProcessEntry): boolean => alive.get(pid)?.stamp === stamp
-    const members = new Map(earlier.filter(same).map((entry) => [entry.pid, entry]))
-    const root = alive.get(this.#root)
-    if (!this.#members && root) members.set(root.pid, root)
+  /** The members that are alive now. When processes cannot be listed, that is the root at most. */
+  scan(): Promise<ProcessEntry[]> {
+    return readProcessTable().then(
+      (table) => this.membersIn(table),
+      () => (signal(this.#root, 0) ? [{ pid: this.#root, parent: process.pid, stamp: '', startedAt: 0 }] : []),
+    )
+  }
 
-    // A pid is not given out again while a session or group bears it, so one whose leader has gone is still ours.
-    const leaders = new Set([this.#root, ...earlier.map(({ leader }) => leader)])
-    const departed = new Map(earlier.filter(({ pid }) => !alive.has(pid)).map((entry) => [entry.pid, entry]))
+  /** Picks the members out of a listing, and remembers them for the next. */
+  membersIn(table: readonly ProcessEntry[], now = Date.now()): ProcessEntry[] {
+    const alive = new Map(table.map((entry) => [entry.pid, entry]))
+    const earlier = this.#members ?? table.filter(({ pid }) => pid === this.#root)
+    const living = earlier.filter(({ pid, stamp }) => alive.get(pid)?.stamp === stamp)
+    const members = new Map(living.map((entry) => [entry.pid, entry]))
+
+    // A session outlives its leader, and keeps that pid from being given out again.
+    const trusted = now - this.#seenAt < PID_TRUST_MS ? earlier : living
+    const outer = earlier.find(({ pid }) => pid === this.#root)?.leader
+    const sessions = new Set([this.#root, ...trusted.map(({ leader }) => leader).filter((leader) => leader !== outer)])
+    const departed = new Map(trusted.filter(({ pid }) => !alive.has(pid)).map((entry) => [entry.pid, entry]))
     const belongs = ({ parent, leader, startedAt }: ProcessEntry): boolean => {
+      // Windows has no sessions. A process there keeps its parent's pid, even once that has gone to a later process.
       if (leader === undefined)
         return startedAt >= ((members.get(parent) ?? departed.get(parent))?.startedAt ?? Infinity)
-      return members.has(parent) || members.has(leader) || (leaders.has(leader) && !alive.has(leader))
+      return members.has(parent) || members.has(leader) || (sessions.has(leader) && !alive.has(leader))
     }
     for (let size = -1; size !== members.size;) {
       size = members.size
       for (const entry of table) if (members.has(entry.pid) || belongs(entry)) members.set(entry.pid, entry)
     }
-    this.#members = members
-    return [...members.values()]
+    this.#seenAt = now
+    return (this.#members = [...members.values()])
   }
 
   /** SIGTERM to every member, then SIGKILL to those left after the grace period. */
@@ -63,23 +76,19 @@ export class ProcessTree {
       left = await this.scan()
     }
     for (let round = 0; left.length > 0 && round < KILL_ROUNDS; round++) {
-      this.killNow()
+      kill(left)
       await sleep(10 * 2 ** round)
       left = await this.scan()
     }
   }
 
-  /** SIGKILL to the members last seen, and to the root's group, for when there is no time to look. */
+  /** For a host that is exiting, and cannot wait. */
   killNow(): void {
-    for (const pid of this.#members?.keys() ?? [this.#root]) signal(pid, 'SIGKILL')
-    if (process.platform !== 'win32' && (!this.#members || this.#members.has(this.#root)))
-      signal(-this.#root, 'SIGKILL')
-  }
-
-  /** When processes cannot be listed, those already known can still be stopped. */
-  #withoutTable(): ProcessEntry[] {
-    const known = this.#members?.values() ?? [{ pid: this.#root, parent: process.pid, stamp: '', startedAt: 0 }]
-    return [...known].filter(({ pid }) => signal(pid, 0))
+    try {
+      kill(this.membersIn(readProcessTableSync()))
+    } catch {
+      signal(this.#root, 'SIGKILL')
+    }
   }
 }
 

@@ -12,10 +12,12 @@ const NOTICE = /^(Info|Warning): (\S[^]*)$/
 const REDUNDANT = /^(\/\S*|[A-Z]:\\\S*|Operation cancelled by user)$/
 const EXIT_LINE = /<shellId: \S+ completed with exit code (\d+)>$/
 
+const NAMES = new Map<unknown, string>(Object.entries({ read: 'view', execute: 'bash', fetch: 'web_fetch' }))
+
 /** Calls carry no name, but their kind and input tell the built-in tools apart. */
 function nameOf({ kind, rawInput }: ReportedCall): string | undefined {
   if (kind === 'edit') return 'file_text' in object(rawInput) ? 'create' : 'edit'
-  return { read: 'view', execute: 'bash', fetch: 'web_fetch' }[kind ?? '']
+  return NAMES.get(kind)
 }
 
 const dialect: Dialect = {

@@ -1,4 +1,5 @@
 import { authStatusOf } from '../auth.ts'
+import { dropOldest } from '../bounded.ts'
 import type { AuthStatus } from '../types/agent.ts'
 import { type Json, object, string } from '../wire/json.ts'
 import { ErrorCode, type IncomingRequest, type RpcHandlers } from '../wire/rpc.ts'
@@ -9,6 +10,7 @@ import { askQuestion } from './question.ts'
 import { refuse, Session, type SessionSetup } from './session.ts'
 
 const MAX_EARLY_BYTES = 16 * 2 ** 20
+const MAX_REMEMBERED = 10_000
 
 /** Hands each message from the agent to the session that it is about. */
 export class Router implements RpcHandlers {
@@ -71,7 +73,7 @@ export class Router implements RpcHandlers {
     const owner = this.#owners.get(sessionId ?? '')
     const session = owner ?? this.sessions.get(sessionId ?? '')
     if (method === 'session/request_permission' || method === 'elicitation/create') {
-      if (params.mode === 'url') this.#visits.set(params.elicitationId, request)
+      if (params.mode === 'url') dropOldest(this.#visits.set(params.elicitationId, request), MAX_REMEMBERED)
       if (session) session.ask(request, owner && sessionId)
       else if (method === 'elicitation/create' && sessionId === undefined) this.#askOutsideSessions(request)
       else refuse(request)
@@ -86,7 +88,7 @@ export class Router implements RpcHandlers {
     const session = direct ?? this.#owners.get(sessionId)
     if (session) {
       const child = update.sessionUpdate === 'subagent_update' ? string(update.sessionId) : undefined
-      if (child !== undefined && !this.sessions.has(child)) this.#owners.set(child, session)
+      if (child !== undefined && !this.sessions.has(child)) dropOldest(this.#owners.set(child, session), MAX_REMEMBERED)
       session.receive(update, bytes, direct ? undefined : sessionId)
     } else if (this.#awaitedSessions > 0 && (this.#earlyBytes += bytes) <= MAX_EARLY_BYTES) {
       this.#early.push({ sessionId, update, bytes })

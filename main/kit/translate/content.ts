@@ -1,6 +1,6 @@
 import { Option, Schema } from 'effect'
 import { PromptBlock, type Usage } from '../../../common/transcript/index.ts'
-import { defined, isObject, type Json, number, objects, string } from '../wire/json.ts'
+import { defined, isObject, type Json, number, object, objects, string, strings } from '../wire/json.ts'
 
 const decodeBlock = Schema.decodeUnknownOption(PromptBlock)
 
@@ -16,6 +16,19 @@ export const textIn = (blocks: unknown): string =>
   objects(blocks)
     .map((block) => string(block.text) ?? '')
     .join('')
+
+/** The text in a call's raw output, in the shapes that tools commonly give it. */
+export function rawText(rawOutput: unknown): string | undefined {
+  const { output, stdout, stderr } = object(rawOutput)
+  const streams = strings([stdout, stderr])
+  return string(rawOutput) ?? string(output) ?? (streams.length > 0 ? streams.join('') : undefined)
+}
+
+/** Raw output of any other shape, unless it is just an exit status. */
+export function rawJson(rawOutput: unknown): string | undefined {
+  const bare = isObject(rawOutput) && Object.keys(rawOutput).every((key) => key === 'exitCode' || key === 'exit_code')
+  return rawOutput == null || bare ? undefined : JSON.stringify(rawOutput, undefined, 2)
+}
 
 export function usageOf(usage: unknown): Usage | undefined {
   if (!isObject(usage)) return undefined

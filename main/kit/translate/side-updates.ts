@@ -1,4 +1,5 @@
 import { PlanEntry, type TranscriptUpdate } from '../../../common/transcript/index.ts'
+import { dropOldest } from '../bounded.ts'
 import { at, defined, type Json, object, objects, oneOf, string } from '../wire/json.ts'
 import { textIn } from './content.ts'
 
@@ -14,6 +15,7 @@ interface Tracked {
 /** A growing text is resent whole, so it waits until it has grown by this share: the total stays linear. */
 const GROWTH = 1.25
 const MAX_TEXT_CHARACTERS = 2 ** 20
+const MAX_TRACKED = 256
 
 const entriesIn = (entries: unknown): PlanEntry[] =>
   objects(entries).map(({ content, status }) => ({
@@ -108,6 +110,7 @@ export class SideUpdates {
     const update: Growing = kind === 'compaction' ? { kind, id, status: 'in_progress' } : { kind, id }
     const tracked = this.#tracked.get(`${kind} ${id}`) ?? { update, text: '', sent: 0 }
     this.#tracked.set(`${kind} ${id}`, tracked)
+    dropOldest(this.#tracked, MAX_TRACKED)
     return tracked
   }
 

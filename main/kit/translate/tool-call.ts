@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import type { AgentPart, FileDiff, PromptBlock } from '../../../common/transcript/index.ts'
 import type { Dialect, ReportedCall } from '../profiles/dialect.ts'
 import { at, defined, isObject, type Json, number, object, objects, string } from '../wire/json.ts'
-import { blockOf } from './content.ts'
+import { blockOf, rawJson, rawText } from './content.ts'
 import { type CallDescription, describeCall, diffsIn, type Location, locationsIn } from './tool-detail.ts'
 
 export interface CallContext {
@@ -21,15 +21,6 @@ const isFragmentOf = (whole: FileDiff | undefined, diff: FileDiff): boolean =>
   whole?.path === diff.path &&
   whole.newText.includes(diff.newText) &&
   (whole.oldText ?? '').includes(diff.oldText ?? '')
-
-function rawText(rawOutput: unknown): string | undefined {
-  if (rawOutput == null || typeof rawOutput === 'string') return rawOutput ?? undefined
-  const { exitCode: _, exit_code: __, ...rest } = object(rawOutput)
-  const streams = [rest.stdout, rest.stderr].filter((text) => typeof text === 'string')
-  const text = string(rest.output) ?? (streams.length > 0 ? streams.join('') : undefined)
-  if (text !== undefined || (isObject(rawOutput) && Object.keys(rest).length === 0)) return text
-  return JSON.stringify(rawOutput, undefined, 2)
-}
 
 /** One call: what the agent has reported, and what of that has gone out as parts. */
 export class ToolCall implements ReportedCall {
@@ -183,9 +174,10 @@ export class ToolCall implements ReportedCall {
   #readOutput(text: string | undefined, update: Json): string | undefined {
     const { output } = this.#context.dialect
     const stated = output ? output(this, text) : text
-    const hasOtherResult = this.#streamed || this.#output !== '' || this.diffs.length > 0
-    if (stated !== undefined || hasOtherResult) return stated
-    return rawText(this.done ? this.rawOutput : update.rawOutput)
+    if (stated !== undefined || this.#streamed || this.diffs.length > 0) return stated
+    // Raw output stands in for content. It does not replace more than it brings.
+    const raw = rawText(update.rawOutput) ?? (this.#output === '' ? rawJson(update.rawOutput) : undefined)
+    return raw !== undefined && raw.length > this.#output.length ? raw : undefined
   }
 
   #append(data: string): void {

@@ -1,9 +1,11 @@
+import { dropOldest } from '../bounded.ts'
 import { type Json, string } from '../wire/json.ts'
 import { type CallContext, ToolCall } from './tool-call.ts'
 
 /** Output may follow a result closely, so the latest finished calls are kept whole. Of older ones the id is enough. */
 const KEPT_CALLS = 32
 const KEPT_IDS = 50_000
+const MAX_OPEN_CALLS = 2000
 
 /** The calls of one session. */
 export class ToolCalls {
@@ -72,7 +74,7 @@ export class ToolCalls {
     const call = new ToolCall(id, use === 1 ? key : `${key}~${use}`, this.#context)
     this.#finished.delete(key)
     this.#open.set(key, call)
-    const [oldest] = this.#open.size > KEPT_IDS ? this.#open : []
+    const [oldest] = this.#open.size > MAX_OPEN_CALLS ? this.#open : []
     if (oldest) this.#abandon(...oldest)
     return call
   }
@@ -94,8 +96,4 @@ export class ToolCalls {
     dropOldest(this.#finished, KEPT_CALLS)
     dropOldest(this.#finishedIds, KEPT_IDS)
   }
-}
-
-function dropOldest(kept: Set<string> | Map<string, unknown>, limit: number): void {
-  if (kept.size > limit) kept.delete(kept.keys().next().value ?? '')
 }

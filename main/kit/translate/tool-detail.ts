@@ -47,14 +47,17 @@ export const diffsIn = (content: readonly Json[], cwd: string): FileDiff[] =>
       : [],
   )
 
-const quote = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)
+function quote(value: unknown): string {
+  const word = string(value) ?? JSON.stringify(value)
+  return /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`
+}
 
 function commandIn(input: Json, kind: ToolKind | undefined): string | undefined {
   const command = input.command ?? (kind === 'execute' ? input.cmd : undefined)
-  if (Array.isArray(command)) return command.map((word) => quote(String(word))).join(' ') || undefined
+  if (Array.isArray(command)) return command.map(quote).join(' ') || undefined
   if (typeof command !== 'string' || command === '') return undefined
   if (kind !== 'execute' && 'path' in input && EDITOR_OPERATIONS.includes(command)) return undefined
-  return Array.isArray(input.args) ? [command, ...input.args.map((word) => quote(String(word)))].join(' ') : command
+  return Array.isArray(input.args) ? [command, ...input.args.map(quote)].join(' ') : command
 }
 
 /** A call that carries a command runs it, and one that carries a diff changes a file, however harmless its label. */

@@ -21,6 +21,17 @@ export const oneOf = <Value extends string>(values: readonly Value[], value: unk
 /** The value at a path of keys. */
 export const at = (value: unknown, ...keys: string[]): unknown => keys.reduce((inner, key) => object(inner)[key], value)
 
+/** Empties, in place, whatever lies more than `levels` deep. */
+export function prune(value: object, levels: number): void {
+  const fields = value as Record<string, unknown>
+  for (const key in fields) {
+    const field = fields[key]
+    if (typeof field !== 'object' || field === null) continue
+    if (levels > 0) prune(field, levels - 1)
+    else fields[key] = null
+  }
+}
+
 export function parseObject(text: string): Json | undefined {
   try {
     const value: unknown = JSON.parse(text)

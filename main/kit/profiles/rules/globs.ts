@@ -21,6 +21,8 @@ function expandBraces(glob: string): string[] | undefined {
 export function plainGlobs(glob: string): { readonly globs: string[]; readonly exact: boolean } {
   const expanded = glob.startsWith('!') ? undefined : expandBraces(glob.replace(/^\.\//, '').replace(/\/$/, ''))
   if (!expanded) return { globs: ['**'], exact: false }
+  // A group that spans folders cannot be widened step by step.
+  if (expanded.some((one) => /\([^)]*\//.test(one))) return { globs: ['**'], exact: false }
   const widen = (step: string): string => (step === '**' ? step : step.replace(NOT_PLAIN, '*').replace(/\*+/g, '*'))
   const globs = expanded.map((one) => one.split('/').map(widen).join('/'))
   return { globs: [...new Set(globs)], exact: globs.every((one, index) => one === expanded[index]) }
