@@ -48,7 +48,7 @@ function actionsOf(
   if (command?.trim()) {
     const start = cwd ? fileActions('read', written, place.cwd, scene) : []
     const ran = shellActions(command, folder, scene)
-    actions.push(...start, ...(ran.length > 0 ? ran : [unknown('execute', 'The line runs nothing that Weft can see.')]))
+    actions.push(...(ran.length > 0 ? ran : [unknown('execute', 'The line runs nothing that Weft can see.')]), ...start)
   } else if (kind === 'execute') actions.push(anyCommand('The agent did not say which command it would run.'))
   if (url) actions.push(...fetchActions(url, folder, scene))
 
