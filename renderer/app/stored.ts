@@ -55,7 +55,7 @@ export function writeStored(key: string, value: () => unknown, sessionId?: strin
   unsaved.set(slot, { key, sessionId, value })
   if (pausing.has(slot)) return
   pausing.add(slot)
-  setTimeout(saveAndPause, 0, slot)
+  queueMicrotask(() => saveAndPause(slot))
 }
 
 function saveAll(): void {

@@ -39,7 +39,10 @@ test('tabs are reordered and split by dragging, and come back after a restart', 
   })
   await expect.poll(() => layout(app)).toEqual([['Three', 'Two'], ['One']])
   await expect(app.transcript).toHaveCount(2)
-  await page.getByRole('tabpanel', { name: 'One' }).getByRole('textbox').fill('half a thought')
+  const draft = page.getByRole('tabpanel', { name: 'One' }).getByRole('textbox')
+  await draft.pressSequentially('half a thought')
+  await page.reload()
+  await expect(draft).toHaveValue('half a thought')
 
   const log = join(weft.scratch, 'received.jsonl')
   await app.quit()
@@ -47,7 +50,7 @@ test('tabs are reordered and split by dragging, and come back after a restart', 
   await app.open()
   await expect.poll(() => layout(app)).toEqual([['Three', 'Two'], ['One']])
   await expect(page.getByRole('tabpanel', { name: 'One' })).toContainText('You said: One')
-  await expect(page.getByRole('tabpanel', { name: 'One' }).getByRole('textbox')).toHaveValue('half a thought')
+  await expect(draft).toHaveValue('half a thought')
 
   await tab(app, 'Two').click()
   for (const [keys, expected] of [
