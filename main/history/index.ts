@@ -5,7 +5,6 @@ import { SessionStore } from './sessions/session-store.ts'
 
 export { Journal, SessionStore }
 export { readView, writeView } from './sessions/view-state.ts'
-export { itemsMarkdown } from './transfer/markdown.ts'
 export type { StoredControls } from './sessions/stored-controls.ts'
 
 export const HistoryLayer = Layer.mergeAll(Journal.layer, SessionStore.layer, Recovery)

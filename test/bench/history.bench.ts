@@ -1,6 +1,6 @@
-// SCALE=0.05 gives a quick run on a smaller history.
+// SCALE=0.05 gives a quicker run, with fewer stored sessions.
 import { statSync } from 'node:fs'
-import { Sequencer } from '../../common/transcript/index.ts'
+import { type Entry, Sequencer } from '../../common/transcript/index.ts'
 import { listSessions } from '../../main/history/sessions/listing.ts'
 import { killAndCheck } from '../integration/history/crash.ts'
 import { newRecord, type OpenHistory, scratchHistory } from '../integration/history/store.ts'
@@ -27,7 +27,13 @@ async function addSession(
       sequencer.place(part, (clock += part.type === 'prompt' ? between(5000, 120_000) : between(10, 400))),
     ),
   )
-  while (entries.length > 0) await run(journal.append(record.id, entries.splice(0, perCommit)))
+  let batch: Entry[] = []
+  for (const entry of entries) {
+    const full = batch.push(entry) >= perCommit || (perCommit < Infinity && entry.part.type === 'finish')
+    if (!full && entry !== entries.at(-1)) continue
+    await run(journal.append(record.id, batch))
+    batch = []
+  }
   return { id: record.id, seq: sequencer.position.seq, size: made.reduce((sum, { size }) => sum + size, 0) }
 }
 
@@ -70,9 +76,14 @@ async function addSession(
 {
   await using scratch = scratchHistory()
   const history = await scratch.open()
-  const { size } = await addSession(history, Math.round(2000 * Math.max(scale, 0.25)), 4, 1)
+  const { size } = await addSession(history, 8000, 4, 20)
   await history.close()
-  report('Database size, for text that streamed in 4 characters a commit', statSync(scratch.file).size / size, 'x', 3)
+  report(
+    'Database size, for 4 MB that streamed in slowly, 4 characters a chunk',
+    statSync(scratch.file).size / size,
+    'x',
+    3,
+  )
 }
 
 {
@@ -86,7 +97,7 @@ async function addSession(
 
 {
   await using scratch = scratchHistory()
-  const kills = Math.ceil(50 * scale)
+  const kills = 50
   let published = 0
   for (let kill = 0; kill < kills; kill++) published += await killAndCheck(scratch.folder, between(0, 400))
   console.log(

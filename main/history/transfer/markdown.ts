@@ -2,12 +2,6 @@ import type { SessionRecord } from '../../../common/sessions.ts'
 import type { ItemBody } from '../../../common/transcript/index.ts'
 import { type Block, bylineOf, passageOf, titleOf } from './passages.ts'
 
-export interface MarkdownOptions {
-  /** Keeps only the start and end of a longer output, diff or input. */
-  readonly codeLimit?: number
-  readonly omitReasoning?: boolean
-}
-
 /** Text on one line that Markdown must not read as markup. */
 const inline = (text: string): string =>
   text
@@ -31,18 +25,13 @@ function withFencesClosed(text: string): string {
   return open ? `${text}\n${open}` : text
 }
 
-const shortened = (text: string, limit: number): string =>
-  text.length <= limit
-    ? text
-    : `${text.slice(0, Math.floor(limit / 2))}\n[… ${text.length - limit} characters left out …]\n${text.slice(text.length - Math.ceil(limit / 2))}`
-
-function blockMarkdown(block: Block, { codeLimit = Infinity }: MarkdownOptions): string {
+function blockMarkdown(block: Block): string {
   switch (block.type) {
     case 'markdown':
     case 'plain':
       return withFencesClosed(block.text.trimEnd())
     case 'code':
-      return fenced(shortened(block.text, codeLimit), block.language)
+      return fenced(block.text, block.language)
     case 'list':
       return block.lines.map((line) => `- ${inline(line)}`).join('\n')
     case 'image':
@@ -50,17 +39,15 @@ function blockMarkdown(block: Block, { codeLimit = Infinity }: MarkdownOptions):
   }
 }
 
-/** The Markdown of each item in turn, with a heading wherever the speaker changes. */
-export function* itemsMarkdown(items: Iterable<ItemBody>, options: MarkdownOptions = {}): Generator<string> {
+/** The title, then each item in turn, with a heading wherever the speaker changes. */
+export function* markdownDocument(record: SessionRecord, items: Iterable<ItemBody>): Generator<string> {
+  yield `# ${inline(titleOf(record))}\n\n${inline(bylineOf(record))}\n\n`
   let agentIsSpeaking = false
   for (const item of items) {
     const passage = passageOf(item)
-    if (!passage || (passage.role === 'reasoning' && options.omitReasoning)) continue
+    if (!passage) continue
     const { role, label } = passage
-    const body = passage.blocks
-      .map((block) => blockMarkdown(block, options))
-      .filter(Boolean)
-      .join('\n\n')
+    const body = passage.blocks.map(blockMarkdown).filter(Boolean).join('\n\n')
     const paragraphs = [
       role === 'prompt' ? `## ${label}` : !agentIsSpeaking && '## Agent',
       role !== 'prompt' && label && `**${inline(label)}**`,
@@ -69,9 +56,4 @@ export function* itemsMarkdown(items: Iterable<ItemBody>, options: MarkdownOptio
     agentIsSpeaking = role !== 'prompt'
     if (paragraphs.length > 0) yield `${paragraphs.join('\n\n')}\n\n`
   }
-}
-
-export function* markdownDocument(record: SessionRecord, items: Iterable<ItemBody>): Generator<string> {
-  yield `# ${inline(titleOf(record))}\n\n${inline(bylineOf(record))}\n\n`
-  yield* itemsMarkdown(items)
 }

@@ -72,6 +72,7 @@ export default function HistoryView({ query: given }: { readonly query?: string 
       useChoices.setState({ query: '' })
     }
     if (event.key !== 'Enter' || results.query !== choices.query.trim()) return
+    event.preventDefault()
     if (sessions[0]) openSession(sessions[0].id)
     else if (hits[0]) openHit(hits[0])
   }
