@@ -55,10 +55,12 @@ const connectors: Record<Provider, (model: WorkerModel) => Promise<Connection>> 
   },
 
   async openai({ model: modelId, apiKey, baseUrl: baseURL, maxTokens }) {
-    const { OpenAIModel } = await import('@strands-agents/sdk/models/openai')
-    return shared(
-      new OpenAIModel({ api: 'responses', modelId, apiKey, maxTokens, clientConfig: { baseURL, maxRetries: 0 } }),
-    )
+    const [{ OpenAIModel }, { responsesClient }] = await Promise.all([
+      import('@strands-agents/sdk/models/openai'),
+      import('./responses-client.ts'),
+    ])
+    const client = responsesClient({ apiKey, baseURL, maxRetries: 0 })
+    return shared(new OpenAIModel({ api: 'responses', modelId, maxTokens, client }))
   },
 
   async 'openai-compatible'({ model, apiKey, baseUrl: baseURL, maxTokens: max_tokens }) {

@@ -55,6 +55,8 @@ export function defineTool<Input>(definition: Definition<Input>): BundledTool {
   }
 }
 
+export const pathArgument = z.string().min(1).describe('Absolute, or relative to the working folder.')
+
 export const absolutePath = (cwd: string, path = '.'): string =>
   resolve(
     cwd,

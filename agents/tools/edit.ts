@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import { absolutePath, defineTool, shownPath } from './define.ts'
+import { absolutePath, defineTool, pathArgument, shownPath } from './define.ts'
 import { readToChange, readToPreview, save } from './files.ts'
 import { isBinary } from './limits.ts'
 import { type Replacement, replaceText } from './replace-text.ts'
@@ -27,7 +27,7 @@ export const edit = defineTool({
   description:
     'Replaces text in a file. old_string must occur exactly once, whitespace included, unless replace_all is set.',
   input: z.object({
-    path: z.string().min(1).describe('Absolute, or relative to the working folder.'),
+    path: pathArgument,
     old_string: z.string().min(1),
     new_string: z.string(),
     replace_all: z.boolean().optional(),

@@ -1,7 +1,7 @@
 import { extname } from 'node:path'
 import { ImageBlock, type ImageFormat } from '@strands-agents/sdk'
 import * as z from 'zod'
-import { absolutePath, defineTool, shownPath } from './define.ts'
+import { absolutePath, defineTool, pathArgument, shownPath } from './define.ts'
 import { readStart } from './files.ts'
 import { cutLine, isBinary, RESULT_LIMIT } from './limits.ts'
 
@@ -36,7 +36,7 @@ export const readFile = defineTool({
   description:
     'Reads a text file or an image. Each line comes after its number and a tab, which are not part of the file.',
   input: z.object({
-    path: z.string().min(1).describe('Absolute, or relative to the working folder.'),
+    path: pathArgument,
     offset: z.number().min(0).optional().describe('The first line to read, counted from 1.'),
     limit: z.number().min(1).optional().describe('How many lines to read. 2000 unless given.'),
   }),

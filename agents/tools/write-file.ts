@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import * as z from 'zod'
-import { absolutePath, defineTool, shownPath } from './define.ts'
+import { absolutePath, defineTool, pathArgument, shownPath } from './define.ts'
 import { readToChange, readToPreview, save } from './files.ts'
 
 const PREVIEW_LIMIT = 1024 * 1024
@@ -10,7 +10,7 @@ export const writeFile = defineTool({
   description:
     'Creates a file, with its folders, or replaces all of its content. To change a part of a file, use edit.',
   input: z.object({
-    path: z.string().min(1).describe('Absolute, or relative to the working folder.'),
+    path: pathArgument,
     content: z.string(),
   }),
   async describe(input, place) {

@@ -8,7 +8,7 @@ import { createTour } from '../tour/index.ts'
 import { createAssistant, modelOptions } from './assistant.ts'
 import { definitionOf } from './definitions.ts'
 
-const ask: Mode = { id: 'ask', name: 'Build', description: 'Reads, edits and runs, asking about each call.' }
+const ask: Mode = { id: 'ask', name: 'Code', description: 'Reads, edits and runs, asking about each call.' }
 const plan: Mode = { id: 'plan', name: 'Plan', description: 'Reads and searches, and changes nothing.', readOnly: true }
 
 const AWS_CREDENTIALS = /^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)$/

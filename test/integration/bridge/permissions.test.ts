@@ -211,3 +211,11 @@ test('a mode swaps the policy, even under an open question, and an unknown one i
   expect(ran).toEqual([])
   await expect(client.request('session/set_mode', { modeId: 'plan' })).rejects.toThrow('careful, locked')
 })
+
+test('a single mode is enforced, and not offered', async () => {
+  const { start, ran } = await setUp(scripts)
+  const client = await start({ modes: [{ id: 'look', name: 'Look', readOnly: true }] })
+  expect(await client.open()).toEqual({ sessionId: client.sessionId, configOptions: [] })
+  await client.prompt('LAB:both')
+  expect(ran).toEqual(['read_file'])
+})

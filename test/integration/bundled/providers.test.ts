@@ -194,3 +194,17 @@ test('a request for another machine goes to the proxy, and one for this machine 
 
   expect(mock.strays).toEqual(['CONNECT model.invalid:443'])
 })
+
+test('an answer of the Responses API that breaks off fails the turn', async () => {
+  const { start, mock } = await setUp()
+  mock.scripts.cut = [
+    {
+      events: [
+        { type: 'response.created', response: {} },
+        { type: 'response.output_text.delta', delta: 'Half' },
+      ],
+    },
+  ]
+  const client = await start({ models: { mock: modelOn('openai', mock.url, KEY) } })
+  await expect(client.prompt('LAB:cut')).rejects.toThrow('middle of the answer')
+})

@@ -172,12 +172,7 @@ const responses: Format = {
       if (freeform)
         yield* item({ type: 'custom_tool_call', id: `ctc_${id}_${at}`, ...call, input: '' }, { input: freeform })
       else {
-        const done: [string, object] = ['function_call_arguments.done', { name, arguments: json(args) }]
-        yield* item(
-          { type: 'function_call', id: `fc_${id}_${at}`, ...call, arguments: '' },
-          { arguments: json(args) },
-          [done],
-        )
+        yield* item({ type: 'function_call', id: `fc_${id}_${at}`, ...call, arguments: '' }, { arguments: json(args) })
       }
     }
     const usage = { input_tokens: reply.inputTokens, output_tokens: 20, total_tokens: reply.inputTokens + 20 }
