@@ -18,7 +18,14 @@ function define(id: string, configured: AgentSettings = {}): AgentDefinition {
   const known = profiles.find(({ agent }) => agent === id)
   if (known || configured.command) {
     const profile = known ?? resolveProfile({ agent: id, command: configured.command })
-    return { id, name: configured.name ?? known?.name ?? id, kind: known ? 'known' : 'custom', profile, configured }
+    return {
+      id,
+      name: configured.name ?? known?.name ?? id,
+      kind: known ? 'known' : 'custom',
+      description: known?.description,
+      profile,
+      configured,
+    }
   }
   const bundled = bundledAgents.find((agent) => agent.id === id)
   return {

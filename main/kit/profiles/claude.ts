@@ -33,6 +33,7 @@ export const claude: AcpProfile = {
   ...generic,
   agent: 'claude',
   name: 'Claude',
+  description: "Anthropic's Claude Code.",
   command: 'claude-agent-acp',
   env: [
     'ANTHROPIC_*',

@@ -12,6 +12,7 @@ export const codex: AcpProfile = {
   ...generic,
   agent: 'codex',
   name: 'Codex',
+  description: "OpenAI's coding agent.",
   command: 'codex-acp',
   env: [
     'OPENAI_*',

@@ -69,6 +69,7 @@ export const copilot: AcpProfile = {
   ...generic,
   agent: 'copilot',
   name: 'GitHub Copilot',
+  description: "GitHub's coding agent.",
   command: 'copilot',
   args: ['--acp'],
   env: ['COPILOT_*', 'GH_TOKEN', 'GH_HOST', 'GITHUB_TOKEN'],

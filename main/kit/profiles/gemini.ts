@@ -62,6 +62,7 @@ export const gemini: AcpProfile = {
   ...generic,
   agent: 'gemini',
   name: 'Gemini CLI',
+  description: "Google's coding agent.",
   command: 'gemini',
   args: ['--acp'],
   env: ['GEMINI_*', 'GOOGLE_*', 'NO_BROWSER'],

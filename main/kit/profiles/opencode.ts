@@ -39,6 +39,7 @@ export const opencode: AcpProfile = {
   ...generic,
   agent: 'opencode',
   name: 'OpenCode',
+  description: "An open-source coding agent for any provider's models.",
   command: 'opencode',
   args: ['acp'],
   // It works with any provider's models, so it reads all their keys.

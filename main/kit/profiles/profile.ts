@@ -37,6 +37,7 @@ export interface AcpProfile {
   readonly specificationVersion: 'acp-v1'
   readonly agent: string
   readonly name: string
+  readonly description?: string
   /** The agent's ACP program, found on the PATH of the environment that the caller passes. */
   readonly command: string
   readonly args: readonly string[]

@@ -37,6 +37,7 @@ export const qwen: AcpProfile = {
   ...generic,
   agent: 'qwen',
   name: 'Qwen Code',
+  description: "Alibaba's coding agent, for Qwen and other models.",
   command: 'qwen',
   args: ['--acp'],
   env: ['QWEN_*', 'OPENAI_*', 'DASHSCOPE_*', 'BAILIAN_*', 'NO_BROWSER'],

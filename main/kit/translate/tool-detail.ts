@@ -29,7 +29,7 @@ const FOLDER_KEYS = ['cwd', 'workdir', 'directory', 'dir_path']
 const EDITOR_OPERATIONS = ['view', 'create', 'str_replace', 'insert', 'undo_edit']
 
 /** `..` is left in place: where it leads depends on the links before it. */
-export const absolute = (cwd: string, path: string): string =>
+const absolute = (cwd: string, path: string): string =>
   isAbsolute(path) || /^~([/\\]|$)/.test(path)
     ? path
     : `${cwd.replace(/[/\\]$/, '')}${sep}${path.replace(/^\.[/\\]/, '')}`
