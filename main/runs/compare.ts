@@ -2,7 +2,11 @@ import { Effect } from 'effect'
 import type { SessionRecord } from '../../common/sessions.ts'
 import type { ConfigOption, SessionControls, TranscriptItem, Usage } from '../../common/transcript/index.ts'
 import type { RunSummary } from '../../common/workspace.ts'
+import { TerminalEnvironment } from '../agents/environment/index.ts'
+import { Agents } from '../agents/index.ts'
 import { Journal, SessionStore } from '../history/index.ts'
+import { availableModels } from '../models/index.ts'
+import { SettingsFile } from '../settings/index.ts'
 import { abridge } from '../workspace/index.ts'
 
 const ANSWER_LIMIT = 20_000
@@ -65,8 +69,14 @@ export const compareRuns = Effect.fnUntraced(function* (group: string) {
   )
 })
 
-/** The models that an agent offered in its latest session that had any. */
+/** The models that the bundled agents can run on, or those that another agent offered in its latest session with any. */
 export const modelsOf = Effect.fnUntraced(function* (agent: string) {
+  const { kind } = yield* (yield* Agents).require(agent)
+  if (kind === 'bundled' || kind === 'own') {
+    const { settings } = yield* (yield* SettingsFile).current
+    const models = availableModels(settings, yield* (yield* TerminalEnvironment).withKeys())
+    return { optionId: 'model', choices: models.map(([name]) => ({ value: name, name })) }
+  }
   const store = yield* SessionStore
   for (const session of yield* store.recent(SESSIONS_SEARCHED)) {
     const option = session.agent === agent ? modelOption(yield* store.controls(session.id)) : undefined

@@ -58,7 +58,7 @@ const changesIn = Effect.fnUntraced(function* (session: SessionRecord, turn: Ope
   }))
   if (site.root === site.origin) return { files, notices: yield* overlapNotices(site.root, turn.id) }
   // The last check says nothing about the files as they are now.
-  yield* updateWorktree(site.root, { check: undefined })
+  yield* updateWorktree(site.root, { check: undefined, snapshots: { final: undefined } })
   return { files, notices: [] }
 })
 
@@ -112,6 +112,8 @@ const make = Effect.gen(function* () {
     beforeTurn: Effect.fnUntraced(
       function* (session, prompt) {
         sites.turns.add(session.id)
+        // What a check writes could not be told from the agent's work.
+        if (session.worktree) yield* worktrees.stopCheck(session.worktree.root)
         yield* ready(session)
         turns.set(session.id, yield* checkpoint(session, prompt))
       },

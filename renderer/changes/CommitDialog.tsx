@@ -3,6 +3,7 @@ import { getSession } from '../app/index.ts'
 import { call, useCall } from '../connection/index.ts'
 import { useSubmit } from '../forms/index.ts'
 import { Banner, Button, Dialog, matchesShortcut, plural, Spinner, TextArea, toast } from '../ui/index.ts'
+import styles from './changes.module.css'
 import { FileList } from './FileList.tsx'
 import { Patch } from './FilePatch.tsx'
 import { othersFirst, useSelection } from './use-selection.tsx'
@@ -57,8 +58,8 @@ export default function CommitDialog({
         onKeyDown={(event) => matchesShortcut(event, 'Mod+Enter') && submit()}
       />
       {(error ?? failure) && (
-        <Banner tone="danger">
-          <span style={{ whiteSpace: 'pre-wrap' }}>{error ?? failure?.message}</span>
+        <Banner tone="danger" className={styles.verbatim}>
+          {error ?? failure?.message}
         </Banner>
       )}
       {!plan && !failure && <Spinner label="Looking for uncommitted files" />}

@@ -99,8 +99,8 @@ export default function PushDialog({
       }
     >
       {(error ?? failure) && (
-        <Banner tone="danger">
-          <span style={{ whiteSpace: 'pre-wrap' }}>{error ?? failure?.message}</span>
+        <Banner tone="danger" className={styles.verbatim}>
+          {error ?? failure?.message}
         </Banner>
       )}
       {!plan && !failure && <Spinner label="Looking for commits" />}

@@ -1,4 +1,3 @@
-import { Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useAgentName } from '../agents/index.ts'
 import { isRunning, openSession, SessionStatus } from '../app/index.ts'
@@ -48,7 +47,7 @@ export function RunHeading({ run: { session, model, state } }: { readonly run: R
           {worktree.phase === 'closed' ? (
             <ContinueButton sessionId={session.id} />
           ) : (
-            <Button size="small" variant="ghost" icon={Trash2} onClick={() => attempt(() => discardWork([session.id]))}>
+            <Button size="small" variant="ghost" onClick={() => attempt(() => discardWork([session.id]))}>
               Discard
             </Button>
           )}
@@ -87,7 +86,7 @@ function check({ state }: Run): ReactNode {
         ) : (
           <>
             <Badge tone={exitCode === 0 ? 'success' : 'danger'}>
-              {exitCode === 0 ? 'Passed' : `Failed with status ${exitCode}`}
+              {exitCode === 0 ? 'Passed' : `Failed (${exitCode})`}
             </Badge>{' '}
             {quiet(formatDuration(duration))}
           </>

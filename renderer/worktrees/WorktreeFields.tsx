@@ -9,6 +9,12 @@ type Repository = Exclude<FolderInfo, { off: string }>
 /** No branch can have this name. */
 const PRESENT = ':present'
 
+function describeSetUp({ fields }: WorktreeChoice, { preparation }: Repository): string | undefined {
+  const { copy = preparation.copy, setup = preparation.setup } = fields
+  const steps = [...(copy.length > 0 ? [`copies ${copy.join(', ')}`] : []), ...(setup ? [`runs ${setup}`] : [])]
+  return steps.length > 0 ? `Set-up ${steps.join(' and ')}.` : undefined
+}
+
 function PreparationFields({
   choice,
   info,
@@ -19,10 +25,9 @@ function PreparationFields({
   const { copy = info.preparation.copy, setup = info.preparation.setup } = choice.fields
   const [editing, setEditing] = useState(false)
   if (info.settled && !editing) {
-    const steps = [...(copy.length > 0 ? [`copies ${copy.join(', ')}`] : []), ...(setup ? [`runs ${setup}`] : [])]
     return (
       <div className={styles.summary}>
-        <span className="truncate">{steps.length > 0 ? `Set-up ${steps.join(' and ')}` : 'No set-up'}</span>
+        <span className="truncate">{describeSetUp(choice, info) ?? 'No set-up.'}</span>
         <Button size="small" variant="ghost" onClick={() => setEditing(true)}>
           Edit set-up
         </Button>
@@ -64,12 +69,16 @@ export function WorktreeFields({
   readonly several?: boolean
 }): ReactNode {
   const { info, fields, enabled } = choice
+  // In a small window the proposal itself is below the fold, and must not be accepted unseen.
+  const proposal = enabled && info && info.off === undefined && !info.settled ? describeSetUp(choice, info) : undefined
   return (
     <>
       <Checkbox
         label={several ? 'Each in its own worktree' : 'In its own worktree'}
         description={
-          info?.off ?? 'A separate checkout on a new branch. Your folder stays as it is until you keep the work.'
+          info?.off ??
+          proposal ??
+          'A separate checkout on a new branch. Your folder stays as it is until you keep the work.'
         }
         disabled={info?.off !== undefined}
         checked={enabled}

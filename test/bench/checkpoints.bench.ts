@@ -44,7 +44,12 @@ for (const [name, byUser, byAgent] of [
   for (let round = 0; round < ROUNDS; round++) rounds.push(await turn(byUser, byAgent))
   const checkpoint = median(rounds.map(({ before }) => before))
   report(`Checkpoint before a turn, ${name}`, checkpoint, 'ms', 200)
-  report('  with reading the changes after the turn', median(rounds.map(({ before, after }) => before + after)), 'ms')
+  report(
+    '  with reading the changes after the turn',
+    median(rounds.map(({ before, after }) => before + after)),
+    'ms',
+    200,
+  )
   report('  checkpoint against git status', checkpoint / median(rounds.map(({ status }) => status)), 'x')
 }
 

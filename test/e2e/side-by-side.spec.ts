@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Page } from '@playwright/test'
+import { startMock } from '../support/mock-model.ts'
 import { Repository } from '../support/repository.ts'
 import { script, scriptedAgent } from '../support/scripted-agent.ts'
 import { expect, test } from '../support/window.ts'
@@ -213,4 +214,33 @@ test('a session is handed to another agent, forked from a turn, and reviewed', a
   await expect(app.composer.first()).toBeFocused()
   await page.keyboard.type('Carry on\n')
   await expect(app.transcript.first()).toContainText(/You said: Only this much\..*Carry on/s)
+})
+
+test('outside git, one agent answers on two models, and the git features say why they are off', async ({
+  app,
+  page,
+  weft,
+}) => {
+  const mock = await startMock({ dir: weft.project, scripts: { who: ({ model }) => ({ text: `I am ${model}.` }) } })
+  Object.assign(weft.env, mock.env)
+  weft.writeSettings({
+    models: { quick: { ...mock.model, model: 'small' }, careful: { ...mock.model, model: 'large' } },
+  })
+
+  await app.open()
+  await app.button('New session').first().click()
+  await app.button('Several agents…').click()
+  const dialog = page.getByRole('dialog', { name: 'One prompt, several agents' })
+  await dialog.getByLabel('Folder').fill(weft.project)
+  await dialog.getByLabel('Prompt').fill('Who are you? LAB:who')
+  await expect(dialog).toContainText('is not in a git repository')
+  await choose(page, 'Model 1', 'quick')
+  await choose(page, 'Model 2', 'careful')
+  await app.button('Start 2 runs').click()
+  await expect(app.transcript).toContainText(['I am small.', 'I am large.'])
+
+  await app.button('Compare').first().click()
+  await expect(page.getByRole('columnheader').filter({ hasText: 'Coder' })).toContainText(['quick', 'careful'])
+  await expect(page.getByRole('cell', { name: 'is not in a git repository' })).toHaveCount(2)
+  await mock.close()
 })

@@ -113,4 +113,4 @@ export const commit = Effect.fnUntraced(function* (
     ),
   )
   return (yield* ask(site, 'rev-parse', '--short', 'HEAD')) ?? ''
-}, Effect.uninterruptible)
+})

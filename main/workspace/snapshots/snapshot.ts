@@ -6,11 +6,13 @@ import { isSecretFile } from '../../../common/secret-files.ts'
 import { onDisk, parentsOf, statOf, withSlashes } from '../disk.ts'
 import { ignoredIn, visibleIn } from '../git/repository.ts'
 import { asFields, fieldsOf, type Output } from '../git/run.ts'
-import { createStore, digestOf, inStore, type Site, type Store } from './store.ts'
+import { createStore, digestOf, inStore, packing, type Site, type Store } from './store.ts'
 
 export const FILE_COUNT_LIMIT = 250_000
 export const FILE_SIZE_LIMIT = 50 * 2 ** 20
 const NEW_BYTES_LIMIT = 2 * 2 ** 30
+const LISTING_SECONDS = 20
+const MANY_FILES = 500
 
 export const indexOf = ({ store, root }: Site): string => join(store, 'indexes', digestOf(root))
 
@@ -82,6 +84,14 @@ const list = (site: Site, prefix: string): Effect.Effect<[string[], string[]], W
   return Effect.all(
     [Effect.map(visibleIn(checkout, FILE_COUNT_LIMIT), prefixed), Effect.map(ignoredIn(checkout), prefixed)],
     { concurrency: 2 },
+  ).pipe(
+    Effect.timeoutOrElse({
+      duration: LISTING_SECONDS * 1000,
+      orElse: () =>
+        Effect.fail(
+          new WeftError({ message: `Git took over ${LISTING_SECONDS} seconds to list the files of ${checkout.root}.` }),
+        ),
+    }),
   )
 }
 
@@ -154,14 +164,17 @@ export const takeSnapshot = Effect.fnUntraced(function* (site: Site) {
 
   if (gone.length > 0) yield* onIndex(['update-index', '--force-remove', '-z', '--stdin'], asFields(gone))
   if (survey.fresh.length > 0) {
-    yield* onIndex(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], asFields(survey.fresh))
+    yield* inStore(site, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
+      env: { ...env, ...(survey.fresh.length >= MANY_FILES && (yield* packing(site))) },
+      input: asFields(survey.fresh),
+    })
   }
   const tree = (yield* onIndex(['write-tree', '--missing-ok'])).text.trim()
   const id = (yield* inStore(site, ['commit-tree', tree], { input: message })).text.trim()
 
   latest.delete(index)
   // A file that vanished while it was being added would be remembered as present. Asking git next time settles that.
-  if (survey.fresh.length < 1000 && survey.fresh.every((path) => statOf(join(site.root, path)))) {
+  if (survey.fresh.length < MANY_FILES && survey.fresh.every((path) => statOf(join(site.root, path)))) {
     latest.set(index, { stamp: stampOf(index), files: survey.kept, message, id })
   }
   for (const stale of [...latest.keys()].slice(0, -REMEMBERED_INDEXES)) latest.delete(stale)

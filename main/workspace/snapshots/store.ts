@@ -30,7 +30,7 @@ export const digestOf = (path: string): string => createHash('sha256').update(pa
 
 /** Snapshots hold each file's very bytes, whatever the project's attributes say, and so run no filter. */
 const ATTRIBUTES = '* -text -filter -ident -working-tree-encoding !eol !diff !merge\n'
-const CONFIG = '[core]\nquotePath = false\nlooseCompression = 1\n[index]\nskipHash = true\n[gc]\nauto = 0\n'
+const CONFIG = '[core]\nquotePath = false\ncompression = 1\n[index]\nskipHash = true\n[gc]\nauto = 0\n'
 
 /** A fixed author and time give the same files the same snapshot id. */
 export const WEFT_IDENTITY = Object.fromEntries(
@@ -61,6 +61,17 @@ export const inStore = (
       ...options.env,
     },
   })
+
+/** Variables that make git add files to one pack, in a fraction of the space. Before 2.37 each would get its own pack. */
+export const packing = Effect.fnUntraced(function* (place: Store) {
+  const [major = 0, minor = 0] = (yield* inStore(place, ['version'])).text.match(/\d+/g)?.map(Number) ?? []
+  const variables: Variables = {
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: 'core.bigFileThreshold',
+    GIT_CONFIG_VALUE_0: '1',
+  }
+  return major > 2 || minor >= 37 ? variables : {}
+})
 
 export const createStore = Effect.fnUntraced(function* (place: Store) {
   const attributes = join(place.store, 'info/attributes')
