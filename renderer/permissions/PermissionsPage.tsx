@@ -19,7 +19,7 @@ const SECTIONS = [
 const AUTOMATIC = {
   value: ANY,
   label: 'Automatic',
-  description: 'Ask in your own folder, Edit in a worktree.',
+  description: 'Ask first in your own folder, Edit freely in a worktree.',
 } as const
 
 function DefaultPreset({ preset }: { readonly preset?: Preset }): ReactNode {

@@ -11,19 +11,19 @@ export const presetOptions: readonly SelectOption<Preset>[] = [
   },
   {
     value: 'ask',
-    label: 'Ask',
+    label: 'Ask first',
     description: 'Reads the project. Asks for everything else.',
     icon: <ShieldQuestionMark size={14} />,
   },
   {
     value: 'edit',
-    label: 'Edit',
+    label: 'Edit freely',
     description: 'Changes the project. Asks for commands and fetches.',
     icon: <Pencil size={14} />,
   },
   {
     value: 'full',
-    label: 'Full',
+    label: 'Full access',
     description: 'Does anything, except what your rules and protected files stop.',
     icon: <ShieldOff size={14} color="var(--warning)" />,
   },
