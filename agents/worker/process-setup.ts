@@ -15,7 +15,7 @@ function honourProxyVariables(): void {
 /** V8 would spend tens of megabytes on a larger young generation and on optimising fetch's parser, for no gain here. */
 function keepMemorySmall(): void {
   // A changed flag voids the compiled form of Node's own modules, so the largest, which holds fetch, is loaded first.
-  void Response
+  Reflect.get(globalThis, 'Response')
   setFlagsFromString('--semi-space-growth-factor=1 --no-wasm-tier-up --no-wasm-dynamic-tiering')
 }
 

@@ -31,7 +31,7 @@ export const text = (words: string) => ({ type: 'text' as const, text: words })
 export type Answer = (request: acp.RequestPermissionRequest, signal: AbortSignal) => string | Promise<string>
 
 /** An ACP client that records what an agent sends, and fails the test if any of it breaks the v1 schema. */
-export class Client {
+class Client {
   updates: any[] = []
   readonly asked: any[] = []
   /** The option to pick for each permission request. */

@@ -208,3 +208,16 @@ test('an answer of the Responses API that breaks off fails the turn', async () =
   const client = await start({ models: { mock: modelOn('openai', mock.url, KEY) } })
   await expect(client.prompt('LAB:cut')).rejects.toThrow('middle of the answer')
 })
+
+test('bedrock signs with AWS credentials when it has no key, and commands do not see them', async () => {
+  const { spawn, mock, project, root } = await setUp()
+  mock.scripts.env = [{ tool: 'shell', command: 'echo "[$AWS_SECRET_ACCESS_KEY]"' }, { text: 'Done.' }]
+  const credentials = { HOME: root, AWS_ACCESS_KEY_ID: 'dummy', AWS_SECRET_ACCESS_KEY: 'secret' }
+  const { client } = await spawn({ models: { mock: modelOn('bedrock', mock.url) } }, credentials)
+  await client.open(project)
+
+  await client.prompt('LAB:env')
+
+  expect(mock.requests[0]!.headers.authorization).toMatch(/^AWS4-HMAC-SHA256 /)
+  expect(client.calls[0].output).toBe('[]')
+})
