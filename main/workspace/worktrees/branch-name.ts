@@ -33,15 +33,19 @@ export const freeBranch = Effect.fnUntraced(function* (checkout: Checkout, wante
   ) {
     return yield* new WeftError({ message: `“${wanted}” cannot name a branch. Use letters, digits, "-" and "/".` })
   }
-  const taken = new Set([...(yield* branchesOf(checkout)), ...(yield* branchesInUse(checkout))])
-  if (exact && taken.has(wanted)) {
+  // Where the file system ignores case, so do branch names.
+  const names = new Set(
+    [...(yield* branchesOf(checkout)), ...(yield* branchesInUse(checkout))].map((name) => name.toLowerCase()),
+  )
+  const isTaken = (name: string): boolean => names.has(name.toLowerCase())
+  if (exact && isTaken(wanted)) {
     return yield* new WeftError({
       message: `The branch ${wanted} exists already. Choose a new name, and it as the base.`,
     })
   }
   // Git cannot have both a branch "weft" and branches below "weft/".
-  const stem = !exact && taken.has(wanted.split('/')[0] ?? '') ? wanted.replace('/', '-') : wanted
+  const stem = !exact && isTaken(wanted.split('/')[0] ?? '') ? wanted.replace('/', '-') : wanted
   let name = stem
-  for (let number = 2; taken.has(name); number++) name = `${stem}-${number}`
+  for (let number = 2; isTaken(name); number++) name = `${stem}-${number}`
   return name
 })

@@ -157,6 +157,16 @@ describe('the changes of a turn', () => {
     }
   })
 
+  test('may be hundreds of files, of which a bounded number keep their patch', async () => {
+    await using bench = new Bench({ 'a.txt': 'a' })
+    const session = await bench.session()
+    const many = Object.fromEntries(Array.from({ length: 600 }, (_, n) => [`many/${n}.txt`, `file ${n}\n`]))
+    const { files, checkpoint } = await bench.turn(session, many)
+    expect([files.length, files.filter(({ patch }) => patch).length]).toEqual([600, 200])
+    await bench.rewind(session, await bench.rewind(session, checkpoint))
+    expect(bench.project.files()).toEqual({ 'a.txt': 'a', ...many })
+  })
+
   test('give way to a notice when the checkpoint fails', async () => {
     await using bench = new Bench({ 'a.txt': 'a' })
     bench.project.write({ '.git/index': 'damaged' })

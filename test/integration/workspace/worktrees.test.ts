@@ -27,7 +27,7 @@ describe('a new worktree', () => {
   test('is refused for a bad name or base, and leaves nothing behind', async () => {
     await using bench = new Bench({ 'a.txt': 'a' })
     await expect(bench.worktree({ branch: 'two words' })).rejects.toThrow('cannot name a branch')
-    await expect(bench.worktree({ branch: 'main', exact: true })).rejects.toThrow('exists already')
+    await expect(bench.worktree({ branch: 'Main', exact: true })).rejects.toThrow('exists already')
     await expect(bench.worktree({ branch: 'main/below', exact: true })).rejects.toThrow('main/below')
     await expect(bench.worktree({ base: '--help' })).rejects.toThrow('no branch, tag or commit')
     expect(bench.project.git('branch')).toBe('* main')
