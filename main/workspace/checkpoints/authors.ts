@@ -15,7 +15,7 @@ export interface Step {
   readonly paths: readonly string[]
 }
 
-export const pathsBetween = (site: Site, from: string, to: string): Effect.Effect<string[], WeftError> =>
+const pathsBetween = (site: Site, from: string, to: string): Effect.Effect<string[], WeftError> =>
   Effect.map(editsBetween(site, from, to), (edits) => edits.map(({ path }) => path))
 
 /** The spans that count as a session's own work. Sessions that were handed a worktree carry on one piece of work. */

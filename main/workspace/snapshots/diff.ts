@@ -12,8 +12,6 @@ export interface Version {
   readonly id: string
 }
 export const LINK = '120000'
-export const EXECUTABLE = '100755'
-export const PLAIN = '100644'
 
 /** A side is missing where the file does not exist. */
 export interface Edit {

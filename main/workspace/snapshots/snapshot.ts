@@ -9,12 +9,12 @@ import { asFields, fieldsOf, type Output } from '../git/run.ts'
 import { createStore, digestOf, inStore, packing, type Site, type Store } from './store.ts'
 
 export const FILE_COUNT_LIMIT = 250_000
-export const FILE_SIZE_LIMIT = 50 * 2 ** 20
+const FILE_SIZE_LIMIT = 50 * 2 ** 20
 const NEW_BYTES_LIMIT = 2 * 2 ** 30
 const LISTING_SECONDS = 20
 const MANY_FILES = 500
 
-export const indexOf = ({ store, root }: Site): string => join(store, 'indexes', digestOf(root))
+const indexOf = ({ store, root }: Site): string => join(store, 'indexes', digestOf(root))
 
 const isReadable = (path: string): boolean => {
   try {

@@ -27,7 +27,7 @@ const UNSAVEABLE = {
 }
 
 /** Deletes what is left of a worktree's folder. It can be run again after a kill. */
-export const finishClosing = Effect.fnUntraced(function* (site: Site, worktree: Worktree) {
+const finishClosing = Effect.fnUntraced(function* (site: Site, worktree: Worktree) {
   const { root, snapshots, closedAt = 0, readyAt = Infinity } = worktree
   if (existsSync(closingOf(root))) {
     const saved = new Set(snapshots.final ? yield* filesOf(site, snapshots.final) : [])

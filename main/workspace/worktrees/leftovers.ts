@@ -7,7 +7,7 @@ import { statOf } from '../disk.ts'
 export const leftoversOf = (root: string): string => `${root}.leftovers`
 
 /** Every file and link below a folder, by its git path. */
-export async function* filesBelow(folder: string, prefix = ''): AsyncGenerator<string> {
+async function* filesBelow(folder: string, prefix = ''): AsyncGenerator<string> {
   for (const entry of await readdir(join(folder, prefix), { withFileTypes: true })) {
     if (entry.isDirectory()) yield* filesBelow(folder, `${prefix}${entry.name}/`)
     else yield prefix + entry.name
