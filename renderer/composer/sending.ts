@@ -5,7 +5,7 @@ import type { Failure } from '../../common/transcript/index.ts'
 import { askToNotify, getDraft, sendDraft, setDraft } from '../app/index.ts'
 import { call } from '../connection/index.ts'
 import { followLatest } from '../transcript/index.ts'
-import { readAttachment, toBlocks } from './attachments.ts'
+import { readAttachment, toBlocks, toDraft } from './attachments.ts'
 
 interface Contact {
   readonly connecting?: boolean
@@ -39,6 +39,22 @@ export function connectAgent(sessionId: string): void {
     .finally(() => update(sessionId, { connecting: false }))
 }
 
+/** The sessions in which this window has sent a prompt, and has not yet seen the turn end. */
+const awaited = new Set<string>()
+
+/**
+ * Some agents take a prompt and only then ask for a login or a model. Called when a session is at rest, this puts such
+ * a prompt back into an empty box, so that it can be sent again once the cause is put right.
+ */
+export async function takeBackRefusedPrompt(sessionId: string, outcome: string | undefined): Promise<void> {
+  if (!awaited.delete(sessionId) || outcome !== 'error') return
+  const { items } = await call('journal.page', { sessionId, count: 5 })
+  const [prompt, finish] = items.filter(({ type }) => type !== 'update').slice(-2)
+  const { text, attachments } = getDraft(sessionId)
+  if (prompt?.type !== 'prompt' || prompt.automatic || finish?.type !== 'finish' || !finish.failure?.fix) return
+  if (!text && attachments.length === 0) setDraft(sessionId, toDraft(prompt.blocks))
+}
+
 export async function send(sessionId: string, accepts: SessionState['accepts']): Promise<void> {
   try {
     const blocks = toBlocks(getDraft(sessionId), accepts)
@@ -46,6 +62,7 @@ export async function send(sessionId: string, accepts: SessionState['accepts']):
     clearFailure(sessionId)
     askToNotify()
     followLatest(sessionId)
+    awaited.add(sessionId)
     await sendDraft(sessionId, () => call('sessions.prompt', { sessionId, blocks }))
   } catch (error) {
     fail(sessionId, error)

@@ -115,7 +115,11 @@ test('commands, mentions and attachments reach the agent in the forms that it ta
   ])
 })
 
-test('a draft is kept when the agent cannot start, and across a restart', async ({ app, weft, page }) => {
+test('a draft is kept when the agent cannot start or wants a login, and across a restart', async ({
+  app,
+  weft,
+  page,
+}) => {
   const prompts = await startScripted(app, { atStart: [{ stderr: 'bad config\n' }, { exit: 3 }] })
   await giveFile(app, 'paste', 'shot.png', 'image/png', 'pixels')
   await app.send('Precious words')
@@ -139,6 +143,11 @@ test('a draft is kept when the agent cannot start, and across a restart', async 
   await expect(app.transcript).toContainText('You said: Precious words')
   await expect(app.composer).toHaveValue('')
   expect(prompts()).toMatchObject([[text('Precious words'), { type: 'image', data: btoa('pixels') }]])
+
+  const refused = script({ error: { code: -32000, message: 'Authentication required' } })
+  await app.send(refused)
+  await expect(app.transcript).toContainText('needs a login')
+  await expect(app.composer).toHaveValue(refused)
 })
 
 test('options, usage, the plan and forms of the agent appear by the message box', async ({ app, weft, page }) => {
