@@ -9,6 +9,7 @@ files:
   - '!node_modules/**'
 npmRebuild: false
 publish: null
+# `npm run dist` also turns off grantFileProtocolExtraPrivileges, a fuse that an older `electronDist` lacks.
 electronFuses:
   # The bundled agents run as this same program in Node mode.
   runAsNode: true
@@ -17,7 +18,6 @@ electronFuses:
   enableCookieEncryption: true
   enableEmbeddedAsarIntegrityValidation: true
   onlyLoadAppFromAsar: true
-  grantFileProtocolExtraPrivileges: false
 mac:
   target: [dmg, zip]
   category: public.app-category.developer-tools

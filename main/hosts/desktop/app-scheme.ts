@@ -1,6 +1,7 @@
+import { readFile } from 'node:fs/promises'
 import { join, posix } from 'node:path'
-import { pathToFileURL } from 'node:url'
-import { app, net, protocol } from 'electron'
+import { app, protocol } from 'electron'
+import { lookup } from 'mrmime'
 import { PAGE_HEADERS } from '../page-headers.ts'
 
 /** `npm run dev` serves the window from Vite instead. */
@@ -17,12 +18,10 @@ export const declareAppScheme = (): void =>
 export function serveAppScheme(folder: string): void {
   protocol.handle('weft', async ({ url }) => {
     // Left encoded and normalised from the root, a path cannot leave the folder.
-    const path = posix.normalize(new URL(url).pathname)
+    const path = posix.normalize(new URL(url).pathname).replace(/^\/$/, 'index.html')
     try {
-      const file = await net.fetch(pathToFileURL(join(folder, path === '/' ? 'index.html' : path)).href)
-      return new Response(file.body, {
-        headers: { ...PAGE_HEADERS, 'content-type': file.headers.get('content-type') ?? '' },
-      })
+      const headers = { ...PAGE_HEADERS, 'content-type': lookup(path) ?? 'application/octet-stream' }
+      return new Response(await readFile(join(folder, path)), { headers })
     } catch {
       return new Response(null, { status: 404 })
     }
