@@ -15,7 +15,7 @@ import { attempt, Banner, Button, cx, matchesShortcut } from '../ui/index.ts'
 import { Announcer } from './Announcer.tsx'
 import { ReaderContext, TurnActionsContext, type TurnActionsProps, useReader } from './context.ts'
 import { indexes } from './feed.ts'
-import { Reader } from './reader.ts'
+import { readerOf } from './reader.ts'
 import { revealItem } from './requests.ts'
 import { Row } from './rows/Row.tsx'
 import { top } from './scroll/place.ts'
@@ -147,7 +147,7 @@ interface TranscriptProps extends LogProps {
 
 export const Transcript = memo(({ sessionId, upTo, TurnActions, ...log }: TranscriptProps) => {
   const replays = upTo !== undefined
-  const reader = useMemo(() => new Reader(sessionId, replays), [sessionId, replays])
+  const reader = useMemo(() => readerOf(sessionId, replays), [sessionId, replays])
   useLayoutEffect(() => {
     if (upTo !== undefined) reader.seek(upTo)
   }, [reader, upTo])

@@ -59,6 +59,8 @@ export class Feed {
   #meanwhile: ClippedEntry[] | undefined
   #stopWatching: (() => void) | undefined
   #open = false
+  /** What is held may be old. It is shown until a new page replaces it. */
+  #outdated = true
 
   /** `pace` decides when streamed changes are shown. */
   constructor(source: JournalSource, pace: (publish: () => void) => void) {
@@ -75,7 +77,13 @@ export class Feed {
     void this.#load()
   }
 
+  /** Keeps only the wanted items, to show at once when it is opened again. */
   close(): void {
+    const { start, end } = this.#wanted
+    this.#items = new Map([...this.#items].filter(([index]) => index >= start && index < end))
+    this.#facts = { ...this.#facts, finished: undefined }
+    this.#publish()
+    this.#outdated = true
     this.#open = false
     this.#stopWatching?.()
     this.#stopWatching = undefined
@@ -93,7 +101,7 @@ export class Feed {
   }
 
   get #stale(): boolean {
-    return this.#facts.itemCount === undefined || this.#upTo !== this.#shownUpTo
+    return this.#outdated || this.#upTo !== this.#shownUpTo
   }
 
   #nextRequest(): PageRequest | undefined {
@@ -138,6 +146,7 @@ export class Feed {
     this.#facts = { itemCount, plan: plan && reused(plan, this.#facts.plan) }
     this.#seq = seq
     this.#shownUpTo = upTo
+    this.#outdated = !this.#open
     this.#watch()
   }
 

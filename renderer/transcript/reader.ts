@@ -1,5 +1,5 @@
 import { createStore } from 'zustand/vanilla'
-import { readStored, writeStored } from '../app/index.ts'
+import { readStored, useNavigation, writeStored } from '../app/index.ts'
 import { useConnectionStatus } from '../connection/index.ts'
 import { Feed } from './feed.ts'
 import { findPrompt, journalSource } from './journal-source.ts'
@@ -42,18 +42,24 @@ export class Reader {
   open(): () => void {
     const { feed, viewport, sessionId } = this
     let open = true
+    const want = (): void => {
+      const { start, end, following } = viewport.store.getState()
+      feed.want({ start, end }, following)
+    }
     const stops = [
       feed.store.subscribe(() => this.#sync()),
-      viewport.store.subscribe(({ start, end, following }) => feed.want({ start, end }, following)),
+      viewport.store.subscribe(want),
       useRequests.subscribe(() => this.#sync()),
       useConnectionStatus.subscribe((status) => status === 'open' && feed.open()),
     ]
+    want()
     feed.open()
     if (!this.#restored) void readStored<Stored>(storedKey, sessionId).then((stored) => open && this.#restore(stored))
     return () => {
       open = false
       for (const stop of stops) stop()
       feed.close()
+      this.marks.setState({ revealed: undefined })
       sharePlan(sessionId, undefined)
     }
   }
@@ -109,4 +115,17 @@ export class Reader {
     const stored: Stored = { place: this.viewport.place, opened: this.marks.getState().opened }
     writeStored(storedKey, () => (stored.place || stored.opened.length > 0 ? stored : undefined), this.sessionId)
   }
+}
+
+/** A hidden tab keeps its reader and the rows that it showed, so that it comes back in one frame. */
+const ofTabs = new Map<string, Reader>()
+useNavigation.subscribe(({ tabIds }) => {
+  for (const sessionId of ofTabs.keys()) if (!tabIds.includes(sessionId)) ofTabs.delete(sessionId)
+})
+
+export function readerOf(sessionId: string, replays: boolean): Reader {
+  if (replays) return new Reader(sessionId, true)
+  const reader = ofTabs.get(sessionId) ?? new Reader(sessionId, false)
+  ofTabs.set(sessionId, reader)
+  return reader
 }

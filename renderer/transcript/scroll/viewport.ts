@@ -58,7 +58,7 @@ export class Viewport {
 
   attach(elements: Elements): () => void {
     this.#elements = elements
-    this.#setSent(this.#sent)
+    this.#setSent(true)
     const observer = new ResizeObserver(() => this.#onResize())
     observer.observe(elements.scroller)
     observer.observe(elements.content)
@@ -68,7 +68,7 @@ export class Viewport {
       observer.disconnect()
       cancelAnimationFrame(this.#fitting)
       elements.scroller.removeEventListener('scroll', onScroll)
-      this.#elements = undefined
+      this.#elements = this.#aim = undefined
     }
   }
 

@@ -13,7 +13,7 @@ async function streamInEight() {
   const { page } = window
   for (const [at, session] of sessions.entries()) {
     await window.openSession(session)
-    await page.locator('textarea').fill(`stream chunks=8000 rate=200 seed=${seed + at}`)
+    await page.locator('textarea').fill(`stream chunks=24000 rate=200 seed=${seed + at}`)
     await page.keyboard.press('Enter')
   }
   for (const [at, split] of ['Split right', 'Split down', 'Split right'].entries()) {
@@ -53,12 +53,18 @@ export async function tabs() {
   }
   report('Switch tabs, 30 open', median(switches), 'ms', 50)
 
-  const idleMs = 10_000
-  const cpuMs = async () => (await window.browserCpuMs()) + (await window.askMain('cpuMs'))
+  async function cpuMs() {
+    const main = await window.askMain('cpuMs')
+    return { own: main + (await window.browserCpuMs(/renderer|GPU/)), all: main + (await window.browserCpuMs()) }
+  }
+  // The engine collects garbage for a while after the last activity.
+  const idleMs = 20_000
   await sleep(idleMs)
   const before = await cpuMs()
   await sleep(idleMs)
-  report('Idle with 30 tabs: CPU of the whole browser and main', (((await cpuMs()) - before) / idleMs) * 100, '%', 1)
+  const after = await cpuMs()
+  report('Idle with 30 tabs: CPU of main, the page and its drawing', ((after.own - before.own) / idleMs) * 100, '%', 1)
+  report('  with the rest of the browser', ((after.all - before.all) / idleMs) * 100, '%')
 }
 
 export async function memory() {

@@ -79,9 +79,10 @@ export async function launchPage() {
       await cdp.send('HeapProfiler.collectGarbage')
       return (await metric('JSHeapUsedSize')) / 2 ** 20
     },
-    async browserCpuMs() {
+    /** Of every process of the browser, or of those of some types. */
+    async browserCpuMs(types = /./) {
       const { processInfo } = await browserCdp.send('SystemInfo.getProcessInfo')
-      return processInfo.reduce((sum, { cpuTime }) => sum + cpuTime * 1000, 0)
+      return processInfo.filter(({ type }) => types.test(type)).reduce((sum, { cpuTime }) => sum + cpuTime * 1000, 0)
     },
     [Symbol.asyncDispose]: () => browser.close(),
   }

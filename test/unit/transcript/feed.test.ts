@@ -123,3 +123,22 @@ test('a page that fails is reported, and can be tried again', async () => {
   await journal.settle()
   expect(journal.feed.store.getState()).toEqual({ items: expect.any(Map), itemCount: 2 })
 })
+
+test('a closed feed streams nothing, keeps what was on screen, and is current once it is opened again', async () => {
+  const journal = journalOf(10)
+  journal.feed.open()
+  await journal.settle()
+  journal.feed.want({ start: 8, end: 10 }, true)
+  journal.feed.close()
+  journal.append(output(9, 'b'))
+  journal.append(output(10, 'c'))
+  await journal.settle()
+
+  journal.feed.open()
+  const held = () => [...journal.feed.store.getState().items.values()]
+  expect(held()).toEqual(journal.itemsAt(10).slice(8))
+  await journal.settle()
+  journal.append(output(10, 'd'))
+  await journal.settle()
+  expect(held()).toEqual(journal.itemsAt())
+})
