@@ -29,14 +29,20 @@ export interface SessionCall extends ToolRequest {
   readonly item: number
 }
 
+interface PermissionCall extends SessionCall {
+  /** Whether the agent offers to allow this call alone. A lasting grant would hide later calls from the policy. */
+  readonly allowsOnce: boolean
+  readonly onWaiting: (reason: string) => void
+}
+
 export interface Decision {
   readonly allowed: boolean
   readonly by: 'policy' | 'user'
   /** One sentence, for the transcript and for the agent. */
   readonly reason: string
   readonly note?: string
-  /** It was rejected because there was nobody to ask. */
-  readonly unattended?: true
+  /** A rule or the preset denies it, as opposed to a rejection for want of a way to allow it. */
+  readonly denied?: boolean
 }
 
 interface Waiting {
@@ -51,6 +57,13 @@ const byPolicy = ({ effect, reason, rule }: Verdict): Conclusion => ({
   reason,
   rule,
   outcome: effect === 'allow' ? 'allowed' : 'rejected',
+  by: 'policy',
+})
+
+const notAllowable = ({ effect }: Verdict): Conclusion => ({
+  effect,
+  reason: 'The agent offered no way to allow this call alone.',
+  outcome: 'rejected',
   by: 'policy',
 })
 
@@ -163,12 +176,11 @@ const make = Effect.gen(function* () {
   }, Effect.scoped)
 
   const decide = Effect.fnUntraced(
-    function* (
-      call: SessionCall & { readonly onWaiting: (reason: string) => void },
-    ): Effect.fn.Return<Decision, WeftError> {
+    function* (call: PermissionCall): Effect.fn.Return<Decision, WeftError> {
       const first = yield* assessNow(call)
-      let conclusion = byPolicy(first.verdict)
-      if (first.verdict.effect !== 'ask') yield* log(call, first, conclusion)
+      const { verdict } = first
+      let conclusion = call.allowsOnce || verdict.effect === 'deny' ? byPolicy(verdict) : notAllowable(verdict)
+      if (verdict.effect !== 'ask' || !call.allowsOnce) yield* log(call, first, conclusion)
       else {
         const open: Conclusion = { ...conclusion, outcome: 'unanswered', by: undefined }
         const entryId = yield* log(call, first, open)
@@ -179,13 +191,12 @@ const make = Effect.gen(function* () {
         yield* conclude(entryId, conclusion)
       }
       const { effect, outcome, by = 'policy', reason, note } = conclusion
-      const unattended = by === 'policy' && effect === 'ask'
       return {
         allowed: outcome === 'allowed',
         by,
         reason: redactor.text(reason),
         note,
-        ...(unattended && { unattended }),
+        denied: effect === 'deny',
       }
     },
     Effect.catch(({ message }) =>
@@ -241,7 +252,7 @@ export class Approvals extends Context.Service<
   Approvals,
   {
     /** Judges a request, asks the user if need be, and logs the result before it returns. Interrupt it to withdraw. */
-    decide(call: SessionCall & { readonly onWaiting: (reason: string) => void }): Effect.Effect<Decision>
+    decide(call: PermissionCall): Effect.Effect<Decision>
     /** Logs a call that ran without asking. Gives the reason when a rule would have denied it. */
     observe(call: SessionCall): Effect.Effect<string | undefined>
     /** The waiting requests of all sessions, oldest first: now, and after each change. */

@@ -3,9 +3,15 @@ import { Option, Schema } from 'effect'
 import type { Rule } from '../../common/rules.ts'
 import { Disk } from './files/disk.ts'
 
-const LOOKING_AROUND = 'cd ls pwd cat head tail wc grep rg find sort uniq cut diff stat which echo'.split(' ')
-const GIT_READS = 'status diff log show blame ls-files rev-parse'.split(' ')
-const EXACT = ['true', 'git branch', 'git branch --show-current', 'git remote -v']
+const LOOKING_AROUND = [
+  ...'cd ls pwd cat head tail nl wc grep rg find sort uniq cut tr diff stat which echo printf test ['.split(' '),
+  'sed -n',
+]
+const GIT_READS = [
+  ...'status diff log show blame ls-files rev-parse'.split(' '),
+  ...'diff log show'.split(' ').map((name) => `--no-pager ${name}`),
+]
+const EXACT = ['true', 'git branch', 'git branch -a', 'git branch --show-current', 'git remote -v', 'git stash list']
 const CHECK_SCRIPT = /^(test|lint|check|typecheck|type-check)(:(?!.*(fix|write|update|deploy|publish))[\w:-]+)?$/
 const LOCK_FILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' }
 const MAX_FOLDERS = 200

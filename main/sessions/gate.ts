@@ -40,9 +40,9 @@ export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder
     return { ...request, toolCallId, item: recorder.itemOf(toolCallId), session: yield* store.get(sessionId) }
   })
 
-  function noteRejection(request: ToolRequest, { by, reason, note, unattended }: Decision): void {
+  function noteRejection(request: ToolRequest, { denied, reason, note }: Decision): void {
     stoppedBy =
-      by === 'policy' && !unattended
+      denied
         ? `My permission policy rejected this call: ${subjectOf(request)}\n${reason}`
         : undefined
     if (note) notes.push(`I rejected this call: ${subjectOf(request)}\n${note}`)
@@ -59,17 +59,13 @@ export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder
       state.set({ waiting: state.now.waiting + 1 - waiting })
       waiting = 1
     }
-    const decision = yield* approvals.decide({ ...(yield* placed(callId, request)), onWaiting }).pipe(
+    const call = { ...(yield* placed(callId, request)), allowsOnce: allowOptionId !== undefined, onWaiting }
+    const decision = yield* approvals.decide(call).pipe(
       Effect.onInterrupt(() =>
         Effect.sync(() => record(callId, { state: 'withdrawn', reason: 'The request was withdrawn.' })),
       ),
       Effect.ensuring(Effect.sync(() => state.set({ waiting: state.now.waiting - waiting }))),
     )
-    if (decision.allowed && allowOptionId === undefined) {
-      // A lasting grant would hide later calls from the policy.
-      record(callId, { state: 'rejected', by: 'policy', reason: 'The agent offered no way to allow this call alone.' })
-      return undefined
-    }
     record(callId, { state: decision.allowed ? 'allowed' : 'rejected', by: decision.by, reason: decision.reason })
     if (decision.allowed && allowOptionId !== undefined) return { optionId: allowOptionId }
     noteRejection(request, decision)

@@ -11,7 +11,7 @@ export interface FileRef {
   readonly path: string
   /** The same file in the project, when this one is in a worktree. */
   readonly original?: string
-  /** Other spellings, through links. They can deny the file, but never allow it. */
+  /** Other spellings, through links or in another worktree's project. They can deny the file, but never allow it. */
   readonly aliases?: readonly string[]
   readonly outside?: true
   /** Secrets are protected from reading and changing, and what grants power from changing. */

@@ -11,17 +11,17 @@ const unknown = (kind: ToolKind, why: string): Action => ({ type: 'unknown', kin
 const fromUrl = (path: string): string => (/^file:\/\/(localhost)?\/(?!.*%2f)/i.test(path) ? fileURLToPath(path) : path)
 
 /** Some tools take `..` off a path before they open it, and others leave that to the system. Both are judged. */
-function filesAt(written: string, folder: string, scene: Scene): FileRef[] {
+function filesAt(written: string, folder: string, scene: Scene, clears?: boolean): FileRef[] {
   const path = withHome(fromUrl(written), scene.place.home)
-  const physical = locate(folder, path, scene)
+  const physical = locate(folder, path, scene, clears)
   if (!path.includes('..')) return [physical]
-  const logical = locate(folder, resolve(folder, path), scene)
+  const logical = locate(folder, resolve(folder, path), scene, clears)
   return logical.path === physical.path ? [physical] : [physical, logical]
 }
 
 function fileActions(kind: ToolKind, written: string, folder: string, scene: Scene): Action[] {
   if (written.length > MAX_PATH || written.includes('\0')) return [unknown(kind, 'The path is not valid.')]
-  return filesAt(written, folder, scene).map((file) => {
+  return filesAt(written, folder, scene, kind === 'delete').map((file) => {
     if (isPerProcess(file.path)) return unknown(kind, 'The path depends on the process that opens it.')
     const deep = changesFiles(kind) && scene.disk.entry(file.path) === 'folder'
     return { type: 'file', kind, ...file, ...(deep && { deep }) }

@@ -1,8 +1,8 @@
-import { join, relative } from 'node:path'
+import { join, parse, relative } from 'node:path'
 import type { FileRef } from '../engine/actions.ts'
 import { type Disk, isInside } from './disk.ts'
-import type { Place } from './place.ts'
-import { guardOf } from './protected-files.ts'
+import { type Place, worktreeBelow } from './place.ts'
+import { guardOf, holdsPower } from './protected-files.ts'
 
 /** Where a request is made, and the disk as it is then. */
 export interface Scene {
@@ -18,22 +18,30 @@ export const isPerProcess = (path: string): boolean => /^\/proc\/(thread-)?self\
 
 export const withHome = (path: string, home: string): string => path.replace(/^~(?=$|[\\/])/, () => home)
 
-export function locate(folder: string, written: string, { place, disk }: Scene): FileRef {
-  const { cwd, worktree } = place
-  const originalOf = (path: string): string | undefined =>
-    worktree && isInside(worktree.root, path) ? join(worktree.original, relative(worktree.root, path)) : undefined
+const originalOf = (path: string, worktree: Place['worktree']): string | undefined =>
+  worktree && isInside(worktree.root, path) ? join(worktree.original, relative(worktree.root, path)) : undefined
 
+/** With `clears`, a folder is removed with everything in it, and so is protected for what it holds. */
+export function locate(folder: string, written: string, { place, disk }: Scene, clears = false): FileRef {
+  const { cwd, worktree } = place
   const spellings: string[] = []
   const path = disk.resolve(folder, written, (spelling) => spellings.push(spelling))
-  const original = originalOf(path)
-  const aliases = spellings.flatMap((spelling) => [spelling, originalOf(spelling) ?? []].flat())
+  const outside = !isInside(cwd, path)
+  const original = originalOf(path, worktree)
+  // The worktree of another session holds the same denied files as the project.
+  const another = worktreeBelow(outside ? parse(path).root : cwd, path, disk)
+  const aliases = [
+    ...spellings.flatMap((spelling) => [spelling, originalOf(spelling, worktree)]),
+    originalOf(path, another),
+  ].filter((alias): alias is string => alias !== undefined && alias !== original)
   const guards = [path, ...spellings].map((spelling) => guardOf(spelling, place))
+  if (clears && holdsPower(path, place)) guards.push('power')
   const guard = guards.includes('secret') ? 'secret' : guards.find(Boolean)
   return {
     path,
     ...(original && { original }),
     ...(aliases.length > 0 && { aliases }),
-    ...(!isInside(cwd, path) && { outside: true }),
+    ...(outside && { outside }),
     ...(guard && { guard }),
   }
 }

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os'
-import { basename, dirname, join, relative, resolve } from 'node:path'
+import { basename, dirname, join, relative, resolve, sep } from 'node:path'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import { type Disk, isInside } from './disk.ts'
 
@@ -19,18 +19,41 @@ export interface Place {
 
 export type Whereabouts = Pick<SessionRecord, 'cwd' | 'project' | 'worktree'>
 
-function repositoryOf(cwd: string, disk: Disk): { root: string; own: string; shared: string } | undefined {
-  for (let root = cwd; ; root = dirname(root)) {
-    const git = disk.resolve(root, '.git')
-    const entry = disk.entry(git)
-    if (entry === 'folder') return { root, own: git, shared: git }
-    const target = entry === 'file' && /^gitdir: *(.+?)\s*$/m.exec(disk.text(git))?.[1]
-    if (target) {
-      const own = disk.resolve(root, target)
-      return { root, own, shared: disk.resolve(own, disk.text(join(own, 'commondir')).trim()) }
-    }
-    if (dirname(root) === root) return undefined
+interface Repository {
+  readonly root: string
+  /** Its git directory, and the one that it shares with other worktrees. */
+  readonly own: string
+  readonly shared: string
+}
+
+function repositoryAt(root: string, disk: Disk): Repository | undefined {
+  const git = disk.resolve(root, '.git')
+  const entry = disk.entry(git)
+  if (entry === 'folder') return { root, own: git, shared: git }
+  const target = entry === 'file' && /^gitdir: *(.+?)\s*$/m.exec(disk.text(git))?.[1]
+  if (!target) return undefined
+  const own = disk.resolve(root, target)
+  return { root, own, shared: disk.resolve(own, disk.text(join(own, 'commondir')).trim()) }
+}
+
+const repositoryOf = (folder: string, disk: Disk): Repository | undefined =>
+  repositoryAt(folder, disk) ?? (dirname(folder) === folder ? undefined : repositoryOf(dirname(folder), disk))
+
+const asWorktree = (repository: Repository | undefined): Place['worktree'] =>
+  repository && repository.own !== repository.shared && basename(repository.shared) === '.git'
+    ? { root: repository.root, original: dirname(repository.shared) }
+    : undefined
+
+/** The worktree that holds a resolved path, looking only below `top`, which holds the path too. */
+export function worktreeBelow(top: string, path: string, disk: Disk): Place['worktree'] {
+  let folder = top
+  for (const name of path.slice(top.length).split(sep).filter(Boolean)) {
+    folder = join(folder, name)
+    if (disk.entry(folder) !== 'folder') break
+    const worktree = disk.entry(join(folder, '.git')) === 'file' && asWorktree(repositoryAt(folder, disk))
+    if (worktree) return worktree
   }
+  return undefined
 }
 
 export function placeOf(session: Whereabouts, dataFolder: string, disk: Disk): Place {
@@ -38,12 +61,10 @@ export function placeOf(session: Whereabouts, dataFolder: string, disk: Disk): P
   const cwd = real(session.cwd)
   const repository = repositoryOf(cwd, disk)
 
-  let worktree: Place['worktree']
+  let worktree = asWorktree(repository)
   if (session.worktree) {
     const root = real(session.worktree.root)
     worktree = { root, original: resolve(real(session.project), relative(cwd, root)) }
-  } else if (repository && repository.own !== repository.shared && basename(repository.shared) === '.git') {
-    worktree = { root: repository.root, original: dirname(repository.shared) }
   }
 
   const tour = join(dataFolder, 'tour')

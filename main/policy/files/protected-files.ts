@@ -27,3 +27,7 @@ export function guardOf(path: string, { cwd, gitFolders, dataFolder, ownFolder }
   const grantsPower = GRANTS_POWER.test(name) || GRANTS_POWER.test(`/${path.split(sep).slice(-2).join('/')}`)
   return weftsOwn || grantsPower || gitFolders.some((folder) => isInside(folder, path)) ? 'power' : undefined
 }
+
+/** Whether the repository's git directory or Weft's data folder lies in `folder`. */
+export const holdsPower = (folder: string, { gitFolders, dataFolder }: Place): boolean =>
+  [...gitFolders, dataFolder].some((held) => isInside(folder, held))

@@ -50,9 +50,9 @@ export function fileArguments(
   const files: FileArgument[] = []
 
   const add = (base: string, path: string, word: number): void => {
-    const { outside, guard, ...file } = locate(base, path, scene)
+    const { outside, guard, ...file } = locate(base, path, scene, use.deep && use.clears)
     const entry = disk.entry(file.path)
-    if (entry === 'missing' && word - program === use.pattern) return
+    if (word - program === use.pattern && (entry === 'missing' || /^\/+$/.test(path))) return
     const deep = use.deep && entry === 'folder'
     files.push({
       ...file,

@@ -1,6 +1,7 @@
 import type { Assignment, Command, Redirection, Word } from 'unbash'
 import { anyCommand, type Arg, isAssignment } from '../engine/actions.ts'
 import { type Context, either, excerpt, type Flow, type Line, spanOf, stay } from './line.ts'
+import { isGlob } from './patterns.ts'
 import { run, type WalkScript } from './run.ts'
 import { expandText, expandWord, PIPE, type Unresolved } from './words.ts'
 
@@ -61,8 +62,10 @@ export function simpleCommand(line: Line, node: Command, context: Context, walkS
       if (word.type === 'Assignment') return [assigned(line, word, context)]
       const values = expandWord(word, folder, line.variablesIn(context), line.scene)
       line.spend(typeof values === 'string' ? 1 : values.length / 2, context)
-      // A quoted `A=1` is the name of a program, and no prefix.
-      return word === node.name && typeof values !== 'string' && isAssignment(values[0] ?? '') ? 'hidden' : values
+      if (word !== node.name || typeof values === 'string') return values
+      // A quoted `A=1` is the name of a program, and no prefix. A glob that names no file yet may do so by then.
+      const [program = ''] = values
+      return isAssignment(program) || isGlob(program) ? 'hidden' : values
     })
     const words = expanded.flatMap((values): Arg[] => (typeof values === 'string' ? [null] : values))
     if (words.some((word) => word?.endsWith(UNKNOWN_VALUE)))

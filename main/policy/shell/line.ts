@@ -76,10 +76,10 @@ export class Line {
     this.add({ type: 'unknown', kind, why, reaches: true, span })
   }
 
-  file(kind: ToolKind, path: Arg, folder: string, span: Span): void {
+  file(kind: ToolKind, path: Arg, folder: string, span: Span, clears?: boolean): void {
     if (path === '/dev/null') return
     this.disturbed ||= kind !== 'read'
-    const file = path !== null && path.length <= MAX_PATH ? locate(folder, path, this.scene) : undefined
+    const file = path !== null && path.length <= MAX_PATH ? locate(folder, path, this.scene, clears) : undefined
     if (file && !isPerProcess(file.path))
       return this.add({ type: 'file', kind, ...file, ...(kind === 'delete' && { deep: true }), span })
     this.unresolved(

@@ -49,7 +49,7 @@ function expandFirst(pattern: string): string[] | null | undefined {
         if (choices !== undefined)
           return choices && choices.map((choice) => pattern.slice(0, open) + choice + pattern.slice(at + 1))
         // Shells differ on braces that hold no list, when a list could still follow.
-        if (/,|\.\./.test(marks.slice(open))) return null
+        if (/,|\.\./.test(marks.slice(open, marks.lastIndexOf('}')))) return null
         break
       }
     }

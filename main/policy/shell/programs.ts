@@ -1,5 +1,6 @@
 import { type Arg, programName } from '../engine/actions.ts'
 import { findOptions, GIT_OPTIONS, hasOption, parseOptions } from './options.ts'
+import { sedUse } from './sed.ts'
 
 /** What a program is known to do with the files that it is given. */
 export interface FileUse {
@@ -15,11 +16,15 @@ export interface FileUse {
   /** Files that it writes or deletes although it is mostly used to look. */
   readonly writes?: readonly Arg[]
   readonly deletes?: readonly Arg[]
+  /** It removes the folders that it is given, with everything in them. */
+  readonly clears?: boolean
+  /** A sentence that says why it may do more than a rule for it seems to allow. */
+  readonly doubt?: string
 }
 
 const READERS = new Set(
-  `[ [[ basename bat cat cd cmp column comm cut df dirname du echo file head hexdump less ls md5sum more nl od paste popd
-  printf pushd pwd readlink realpath rev sha1sum sha256sum shasum stat strings tac tail test tr true type wc which`.split(
+  `[ [[ basename bat cat cd cmp column comm df dirname du echo file head hexdump less ls md5sum more nl od paste popd
+  printf pushd pwd readlink realpath rev sha1sum sha256sum shasum stat strings tac tail test true type wc which`.split(
     /\s+/,
   ),
 )
@@ -31,7 +36,7 @@ const RG_OPTIONS =
 function searchUse(name: string, argv: readonly Arg[]): FileUse {
   const grep = name.endsWith('grep')
   const parsed = parseOptions(argv, 1, grep ? `${GREP_OPTIONS} include exclude exclude-dir` : RG_OPTIONS)
-  const pattern = hasOption(parsed, 'e', 'regexp', 'f', 'file') ? undefined : parsed.operands[0]
+  const pattern = hasOption(parsed, 'e', 'regexp', 'f', 'file', 'files') ? undefined : parsed.operands[0]
   const recursive = !grep || hasOption(parsed, 'r', 'R', 'recursive', 'dereference-recursive', 'd', 'directories')
   const deep = recursive && !hasOption(parsed, 'files')
   const chosen = findOptions(parsed, 'include', 'g', 'glob').map(({ value }) => value ?? '')
@@ -45,10 +50,15 @@ function findUse(argv: readonly Arg[]): FileUse {
   const roots = argv.slice(1).filter((word) => !/^-[HLP]$/.test(word ?? ''))
   const end = roots.findIndex((word) => /^[-(!]/.test(word ?? ''))
   const named = roots.slice(0, end < 0 ? undefined : end)
+  const deletesAt = argv.indexOf('-delete')
+  const byExtension =
+    argv.some((word, at) => at < deletesAt && /^-i?name$/.test(word ?? '') && /^\*\.\w+$/.test(argv[at + 1] ?? '')) &&
+    !argv.some((word) => /^(-o|-or|-not|!|,)$/.test(word ?? ''))
   return {
     readsOnly: true,
+    clears: deletesAt > 0 && !byExtension,
     writes: argv.filter((_, index) => /^-f(print[f0]?|ls)$/.test(argv[index - 1] ?? '')),
-    deletes: argv.includes('-delete') ? (named.length > 0 ? named : ['.']) : [],
+    deletes: deletesAt > 0 ? (named.length > 0 ? named : ['.']) : [],
   }
 }
 
@@ -89,15 +99,21 @@ export function fileUse(argv: readonly Arg[]): FileUse {
       return { readsOnly: true, deep: true, printsHidden: true }
     case 'jq':
       return { readsOnly: true, pattern: parseOptions(argv, 1, 'f from-file').operands[0] }
+    case 'cut':
+      return { readsOnly: true, pattern: findOptions(parseOptions(argv, 1, 'd delimiter'), 'd', 'delimiter')[0]?.at }
+    case 'tr':
+      return { readsOnly: true, pattern: argv.indexOf('/') }
     case 'sed':
+      return sedUse(argv)
     case 'awk': {
-      const parsed = parseOptions(argv, 1, 'e expression f file F v')
-      const pattern = hasOption(parsed, 'e', 'expression', 'f', 'file') ? undefined : parsed.operands[0]
-      return { readsOnly: !hasOption(parsed, 'i', 'in-place'), pattern }
+      const parsed = parseOptions(argv, 1, 'e f file F v')
+      const pattern = hasOption(parsed, 'e', 'f', 'file') ? undefined : parsed.operands[0]
+      return { readsOnly: !hasOption(parsed, 'i'), pattern }
     }
     case 'tar':
       return { deep: /^(-?[a-z]*c[a-z]*|--create)$/.test(argv[1] ?? '') }
     case 'rm':
+      return { deep: recursive(), clears: true }
     case 'cp':
     case 'scp':
     case 'rsync':
@@ -109,6 +125,10 @@ export function fileUse(argv: readonly Arg[]): FileUse {
       return {}
   }
 }
+
+/** With `--files0-from`, which may be cut short, the names of its files come from a list. */
+export const readsListedFiles = (argv: readonly Arg[]): boolean =>
+  /^(sort|wc|du|find)$/.test(programName(argv[0] ?? '')) && argv.some((word) => /^--?fil/.test(word ?? ''))
 
 const SETS_VARIABLES =
   /^(declare|export|getopts|let|local|mapfile|read|readarray|readonly|set|shopt|source|\.|typeset|unset)$/

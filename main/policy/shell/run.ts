@@ -5,7 +5,7 @@ import { isPerProcess, MAX_PATH } from '../files/locate.ts'
 import { fileArguments, hostArguments } from './arguments.ts'
 import { type Context, either, type Flow, type Line, stay, union } from './line.ts'
 import { parseOptions } from './options.ts'
-import { evaluatesArguments, fileUse, setsVariables } from './programs.ts'
+import { evaluatesArguments, fileUse, readsListedFiles, setsVariables } from './programs.ts'
 import { innerCommands } from './wrappers.ts'
 
 /** One command with its words expanded, in one folder. */
@@ -80,14 +80,16 @@ export function run(line: Line, invocation: Invocation, outer: Context, walkScri
   })
   if (
     (program !== null && argv.includes(null) && !invocation.harmless) ||
-    files.some(({ path }) => isPerProcess(path))
+    files.some(({ path }) => isPerProcess(path)) ||
+    readsListedFiles(argv)
   ) {
     const why = `An argument of ${name} is only known when the line runs.`
     line.add({ type: 'unknown', kind: 'read', why, words, reaches: true, span })
   }
   if (evaluatesArguments(argv)) line.add({ ...anyCommand(`${name} may set a variable or run a command here.`), span })
+  if (use.doubt) line.add({ type: 'unknown', kind: 'execute', why: use.doubt, span })
   for (const path of use.writes ?? []) line.file('edit', path, folder, span)
-  for (const path of use.deletes ?? []) line.file('delete', path, folder, span)
+  for (const path of use.deletes ?? []) line.file('delete', path, folder, span, use.clears)
 
   if (program === 'cd' || program === 'pushd' || program === 'popd') return changeFolder(line, argv, invocation)
   if (/^(break|continue|return)$/.test(name) && line.moves > 0) line.unresolved(UNKNOWN_FOLDER, span)

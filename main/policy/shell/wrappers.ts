@@ -152,6 +152,10 @@ function gitRuns(argv: readonly Arg[]): Inner[] {
 const optionRuns = (argv: readonly Arg[], ...names: string[]): Inner[] =>
   findOptions(parseOptions(argv, 1, names.join(' ')), ...names).map(({ value, at }) => ({ at, script: value ?? null }))
 
+/** These options make a project's script run other code than its own. */
+const packageManagerRuns = (argv: readonly Arg[]): Inner[] =>
+  argv.flatMap((word, at) => (/^--?(config\.)?(script-s|node-o)/.test(word ?? '') ? [{ at, script: null }] : []))
+
 function wrapperRuns(name: string, argv: readonly Arg[]): Inner[] {
   const direct = WRAPPERS.get(name)
   const wrapper = direct ?? WRAPPERS.get(`${name} ${argv[1]}`)
@@ -206,6 +210,9 @@ export function innerCommands(argv: readonly Arg[]): Inner[] {
       return optionRuns(argv, 'pre', 'hostname-bin')
     case 'sort':
       return optionRuns(argv, 'compress-program')
+    case 'npm':
+    case 'pnpm':
+      return [...packageManagerRuns(argv), ...wrapperRuns(name, argv)]
     case 'trap':
       return argv.length > 2 && argv[1] !== '-' ? [{ at: 1, script: argv[argv[1] === '--' ? 2 : 1] ?? null }] : []
     case 'alias':

@@ -38,6 +38,7 @@ export async function openPolicy(initialSettings?: object | string, fields: Part
     session: inSession,
     toolCallId: 'call',
     item: 3,
+    allowsOnce: true,
     onWaiting() {},
   })
   const pendingWhen = async (ready: (all: readonly PendingRequest[]) => boolean) =>
