@@ -55,7 +55,7 @@ const signed = (sign: string, lines: string[]): string =>
 const range = (start: number, end: number): string => `${end > start ? start + 1 : start},${end - start}`
 
 /** The hunks of a unified patch. */
-export function makePatch({ oldText, newText }: Texts): string {
+function makePatch({ oldText, newText }: Texts): string {
   // Agents send fragments of files, which seldom end in a line break. Only a difference there is worth a remark.
   const fragments = !oldText || !newText || (!oldText.endsWith('\n') && !newText.endsWith('\n'))
   const read = (text: string): string[] => linesOf(fragments && text && !text.endsWith('\n') ? `${text}\n` : text)

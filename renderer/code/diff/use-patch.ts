@@ -28,4 +28,7 @@ export function useComparison({ oldText = null, newText }: Partial<Texts>): Comp
 }
 
 /** How many lines a change adds and removes. */
-export const useDiffStat: (texts: Partial<Texts>) => Omit<Comparison, 'patch'> | undefined = useComparison
+export function useDiffStat(texts: Partial<Texts>): Omit<Comparison, 'patch'> | undefined {
+  const comparison = useComparison(texts)
+  return comparison && { added: comparison.added, removed: comparison.removed }
+}
