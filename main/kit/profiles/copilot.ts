@@ -57,9 +57,7 @@ function launchOptions({ rules, cwd, env }: LaunchRequest): LaunchOptions {
     const { globs, exact } = plainGlobs(rule.path)
     const paths = globs.flatMap(withContents).map(anchored)
     // A comma or a bracket would end the option's value early.
-    return exact && rule.tool === undefined && rule.command === undefined && !/[,()]/.test(paths.join(''))
-      ? [{ rule, paths }]
-      : []
+    return exact && rule.tool === undefined && !/[,()]/.test(paths.join('')) ? [{ rule, paths }] : []
   })
   const args = plain.flatMap(({ paths }) => paths.map((path) => `--deny-tool=read(${path})`))
   return { ...NO_LAUNCH_OPTIONS, args, passed: plain.map(({ rule }) => rule) }

@@ -39,4 +39,7 @@ export function mentioning(glob: string): string {
 
 /** Whether the rule is about reading the files that its path names. */
 export const guardsReads = (rule: Rule): rule is Rule & { path: string } =>
-  rule.effect !== 'allow' && rule.path !== undefined && [undefined, 'read', 'search'].includes(rule.kind)
+  rule.effect !== 'allow' &&
+  rule.path !== undefined &&
+  rule.command === undefined &&
+  [undefined, 'read', 'search'].includes(rule.kind)

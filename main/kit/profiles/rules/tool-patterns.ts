@@ -29,8 +29,8 @@ function patternsOf(rule: Rule): Partial<ToolPatterns['permissions']> | undefine
 
 /**
  * Rules as the `Tool(pattern)` lists of Claude Code and Qwen Code. Most become `ask`, which leaves the verdict, its
- * reason and its record to the client, and may match too much without harm. A denied read becomes `deny`, as that also
- * keeps the file out of searches.
+ * reason and its record to the client, and may match too much without harm. A denied read becomes `deny`, which both
+ * agents also apply to the commands that they know to read files.
  */
 export function toolPatterns(rules: readonly Rule[]): ToolPatterns {
   const lists = { ask: new Set<string>(), deny: new Set<string>() }
