@@ -1,4 +1,4 @@
-import { ArrowUpFromLine, Check, GitCommitHorizontal, ScanSearch } from 'lucide-react'
+import { Check } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { SessionSummary } from '../../common/sessions.ts'
 import type { WorktreeState } from '../../common/workspace.ts'
@@ -45,19 +45,19 @@ export function LandingActions({
       {worktree && <KeepButton session={session} />}
       <Button
         size="small"
-        icon={GitCommitHorizontal}
+
         disabled={isRunning(session)}
         onClick={() => openCommit(session.id)}
       >
         Commit…
       </Button>
-      <Button size="small" icon={ArrowUpFromLine} className={styles.aside} onClick={() => openPush(session.id)}>
+      <Button size="small" className={styles.aside} onClick={() => openPush(session.id)}>
         Push…
       </Button>
       <Button
         size="small"
         variant="ghost"
-        icon={ScanSearch}
+
         data-tooltip="Ask another agent to review these changes"
         onClick={() => openHandOff({ sessionId: session.id, purpose: 'review' })}
       >

@@ -30,7 +30,7 @@ export const digestOf = (path: string): string => createHash('sha256').update(pa
 
 /** Snapshots hold each file's very bytes, whatever the project's attributes say, and so run no filter. */
 const ATTRIBUTES = '* -text -filter -ident -working-tree-encoding !eol !diff !merge\n'
-const CONFIG = '[core]\nquotePath = false\ncompression = 1\n[index]\nskipHash = true\n[gc]\nauto = 0\n'
+const CONFIG = '[core]\nquotePath = false\ncompression = 1\n[index]\nversion = 4\nskipHash = true\n[gc]\nauto = 0\n'
 
 /** A fixed author and time give the same files the same snapshot id. */
 export const WEFT_IDENTITY = Object.fromEntries(
