@@ -41,10 +41,7 @@ export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder
   })
 
   function noteRejection(request: ToolRequest, { denied, reason, note }: Decision): void {
-    stoppedBy =
-      denied
-        ? `My permission policy rejected this call: ${subjectOf(request)}\n${reason}`
-        : undefined
+    stoppedBy = denied ? `My permission policy rejected this call: ${subjectOf(request)}\n${reason}` : undefined
     if (note) notes.push(`I rejected this call: ${subjectOf(request)}\n${note}`)
   }
 

@@ -20,9 +20,10 @@ function headingOf({ name, detail: { kind, command, url, diffs } }: PendingReque
   return [Wrench, `Use ${name}`]
 }
 
-/** Why it asks. The commands that merely lack a rule share one sentence. */
-function reasonsOf({ findings }: Verdict): string[] {
-  const reasons = [...new Set(findings.filter(({ effect }) => effect === 'ask').map(({ reason }) => reason))]
+/** Why it asks, the weightiest reason first. The commands that merely lack a rule share one sentence. */
+function reasonsOf(verdict: Verdict): string[] {
+  const asking = [verdict, ...verdict.findings].filter(({ effect }) => effect === 'ask')
+  const reasons = [...new Set(asking.map(({ reason }) => reason))]
   const commandIn = (reason: string): string | undefined => /^No rule allows running (`.*`)\.$/s.exec(reason)?.[1]
   const commands = reasons.flatMap((reason) => commandIn(reason) ?? [])
   if (commands.length < 2) return reasons

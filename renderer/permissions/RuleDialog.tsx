@@ -1,8 +1,10 @@
+import { X } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
 import { messageOf } from '../../common/errors.ts'
 import type { Rule } from '../../common/rules.ts'
-import { Banner, Button, Dialog } from '../ui/index.ts'
+import { Banner, Button, Dialog, IconButton } from '../ui/index.ts'
 import type { RuleEditing } from './edit-rules.tsx'
+import styles from './permissions.module.css'
 import { draftProblem, EffectFields, ScopeFields, SubjectFields, tidy } from './rule-fields.tsx'
 import { RulePreview } from './RulePreview.tsx'
 
@@ -17,6 +19,11 @@ export default function RuleDialog(props: RuleEditing & { readonly onClose: () =
   const changeAll = (change: Partial<Rule>): void => setDrafts(drafts.map((draft) => ({ ...draft, ...change })))
   const valid = drafts.every((draft) => !draftProblem(draft))
 
+  function leaveOut(index: number): void {
+    firstField.current?.focus()
+    setDrafts(drafts.toSpliced(index, 1))
+  }
+
   function save(): void {
     if (!valid || saving) return
     setSaving(true)
@@ -29,9 +36,7 @@ export default function RuleDialog(props: RuleEditing & { readonly onClose: () =
   return (
     <Dialog
       title={title}
-      description={
-        several ? 'Each part of the request needs a rule. A last * stands for any further arguments.' : undefined
-      }
+      description={several ? 'One rule for each part. A last * stands for any further arguments.' : undefined}
       initialFocus={firstField}
       onClose={onClose}
       onSubmit={save}
@@ -47,13 +52,15 @@ export default function RuleDialog(props: RuleEditing & { readonly onClose: () =
       {failure && <Banner tone="danger">{failure}</Banner>}
       {first && !fixedEffect && <EffectFields draft={first} onChange={changeAll} />}
       {drafts.map((draft, index) => (
-        <SubjectFields
-          key={index}
-          draft={draft}
-          brief={several}
-          fieldRef={index === 0 ? firstField : undefined}
-          onChange={(change) => setDrafts(drafts.with(index, { ...draft, ...change }))}
-        />
+        <div key={index} className={styles.draft}>
+          <SubjectFields
+            draft={draft}
+            brief={several}
+            fieldRef={index === 0 ? firstField : undefined}
+            onChange={(change) => setDrafts(drafts.with(index, { ...draft, ...change }))}
+          />
+          {several && <IconButton icon={X} label="Leave this rule out" onClick={() => leaveOut(index)} />}
+        </div>
       ))}
       {first && <ScopeFields draft={first} brief={several} onChange={changeAll} />}
       <RulePreview rules={valid ? drafts.map(tidy) : undefined} replaces={replaces} />

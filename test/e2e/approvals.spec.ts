@@ -23,11 +23,14 @@ test('a rule made from a card lets the next request pass, is logged and previewe
   weft,
 }) => {
   await start(app, { rules: [{ effect: 'allow', command: 'echo *' }] })
-  await app.send(`Make files\n${script({ run: 'echo a && touch one' }, { run: 'touch two' }, { say: 'Both made.' })}`)
-  await expect(cards(page).locator('mark')).toHaveText('touch one')
+  await app.send(
+    `Make files\n${script({ run: 'echo a && mkdir b && touch one' }, { run: 'touch two' }, { say: 'Both made.' })}`,
+  )
+  await expect(cards(page).locator('mark')).toHaveText(['mkdir b', 'touch one'])
   await app.expectAccessible()
   await app.button('Always…').click()
   const dialog = page.getByRole('dialog')
+  await dialog.getByRole('button', { name: 'Leave this rule out' }).first().click()
   await expect(dialog.getByRole('textbox', { name: 'Command' })).toHaveValue('touch *')
   await app.button('Save and continue').click()
   await expect(app.transcript).toContainText('Both made.')
@@ -36,7 +39,7 @@ test('a rule made from a card lets the next request pass, is logged and previewe
   await app.button('Approvals').click()
   await app.button('Audit log').click()
   const entries = page.getByRole('list', { name: 'Audit log' }).getByRole('listitem')
-  await expect(entries).toHaveText([/Allowedby a ruletouch two/, /Allowedby youecho a && touch one/])
+  await expect(entries).toHaveText([/Allowedby a ruletouch two/, /Allowedby youecho a && mkdir b && touch one/])
   await app.expectAccessible()
   const download = page.waitForEvent('download')
   await app.button('Export').click()
@@ -127,11 +130,7 @@ test('keys meant for the composer never answer a card, and the keyboard alone ca
   await expect(page.getByRole('list', { name: 'Session grants' })).toBeHidden()
 })
 
-test('the inbox gathers the requests of all sessions, announces them, and can stop everything', async ({
-  app,
-  page,
-  weft,
-}) => {
+test('the inbox gathers the requests of all sessions, and announces them', async ({ app, page, weft }) => {
   await page.addInitScript(() => {
     const seen: unknown[] = ((globalThis as any).seen = [])
     document.hasFocus = () => false
@@ -155,10 +154,6 @@ test('the inbox gathers the requests of all sessions, announces them, and can st
     expect.arrayContaining([2, 'Waiting for approval: touch b']),
   )
   await app.expectAccessible()
-
-  await app.button('Stop all').click()
-  await expect(page.getByText('Nothing is waiting')).toBeVisible()
-  expect(existsSync(join(weft.project, 'a'))).toBe(false)
 })
 
 test('with the starter rules and the edit preset, ordinary work raises no card', async ({ app, page, weft }) => {

@@ -40,9 +40,10 @@ type Outcome = Pick<Ruling, 'effect' | 'basis' | 'rule'>
 const UNSURE: Outcome = { effect: 'ask', basis: 'unsure' }
 const SEVERITY = { allow: 0, ask: 1, deny: 2 }
 
-/** Deny, then ask, then allow. Of equals, one that a rule decided. */
-export function strictest<T extends Pick<Outcome, 'effect' | 'rule'>>(outcomes: readonly T[]): T | undefined {
-  const weight = ({ effect, rule }: T): number => SEVERITY[effect] * 2 + Number(rule !== undefined)
+/** Deny, then ask, then allow. Of equals, one that a rule decided, and then one about a protected file. */
+export function strictest<T extends Outcome>(outcomes: readonly T[]): T | undefined {
+  const weight = ({ effect, rule, basis }: T): number =>
+    SEVERITY[effect] * 3 + (rule ? 2 : Number(basis === 'protected'))
   return outcomes.reduce<T | undefined>((best, next) => (best && weight(best) >= weight(next) ? best : next), undefined)
 }
 

@@ -40,6 +40,7 @@ function stem(argv: readonly string[]): number | 'exact' | undefined {
     if (first === '-m' && second) return second === 'pip' ? 'exact' : 3
     return /^[^-].*\.\w+$/.test(first) ? 2 : 'exact'
   }
+  if (name === 'sed' && first === '-n') return 2
   if (EXACT_ONLY.test(name)) return 'exact'
   if (TAKES_FILES.test(name) || fileUse([program]).readsOnly) return 1
   if (first === undefined || !SUBCOMMAND.test(first)) return HAS_SUBCOMMANDS.test(name) ? 'exact' : 1

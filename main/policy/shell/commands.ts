@@ -65,7 +65,7 @@ export function simpleCommand(line: Line, node: Command, context: Context, walkS
       if (word !== node.name || typeof values === 'string') return values
       // A quoted `A=1` is the name of a program, and no prefix. A glob that names no file yet may do so by then.
       const [program = ''] = values
-      return isAssignment(program) || isGlob(program) ? 'hidden' : values
+      return isAssignment(program) || (isGlob(program) && !program.includes('/')) ? 'hidden' : values
     })
     const words = expanded.flatMap((values): Arg[] => (typeof values === 'string' ? [null] : values))
     if (words.some((word) => word?.endsWith(UNKNOWN_VALUE)))

@@ -6,7 +6,7 @@ import type { FileUse } from './programs.ts'
 const REGEX = String.raw`(?:[^/\\\n[]|\\.|\[(?!\^?\])[^/\\\n[\]]+\])*`
 const ADDRESS = String.raw`(?:\+?\d+(?:~\d+)?|\$|/${REGEX}/)`
 const ACTION = String.raw`(?:[pqdl=]|s/${REGEX}/(?:[^/\\\n]|\\.)*/[gpI\d]*)`
-const COMMAND = `(?:${ADDRESS}(?:, ?${ADDRESS})? ?!?)?${ACTION}`
+const COMMAND = `(?:${ADDRESS}(?:, ?${ADDRESS})? ?!?(?:[{] ?)?)?${ACTION}(?:;? ?[}])?`
 const ONLY_PRINTS = new RegExp(`^${COMMAND}(?: ?[;\\n] ?${COMMAND})*;?$`)
 const PLAIN_OPTION = /^(n|quiet|silent|e|expression|E|r|regexp-extended|s|separate|u|z)$/
 

@@ -34,6 +34,28 @@ describe('weft policy check', () => {
   })
 })
 
+it('a call that the agent cannot allow alone is rejected unasked, and logged as rejected', async () => {
+  const rules = [{ effect: 'allow', command: 'ls *' }]
+  await using weft = new Weft({ agents: { mine: scriptedAgent() }, policy: { rules } })
+  const options = [
+    { optionId: 'always', kind: 'allow_always', name: 'Always' },
+    { optionId: 'no', kind: 'reject_once', name: 'No' },
+  ]
+  const steps = ['ls', 'make'].map((command) => ({
+    permission: { toolCallId: command, kind: 'execute', rawInput: { command } },
+    label: command,
+    options,
+  }))
+  const { answer, stderr } = await weft.run('--agent', 'mine', script(...steps))
+  expect(answer).toMatch(/ls: no.*make: no/s)
+  expect(stderr).not.toContain('would allow it')
+  const rejected = { outcome: 'rejected', by: 'policy', reason: expect.stringContaining('this call alone') }
+  expect(JSON.parse((await weft.cli(['policy', 'log', '--json'])).stdout)).toMatchObject([
+    { subject: 'make', ...rejected },
+    { subject: 'ls', ...rejected },
+  ])
+})
+
 describe('one rule gives one verdict', () => {
   const policy = {
     preset: 'full',

@@ -196,6 +196,14 @@ describe('protected files', () => {
     '.claude/commands/a.md',
   ])('%s is ordinary', (path) => expect(effect(edit(path), [], 'edit')).toBe('allow'))
 
+  it('are the reason given, where a command also lacks a rule', () =>
+    expect(assessment('make && cat .env', []).verdict.reason).toContain('`.env` is protected'))
+
+  it('are not deleted with the folder that holds them', () => {
+    const deleting = (path: string) => effect(tool('delete', { kind: 'delete', locations: [{ path }] }), [], 'edit')
+    expect(['.', 'src'].map(deleting)).toEqual(['ask', 'allow'])
+  })
+
   it('include the git directory that .git points to', () => {
     expect(effect(edit('../store/config'), [], 'full', { cwd: join(project, 'nested') })).toBe('ask')
   })
@@ -220,6 +228,16 @@ describe('in a worktree', () => {
     expect(effect(edit('src/main.ts'), [], undefined, session)).toBe('allow')
     expect(effect(edit(`${project}/src/main.ts`), [], undefined, session)).toBe('ask')
     expect(['../two/a', '.git'].map((path) => effect(edit(path), [], 'full', session))).toEqual(['ask', 'ask'])
+  })
+
+  it("a denied file is denied in another session's worktree too", () => {
+    makeFiles(project, { '.git/worktrees/two/commondir': '../..' })
+    const link = { '.git': `gitdir: ${project}/.git/worktrees/two` }
+    for (const folder of [join(dataFolder, 'worktrees/two'), join(project, 'trees/two')]) makeFiles(folder, link)
+    const rules: Rule[] = [{ effect: 'deny', path: 'secrets/**' }]
+    expect(effect('cat ../two/secrets/db.txt', rules, 'full', session)).toBe('deny')
+    expect(effect(read('trees/two/secrets/db.txt'), rules)).toBe('deny')
+    expect(effect(read('../two/src/main.ts'), rules, 'edit', session)).toBe('ask')
   })
 
   it("the project's rules hold", () => {
@@ -254,6 +272,7 @@ describe('the proposed rule', () => {
     ['CI=1 make build', ['CI=1 make build *']],
     ['ls > docs/list.txt', ['edit docs/**']],
     ['ls .env', ['read .env']],
+    ['sed -n 1,9p a', ['sed -n *']],
     ['python', []],
     ['ls | sh', []],
     ['sudo', []],
@@ -274,15 +293,16 @@ describe('the proposed rule', () => {
     expect(proposed('make', [{ effect: 'ask', command: 'make' }])).toEqual([]))
 })
 
-it("starter rules cover the project's checks, and not its other scripts", () => {
+it("starter rules cover looking around and the project's checks, and not its other scripts", () => {
   const rules = starterRules(project)
-  const lines = [
+  const ordinary = [
     'cd web && npm test 2>&1 | tail -20',
     'cd web && npm run lint',
-    'git log --oneline | head',
-    'npm run deploy',
-    'npm run lint:fix',
-    'git branch -D main',
+    'git --no-pager log --oneline | head',
+    "nl -ba src/main.ts | sed -n '1,20p'",
+    "[ -d src ] && printf '%s' a/b | cut -d / -f1 | tr / _",
   ]
-  expect(lines.map((line) => effect(line, rules)).join(' ')).toBe('allow allow allow ask ask ask')
+  const others = ['npm run deploy', 'npm run lint:fix', 'npm test --script-shell=./x', 'git branch -D main']
+  expect(ordinary.filter((line) => effect(line, rules) !== 'allow')).toEqual([])
+  expect(others.filter((line) => effect(line, rules) !== 'ask')).toEqual([])
 })

@@ -390,6 +390,14 @@ describe('under the full preset', () => {
       'full',
     ))
 
+  it('a glob is no name for a program, since the line may make a file for it', () =>
+    expectLines('ask', ['touch git; gi? push'], base, 'full'))
+
+  it('removing a folder that holds the git directory or the data folder asks', () => {
+    expectLines('ask', ['rm -rf ../project', 'rm -r ..', 'find . -delete', "find ! -name '*.a' -delete"], [], 'full')
+    expectLines('allow', ['rm -rf src', 'find src -delete', "find . -name '*.pyc' -delete", 'cp -r . ../b'], [], 'full')
+  })
+
   it('going through a folder that holds denied files asks', () =>
     expectLines('ask', ['rg password', 'rm -r .', 'find . -delete'], base, 'full'))
 })
@@ -416,6 +424,9 @@ describe('an allowed program', () => {
       test -v 'a[$(touch x)]'
       [[ 'a[$(touch x)]' -eq 1 ]]
       printf -v PATH .
+      echo a | sort --files0-from=-
+      rg --files /
+      grep a /
       cd && ls
       cd - && ls
       cd .. && ls
@@ -437,10 +448,34 @@ describe('an allowed program', () => {
       grep -rn process.env src
       grep /api/ src/main.ts
       rg --pretty a src
+      grep -n // src/main.ts
+      git diff @{u}..HEAD
       [[ -f notes.txt ]] && cat notes.txt
     `,
       rules,
     ))
+
+  it('is only a reader when it is sed -n', () => {
+    const sed = allow('sed -n *')
+    const printing = lines`
+      sed -n '1,50p' notes.txt
+      sed -n -e 1p -e '5,$p' notes.txt
+      sed -n '/^export/,/^}/p;9q' notes.txt
+      sed -n '/a/{p;q}' notes.txt
+      sed -n 's/^a=\([0-9]*\)/\1/p' notes.txt
+    `
+    const more = lines`
+      sed -n '1e touch x' notes.txt
+      sed -n 's/a/b/e' notes.txt
+      sed -n -e 1p -e 'w x' notes.txt
+      sed -n 'r ../other/file' notes.txt
+      sed -n 's/[/]/;/w x/p' notes.txt
+      sed -n 1p notes.txt -i
+      sed -n -f docs/a.md notes.txt
+    `
+    expectLines('allow', printing, sed)
+    expectLines('ask', more, sed)
+  })
 
   it('can be spelled out with its wrapper or prefix', () => {
     const exact = allow('sudo apt update', "sh -c 'make all'", 'CI=1 npm test *', 'cat .env')
