@@ -12,7 +12,7 @@ import { SessionsHandlers } from '../sessions/handlers.ts'
 import { HostHandlers } from './host-handlers.ts'
 import { SettingsHandlers } from '../settings/handlers.ts'
 
-export const Handlers = Layer.mergeAll(
+export const Handlers: Layer.Layer<Rpc.ToHandler<Calls>, never, Services> = Layer.mergeAll(
   SessionsHandlers,
   HostHandlers,
   SettingsHandlers,
@@ -22,4 +22,4 @@ export const Handlers = Layer.mergeAll(
   AgentsHandlers,
   ModelsHandlers,
   WorkspaceHandlers,
-) as Layer.Layer<Rpc.ToHandler<Calls>, never, Services>
+)

@@ -91,16 +91,18 @@ export const makeAttachment = Effect.fnUntraced(function* ({ id, state, recorder
         state.set({ looseMode })
       },
     })
-    yield* Effect.addFinalizer(() =>
-      Effect.andThen(
-        saveControls,
-        Effect.sync(() => state.set({ looseMode: undefined })),
-      ),
-    )
     if (agent.contextLost) yield* Effect.uninterruptible(prepareHandoff(record))
     const { controls, looseMode } = yield* agent.handle.snapshot
     unsavedControls = { ...controls, accepts: agent.accepts }
     state.set({ looseMode })
+
+    // A looser mode ends with the agent's session, so the pane goes back to the options that the next one will have.
+    const endLooseMode = Effect.suspend(() => {
+      if (state.now.looseMode) unsavedControls = { ...unsavedControls, options: controls.options }
+      state.set({ looseMode: undefined })
+      return saveControls
+    })
+    yield* Effect.forkScoped(Effect.ensuring(agent.ended, endLooseMode), { startImmediately: true })
     yield* saveControls
     yield* store.setAgentSessionId(id, agent.handle.sessionId)
     return agent

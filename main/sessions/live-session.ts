@@ -79,6 +79,8 @@ export const makeLiveSession = Effect.fnUntraced(function* (id: string, onChange
     ...session,
     attachment,
     prompt: Effect.fnUntraced(function* (blocks) {
+      // What is typed just after Stop is meant to go next, and a stop leaves the queue waiting.
+      if (state.now.phase === 'stopping') yield* idle.await
       if (state.now.phase !== 'idle') return yield* queue.add(blocks)
       const accepted = Deferred.makeUnsafe<void, WeftError>()
       yield* start({

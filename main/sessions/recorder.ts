@@ -5,7 +5,8 @@ import { Journal, SessionStore } from '../history/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { Frame } from './frame.ts'
 
-const FRAME = '16 millis'
+/** The window draws streamed text every second frame, so it has no use for more commits than this. */
+const FRAME = '30 millis'
 const FULL_FRAME = 256 * 1024
 
 /** Writes a session's parts to the journal, one transaction a frame. Windows read them from there. */
