@@ -25,7 +25,11 @@ export const fieldsOf = (input: unknown): Fields =>
 const firstText = (fields: Fields, ...names: string[]): string | undefined =>
   names.map((name) => fields[name]).find((value) => typeof value === 'string')
 
+/** The tool by which Strands has a model answer in a given shape, and a `Swarm` hands over. It does nothing. */
+export const STRUCTURED_OUTPUT = 'strands_structured_output'
+
 function inferKind(name: string, fields: Fields): ToolKind {
+  if (name === STRUCTURED_OUTPUT) return 'think'
   // Whole words only: "truncate" is no "cat".
   const words = name.split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase())
   // Strands' file editor is one tool that both reads and edits.

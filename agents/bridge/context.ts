@@ -1,7 +1,11 @@
 import { type Agent, type ContentBlock, Message, TextBlock, ToolResultBlock } from '@strands-agents/sdk'
+import { fieldsOf } from './call-description.ts'
 import { type SessionLog, tryWrite } from './store.ts'
 
 type MessageData = ReturnType<Message['toJSON']>
+
+/** Strands adds a call to the messages only together with the results of all that were made with it. */
+const INTERRUPTED = '[This turn was interrupted. Tool calls that are not shown here may have run.]'
 
 const withoutMedia = <Block extends { type: string }>(blocks: readonly Block[]): (Block | TextBlock)[] =>
   blocks.map((block) =>
@@ -50,12 +54,14 @@ export class Context {
     if (await tryWrite(this.#sessionId, () => write(this.#sessionId, entries))) this.#stored = messages
   }
 
-  /** Some providers insist that the roles alternate, which a failure or a crash leaves undone. */
-  closeOpenTurn(): void {
+  /** Some providers insist that the roles alternate, which a failure or a crash leaves undone. `said` is what the user has read. */
+  closeOpenTurn(said = ''): void {
+    this.#forgetQuestions()
     const { messages } = this.#agent
     if (messages.at(-1)?.content.length === 0) messages.pop()
     if (messages.at(-1)?.role !== 'user') return
-    messages.push(new Message({ role: 'assistant', content: [new TextBlock('[This turn was interrupted.]')] }))
+    const text = `${said}\n\n${INTERRUPTED}`.trimStart()
+    messages.push(new Message({ role: 'assistant', content: [new TextBlock(text)] }))
   }
 
   /** The model has refused the last message. Left as it is, it could fail every later turn too. */
@@ -65,5 +71,12 @@ export class Context {
     if (last?.role !== 'user') return
     if (tooLong && !last.content.some((block) => block.type === 'toolResultBlock')) messages.pop()
     else messages.splice(-1, 1, new Message({ role: 'user', content: withoutMedia(last.content).map(textOnly) }))
+  }
+
+  /** An agent with an interrupt that a cancel or a crash has left unanswered would take no other prompt. */
+  #forgetQuestions(): void {
+    const snapshot = this.#agent.takeSnapshot({ include: ['interrupts'] })
+    if (!fieldsOf(snapshot.data.interrupts).activated) return
+    this.#agent.loadSnapshot({ ...snapshot, data: { interrupts: { interrupts: {}, activated: false } } })
   }
 }

@@ -1,6 +1,6 @@
 import type { PermissionOption, RequestPermissionOutcome, ToolCall } from '@agentclientprotocol/sdk'
 import type { Tool } from '@strands-agents/sdk'
-import { fieldsOf } from './call-description.ts'
+import { fieldsOf, STRUCTURED_OUTPUT } from './call-description.ts'
 import type { Mode, PermissionDecision, PermissionPolicy } from './config.ts'
 import { isSubAgent } from './sub-agents.ts'
 
@@ -10,6 +10,8 @@ const options: PermissionOption[] = [
   { optionId: 'reject_once', kind: 'reject_once', name: 'Reject' },
   { optionId: 'reject_always', kind: 'reject_always', name: 'Always reject' },
 ]
+
+export const oneTimeOptions = options.filter(({ kind }) => kind.endsWith('_once'))
 
 const SAFE_METHODS = new Set<unknown>([undefined, 'GET', 'HEAD', 'get', 'head'])
 const REJECTED = 'The user rejected this call, so it did not run. Do not try to do the same by other means.'
@@ -55,6 +57,7 @@ export class Gate {
   /** Throws for a call that is denied, and is false for one that must ask. */
   #isAllowed(request: GateRequest): boolean {
     const name = request.tool.name
+    if (name === STRUCTURED_OUTPUT && request.call.kind === 'think') return true
     const mode = this.#mode()
     if (mode.readOnly && !changesNothing(request)) {
       throw new Error(`${name} did not run: ${mode.name} mode allows no changes. Describe what you would do instead.`)

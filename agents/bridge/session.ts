@@ -9,6 +9,7 @@ import { Gate } from './gate.ts'
 import { McpServers } from './mcp.ts'
 import { keepUnfinishedAnswers } from './model-calls.ts'
 import type { Peer } from './peer.ts'
+import { SnapshotStore } from './snapshot-store.ts'
 import { findStored, type StoredSession, tryWrite } from './store.ts'
 import { Transcript, updatesFrom } from './transcript.ts'
 import { Turn } from './turn.ts'
@@ -22,23 +23,22 @@ export class LiveSession {
   readonly #gate: Gate
   readonly #mcp = new McpServers()
   readonly #describe: Describer
-  readonly #transcript: Transcript
   readonly #callIds = new Set<string>()
   readonly #closed = new AbortController()
   #context!: Context
+  #transcript!: Transcript
+  /** Stands in for the config's store, where there is none. */
+  #recordStore?: SnapshotStore
   #running?: { turn: Turn; ended: Promise<unknown> }
   #saved = Promise.resolve(true)
   #removeMiddleware?: () => void
 
-  private constructor(config: SessionConfig, record: StoredSession, previous?: LiveSession) {
+  private constructor(config: SessionConfig, record: StoredSession) {
     this.#config = config
     this.record = record
     this.controls = new Controls(config, record.choices)
     this.#gate = new Gate(config.permissions, () => this.controls.mode)
     this.#describe = describerFor(record.cwd, config.toolKinds, (name) => this.#mcp.provides(name))
-    this.#transcript = previous
-      ? previous.#transcript
-      : new Transcript(record.sessionId, config.sessionStore?.transcript)
   }
 
   /** `previous` is the same session as it was live until now. It has what no store has kept. */
@@ -48,10 +48,20 @@ export class LiveSession {
     params: acp.NewSessionRequest,
     previous?: LiveSession,
   ): Promise<LiveSession> {
-    const session = new LiveSession(config, record, previous)
+    const session = new LiveSession(config, record)
     const agent = (session.agent = await config.agentFactory(record.sessionId, params, session.#handle()))
     // A SessionManager restores the conversation here, not in the constructor.
     await agent.initialize()
+    const snapshots = SnapshotStore.of(agent)
+    session.#recordStore = config.sessionStore ? undefined : snapshots
+    const kept = previous ? undefined : await session.#recordStore?.record()
+    if (kept?.sessionId === record.sessionId) {
+      session.record = { ...kept, cwd: record.cwd }
+      session.controls.choices = kept.choices ?? {}
+    }
+    session.#transcript = previous
+      ? previous.#transcript
+      : new Transcript(record.sessionId, config.sessionStore?.transcript ?? snapshots)
     session.#context = new Context(agent, record.sessionId, config.sessionStore?.context)
     await session.#context.restore(previous?.agent.messages)
     await session.#transcript.startWith(() => updatesFrom(agent.messages, session.#describe))
@@ -71,7 +81,8 @@ export class LiveSession {
   }
 
   async save(changes: Partial<StoredSession> = {}): Promise<void> {
-    const store = this.#config.sessionStore
+    // Like a SessionManager, this leaves no trace of a session that was never used.
+    const store = this.#config.sessionStore ?? (this.agent.messages.length > 0 ? this.#recordStore : undefined)
     // Left alone, an older record would undo what another process has stored since.
     if (!this.#running) await this.#catchUp()
     const hasSessionManager = this.agent.sessionManager !== undefined

@@ -105,7 +105,8 @@ export class Sessions {
         await session.close()
       }
     }
-    await session?.agent.sessionManager?.deleteSession()
+    // Any plugin can stand in as a `sessionManager`.
+    await session?.agent.sessionManager?.deleteSession?.()
     await store?.delete?.(sessionId)
   }
 

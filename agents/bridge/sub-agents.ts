@@ -1,24 +1,67 @@
-import type { Agent, AgentStreamEvent, Tool, ToolStreamEvent } from '@strands-agents/sdk'
+import { AsyncLocalStorage } from 'node:async_hooks'
+import { Agent, type AgentStreamEvent, type Tool, type ToolStreamEvent } from '@strands-agents/sdk'
 import { fieldsOf } from './call-description.ts'
 import { keepUnfinishedAnswers } from './model-calls.ts'
+
+interface Supervisor {
+  /** The session's own agent. Any other that starts during its turn is a sub-agent. */
+  readonly main: Agent
+  readonly signal: AbortSignal
+  /** The sub-agent waits at the event until this returns. */
+  follow(event: AgentStreamEvent): void
+}
+
+const supervisors = new AsyncLocalStorage<Supervisor>()
+const wrapped = new WeakSet<Agent>()
 
 /** Whether `agent.asTool()` made this tool. Strands does not export its class. */
 export const isSubAgent = (tool: Tool): boolean => 'toolRegistry' in fieldsOf(Reflect.get(tool, 'agent'))
 
-/** A sub-agent's events come wrapped in its tool's, at any depth, and it waits at each of them as its parent does. */
-export function subAgentEvent({ data }: ToolStreamEvent): AgentStreamEvent | undefined {
+/** Whether a tool is passing on the events of an agent that it runs. */
+export function isFromSubAgent({ data }: ToolStreamEvent): boolean {
   const fields = fieldsOf(data)
-  return 'agent' in fields && 'type' in fields ? (data as AgentStreamEvent) : undefined
+  return 'agent' in fields && 'type' in fields
 }
 
-/** Makes a running sub-agent stop at once when the turn is cancelled. Returns what undoes that. */
-export function tieToTurn(agent: Agent, signal: AbortSignal): () => void {
-  const cancel = (): void => agent.cancel()
+/** `Agent.prototype` of the copy of Strands that made this agent, which need not be ours. */
+function basePrototype(agent: Agent): Agent {
+  const parent = Object.getPrototypeOf(agent) as Agent
+  return 'stream' in parent ? basePrototype(parent) : agent
+}
+
+async function* supervised(agent: Agent, events: ReturnType<Agent['stream']>, supervisor: Supervisor): typeof events {
+  // A graph with a cycle would otherwise go round for ever on cancelled answers.
+  supervisor.signal.throwIfAborted()
   const removeMiddleware = keepUnfinishedAnswers(agent)
-  if (signal.aborted) cancel()
-  signal.addEventListener('abort', cancel)
-  return () => {
-    signal.removeEventListener('abort', cancel)
+  try {
+    while (true) {
+      const step = await events.next()
+      if (step.done) return step.value
+      supervisor.follow(step.value)
+      yield step.value
+    }
+  } finally {
+    await events.return(undefined as never)
     removeMiddleware()
   }
+}
+
+/** Strands has no hook for all agents, but `invoke()`, `asTool()`, `Graph` and `Swarm` all go through `stream()`. */
+function wrapStream(prototype: Agent): void {
+  if (wrapped.has(prototype)) return
+  wrapped.add(prototype)
+  const stream = Reflect.get(prototype, 'stream')
+  prototype.stream = function (this: Agent, input, options) {
+    const supervisor = supervisors.getStore()
+    if (!supervisor || supervisor.main === this) return stream.call(this, input, options)
+    const cancelSignal = AbortSignal.any([supervisor.signal, options?.cancelSignal].filter((one) => one != null))
+    return supervised(this, stream.call(this, input, { ...options, cancelSignal }), supervisor)
+  }
+}
+
+/** Runs a turn so that every agent that it starts, by whatever route, is followed and can be cancelled. */
+export function superviseSubAgents<Result>(supervisor: Supervisor, turn: () => Result): Result {
+  wrapStream(Agent.prototype)
+  wrapStream(basePrototype(supervisor.main))
+  return supervisors.run(supervisor, turn)
 }

@@ -1,21 +1,23 @@
 import type { ToolCall, ToolCallContent, ToolCallUpdate } from '@agentclientprotocol/sdk'
 import type {
   BeforeToolCallEvent,
+  Interrupt,
   LocalAgent,
   Tool,
   ToolContext,
   ToolResultBlock,
   ToolStreamEvent,
   ToolStreamGenerator,
+  ToolUseBlock,
 } from '@strands-agents/sdk'
 import { untilAborted } from './abortable.ts'
 import type { Describer } from './call-description.ts'
 import type { DescribedTool } from './config.ts'
 import { resultContent, textContent } from './content.ts'
-import type { Gate } from './gate.ts'
+import { type Gate, oneTimeOptions } from './gate.ts'
 import { LiveOutput } from './live-output.ts'
 import type { Peer } from './peer.ts'
-import { isSubAgent, subAgentEvent } from './sub-agents.ts'
+import { isFromSubAgent, isSubAgent } from './sub-agents.ts'
 import type { Transcript } from './transcript.ts'
 
 export interface TurnServices {
@@ -37,6 +39,8 @@ interface OpenCall {
   output?: LiveOutput
 }
 
+const CANCELLED = 'The user cancelled this call.'
+
 const describesItself = (tool: Tool): tool is DescribedTool => 'describeCall' in tool
 
 /** The tool calls of one turn, a sub-agent's included. Each is announced once, passes the gate, and is closed once. */
@@ -45,6 +49,7 @@ export class ToolCalls {
   readonly #open = new Set<OpenCall>()
   /** A sub-agent's tool streams through its parent's, and its output belongs to the inner call alone. */
   readonly #shown = new WeakSet<ToolStreamEvent>()
+  readonly #ended = new AbortController()
 
   constructor(turn: TurnServices) {
     this.#turn = turn
@@ -59,6 +64,23 @@ export class ToolCalls {
     this.#open.add(call)
     peer.send({ sessionUpdate: 'tool_call', ...call.state })
     return call
+  }
+
+  /** The model has written the whole call. The client hears of it once the hooks, which can change it, have run. */
+  noteInput(agent: LocalAgent, { toolUseId, name, input }: ToolUseBlock): void {
+    const call = this.#find(agent, toolUseId)
+    if (call) call.state = { ...call.state, ...this.#turn.describe(name, input) }
+  }
+
+  /** Puts the question of a hook, an intervention or a tool to the user. Its id names the call that it is about, if any. */
+  async confirm({ id, name, reason }: Interrupt): Promise<boolean> {
+    const { peer, signal } = this.#turn
+    signal.throwIfAborted()
+    const call = [...this.#open].find(({ toolUseId }) => id.includes(`:${toolUseId}:`))?.state
+    const question = { toolCallId: id, rawInput: reason, ...call, title: typeof reason === 'string' ? reason : name }
+    const outcome = await peer.ask(question, oneTimeOptions, signal).catch(() => undefined)
+    signal.throwIfAborted()
+    return outcome?.outcome === 'selected' && outcome.optionId === 'allow_once'
   }
 
   /**
@@ -91,6 +113,12 @@ export class ToolCalls {
       if (!agent || call.agent === agent) this.#close(call, 'failed', [textContent(reason)])
   }
 
+  /** A sub-agent that is left running can still do what needs no question. */
+  end(): void {
+    this.#ended.abort(new Error('This call did not run: the turn is over, so the user cannot be asked.'))
+    this.abandon(this.#turn.signal.aborted ? CANCELLED : 'The turn ended before this call did.')
+  }
+
   setRawOutput(toolUseId: string, rawOutput: unknown): void {
     const call = this.#running(toolUseId)
     if (call) call.state = { ...call.state, rawOutput }
@@ -118,12 +146,12 @@ export class ToolCalls {
       // A sub-agent that is left behind stays locked for good. It stops by itself, and soon.
       let holdsAgent = isSubAgent(tool)
       const observe = (event: ToolStreamEvent): void => {
-        holdsAgent ||= subAgentEvent(event) !== undefined
+        holdsAgent ||= isFromSubAgent(event)
         this.#show(call, event)
       }
       return yield* untilAborted(tool.stream(context), signal, observe, () => holdsAgent)
     } catch (error) {
-      throw signal.aborted ? new Error('The user cancelled this call.') : error
+      throw signal.aborted ? new Error(CANCELLED) : error
     }
   }
 
@@ -141,9 +169,10 @@ export class ToolCalls {
       call,
       tool,
       again,
-      ask(options) {
-        signal.throwIfAborted()
-        return peer.ask(call, options, signal)
+      ask: (options) => {
+        const withdrawn = AbortSignal.any([signal, this.#ended.signal])
+        withdrawn.throwIfAborted()
+        return peer.ask(call, options, withdrawn)
       },
     })
     signal.throwIfAborted()

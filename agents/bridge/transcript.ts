@@ -6,11 +6,12 @@ import { type SessionLog, tryWrite } from './store.ts'
 
 const REPLAYED = new Set(['user_message_chunk', 'agent_message_chunk', 'agent_thought_chunk', 'tool_call', 'plan'])
 
-function memoryLog(): SessionLog<SessionUpdate> {
-  let updates: SessionUpdate[] = []
+type Log = Pick<SessionLog<SessionUpdate>, 'read' | 'append'>
+
+function memoryLog(): Log {
+  const updates: SessionUpdate[] = []
   return {
     append: (_, more) => void updates.push(...more),
-    replace: (_, all) => void (updates = all),
     async *read() {
       yield* updates
     },
@@ -26,7 +27,7 @@ function streamedText(update: SessionUpdate | undefined): { text: string } | und
 /** What the client was shown. The agent's messages cannot stand in for it: they get windowed and summarised. */
 export class Transcript {
   readonly #sessionId: string
-  readonly #log: SessionLog<SessionUpdate>
+  readonly #log: Log
   #pending: SessionUpdate[] = []
   #written: Promise<unknown> = Promise.resolve()
 

@@ -1,8 +1,17 @@
 import type { PromptResponse, SessionUpdate, StopReason } from '@agentclientprotocol/sdk'
-import type { Agent, AgentStreamEvent, ContentBlock, LocalAgent, Message, ModelStreamEvent } from '@strands-agents/sdk'
+import type {
+  Agent,
+  AgentResult,
+  AgentStreamEvent,
+  InterruptResponseContentData,
+  InvokeArgs,
+  LocalAgent,
+  Message,
+  ModelStreamEvent,
+} from '@strands-agents/sdk'
 import { toAcpContent } from './content.ts'
 import type { Context } from './context.ts'
-import { subAgentEvent, tieToTurn } from './sub-agents.ts'
+import { superviseSubAgents } from './sub-agents.ts'
 import { ToolCalls, type TurnServices } from './tool-calls.ts'
 import { addUsage, promptTokens, type TurnUsage } from './usage.ts'
 
@@ -31,9 +40,9 @@ export class Turn {
   readonly signal: AbortSignal
   readonly #services: TurnServices
   readonly #controller = new AbortController()
-  readonly #untie: (() => void)[] = []
   #usage?: TurnUsage
-  #hasStreamed = false
+  /** What the client has been sent of the answer that the model is writing. */
+  #streamed = ''
 
   constructor(services: TurnServices) {
     this.signal = this.#controller.signal
@@ -52,26 +61,24 @@ export class Turn {
     this.#services.transcript.add(update)
   }
 
-  async run(agent: Agent, input: string | ContentBlock[], context: Context): Promise<PromptResponse> {
+  async run(agent: Agent, input: InvokeArgs, context: Context): Promise<PromptResponse> {
     let stopReason: StopReason = 'end_turn'
     context.closeOpenTurn()
     try {
-      // Unlike `agent.cancel()`, a signal is not lost when it fires early.
-      for await (const event of agent.stream(input, { cancelSignal: this.signal })) {
-        this.#follow(event, agent)
-        if (event.type === 'messageAddedEvent') await Promise.all([context.save(), this.#services.transcript.flush()])
-        if (event.type === 'agentResultEvent') stopReason = stopReasons[event.result.stopReason] ?? 'end_turn'
-        await this.#services.peer.sent
-      }
+      const follow = (event: AgentStreamEvent): void => this.#follow(event, agent)
+      const result = await superviseSubAgents({ main: agent, signal: this.signal, follow }, () =>
+        this.#answer(agent, input, context),
+      )
+      stopReason = stopReasons[result?.stopReason ?? ''] ?? 'end_turn'
     } catch (error) {
       if (isCausedBy(error, 'MaxTokensError')) stopReason = 'max_tokens'
       else if (!this.signal.aborted) {
-        context.withdrawRefused({ tooLong: isCausedBy(error, 'ContextWindowOverflowError') })
+        if (this.#streamed) context.closeOpenTurn(this.#streamed)
+        else context.withdrawRefused({ tooLong: isCausedBy(error, 'ContextWindowOverflowError') })
         throw error
       }
     } finally {
-      for (const untie of this.#untie) untie()
-      this.calls.abandon(this.signal.aborted ? 'The user cancelled this call.' : 'The turn ended before this call ran.')
+      this.calls.end()
       await context.save()
     }
     // `usage` is not in stable ACP yet, but this is where clients look for it.
@@ -79,26 +86,41 @@ export class Turn {
     return { stopReason: this.signal.aborted ? 'cancelled' : stopReason, ...usage }
   }
 
+  /** Runs the agent, and runs it on each time that it has stopped to ask the user something. */
+  async #answer(agent: Agent, input: InvokeArgs, context: Context): Promise<AgentResult | undefined> {
+    let result: AgentResult | undefined
+    // Unlike `agent.cancel()`, a signal is not lost when it fires early.
+    for await (const event of agent.stream(input, { cancelSignal: this.signal })) {
+      this.#follow(event, agent)
+      if (event.type === 'messageAddedEvent') await Promise.all([context.save(), this.#services.transcript.flush()])
+      if (event.type === 'agentResultEvent') result = event.result
+      await this.#services.peer.sent
+    }
+    const responses: InterruptResponseContentData[] = []
+    for (const interrupt of result?.interrupts ?? [])
+      responses.push({
+        interruptResponse: { interruptId: interrupt.id, response: await this.calls.confirm(interrupt) },
+      })
+    return responses.length > 0 ? this.#answer(agent, responses, context) : result
+  }
+
   #follow(event: AgentStreamEvent, main: LocalAgent): void {
     switch (event.type) {
-      case 'beforeInvocationEvent':
-        if (event.agent !== main) this.#untie.push(tieToTurn(event.agent as Agent, this.signal))
-        return
       case 'modelStreamUpdateEvent':
         return this.#followModel(event.event, event.agent, event.agent === main)
       case 'beforeModelCallEvent':
-        if (event.agent === main) this.#hasStreamed = false
+        if (event.agent === main) this.#streamed = ''
         return this.calls.abandon('The model did not finish this call.', event.agent)
       case 'messageAddedEvent':
         return event.agent === main ? this.#showUnstreamed(event.message) : undefined
+      case 'contentBlockEvent':
+        return event.contentBlock.type === 'toolUseBlock'
+          ? this.calls.noteInput(event.agent, event.contentBlock)
+          : undefined
       case 'beforeToolCallEvent':
         return this.calls.intercept(event)
       case 'toolResultEvent':
         return this.calls.finish(event.agent, event.result)
-      case 'toolStreamUpdateEvent': {
-        const inner = subAgentEvent(event.event)
-        if (inner) this.#follow(inner, main)
-      }
     }
   }
 
@@ -107,7 +129,7 @@ export class Turn {
       this.calls.announce(agent, event.start.toolUseId, event.start.name)
     } else if (event.type === 'modelContentBlockDeltaEvent' && isMain && 'text' in event.delta && event.delta.text) {
       const isAnswer = event.delta.type === 'textDelta'
-      this.#hasStreamed ||= isAnswer
+      if (isAnswer) this.#streamed += event.delta.text
       this.send({
         sessionUpdate: isAnswer ? 'agent_message_chunk' : 'agent_thought_chunk',
         content: { type: 'text', text: event.delta.text },
@@ -122,10 +144,10 @@ export class Turn {
 
   /** A hook, a guardrail or a delegate can answer in the model's place. */
   #showUnstreamed({ role, content }: Message): void {
-    if (role === 'assistant' && !this.#hasStreamed && !this.signal.aborted) {
+    if (role === 'assistant' && !this.#streamed && !this.signal.aborted) {
       for (const block of content.flatMap(toAcpContent))
         this.send({ sessionUpdate: 'agent_message_chunk', content: block })
     }
-    this.#hasStreamed = false
+    this.#streamed = ''
   }
 }

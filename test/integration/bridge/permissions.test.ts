@@ -127,62 +127,39 @@ test('the user is asked about the call as a hook has rewritten it', async () => 
   expect(client.asked[0].toolCall).toMatchObject({ name: 'act', rawInput: { n: 2 } })
 })
 
-const delegating = {
-  ...scripts,
-  top: calling(call('middle', { input: 'LAB:middle' })),
-  middle: calling(call('bottom', { input: 'LAB:both' })),
-  stuck: calling(call('middle', { input: 'LAB:stall' })),
-  stall: [{ text: 'Hm', hold: never }],
+class Confirm extends InterventionHandler {
+  readonly name = 'confirm'
+  override beforeToolCall() {
+    return InterventionActions.confirm('Really?')
+  }
 }
 
-async function startWithSubAgents() {
-  const setup = await setUp(delegating)
-  const middle = setup.agent({ name: 'middle', tools: [setup.agent({ name: 'bottom' })] })
-  return { ...setup, client: await setup.start(asking, { tools: [middle] }) }
-}
+test.each([
+  ['allow_once', ['act'], 'completed'],
+  ['reject_once', [], 'failed'],
+  ['no_such_option', [], 'failed'],
+])('an intervention that wants a confirmation asks the client, which answers %s', async (answer, runs, status) => {
+  const { start, ran } = await setUp(scripts)
+  const client = await start({}, { interventions: [new Confirm()] })
+  client.answer = () => answer
 
-test("a sub-agent's tools pass the same gate, at any depth, and its words stay out of the answer", async () => {
-  const { client, ran } = await startWithSubAgents()
-  client.answer = ({ toolCall }) => (toolCall.name === 'act' ? 'reject_once' : 'allow_once')
+  await client.prompt('LAB:act')
 
-  await client.prompt('LAB:top')
-
-  expect(ran).toEqual(['read_file'])
-  expect(client.calls.map(({ name, status }) => `${name} ${status}`)).toEqual([
-    'middle completed',
-    'bottom completed',
-    'read_file completed',
-    'act failed',
+  expect(client.asked).toMatchObject([
+    { toolCall: { toolCallId: client.calls[0].toolCallId, title: 'Really?', rawInput: { n: 1 } } },
   ])
-  expect(client.said()).toBe('Done.')
+  expect([ran, client.calls.map((one) => one.status), client.said()]).toEqual([runs, [status], 'Done.'])
 })
 
-test('a cancel reaches a sub-agent, which can be used again', async () => {
-  const { client, ran, mock } = await startWithSubAgents()
-  const turn = client.prompt('LAB:stuck')
-  await expect.poll(() => mock.requests.at(-1)?.script).toBe('stall')
-  await client.cancel()
-  expect(await turn).toMatchObject({ stopReason: 'cancelled' })
+test('a confirmation that is cancelled runs nothing, and the session takes another prompt', async () => {
+  const { start, ran } = await setUp(scripts)
+  const client = await start({}, { interventions: [new Confirm()] })
+  client.answer = () => client.cancel().then(() => never)
+  expect(await client.prompt('LAB:act')).toMatchObject({ stopReason: 'cancelled' })
 
-  await client.prompt('LAB:top')
+  await client.prompt('LAB:hi')
 
-  expect(ran).toEqual(['read_file', 'act'])
-})
-
-test('plan mode denies every change, in sub-agents and after "always" too, until the mode is changed back', async () => {
-  const { client, ran } = await startWithSubAgents()
-  client.answer = () => 'allow_always'
-  await client.prompt('LAB:top')
-
-  await client.request('session/set_mode', { modeId: 'plan' })
-  await client.prompt('LAB:top')
-  expect(ran.slice(2)).toEqual(['read_file'])
-  expect(client.calls[3].output).toContain('Plan mode')
-
-  const { configOptions } = await client.request('session/set_config_option', { configId: 'mode', value: 'default' })
-  expect(configOptions).toMatchObject([{ category: 'mode', currentValue: 'default' }])
-  await client.prompt('LAB:top')
-  expect(ran.slice(3)).toEqual(['read_file', 'act'])
+  expect([ran, client.said()]).toEqual([[], 'Hello.'])
 })
 
 test('plan mode lets a web request read, but not post', async () => {

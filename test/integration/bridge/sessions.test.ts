@@ -33,7 +33,7 @@ async function restartable(keeps: { store?: boolean; manager?: boolean }) {
       }),
     )
   const first = await restart()
-  return { ...setup, folder, restart, first, sessionId: (await first.open()).sessionId }
+  return { ...setup, folder, storage, restart, first, sessionId: (await first.open()).sessionId }
 }
 
 const ways = [{ manager: true }, { store: true }, { store: true, manager: true }]
@@ -86,17 +86,17 @@ test.each(ways)('delete leaves no file, even of a session that is not live, with
   await expect(client.reopen('load', sessionId)).rejects.toMatchObject({ code: -32002 })
 })
 
-test.each([{}, { store: true, manager: true }])(
+test.each([{}, { manager: true }, { store: true, manager: true }])(
   "the replay is whole though Strands' window has dropped the first turns, with %o",
   async (keeps) => {
     const { first, restart, sessionId, sent } = await restartable(keeps)
-    for (let turn = 0; turn < 12; turn++) await first.prompt(`LAB:act ${turn};`)
+    for (let turn = 0; turn < 12; turn++) await first.prompt(`LAB:act ${turn};${' '.repeat(6000)}`)
     expect(sent().raw).not.toContain('LAB:act 0;')
 
-    const client = keeps.store ? await restart() : first
+    const client = keeps.manager ? await restart() : first
     await client.reopen('load', sessionId)
 
-    expect(client.said('user_message_chunk')).toMatch(/^LAB:act 0;.*LAB:act 11;$/)
+    expect(client.said('user_message_chunk')).toMatch(/^LAB:act 0;.*LAB:act 11; *$/)
     expect(client.calls).toHaveLength(12)
     await client.prompt('LAB:hi')
     expect(sent().raw).toContain('LAB:act 11;')
@@ -114,6 +114,39 @@ test('the list, the mode and the real times survive a restart and a load', async
   expect((await client.reopen('load', sessionId)).modes.currentModeId).toBe('plan')
   expect(await client.request('session/list')).toEqual(before)
   expect(before.sessions).toMatchObject([{ sessionId, title: 'LAB:hi' }])
+})
+
+test('a SessionManager alone brings back the title, the mode and the real time', async () => {
+  const { first, restart, sessionId } = await restartable({ manager: true })
+  await first.prompt('LAB:hi')
+  await first.request('session/set_mode', { modeId: 'plan' })
+  const before = await first.request('session/list')
+
+  const client = await restart()
+
+  expect((await client.reopen('load', sessionId)).modes.currentModeId).toBe('plan')
+  expect(await client.request('session/list')).toEqual(before)
+})
+
+test('a conversation that a SessionManager kept before it met the bridge is replayed from its messages', async () => {
+  const { agent, restart, storage } = await restartable({ manager: true })
+  await agent({ sessionManager: new SessionManager({ sessionId: 'earlier', storage }) }).invoke('LAB:act')
+  const client = await restart()
+  await client.reopen('load', 'earlier')
+  await client.prompt('LAB:hi')
+
+  const later = await restart()
+  await later.reopen('load', 'earlier')
+
+  expect(later.calls).toMatchObject([{ name: 'act', status: 'completed', output: 'act ran' }])
+  expect(later.said()).toBe('Done.Hello.')
+})
+
+test('a plugin of its own can stand in as the session manager', async () => {
+  const client = await (await setUp()).start({}, { sessionManager: { name: 'own', initAgent() {} } as never })
+  await client.prompt('LAB:hi')
+  await client.request('session/delete')
+  expect((await client.request('session/list')).sessions).toEqual([])
 })
 
 test('an id that nobody knows, or that is a path, is not found', async () => {
