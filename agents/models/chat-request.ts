@@ -4,6 +4,7 @@ import type {
   ChatCompletionMessageParam,
   ChatCompletionTool,
 } from 'openai/resources/chat/completions'
+import { echoIn } from './chat-echo.ts'
 
 const dataUrl = (type: string, bytes: Uint8Array): string =>
   `data:${type};base64,${Buffer.from(bytes).toString('base64')}`
@@ -50,12 +51,14 @@ function fromUser({ content }: Message): ChatCompletionMessageParam[] {
 }
 
 function fromAssistant({ content }: Message, reasoningField: string | undefined): ChatCompletionMessageParam[] {
+  const { reasoning_details = [], extras = [] } = echoIn(content)
   const tool_calls = content
     .filter((block) => block.type === 'toolUseBlock')
-    .map(({ toolUseId: id, name, input }) => ({
+    .map(({ toolUseId: id, name, input }, index) => ({
       id,
       type: 'function' as const,
       function: { name, arguments: JSON.stringify(input) },
+      extra_content: extras[index] ?? undefined,
     }))
   const reasoning = content.map((block) => (block.type === 'reasoningBlock' ? block.text : '')).join('')
   return [
@@ -63,6 +66,7 @@ function fromAssistant({ content }: Message, reasoningField: string | undefined)
       role: 'assistant',
       content: textOf(content.flatMap(partsOf)),
       ...(tool_calls.length > 0 && { tool_calls }),
+      ...(reasoning_details.length > 0 && { reasoning_details }),
       ...(reasoning && reasoningField && { [reasoningField]: reasoning }),
     },
   ]

@@ -35,6 +35,10 @@ interface ProviderError extends Error {
   readonly $metadata?: { readonly httpStatusCode?: number }
 }
 
+/** A gateway that has already answered 200 gives the real status as the code of an error in the stream. */
+const statusOf = ({ status, $metadata, code }: ProviderError): number | undefined =>
+  status ?? $metadata?.httpStatusCode ?? (typeof code === 'number' && code >= 400 && code < 600 ? code : undefined)
+
 export interface Diagnosis {
   readonly error: Error
   /** Set when trying again may help: what to tell the user meanwhile, and how long the provider wants us to wait. */
@@ -45,7 +49,7 @@ export interface Diagnosis {
 export function diagnose(thrown: unknown, name: string, model: WorkerModel): Diagnosis {
   const chain: ProviderError[] = []
   for (let link = thrown; link instanceof Error; link = link.cause) chain.push(link)
-  const status = chain.map((link) => link.status ?? link.$metadata?.httpStatusCode).find(Boolean) ?? 0
+  const status = chain.map(statusOf).find(Boolean) ?? 0
   const full = chain.findLast((link) => link.message)?.message ?? String(thrown)
   const said = (model.apiKey ? full.replaceAll(model.apiKey, '[key]') : full).slice(0, 600)
   const clues = chain.map((link) => `${link.name} ${String(link.code)} ${link.message}`).join(' ')
@@ -90,5 +94,7 @@ export function diagnose(thrown: unknown, name: string, model: WorkerModel): Dia
       `${place} cannot be reached (${said}). Check that the server is running and the network is up, and its address in Settings → Models.`,
     )
   }
+  if (clues.includes('terminated'))
+    return { error: new Error(`The connection to ${place} broke in the middle of the answer (${said}). Try again.`) }
   return { error: new Error(`The model "${name}" failed: ${said}`) }
 }

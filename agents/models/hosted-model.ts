@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Notice } from '@agentclientprotocol/sdk'
 import { type BaseModelConfig, Message, Model, type ModelStreamEvent, type StreamOptions } from '@strands-agents/sdk'
 import type { WorkerModel } from '../../common/worker-config.ts'
+import type { Connection } from './connection.ts'
 import { assertUsable, diagnose } from './failures.ts'
-import { connect, type Connection } from './providers.ts'
+import { connect } from './providers.ts'
 
 /** For a model that neither settings nor Strands know. If it is too much, the first overflow sets off a summary. */
 const DEFAULT_CONTEXT_WINDOW = 128_000
@@ -64,18 +65,21 @@ export class HostedModel extends Model {
     const history = withoutOldReasoning(messages)
     for (let attempt = 0; ; attempt++) {
       let hasAnswered = false
-      const title = `The model "${this.#name}" has not answered for ${SILENCE_MS / 1000} seconds.`
+      const title = `The model "${this.#name}" has been silent for ${SILENCE_MS / 1000} seconds.`
       const silence = setTimeout(
         () => this.#notify({ severity: 'info', title, description: 'You can keep waiting, or stop the turn.' }),
         SILENCE_MS,
       )
+      const onProgress = (): void => void silence.refresh()
       try {
-        for await (const event of this.#connection.stream(history, { ...options, cancelSignal })) {
-          if ((hasAnswered ||= event.type !== 'modelMessageStartEvent')) clearTimeout(silence)
+        for await (const event of this.#connection.stream(history, { ...options, cancelSignal, onProgress })) {
+          hasAnswered ||= event.type !== 'modelMessageStartEvent'
+          onProgress()
           yield event
         }
         return
       } catch (thrown) {
+        clearTimeout(silence)
         cancelSignal.throwIfAborted()
         const { error, retry } = diagnose(thrown, this.#name, this.#settings)
         const delay = Math.max(RETRY_DELAYS_MS[attempt] ?? Infinity, retry?.afterMs ?? 0)

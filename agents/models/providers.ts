@@ -1,15 +1,8 @@
-import { BedrockModel, type Message, type Model, type ModelStreamEvent, type StreamOptions } from '@strands-agents/sdk'
+import { BedrockModel, type Model } from '@strands-agents/sdk'
 import { providers } from '../../common/providers.ts'
 import type { Provider } from '../../common/settings.ts'
 import type { WorkerModel } from '../../common/worker-config.ts'
-import { ChatAnswer } from './chat-answer.ts'
-import { chatRequest } from './chat-request.ts'
-
-export interface Connection {
-  /** How many tokens fit, where Strands knows the model. */
-  readonly contextWindow?: number
-  stream(messages: Message[], options: StreamOptions & { cancelSignal: AbortSignal }): AsyncIterable<ModelStreamEvent>
-}
+import type { Connection } from './connection.ts'
 
 /** Every current Claude model can write this much in one answer. */
 const CLAUDE_MAX_TOKENS = 32_000
@@ -31,9 +24,6 @@ const fetchWith =
       redirect: 'error',
       signal: AbortSignal.any([signal, init?.signal].filter((one) => one != null)),
     })
-
-/** Left to itself, the client would add what it finds in the environment to a request for any endpoint. */
-const openAiOptions = { organization: null, project: null, adminAPIKey: null, maxRetries: 0 }
 
 /** Each loads its client on first use. None retries by itself: that would be a silent wait. */
 const connectors: Record<Provider, (model: WorkerModel) => Promise<Connection>> = {
@@ -63,29 +53,7 @@ const connectors: Record<Provider, (model: WorkerModel) => Promise<Connection>> 
     return shared(new OpenAIModel({ api: 'responses', modelId, maxTokens, client }))
   },
 
-  async 'openai-compatible'({ model, apiKey, baseUrl: baseURL, maxTokens: max_tokens }) {
-    const { OpenAI } = await import('openai')
-    // The client insists on a key, and a local server needs none.
-    const client = new OpenAI({ ...openAiOptions, baseURL, apiKey: apiKey ?? 'none' })
-    let reasoningField: string | undefined
-    return {
-      async *stream(messages, options) {
-        const request = { model, max_tokens, ...chatRequest(messages, options, reasoningField) }
-        const chunks = await client.chat.completions.create(
-          { ...request, stream: true, stream_options: { include_usage: true } },
-          { signal: options.cancelSignal },
-        )
-        const ids = messages.flatMap(({ content }) =>
-          content.flatMap((block) => (block.type === 'toolUseBlock' ? [block.toolUseId] : [])),
-        )
-        const answer = new ChatAnswer(new Set(ids))
-        yield { type: 'modelMessageStartEvent', role: 'assistant' }
-        for await (const chunk of chunks) yield* answer.read(chunk)
-        reasoningField = answer.reasoningField ?? reasoningField
-        yield* answer.end()
-      },
-    }
-  },
+  'openai-compatible': async (model) => (await import('./chat-connection.ts')).chatConnection(model),
 
   async google({ model: modelId, apiKey, baseUrl, maxTokens: maxOutputTokens }) {
     const { GoogleModel } = await import('@strands-agents/sdk/models/google')

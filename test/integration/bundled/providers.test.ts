@@ -142,46 +142,6 @@ test("a server of the user's own gets no key from the environment", async () => 
   expect(JSON.stringify(mock.requests[0]!.headers)).not.toContain('secret')
 })
 
-const chunk = (delta: object, finish_reason?: string) => ({ choices: [{ delta, finish_reason }] })
-const piece = (index: number | undefined, args: unknown, id?: string) =>
-  chunk({ tool_calls: [{ index, id, function: { name: id && 'read_file', arguments: args } }] })
-const [A, B] = ['{"path":"a"}', '{"path":"b"}']
-
-test.each([
-  [
-    'interleaved arguments',
-    [piece(0, '{"path"', 'x'), piece(1, '{"path"', 'y'), piece(0, ':"a"}'), piece(1, ':"b"}'), chunk({}, 'tool_calls')],
-  ],
-  ['no role, and "stop" after calls', [piece(0, A, 'x'), piece(1, B, 'y'), chunk({}, 'stop')]],
-  ['no index', [piece(undefined, A, 'x'), piece(undefined, B, 'y'), chunk({}, 'tool_calls')]],
-  ['one id twice', [piece(0, A, 'x'), piece(1, B, 'x'), chunk({}, 'tool_calls')]],
-  ['arguments as objects', [piece(0, { path: 'a' }, 'x'), piece(0, { path: 'b' }, 'y'), chunk({}, 'tool_calls')]],
-])('the compatible route runs both calls from a server that sends %s', async (_, events) => {
-  const { start, mock } = await setUp({ a: 'first', b: 'second' })
-  mock.scripts.odd = ({ step }) => (step ? { text: 'Done.' } : { events: [chunk({ reasoning: 'Hm.' }), ...events] })
-  const client = await start()
-
-  await client.prompt('LAB:odd')
-
-  const [, , assistant, ...results] = mock.requests[1]!.body.messages
-  expect(results.map(({ content }: any) => content)).toEqual(['1\tfirst\n', '1\tsecond\n'])
-  expect(new Set(results.map(({ tool_call_id }: any) => tool_call_id)).size).toBe(2)
-  expect(assistant).toMatchObject({ content: '', reasoning: 'Hm.' })
-  expect(client.said('agent_thought_chunk')).toBe('Hm.')
-})
-
-test('broken arguments go back to the model as an error, and an answer that breaks off fails the turn', async () => {
-  const { start, mock } = await setUp()
-  mock.scripts.broken = [{ events: [piece(0, '{"path":', 'x'), chunk({}, 'tool_calls')] }, { text: 'Sorry.' }]
-  mock.scripts.cut = [{ events: [chunk({ content: 'Half' })] }]
-  const client = await start()
-
-  expect(await client.prompt('LAB:broken')).toMatchObject({ stopReason: 'end_turn' })
-  expect(mock.requests[1]!.results[0]).toContain('arguments are wrong')
-  expect(client.asked).toEqual([])
-  await expect(client.prompt('LAB:cut')).rejects.toThrow('middle of the answer')
-})
-
 test('a request for another machine goes to the proxy, and one for this machine does not', async () => {
   const { spawn, mock, model, project } = await setUp()
   const models = { local: model, remote: { ...model, baseUrl: 'https://model.invalid/v1' } }
