@@ -10,6 +10,8 @@ import { type RunningCommand, startCommand } from './process-group.ts'
 
 const DEFAULT_SECONDS = 120
 const MAX_SECONDS = 3600
+/** Linux takes no more in one argument. */
+const MAX_COMMAND_BYTES = 131_000
 /** How much output the client gets as it happens, in characters. After that it gets the end. */
 const LIVE_LIMIT = 2_000_000
 /** A process in the background can hold the pipe open for ever, so output is awaited only this long after the exit. */
@@ -56,7 +58,10 @@ export const bash = defineTool({
     'Runs a command line in the working folder and returns its output. Each call has a new shell, with no terminal and no input. ' +
     'Start a server with a trailing & and send its output to a file.',
   input: z.object({
-    command: z.string().min(1),
+    command: z
+      .string()
+      .min(1)
+      .refine((line) => Buffer.byteLength(line) <= MAX_COMMAND_BYTES, 'Too long. Put it in a file with write_file.'),
     timeout: z
       .number()
       .positive()

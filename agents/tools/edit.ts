@@ -1,6 +1,6 @@
 import * as z from 'zod'
 import { absolutePath, defineTool, pathArgument, shownPath } from './define.ts'
-import { readToChange, readToPreview, save } from './files.ts'
+import { alone, readToChange, readToPreview, save } from './files.ts'
 import { isBinary } from './limits.ts'
 import { type Replacement, replaceText } from './replace-text.ts'
 
@@ -42,12 +42,13 @@ export const edit = defineTool({
       content: [{ type: 'diff', path, ...texts }],
     }
   },
-  async run(input, place) {
-    const path = absolutePath(place.cwd, input.path)
-    const content = await readToChange(path, place)
-    if (isBinary(content)) throw new Error(`${path} is not a text file.`)
-    const { bytes, count, line } = replaceText(content, input)
-    await save(path, bytes, place)
-    return `Edited ${shownPath(place.cwd, path)} ${count > 1 ? `in ${count} places` : `at line ${line}`}.`
-  },
+  run: (input, place) =>
+    alone(async () => {
+      const path = absolutePath(place.cwd, input.path)
+      const content = await readToChange(path, place)
+      if (isBinary(content)) throw new Error(`${path} is not a text file.`)
+      const { bytes, count, line } = replaceText(content, input)
+      await save(path, bytes, place)
+      return `Edited ${shownPath(place.cwd, path)} ${count > 1 ? `in ${count} places` : `at line ${line}`}.`
+    }),
 })

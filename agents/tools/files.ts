@@ -1,4 +1,4 @@
-import { constants, createReadStream, existsSync } from 'node:fs'
+import { constants, createReadStream, existsSync, lstatSync, readlinkSync } from 'node:fs'
 import { access, mkdir, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { buffer } from 'node:stream/consumers'
@@ -14,6 +14,15 @@ export async function readStart(path: string, limit = FILE_LIMIT): Promise<{ byt
   if (stats.isDirectory()) throw new Error(`${path} is a folder. List it with glob.`)
   if (!stats.isFile()) throw new Error(`${path} is not a regular file.`)
   return { bytes: await buffer(createReadStream(path, { end: limit - 1 })), size: stats.size }
+}
+
+let lastChange: Promise<unknown> = Promise.resolve()
+
+/** Sessions can share a folder. One change at a time keeps each from slipping in between another's check and write. */
+export function alone<Result>(change: () => Promise<Result>): Promise<Result> {
+  const result = lastChange.then(change)
+  lastChange = result.catch(() => {})
+  return result
 }
 
 /** A file's content, for a tool that is about to replace it. */
@@ -34,12 +43,13 @@ export async function readToPreview(
 ): Promise<Buffer | undefined> {
   const file = await readStart(path).catch(() => undefined)
   if (file) seen.noteIfNew(path, file.bytes)
-  else seen.noteAbsent(path)
   return file && file.size <= limit && !isHidden(path) ? file.bytes : undefined
 }
 
 /** Writes all or nothing, through a symbolic link, and keeps the file's mode. */
 export async function save(path: string, bytes: Buffer, { seen }: Workplace): Promise<void> {
+  if (!existsSync(path) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink())
+    throw new Error(`${path} is a link to ${readlinkSync(path)}, which does not exist. Write to that path instead.`)
   await mkdir(dirname(path), { recursive: true })
   await writeFileAtomic(path, bytes)
   seen.note(path, bytes)

@@ -32,7 +32,7 @@ function readText(path: string): string | undefined {
     const stats = statSync(path)
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return undefined
     const bytes = readFileSync(path)
-    return isBinary(bytes) ? undefined : bytes.toString()
+    return isBinary(bytes) ? undefined : new TextDecoder().decode(bytes)
   } catch {
     return undefined
   }

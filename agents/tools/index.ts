@@ -1,4 +1,4 @@
-import type { DescribedTool, SessionHandle } from '../bridge/index.ts'
+import type { DescribedTool } from '../bridge/index.ts'
 import { bash } from './bash.ts'
 import type { Workplace } from './define.ts'
 import { edit } from './edit.ts'
@@ -18,17 +18,16 @@ export { projectInstructions } from './project-instructions.ts'
 
 const tools = [readFile, writeFile, edit, bash, glob, grep, fetchUrl, plan, gitDiff]
 
-export const createWorkplace = (
-  cwd: string,
-  env: NodeJS.ProcessEnv,
-  hiddenPaths: readonly string[],
-  session: SessionHandle,
-): Workplace => ({
-  cwd,
-  env,
-  session,
-  seen: new SeenFiles(),
-  isHidden: hiddenFiles(cwd, hiddenPaths),
+interface Surroundings extends Pick<Workplace, 'cwd' | 'env' | 'session'> {
+  readonly hiddenPaths: readonly string[]
+  /** Where the session remembers which files it has seen. */
+  readonly seenFolder: string
+}
+
+export const createWorkplace = ({ hiddenPaths, seenFolder, ...place }: Surroundings): Workplace => ({
+  ...place,
+  seen: new SeenFiles(seenFolder),
+  isHidden: hiddenFiles(place.cwd, hiddenPaths),
 })
 
 export function bindTools(names: readonly string[], place: Workplace): DescribedTool[] {

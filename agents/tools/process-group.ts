@@ -2,8 +2,23 @@ import { type ChildProcessByStdio, spawn } from 'node:child_process'
 import type { Readable } from 'node:stream'
 import which from 'which'
 
-const TERM_GRACE_MS = 500
 const WATCH_INTERVAL_MS = 1000
+
+/**
+ * Ends the process group `$0` when its input ends without a line, as it does when this process dies, even by SIGKILL.
+ * Programs such as `timeout` put their children in groups of their own, so those of all descendants go too.
+ */
+const KEEPER = `read -r _ && exit
+groups=$(ps -A -o pid= -o ppid= -o pgid= | awk -v top="$0" '
+  { parent[$1] = $2; group[$1] = $3 }
+  END {
+    for (pid in group)
+      for (at = pid; at + 0 > 1 && (at in group); at = parent[at])
+        if (group[at] == top) { print "-" group[pid]; break }
+  }' | sort -u)
+kill -s TERM -- \${groups:--$0}
+sleep 0.5
+kill -s KILL -- \${groups:--$0}`
 
 export interface RunningCommand {
   readonly child: ChildProcessByStdio<null, Readable, Readable>
@@ -49,9 +64,8 @@ export function startCommand(command: string, options: Options): RunningCommand 
   const { pid } = child
   if (pid === undefined) return { child, stop() {} }
 
-  // Its input ends without a line when this process dies, even by SIGKILL.
-  const keeper = spawn('/bin/sh', ['-c', 'read -r _ || kill -s KILL -- "-$0"', String(pid)], {
-    env: {},
+  const keeper = spawn('/bin/sh', ['-c', KEEPER, String(pid)], {
+    env: { PATH: `/usr/bin:/bin:${env.PATH ?? ''}` },
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   })
@@ -65,13 +79,14 @@ export function startCommand(command: string, options: Options): RunningCommand 
     isGone = true
     clearInterval(watch)
     until.removeEventListener('abort', stop)
-    keeper.stdin.end('\n')
+    if (keeper.stdin.writable) keeper.stdin.end('\n')
   }
 
   function stop(): void {
     if (isGone) return
-    signalGroup(pid as number, 'SIGTERM')
-    setTimeout(() => isGone || signalGroup(pid as number, 'SIGKILL'), TERM_GRACE_MS)
+    const hasKeeper = keeper.pid !== undefined && keeper.exitCode === null && keeper.signalCode === null
+    if (hasKeeper) keeper.stdin.end()
+    else signalGroup(pid as number, 'SIGKILL')
   }
 
   child.once('exit', releaseIfGone)

@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer'
+
 export interface Replacement {
   readonly old_string: string
   readonly new_string: string
@@ -25,12 +27,29 @@ function offsetsIn(original: string): (offset: number) => number {
   }
 }
 
-/** Matches whatever the line endings are, and gives new lines the ending of the line that they start in. */
+/** Gives each line of the new text the ending of the old line that it repeats or replaces, or else `ending`. */
+function withEndingsOf(old: string, text: string, ending: string): string {
+  const endings = old.match(/\r?\n/g) ?? []
+  const [before, after] = [old.split(/\r?\n/), text.split('\n')]
+  let unchangedAtEnd = 0
+  while (unchangedAtEnd < before.length && before.at(-1 - unchangedAtEnd) === after.at(-1 - unchangedAtEnd))
+    unchangedAtEnd++
+  const endingOf = (index: number): string => {
+    const fromEnd = after.length - index
+    return (fromEnd <= unchangedAtEnd ? endings[before.length - fromEnd] : endings[index]) ?? endings.at(-1) ?? ending
+  }
+  return after.map((line, index) => (index < after.length - 1 ? line + endingOf(index) : line)).join('')
+}
+
+/** Matches whatever the line endings are, and keeps them. */
 export function replaceText(content: Buffer, change: Replacement): { bytes: Buffer; count: number; line: number } {
   const original = content.toString('latin1')
   const text = withLf(original)
   const [wanted, replacement] = [asBytes(withLf(change.old_string)), asBytes(withLf(change.new_string))]
   if (wanted === replacement) throw new Error('old_string and new_string are the same.')
+  if (/\P{ASCII}/u.test(change.old_string + change.new_string) && !isUtf8(content)) {
+    throw new Error('The file is not UTF-8, so old_string and new_string can hold only ASCII. For more, use a command.')
+  }
   const starts = findAll(text, wanted, change.replace_all ? wanted.length : 1)
   if (starts.length === 0) throw new Error('old_string is not in the file. Read the file and copy the text exactly.')
   if (starts.length > 1 && !change.replace_all) {
@@ -45,9 +64,10 @@ export function replaceText(content: Buffer, change: Replacement): { bytes: Buff
   for (const start of starts) {
     const from = toOriginal(start)
     if (lineBreak < from) lineBreak = from > lastBreak ? lastBreak : original.indexOf('\n', from)
-    result +=
-      original.slice(copied, from) + replacement.replaceAll('\n', original[lineBreak - 1] === '\r' ? '\r\n' : '\n')
-    copied = toOriginal(start + wanted.length)
+    const to = toOriginal(start + wanted.length)
+    const ending = original[lineBreak - 1] === '\r' ? '\r\n' : '\n'
+    result += original.slice(copied, from) + withEndingsOf(original.slice(from, to), replacement, ending)
+    copied = to
   }
   const line = findAll(text.slice(0, starts[0]), '\n', 1).length + 1
   return { bytes: Buffer.from(result + original.slice(copied), 'latin1'), count: starts.length, line }

@@ -20,18 +20,37 @@ export function foldersDownTo(folder: string, top = folder): string[] {
   return above
 }
 
+const newRules = (): Ignore => ignore({ ignorecase: false, allowRelativePaths: true })
+
+const routeFrom = (folder: string, path: string): string =>
+  withSlashes(path.slice(folder.endsWith(sep) ? folder.length : folder.length + 1))
+
 async function readIgnoreFile(folder: string, name = '.gitignore'): Promise<IgnoreFile[]> {
   const text = await readStart(join(folder, name)).then(
     ({ bytes }) => bytes.toString(),
     () => '',
   )
-  return text ? [{ folder, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) }] : []
+  return text ? [{ folder, rules: newRules().add(text) }] : []
+}
+
+/** A folder that a nearer file has brought back must not hide its content by way of a farther file that ignores it. */
+function entering(folder: string, files: readonly IgnoreFile[]): IgnoreFile[] {
+  return files.map((file) => {
+    const route = routeFrom(file.folder, folder)
+    if (!file.rules.ignores(`${route}/`)) return file
+    return {
+      ...file,
+      rules: newRules()
+        .add(file.rules)
+        .add(`!/${route.replace(/[\\*?[]/g, '\\$&')}/`),
+    }
+  })
 }
 
 /** The nearest file that has an opinion decides. */
 function isIgnored(path: string, isFolder: boolean, files: readonly IgnoreFile[]): boolean {
   for (const { folder, rules } of files) {
-    const route = withSlashes(path.slice(folder.endsWith(sep) ? folder.length : folder.length + 1))
+    const route = routeFrom(folder, path)
     const { ignored, unignored } = rules.test(isFolder ? `${route}/` : route)
     if (ignored || unignored) return ignored
   }
@@ -43,7 +62,7 @@ async function rulesAbove(root: string, cwd: string): Promise<IgnoreFile[]> {
   const files = await readIgnoreFile(folders[0] ?? root, '.git/info/exclude')
   for (const folder of folders.slice(0, -1)) files.unshift(...(await readIgnoreFile(folder)))
   // To name an ignored folder, such as a dependency, is to ask for what is in it.
-  return isIgnored(root, true, files) ? [] : files
+  return isIgnored(root, true, files) ? [] : folders.length > 1 ? entering(root, files) : files
 }
 
 export interface Walk {
@@ -67,7 +86,7 @@ export function walk(start: string, glob: string | undefined, place: Workplace, 
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = join(folder, entry.name)
       if (entry.name === '.git' || isIgnored(path, entry.isDirectory(), rules)) continue
-      if (entry.isDirectory()) yield* descend(root, path, rules)
+      if (entry.isDirectory()) yield* descend(root, path, entering(path, rules))
       else if (entry.isFile()) yield* offer(path, relative(root, path))
     }
   }

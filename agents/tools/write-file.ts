@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import * as z from 'zod'
 import { absolutePath, defineTool, pathArgument, shownPath } from './define.ts'
-import { readToChange, readToPreview, save } from './files.ts'
+import { alone, readToChange, readToPreview, save } from './files.ts'
 
 const PREVIEW_LIMIT = 1024 * 1024
 
@@ -24,10 +24,11 @@ export const writeFile = defineTool({
       content: [{ type: 'diff', path, oldText, newText: input.content }],
     }
   },
-  async run(input, place) {
-    const path = absolutePath(place.cwd, input.path)
-    if (existsSync(path)) await readToChange(path, place)
-    await save(path, Buffer.from(input.content), place)
-    return `Wrote ${shownPath(place.cwd, path)}.`
-  },
+  run: (input, place) =>
+    alone(async () => {
+      const path = absolutePath(place.cwd, input.path)
+      if (existsSync(path)) await readToChange(path, place)
+      await save(path, Buffer.from(input.content), place)
+      return `Wrote ${shownPath(place.cwd, path)}.`
+    }),
 })

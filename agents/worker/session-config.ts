@@ -27,20 +27,24 @@ function commandEnvironment(config: WorkerConfig): NodeJS.ProcessEnv {
 export function sessionConfig(config: WorkerConfig): SessionConfig {
   const env = commandEnvironment(config)
   const common = { permissions: { default: 'ask' }, sessionStore: new FileSessionStore(config.storeDir) } as const
+  // Inside the session's own folder, so that it is deleted with the session.
+  const seenFolderOf = (sessionId: string): string => join(config.storeDir, sessionId, 'seen')
 
   if (config.agent.id === 'tour') {
     const folder = config.tourFolder ?? join(config.storeDir, 'sample.project')
     return {
       ...common,
       modes: [ask],
-      agentFactory: (_, __, session) => createTour(createWorkplace(folder, env, [], session)),
+      agentFactory: (id, _, session) =>
+        createTour(createWorkplace({ cwd: folder, env, session, hiddenPaths: [], seenFolder: seenFolderOf(id) })),
     }
   }
 
   const definition = definitionOf(config.agent)
-  const agentFactory: AgentFactory = (_, { cwd }, session) => {
+  const agentFactory: AgentFactory = (id, { cwd }, session) => {
     if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`The folder ${cwd} does not exist.`)
-    return createAssistant(definition, config, createWorkplace(cwd, env, config.hiddenPaths, session))
+    const place = createWorkplace({ cwd, env, session, hiddenPaths: config.hiddenPaths, seenFolder: seenFolderOf(id) })
+    return createAssistant(definition, config, place)
   }
   const modes = definition.readOnly ? [{ ...ask, name: 'Review', readOnly: true }] : [ask, plan]
   return { ...common, modes, options: modelOptions(config), agentFactory }

@@ -87,3 +87,22 @@ test('a server on this machine offers its models', async ({ app, page }) => {
   await page.getByLabel('Address').fill(`${mock.url}/v1`)
   await expect(page.getByLabel('Model', { exact: true })).toHaveValue('mock')
 })
+
+test("deleting a session removes the bundled agent's own copy of it", async ({ app, page, weft }) => {
+  weft.writeSettings({ models: { mock: mock.model } })
+  Object.assign(weft.env, mock.env)
+  const store = join(weft.data, 'agents', 'coder')
+  await app.open((await weft.run('--agent', 'coder', 'LAB:hello')).id)
+  await app.send('LAB:hello once more')
+  await expect(app.transcript.getByText('Hello from the mock.')).toHaveCount(2)
+  const [conversation] = readdirSync(store)
+  expect(readFileSync(join(store, conversation!, 'transcript.jsonl'), 'utf8')).toContain('once more')
+
+  await page.getByRole('navigation').getByText('LAB:hello').click({ button: 'right' })
+  await page.getByRole('menuitem', { name: 'Delete' }).click()
+  await app.button('Delete').click()
+
+  await expect.poll(() => readdirSync(store)).toEqual([])
+  await app.server!.stop()
+  expect(readdirSync(store)).toEqual([])
+})

@@ -44,9 +44,12 @@ test('a command is stopped at its time limit', async () => {
   })
 })
 
-test('a cancel kills a command and its children, even those that ignore SIGTERM', async () => {
+test.each([
+  ['ignore SIGTERM', `sh -c 'trap "" TERM; echo $$; sleep 60' & wait`],
+  ['are in a process group of their own', `set -m; sh -c 'echo $$; sleep 60' & wait`],
+])('a cancel kills a command and its children, even those that %s', async (_, command) => {
   const client = await (await setUp()).start({}, showsEverything)
-  const done = client.use('bash', { command: `sh -c 'trap "" TERM; echo $$; sleep 60' & wait` })
+  const done = client.use('bash', { command })
   await client.until(() => streamed(client))
   const pid = Number(streamed(client))
   expect(isRunning(pid)).toBe(true)

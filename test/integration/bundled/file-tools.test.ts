@@ -51,7 +51,64 @@ test('a file that changed since it was read, or while the user was asked, is lef
   for (const path of ['b.txt', 'created-meanwhile.txt']) {
     client.answer = () => (write(path, 'theirs\n'), 'allow_once')
     expect((await client.use('write_file', { path, content: 'mine' })).status).toBe('failed')
+    expect((await client.use('write_file', { path, content: 'mine' })).status).toBe('failed')
     expect(readFileSync(join(project, path), 'utf8')).toBe('theirs\n')
+  }
+})
+
+test('what a session has read is remembered by the next worker', async () => {
+  const { start, write, project } = await setUp({ changed: 'old', same: 'old' })
+  const first = await start()
+  for (const path of ['changed', 'same']) await first.use('read_file', { path })
+  write('changed', 'old and theirs')
+  const client = await start()
+  await client.reopen('resume', first.sessionId, project)
+
+  expect((await client.use('edit', change('changed', 'old', 'new'))).result).toContain('changed since')
+  expect((await client.use('write_file', { path: 'changed', content: 'mine' })).result).toContain('changed since')
+  expect((await client.use('edit', change('same', 'old', 'new'))).status).toBe('completed')
+})
+
+test('of two sessions that are allowed to change a file at the same moment, the second is refused', async () => {
+  const { start } = await setUp({ file: 'old' })
+  const clients = [await start(), await start()]
+  const bothAsked = Promise.all(clients.map((client) => client.until(() => client.asked.length)))
+  for (const client of clients) client.answer = () => bothAsked.then(() => 'allow_once')
+
+  const calls = await Promise.all(clients.map((client) => client.use('edit', change('file', 'old', 'old!'))))
+
+  expect(calls.map(({ status }): string => status).sort()).toEqual(['completed', 'failed'])
+})
+
+test('a link that leads nowhere is not replaced by a file', async () => {
+  const { start, project } = await setUp()
+  symlinkSync('missing', join(project, 'link'))
+  expect((await (await start()).use('write_file', { path: 'link', content: '' })).result).toContain('link to missing')
+  expect(lstatSync(join(project, 'link')).isSymbolicLink()).toBe(true)
+})
+
+test('glob lists what git lists, also in a folder that a nearer .gitignore brings back', async () => {
+  const names = [
+    'build/a',
+    'b[1]/build/a',
+    'b[1]/build/a.log',
+    'b[1]/build/deep/a',
+    'a.log',
+    'keep.log',
+    'top',
+    'b[1]/top',
+  ]
+  const { start, project } = await setUp({
+    ...Object.fromEntries(names.map((name) => [name, ''])),
+    '.gitignore': 'build/\r\n*.log\r\n!keep.log\r\n/top\r\n',
+    'b[1]/.gitignore': '!build/\n',
+  })
+  const git = (...args: string[]) => execFileSync('git', args, { cwd: project, encoding: 'utf8' })
+  git('init', '--quiet')
+  const { use } = await start()
+  for (const path of ['.', 'b[1]/build']) {
+    const listed = git('--literal-pathspecs', 'ls-files', '--others', '--exclude-per-directory=.gitignore', path)
+    expect((await use('glob', { pattern: '**', path })).result).toBe(listed.trim())
   }
 })
 

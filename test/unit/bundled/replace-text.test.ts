@@ -26,6 +26,23 @@ test('a match can start or end at a line break', () => {
   expect(replace('c', 'c\nd')).toBe('a\r\nb\r\nc\r\nd')
 })
 
+test('lines inside a match keep their own endings', () => {
+  const replace = (new_string: string) =>
+    replaceText(Buffer.from('a\r\nb\nc\r\nd\n'), { old_string: 'a\nb\nc\nd\n', new_string }).bytes.toString()
+  expect(replace('A\nB\nC\nD\n')).toBe('A\r\nB\nC\r\nD\n')
+  expect(replace('new\na\nb\nc\nd\n')).toBe('new\r\na\r\nb\nc\r\nd\n')
+  expect(replace('a\nc\nd\n')).toBe('a\r\nc\r\nd\n')
+})
+
+test('the new text is taken literally', () => {
+  expect(replaceText(Buffer.from('a'), { old_string: 'a', new_string: '$& $$ é' }).bytes.toString()).toBe('$& $$ é')
+})
+
+test('UTF-8 is not written into a file of another encoding', () => {
+  const latin1 = Buffer.from('café x', 'latin1')
+  expect(() => replaceText(latin1, { old_string: 'x', new_string: 'é' })).toThrow('not UTF-8')
+})
+
 test('matches that overlap are ambiguous', () => {
   expect(() => replaceText(Buffer.from('aaa'), { old_string: 'aa', new_string: 'b' })).toThrow('ambiguous')
 })
