@@ -12,6 +12,7 @@ import {
 import { useStore } from 'zustand'
 import { clearTarget, useTarget } from '../app/index.ts'
 import { attempt, Banner, Button, cx, matchesShortcut } from '../ui/index.ts'
+import { Activity } from './Activity.tsx'
 import { Announcer } from './Announcer.tsx'
 import { ReaderContext, TurnActionsContext, type TurnActionsProps, useReader } from './context.ts'
 import { indexes } from './feed.ts'
@@ -108,7 +109,7 @@ function Log({ empty, working }: LogProps): ReactNode {
           </div>
           {end < itemCount && <MoreTurns from={end - 1} step={1} />}
           <div className={styles.spacer} style={{ height: (itemCount - end) * guess }} />
-          {working}
+          <Activity>{working}</Activity>
         </div>
         {stored === 0 && <div className={styles.empty}>{empty}</div>}
       </div>
