@@ -39,7 +39,7 @@ test('a mode that asks less shows while it lasts, and lasts only where it is rem
   await loosen()
   await expectMode('auto')
   await page.keyboard.press('ControlOrMeta+Shift+.')
-  await expect(badge).toBeHidden()
+  await expect(page.getByText('Every agent has been stopped.')).toBeVisible()
   await expectMode('default')
 
   await loosen()
