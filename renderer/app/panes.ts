@@ -8,7 +8,7 @@ export interface Target {
   readonly mark?: string
 }
 
-/** What a session's pane shows. It is kept here because a hidden pane is not mounted. */
+/** What a session's pane shows. It is kept here because a covered pane is not mounted. */
 export interface Pane {
   readonly side?: SidePanel
   readonly replay?: boolean

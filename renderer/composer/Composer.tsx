@@ -85,6 +85,7 @@ export function Composer({ state }: { readonly state: SessionState }): ReactNode
 
   // Once for each visit, so that an agent that cannot start is not tried again with every key.
   const warmed = useRef(false)
+  useEffect(() => void (warmed.current = false), [])
   function warmUp(): void {
     if (warmed.current || running) return
     warmed.current = true

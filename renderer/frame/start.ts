@@ -4,6 +4,7 @@ import { followTheme } from '../settings/index.ts'
 import { startAddress } from './address.ts'
 import { startAttention } from './attention.ts'
 import { startCommands } from './commands.tsx'
+import { startResting } from './rest.ts'
 
 /** Starts all that lasts as long as the window. */
 export function startWindow(): void {
@@ -15,6 +16,7 @@ export function startWindow(): void {
   startCommands()
   startAddress()
   startAttention()
+  startResting()
 
   // A file that is dropped beside a pane would otherwise replace the page.
   for (const type of ['dragover', 'drop'] as const) {

@@ -26,7 +26,9 @@ const holdsFiles = (event: DragEvent): boolean => event.dataTransfer.types.inclu
 function Conversation({ session }: { readonly session: SessionSummary }): ReactNode {
   const sessionId = session.id
   const { value, error } = useFeed('sessions.watch', { sessionId })
-  const state: SessionState = value ?? { ...session, ...nothingYet }
+  // A tab that returns holds the value that it left with, until the feed answers again.
+  const state: SessionState =
+    value && value.updatedAt >= session.updatedAt ? value : { ...nothingYet, ...value, ...session }
   const [dropping, setDropping] = useState(false)
   const replay = usePane(sessionId, 'replay')
   const finding = usePane(sessionId, 'find') !== undefined && !replay

@@ -11,14 +11,23 @@ export const themes = [
 export const setTheme = (theme: (typeof themes)[number]['value']): Promise<void> =>
   call('settings.set', { path: ['theme'], value: theme === 'system' ? undefined : theme })
 
+/** The page is blank until it has a theme, so settings that are this late are not waited for. */
+const longestWait = 1000
+
 /** Keeps `data-theme` on the page at light or dark, by the setting or else by the system. */
 export function followTheme(): void {
   const prefersDark = matchMedia('(prefers-color-scheme: dark)')
+  let waiting = true
   function apply(): void {
-    const theme = useEnvironment.getState().settings?.settings.theme ?? 'system'
+    const { settings } = useEnvironment.getState()
+    if (waiting && !settings) return
+    const theme = settings?.settings.theme ?? 'system'
     document.documentElement.dataset.theme = theme === 'system' ? (prefersDark.matches ? 'dark' : 'light') : theme
   }
   prefersDark.addEventListener('change', apply)
   useEnvironment.subscribe(apply)
-  apply()
+  setTimeout(() => {
+    waiting = false
+    apply()
+  }, longestWait)
 }

@@ -6,7 +6,7 @@ import {
   type IDockviewPanelProps,
 } from 'dockview-react'
 import { Minimize2, Plus } from 'lucide-react'
-import { memo, type ReactNode } from 'react'
+import { Activity, memo, type ReactNode, useState } from 'react'
 import { CommandButton, isOnScreen, useNavigation } from '../app/index.ts'
 import { SessionPane, SessionToolbar } from '../session/index.ts'
 import { attempt, cx, ErrorBoundary } from '../ui/index.ts'
@@ -14,17 +14,30 @@ import { startDock, useRearrangements } from './dock.ts'
 import { SessionTab } from './SessionTab.tsx'
 import styles from './Tabs.module.css'
 
-/** A hidden tab mounts nothing, so it streams nothing. */
+const PaneContent = memo(function PaneContent({ sessionId }: { readonly sessionId: string }): ReactNode {
+  return (
+    <div key={useRearrangements()} className={styles.pane}>
+      <ErrorBoundary name="This pane">
+        <SessionPane sessionId={sessionId} />
+      </ErrorBoundary>
+    </div>
+  )
+})
+
+/**
+ * A tab that goes behind another keeps its elements, which dockview takes out of the page, and so comes back cheaply.
+ * Its effects end meanwhile, so it streams nothing. A pane that is covered where it stands is unmounted.
+ */
 function Pane({ api }: IDockviewPanelProps): ReactNode {
   const onScreen = useNavigation((state) => isOnScreen(api.id, state))
-  const rearrangements = useRearrangements()
+  const covered = useNavigation((state) => !isOnScreen(api.id, state) && api.group.activePanel?.id === api.id)
+  const [seen, setSeen] = useState(false)
+  if (onScreen ? !seen : seen && covered) setSeen(onScreen)
   return (
-    onScreen && (
-      <div key={rearrangements} className={styles.pane}>
-        <ErrorBoundary name="This pane">
-          <SessionPane sessionId={api.id} />
-        </ErrorBoundary>
-      </div>
+    seen && (
+      <Activity mode={onScreen ? 'visible' : 'hidden'}>
+        <PaneContent sessionId={api.id} />
+      </Activity>
     )
   )
 }
