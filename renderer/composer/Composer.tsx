@@ -131,7 +131,13 @@ export function Composer({ state }: { readonly state: SessionState }): ReactNode
           {running && !elsewhere ? (
             <>
               {filled && (
-                <IconButton variant="primary" icon={ListPlus} label="Queue" shortcut="Enter" onClick={submit} />
+                <IconButton
+                  variant="primary"
+                  icon={ListPlus}
+                  label="Send when this turn ends"
+                  shortcut="Enter"
+                  onClick={submit}
+                />
               )}
               <IconButton
                 variant="secondary"

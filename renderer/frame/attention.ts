@@ -11,9 +11,11 @@ import {
   useSessionStore,
 } from '../app/index.ts'
 import { call } from '../connection/index.ts'
-import { toast } from '../ui/index.ts'
+import { dismissToast, toast } from '../ui/index.ts'
 
 const marking = new Set<string>()
+/** What was said of each session whose turn ended out of sight. */
+const endToasts = new Map<string, string>()
 
 function markRead(): void {
   if (!document.hasFocus()) return
@@ -32,10 +34,20 @@ function announceEnd(session: SessionSummary): void {
   const verb = failed ? 'Failed' : 'Finished'
   notify({ title, body: `${verb}. Click to see.`, sessionId: session.id })
   if (document.hasFocus() && !isOnScreen(session.id)) {
-    toast(`${verb}: ${title.length > 32 ? `${title.slice(0, 30)}…` : title}`, {
+    const message = `${verb}: ${title.length > 32 ? `${title.slice(0, 30)}…` : title}`
+    endToasts.set(session.id, message)
+    toast(message, {
       tone: failed ? 'danger' : 'success',
       action: { label: 'Show', run: () => openSession(session.id) },
     })
+  }
+}
+
+function dropStaleToasts(): void {
+  for (const [sessionId, message] of endToasts) {
+    if (getSession(sessionId) && !isOnScreen(sessionId)) continue
+    endToasts.delete(sessionId)
+    dismissToast(message)
   }
 }
 
@@ -55,7 +67,7 @@ export function startAttention(): void {
       if (hadTurn && !isRunning(session) && session.unread && session.outcome !== 'cancelled') announceEnd(session)
     }
   })
-  for (const react of [markRead, showTitle]) {
+  for (const react of [markRead, dropStaleToasts, showTitle]) {
     useSessionStore.subscribe(react)
     useNavigation.subscribe(react)
   }

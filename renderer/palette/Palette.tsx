@@ -1,5 +1,6 @@
 import { Search } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import { useAgents } from '../agents/index.ts'
 import { useSessions } from '../app/index.ts'
 import { useFeed } from '../connection/index.ts'
 import { attempt, Modal, type Option, OptionList, useOptions } from '../ui/index.ts'
@@ -19,7 +20,10 @@ export function Palette({ onClose }: { readonly onClose: () => void }): ReactNod
   const stored =
     useFeed('history.list', query ? { filter: {}, title: query, limit: resultCount } : undefined).value ?? []
   const older = stored.filter(({ id }) => !recent.some((session) => session.id === id))
-  const sessions = [...recent, ...older]
+  const agents = useAgents()
+  const sessions = [...recent, ...older].map((session) =>
+    sessionEntry(session, agents?.find(({ id }) => id === session.agent)?.name ?? session.agent),
+  )
 
   const toOptions = (entries: readonly Entry[], group?: string): Option[] =>
     entries.map(({ key, title, detail, icon, end, run }) => ({
@@ -41,11 +45,11 @@ export function Palette({ onClose }: { readonly onClose: () => void }): ReactNod
 
   const options = query
     ? toOptions([
-        ...rank([...actions, ...settingEntries(), ...sessions.map(sessionEntry)], query).slice(0, resultCount),
+        ...rank([...actions, ...settingEntries(), ...sessions], query).slice(0, resultCount),
         searchEntry(query),
       ])
     : [
-        ...toOptions(sessions.slice(0, recentCount).map(sessionEntry), 'Recent sessions'),
+        ...toOptions(sessions.slice(0, recentCount), 'Recent sessions'),
         ...toOptions(actions, 'Actions'),
         ...toOptions(settingEntries(), 'Settings'),
       ]

@@ -75,10 +75,10 @@ export const settingEntries = (): Entry[] => [
 
 type ListedSession = Pick<SessionSummary, 'id' | 'title' | 'agent' | 'project' | 'updatedAt' | 'unread' | 'outcome'>
 
-export const sessionEntry = (session: ListedSession): Entry => ({
+export const sessionEntry = (session: ListedSession, agentName: string): Entry => ({
   key: session.id,
   title: sessionTitle(session),
-  detail: `${baseName(session.project)} · ${session.agent}`,
+  detail: `${baseName(session.project)} · ${agentName}`,
   icon: <AgentMark agent={session.agent} size={14} />,
   end: (
     <>

@@ -1,9 +1,10 @@
 import { Blocks, Cpu, type LucideIcon, Settings2, ShieldCheck } from 'lucide-react'
-import { type ComponentType, lazy } from 'react'
+import type { ComponentType } from 'react'
 import { AgentsPage } from '../agents/index.ts'
 import type { SettingsPage } from '../app/index.ts'
 import { ModelsPage } from '../models/index.ts'
 import { PermissionsPage } from '../permissions/index.ts'
+import { onDemand } from '../ui/index.ts'
 
 interface PageEntry {
   readonly id: SettingsPage
@@ -14,7 +15,7 @@ interface PageEntry {
   readonly Content?: ComponentType
 }
 
-const GeneralPage = lazy(async () => ({ default: (await import('./GeneralPage.tsx')).GeneralPage }))
+const GeneralPage = onDemand(async () => ({ default: (await import('./GeneralPage.tsx')).GeneralPage }))
 
 export const settingsPages: readonly PageEntry[] = [
   {

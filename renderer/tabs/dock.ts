@@ -109,7 +109,9 @@ function revealFrontTab(group: DockviewGroupPanel): void {
 function preparePane(group: DockviewGroupPanel): void {
   // Panes are not landmarks: those of a fan-out would all have the same name.
   group.element.setAttribute('role', 'group')
-  group.api.onDidDimensionsChange(() => revealFrontTab(group))
+  // The row of tabs also narrows when the buttons beside it appear.
+  const row = group.element.querySelector('.dv-tabs-container')
+  if (row) new ResizeObserver(() => revealFrontTab(group)).observe(row)
 }
 
 export async function startDock(dock: DockviewApi): Promise<void> {

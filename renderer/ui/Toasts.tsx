@@ -15,12 +15,12 @@ interface Toast extends ToastOptions {
 
 const useToasts = create<{ toasts: readonly Toast[] }>(() => ({ toasts: [] }))
 
-function dismiss(message: string): void {
+export function dismissToast(message: string): void {
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((other) => other.message !== message) }))
 }
 
 export function toast(message: string, options?: ToastOptions): void {
-  dismiss(message)
+  dismissToast(message)
   useToasts.setState(({ toasts }) => ({ toasts: [...toasts.slice(-2), { message, ...options }] }))
 }
 
@@ -38,7 +38,7 @@ function ToastView({ shown }: { readonly shown: Toast }): ReactNode {
   const [held, setHeld] = useState(false)
   useEffect(() => {
     if (held) return
-    const timer = setTimeout(() => dismiss(shown.message), shown.tone === 'danger' || shown.action ? 12_000 : 4000)
+    const timer = setTimeout(() => dismissToast(shown.message), shown.tone === 'danger' || shown.action ? 12_000 : 4000)
     return () => clearTimeout(timer)
   }, [held, shown])
 
@@ -58,14 +58,14 @@ function ToastView({ shown }: { readonly shown: Toast }): ReactNode {
         <button
           className={styles.action}
           onClick={() => {
-            dismiss(message)
+            dismissToast(message)
             attempt(action.run)
           }}
         >
           {action.label}
         </button>
       )}
-      <button className={styles.dismiss} aria-label="Dismiss" onClick={() => dismiss(message)}>
+      <button className={styles.dismiss} aria-label="Dismiss" onClick={() => dismissToast(message)}>
         <X size={14} />
       </button>
     </div>
