@@ -1,5 +1,6 @@
 import { type Agent, type ContentBlock, Message, TextBlock, ToolResultBlock } from '@strands-agents/sdk'
 import { fieldsOf } from './call-description.ts'
+import { isCausedBy, messageOf } from './errors.ts'
 import { type SessionLog, tryWrite } from './store.ts'
 
 type MessageData = ReturnType<Message['toJSON']>
@@ -7,17 +8,29 @@ type MessageData = ReturnType<Message['toJSON']>
 /** Strands adds a call to the messages only together with the results of all that were made with it. */
 const INTERRUPTED = '[This turn was interrupted. Tool calls that are not shown here may have run.]'
 
-const withoutMedia = <Block extends { type: string }>(blocks: readonly Block[]): (Block | TextBlock)[] =>
-  blocks.map((block) =>
-    /^(image|document|video|audio)Block$/.test(block.type)
-      ? new TextBlock('[An attachment was left out, because the model did not take it.]')
-      : block,
-  )
+const ABOUT_MEDIA = /\b(images?|image_url|multimodal|pdf)\b/i
+
+const isMedia = ({ type }: { type: string }): boolean => /^(image|document|video|audio)Block$/.test(type)
+
+const holdsMedia = (block: ContentBlock): boolean =>
+  block.type === 'toolResultBlock' ? block.content.some(isMedia) : isMedia(block)
+
+const noteForMedia = <Block extends { type: string }>(block: Block): Block | TextBlock =>
+  isMedia(block) ? new TextBlock('[An attachment was left out, because the model did not take it.]') : block
 
 const textOnly = (block: ContentBlock): ContentBlock =>
   block.type === 'toolResultBlock'
-    ? new ToolResultBlock({ toolUseId: block.toolUseId, status: block.status, content: withoutMedia(block.content) })
-    : block
+    ? new ToolResultBlock({
+        toolUseId: block.toolUseId,
+        status: block.status,
+        content: block.content.map(noteForMedia),
+      })
+    : noteForMedia(block)
+
+const withoutMedia = (message: Message): Message =>
+  message.content.some(holdsMedia)
+    ? new Message({ role: message.role, content: message.content.map(textOnly) })
+    : message
 
 /** Keeps the messages that the model sees fit to send, and stored, unless the agent's own SessionManager stores them. */
 export class Context {
@@ -64,13 +77,18 @@ export class Context {
     messages.push(new Message({ role: 'assistant', content: [new TextBlock(text)] }))
   }
 
-  /** The model has refused the last message. Left as it is, it could fail every later turn too. */
-  withdrawRefused({ tooLong }: { tooLong: boolean }): void {
+  /** Takes out what the model may have refused. Left in, it could fail every later turn too. */
+  withdrawRefused(error: unknown): void {
     const { messages } = this.#agent
     const last = messages.at(-1)
     if (last?.role !== 'user') return
-    if (tooLong && !last.content.some((block) => block.type === 'toolResultBlock')) messages.pop()
-    else messages.splice(-1, 1, new Message({ role: 'user', content: withoutMedia(last.content).map(textOnly) }))
+    const isPrompt = !last.content.some((block) => block.type === 'toolResultBlock')
+    if (isPrompt && isCausedBy(error, 'ContextWindowOverflowError')) messages.pop()
+    // An image of any age fails a model that takes none, as after a switch of models.
+    else if (ABOUT_MEDIA.test(messageOf(error))) messages.splice(0, messages.length, ...messages.map(withoutMedia))
+    // These two say that the message was not at fault.
+    else if (!isCausedBy(error, 'ModelThrottledError') && !isCausedBy(error, 'RequestError'))
+      messages.splice(-1, 1, withoutMedia(last))
   }
 
   /** An agent with an interrupt that a cancel or a crash has left unanswered would take no other prompt. */

@@ -11,6 +11,7 @@ import type {
 } from '@strands-agents/sdk'
 import { toAcpContent } from './content.ts'
 import type { Context } from './context.ts'
+import { isCausedBy } from './errors.ts'
 import { superviseSubAgents } from './sub-agents.ts'
 import { ToolCalls, type TurnServices } from './tool-calls.ts'
 import { addUsage, promptTokens, type TurnUsage } from './usage.ts'
@@ -29,10 +30,6 @@ const stopReasons: Record<string, StopReason> = {
   guardrailIntervened: 'refusal',
   refusal: 'refusal',
 }
-
-/** By name, which holds even when the agent comes from another copy of Strands. */
-const isCausedBy = (error: unknown, name: string): boolean =>
-  error instanceof Error && (error.name === name || isCausedBy(error.cause, name))
 
 /** One prompt: runs the agent and turns its events into updates. */
 export class Turn {
@@ -74,7 +71,7 @@ export class Turn {
       if (isCausedBy(error, 'MaxTokensError')) stopReason = 'max_tokens'
       else if (!this.signal.aborted) {
         if (this.#streamed) context.closeOpenTurn(this.#streamed)
-        else context.withdrawRefused({ tooLong: isCausedBy(error, 'ContextWindowOverflowError') })
+        else context.withdrawRefused(error)
         throw error
       }
     } finally {

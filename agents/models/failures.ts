@@ -1,5 +1,5 @@
 import { RequestError } from '@agentclientprotocol/sdk'
-import { ContextWindowOverflowError } from '@strands-agents/sdk'
+import { ContextWindowOverflowError, ModelThrottledError } from '@strands-agents/sdk'
 import { needsKey, providers } from '../../common/providers.ts'
 import type { WorkerModel } from '../../common/worker-config.ts'
 
@@ -75,7 +75,9 @@ export function diagnose(thrown: unknown, name: string, model: WorkerModel): Dia
     const reason = status >= 500 ? `${place} is overloaded or failing` : `The rate limit of ${place} is reached`
     const seconds = Number(chain.find((link) => link.headers)?.headers?.get('retry-after') ?? Number.NaN)
     const wait = seconds > 0 ? `${Math.ceil(seconds)} s` : 'a minute'
-    const error = new Error(`${reason}. Wait ${wait} and try again, or choose another model. It said: ${said}`)
+    const error = new ModelThrottledError(
+      `${reason}. Wait ${wait} and try again, or choose another model. It said: ${said}`,
+    )
     return { error, retry: { reason, afterMs: seconds >= 0 ? seconds * 1000 : undefined } }
   }
   if (thrown instanceof ContextWindowOverflowError || OVERFLOW.test(clues)) {

@@ -65,7 +65,7 @@ test('plan mode denies every change, in sub-agents and after "always" too, until
 
 const routes: Record<string, (agent: Agent, prompt: string) => Promise<unknown>> = {
   'invoke()': (agent, prompt) => agent.invoke(prompt),
-  'a Graph': (agent, prompt) => new Graph({ nodes: [agent], edges: [] }).invoke(prompt),
+  'a Graph': (agent, prompt) => new Graph({ nodes: [agent], edges: [], maxSteps: 2 }).invoke(prompt),
   'a Swarm': (agent, prompt) => new Swarm({ nodes: [agent], maxSteps: 2 }).invoke(prompt),
 }
 

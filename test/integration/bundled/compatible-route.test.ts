@@ -1,4 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { text } from '../../support/bridge-client.ts'
+import type { Step } from '../../support/mock-model.ts'
 import { setUp, showsEverything } from './setup.ts'
 
 const chunk = (delta: object, finish_reason?: string) => ({ choices: [{ delta, finish_reason }] })
@@ -100,20 +102,36 @@ test.each([
   await expect((await start()).prompt('LAB:failing')).rejects.toThrow(message)
 })
 
+test('an image outlasts a rate limit and a wrong key, but not a model that takes no images', async () => {
+  const { start, mock } = await setUp()
+  const image = { type: 'image', mimeType: 'image/png', data: 'iVBORw0KGgo=' } as const
+  const client = await start()
+  async function imagesAfter(error: NonNullable<Step['error']>, ...attached: (typeof image)[]) {
+    mock.scripts.failing = [{ error }]
+    await expect(client.prompt([text('LAB:failing'), ...attached])).rejects.toThrow(error.message)
+    await client.prompt('LAB:hello')
+    return mock.requests.at(-1)!.raw.split(image.data).length - 1
+  }
+
+  expect(await imagesAfter({ status: 429, message: 'slow down', headers: { 'retry-after': '60' } }, image)).toBe(1)
+  expect(await imagesAfter({ status: 401, message: 'who are you' }, image)).toBe(2)
+  expect(await imagesAfter({ status: 400, message: 'this model does not support images' })).toBe(0)
+})
+
 test.each([
   ['before its answer', ''],
   ['in the middle of it', 'Half'],
-])('a model that is silent for 30 seconds %s is reported, and the turn waits on', async (_, text) => {
+])('a model that is silent for 30 seconds %s is reported, and the turn waits on', async (_, content) => {
   const { promise: hold, resolve: release } = Promise.withResolvers<void>()
   const { promise: asked, resolve: noteAsked } = Promise.withResolvers<void>()
   const { start, mock } = await setUp()
-  mock.scripts.slow = () => (noteAsked(), { events: [chunk({ content: text }), chunk({}, 'stop'), '[DONE]'], hold })
+  mock.scripts.slow = () => (noteAsked(), { events: [chunk({ content }), chunk({}, 'stop'), '[DONE]'], hold })
   const client = await start({}, showsEverything)
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
   onTestFinished(() => void vi.useRealTimers())
   const turn = client.prompt('LAB:slow')
   await asked
-  await client.until(() => client.said() === text)
+  await client.until(() => client.said() === content)
 
   vi.advanceTimersByTime(30_000)
   await client.until(() => client.of('notice').length > 0)
