@@ -40,6 +40,7 @@ test('a mode that asks less shows while it lasts, and lasts only where it is rem
   await expectMode('auto')
   await page.keyboard.press('ControlOrMeta+Shift+.')
   await expect(page.getByText('Every agent has been stopped.')).toBeVisible()
+  await expect(badge).toBeHidden()
   await expectMode('default')
 
   await loosen()
