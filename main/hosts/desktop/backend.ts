@@ -3,11 +3,11 @@ import { type BrowserWindow, dialog } from 'electron'
 import type { HostRequest } from '../../../common/contract/host.ts'
 import { servicesIn } from '../../services.ts'
 import { LiveSessions } from '../../sessions/index.ts'
-import { Keychain } from '../../settings/index.ts'
+import { Keychain, SettingsFile } from '../../settings/index.ts'
 import { Host } from '../host.ts'
 import { serveContract, type WindowLink } from '../rpc-server.ts'
 import { systemKeychain } from './keychain.ts'
-import { bringToFront } from './window.ts'
+import { applyTheme, bringToFront } from './window.ts'
 
 /** The services, behind the promises and callbacks that Electron works with. */
 export interface Backend {
@@ -26,6 +26,7 @@ export function startBackend(dataFolder: string, window: BrowserWindow): Backend
 
   const fiber = Effect.gen(function* () {
     live = yield* LiveSessions
+    yield* (yield* SettingsFile).onChange(({ settings }) => applyTheme(settings.theme))
     connected.resolve(yield* serveContract)
     return yield* Effect.never
   }).pipe(

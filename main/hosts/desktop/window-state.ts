@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Schema } from 'effect'
 import { app, screen } from 'electron'
+import { Settings } from '../../../common/settings.ts'
 import { writeFileAtomically } from '../../storage/write-file.ts'
 
 const { Int, Finite, Boolean, optional } = Schema
@@ -12,6 +13,8 @@ const WindowState = Schema.Struct({
   maximized: optional(Boolean),
   zoom: optional(Finite),
   spellCheck: optional(Boolean),
+  /** The last known setting, so that the window opens in its colour before the settings are read. */
+  theme: Settings.fields.theme,
 })
 type WindowState = typeof WindowState.Type
 

@@ -1,4 +1,5 @@
 import { BrowserWindow, dialog, nativeTheme } from 'electron'
+import type { Settings } from '../../../common/settings.ts'
 import { APP_URL } from './app-scheme.ts'
 import { confine } from './confine.ts'
 import { offerContextMenu } from './context-menu.ts'
@@ -27,6 +28,7 @@ function reloadAfterCrash(window: BrowserWindow): void {
 
 export function openWindow(preload: string): BrowserWindow {
   const state = readWindowState()
+  nativeTheme.themeSource = state.theme ?? 'system'
   const window = new BrowserWindow({
     width: 1360,
     height: 860,
@@ -52,6 +54,13 @@ export function openWindow(preload: string): BrowserWindow {
   reloadAfterCrash(window)
   void window.loadURL(APP_URL)
   return window
+}
+
+/** Native menus and dialogs follow the theme too. */
+export function applyTheme(theme: Settings['theme'] = 'system'): void {
+  if (nativeTheme.themeSource === theme) return
+  nativeTheme.themeSource = theme
+  saveWindowState({ theme })
 }
 
 export function bringToFront(window: BrowserWindow): void {
