@@ -1,4 +1,4 @@
-import { type ComponentProps, type ReactNode, useId, useRef, useState } from 'react'
+import { type ComponentProps, type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react'
 import type { ModelInfo, ModelList } from '../../common/contract/models.ts'
 import { messageOf } from '../../common/errors.ts'
 import { isLoopback, needsKey } from '../../common/providers.ts'
@@ -63,7 +63,12 @@ export function ModelDialog({ preset, saved, list, onSaved, onClose }: ModelDial
     'models.local',
     isServer && isLoopback(form.baseUrl) ? { baseUrl: form.baseUrl.trim() } : undefined,
   )
-  const values = { ...form, model: form.model || (modelEdited ? '' : (local.value?.[0] ?? '')) }
+  const offered = form.model || modelEdited ? '' : (local.value?.[0] ?? '')
+  const values = { ...form, model: form.model || offered }
+  // The offer can arrive under the caret, and what the user then types must replace it.
+  useLayoutEffect(() => {
+    if (offered && modelInput.current === document.activeElement) modelInput.current?.select()
+  }, [offered])
   const draft = { name: form.name.trim(), model: settingsOf(provider, values), key: form.key.trim() || undefined }
   const [trial, runTrial] = useTrial(draft)
 

@@ -10,18 +10,20 @@ import { useTrial } from './use-trial.ts'
 interface ModelRowProps {
   readonly info: ModelInfo
   readonly isDefault: boolean
+  readonly hasKeychain: boolean
   readonly onEdit: () => void
   readonly onChange: () => void
 }
 
-function describe({ settings, endpoint, key, keyVariable }: ModelInfo): string {
+function describe({ settings, endpoint, key, keyVariable }: ModelInfo, hasKeychain: boolean): string {
   const preset = presetOf(settings)
   const place = endpoint && endpoint !== preset.settings.baseUrl ? endpoint : preset.title
-  const keys = { stored: 'Key stored', variable: `Key from ${keyVariable}`, missing: undefined, none: undefined }
+  const stored = hasKeychain ? 'Key stored' : 'Key stored until Weft quits'
+  const keys = { stored, variable: `Key from ${keyVariable}`, missing: undefined, none: undefined }
   return [settings.model, place, keys[key]].filter(Boolean).join(' · ')
 }
 
-export function ModelRow({ info, isDefault, onEdit, onChange }: ModelRowProps): ReactNode {
+export function ModelRow({ info, isDefault, hasKeychain, onEdit, onChange }: ModelRowProps): ReactNode {
   const { name, settings, key, fromEnvironment } = info
   const [trial, runTrial] = useTrial({ name, model: settings })
   const change = (work: () => Promise<unknown>) => (): void => attempt(() => work().then(onChange))
@@ -42,7 +44,7 @@ export function ModelRow({ info, isDefault, onEdit, onChange }: ModelRowProps): 
           {key === 'missing' && <Badge tone="warning">Needs a key</Badge>}
         </>
       }
-      description={describe(info)}
+      description={describe(info, hasKeychain)}
       actions={
         <>
           {key === 'missing' ? (

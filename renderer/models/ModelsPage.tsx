@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect } from 'react'
 import type { ModelInfo } from '../../common/contract/models.ts'
-import { useSettings } from '../app/index.ts'
+import { runCommand, useSettings } from '../app/index.ts'
 import { useCall } from '../connection/index.ts'
-import { Banner, Card, Page, Row, Section, showDialog } from '../ui/index.ts'
+import { Banner, Card, Page, Row, Section, showDialog, toast } from '../ui/index.ts'
 import { ModelDialog } from './ModelDialog.tsx'
 import { ModelRow } from './ModelRow.tsx'
 import styles from './models.module.css'
@@ -13,8 +13,14 @@ export function ModelsPage(): ReactNode {
   const settings = useSettings()
   useEffect(reload, [settings, reload])
 
+  function onSaved(): void {
+    reload()
+    if (list?.models.length === 0)
+      toast('Coder now has a model.', { action: { label: 'Start a session', run: () => runCommand('session.new') } })
+  }
+
   function open(preset: Preset, saved?: ModelInfo): void {
-    if (list) showDialog((close) => <ModelDialog {...{ preset, saved, list }} onSaved={reload} onClose={close} />)
+    if (list) showDialog((close) => <ModelDialog {...{ preset, saved, list, onSaved }} onClose={close} />)
   }
 
   const isDefaultMissing =
@@ -45,6 +51,7 @@ export function ModelsPage(): ReactNode {
                   key={`${info.name} ${info.key}`}
                   info={info}
                   isDefault={info.name === list.defaultModel}
+                  hasKeychain={list.hasKeychain}
                   onEdit={() => open(presetOf(info.settings), info)}
                   onChange={reload}
                 />

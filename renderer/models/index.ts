@@ -1,3 +1,3 @@
-import { lazy } from 'react'
+import { onDemand } from '../ui/index.ts'
 
-export const ModelsPage = lazy(async () => ({ default: (await import('./ModelsPage.tsx')).ModelsPage }))
+export const ModelsPage = onDemand(async () => ({ default: (await import('./ModelsPage.tsx')).ModelsPage }))

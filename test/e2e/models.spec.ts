@@ -38,7 +38,8 @@ test('with no model, the coder leads to the Models page, where a key is tested, 
   await app.button('Test').click()
   await expect(dialog.getByText('It works.')).toBeVisible()
   await app.button('Save').click()
-  await expect(page.getByText('Key stored')).toBeVisible()
+  await expect(page.getByText('Key stored until Weft quits')).toBeVisible()
+  await expect(page.getByRole('button', { name: 'Start a session' })).toBeVisible()
   await app.expectAccessible()
 
   await app.open(id)
@@ -81,11 +82,15 @@ test('models from the environment and from settings are tested, edited, made def
   expect(settings()).not.toContain('local')
 })
 
-test('a server on this machine offers its models', async ({ app, page }) => {
+test('a server on this machine offers its models, and typing replaces the offer', async ({ app, page }) => {
   await openModels(app)
   await page.getByRole('button', { name: 'Other server' }).click()
+  const model = page.getByLabel('Model', { exact: true })
   await page.getByLabel('Address').fill(`${mock.url}/v1`)
-  await expect(page.getByLabel('Model', { exact: true })).toHaveValue('mock')
+  await model.selectText()
+  await expect(model).toHaveValue('mock')
+  await page.keyboard.type('other')
+  await expect(model).toHaveValue('other')
 })
 
 test("deleting a session removes the bundled agent's own copy of it", async ({ app, page, weft }) => {
