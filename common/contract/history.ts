@@ -24,9 +24,9 @@ export const HistoryContract = RpcGroup.make(
   call('history.facets', {}, result<{ readonly agents: readonly string[]; readonly projects: readonly string[] }>()),
   /** Up to `limit` hits, newest first, as they are found. */
   feed('history.search', { query: String, filter, limit: Int }, result<readonly SearchHit[]>()),
-  /** One result. It is a feed so that the next keystroke can cancel it. */
+  /** The matches, and again as a running turn changes them. So too the timeline and the totals. */
   feed('history.find', { sessionId, query: String }, result<FindResult>()),
-  call('history.timeline', { sessionId }, result<Timeline>()),
+  feed('history.timeline', { sessionId }, result<Timeline>()),
   /** The prompts after item `after`, and then new ones as they come. */
   feed('history.outline', { sessionId, after: Int }, result<readonly OutlinePrompt[]>()),
   feed('history.totals', { sessionId }, result<SessionTotals>()),

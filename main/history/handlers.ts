@@ -2,7 +2,6 @@ import { Effect, Stream } from 'effect'
 import { HistoryContract } from '../../common/contract/history.ts'
 import { Database } from '../storage/database.ts'
 import { outline, timeline, totals } from './digest/index.ts'
-import { Journal } from './journal/journal.ts'
 import { find } from './search/find.ts'
 import { search } from './search/search.ts'
 import { facets, listSessions } from './sessions/listing.ts'
@@ -14,7 +13,6 @@ import { exportSession } from './transfer/export.ts'
 export const HistoryHandlers = HistoryContract.toLayer(
   Effect.gen(function* () {
     const database = yield* Database
-    const journal = yield* Journal
     return HistoryContract.of({
       'history.list': (request) =>
         database.commits(SESSIONS_TOPIC).pipe(
@@ -24,8 +22,7 @@ export const HistoryHandlers = HistoryContract.toLayer(
         ),
       'history.facets': () => database.read(facets),
       'history.search': (request) => search(database, request),
-      'history.find': ({ sessionId, query }) =>
-        Stream.fromEffect(Effect.flatMap(journal.items(sessionId), (items) => find(items, query))),
+      'history.find': ({ sessionId, query }) => find(sessionId, query),
       'history.timeline': ({ sessionId }) => timeline(sessionId),
       'history.outline': ({ sessionId, after }) => outline(sessionId, after),
       'history.totals': ({ sessionId }) => totals(sessionId),

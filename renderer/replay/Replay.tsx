@@ -1,7 +1,7 @@
 import { Play } from 'lucide-react'
 import { type ReactNode, useMemo } from 'react'
 import { changedFiles, type Timeline } from '../../common/history.ts'
-import { useCall } from '../connection/index.ts'
+import { useFeed } from '../connection/index.ts'
 import { ChangedFiles } from '../history/index.ts'
 import { PlanList, Transcript, usePlan } from '../transcript/index.ts'
 import { Button, EmptyState, Spinner } from '../ui/index.ts'
@@ -73,7 +73,7 @@ function Playback({ sessionId, timeline, onClose }: ReplayProps & { readonly tim
 
 /** A session as it was at any moment. It reads the journal only: no agent starts and nothing runs. */
 export default function Replay({ sessionId, onClose }: ReplayProps): ReactNode {
-  const { value: timeline, error } = useCall('history.timeline', { sessionId })
+  const { value: timeline, error } = useFeed('history.timeline', { sessionId })
   if (timeline?.seq) return <Playback sessionId={sessionId} timeline={timeline} onClose={onClose} />
   if (!timeline && !error) return <EmptyState title={<Spinner label="Loading the timeline" />} />
   return (

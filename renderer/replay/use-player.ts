@@ -16,7 +16,9 @@ export interface Player {
 }
 
 export function usePlayer({ clock, seq: end }: Timeline): Player {
-  const [seq, setSeq] = useState(end)
+  // No place is the end, which moves on while a turn runs.
+  const [place, setPlace] = useState<number>()
+  const seq = place ?? end
   const [playing, setPlaying] = useState(false)
   const [speed, setSpeed] = useState(1)
   const due = useRef(0)
@@ -29,17 +31,20 @@ export function usePlayer({ clock, seq: end }: Timeline): Player {
       due.current += Math.min(now - before, LONGEST_FRAME_MS) * speed
       before = now
       const reached = seqDueBy(clock, due.current)
-      setSeq((shown) => Math.max(shown, reached))
+      setPlace((shown = end) => (reached < end ? Math.max(shown, reached) : undefined))
       if (reached >= end) setPlaying(false)
       else frame = requestAnimationFrame(advance)
     })
     return () => cancelAnimationFrame(frame)
   }, [playing, speed, clock, end])
 
-  const seek = useCallback((to: number) => {
-    setPlaying(false)
-    setSeq(to)
-  }, [])
+  const seek = useCallback(
+    (to: number) => {
+      setPlaying(false)
+      setPlace(to < end ? to : undefined)
+    },
+    [end],
+  )
 
   return {
     seq,
@@ -49,7 +54,7 @@ export function usePlayer({ clock, seq: end }: Timeline): Player {
     toggle() {
       const from = playing || seq < end ? seq : 0
       due.current = dueOf(clock, from)
-      setSeq(from)
+      setPlace(from)
       setPlaying(!playing)
     },
     seek,

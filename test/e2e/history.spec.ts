@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process'
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { answer, finish, prompt, turn } from '../integration/history/parts.ts'
 import { sampleSession } from '../integration/history/sample.ts'
 import { addSessions } from '../integration/history/store.ts'
 import { shell, startMock } from '../support/mock-model.ts'
+import { script, scriptedAgent } from '../support/scripted-agent.ts'
 import { expect, test } from '../support/window.ts'
 
 const DAY = 86_400_000
@@ -142,6 +143,41 @@ test('replay shows the transcript, the plan and the changed files of each moment
 
   await slider.press('Escape')
   await expect(app.composer).toBeFocused()
+})
+
+test('find and the replay timeline follow a running turn, and keep the reader in place', async ({
+  app,
+  weft,
+  page,
+}) => {
+  weft.writeSettings({ agents: { scripted: scriptedAgent() } })
+  const { id } = await weft.run('--agent', 'scripted', 'Hello')
+  const gate = (name: string) => join(weft.scratch, name)
+  await app.open(id)
+  await app.send(
+    script(
+      { say: 'heron{n} ' },
+      { waitForFile: gate('second') },
+      { say: 'heron{n} ' },
+      { waitForFile: gate('third') },
+      { say: 'egret{n}' },
+      { waitForCancel: true },
+    ),
+  )
+  await page.keyboard.press('ControlOrMeta+f')
+  await page.getByRole('textbox', { name: 'Find in this session' }).fill('heron1')
+  await expect(page.getByText('1 of 1')).toBeVisible()
+  writeFileSync(gate('second'), '')
+  await expect(page.getByText('1 of 2')).toBeVisible()
+
+  await app.button('Replay').click()
+  const slider = page.getByRole('slider', { name: 'Timeline' })
+  const end = await slider.inputValue()
+  writeFileSync(gate('third'), '')
+  await expect(slider).not.toHaveValue(end)
+  await expect(app.transcript).toContainText('egret1')
+  await slider.fill(end)
+  await expect(app.transcript).not.toContainText('egret1')
 })
 
 test('hostile Markdown stays text in an HTML export, and a JSON export imports back', async ({

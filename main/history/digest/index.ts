@@ -1,53 +1,44 @@
 import { Effect, Stream } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
-import type { OutlinePrompt, SessionTotals } from '../../../common/history.ts'
+import type { OutlinePrompt, SessionTotals, Timeline } from '../../../common/history.ts'
 import type { Entry } from '../../../common/transcript/index.ts'
+import { follow } from '../journal/follow.ts'
 import { Journal } from '../journal/journal.ts'
+import { isPlan } from '../journal/run-format.ts'
 import { SessionStore } from '../sessions/session-store.ts'
 import { Digest, promptLine } from './digest.ts'
 import { ReplayClock } from './replay-clock.ts'
 
 type Feed<A> = Stream.Stream<A, WeftError, Journal | SessionStore>
 
-const TOTALS_AT_MOST_EVERY = '400 millis'
-
-/** Reads the session as it is now. Gives its digest, and the entries that come later. */
-const digestNow = Effect.fnUntraced(function* (sessionId: string, clock?: ReplayClock) {
-  const journal = yield* Journal
-  const digest = new Digest(yield* SessionStore.use((sessions) => sessions.get(sessionId)))
-  let seq = 0
-  yield* Stream.runForEach(journal.entries(sessionId), (batch) =>
-    Effect.sync(() => {
-      for (const entry of batch) {
-        digest.add(entry)
-        clock?.add(entry)
-        seq = entry.seq
-      }
-    }),
+const withDigest = <A>(sessionId: string, feed: (digest: Digest) => Feed<A>): Feed<A> =>
+  Stream.unwrap(
+    Effect.map(
+      Effect.flatMap(SessionStore, (sessions) => sessions.get(sessionId)),
+      (record) => feed(new Digest(record)),
+    ),
   )
-  return { digest, later: journal.watch(sessionId, seq) }
-})
 
-export const timeline = Effect.fnUntraced(function* (sessionId: string) {
-  const clock = new ReplayClock()
-  const { digest } = yield* digestNow(sessionId, clock)
-  const timing = clock.finish()
-  const plan = yield* Journal.use((journal) => journal.plan(sessionId, timing.seq))
-  return { ...timing, marks: digest.marks, files: digest.files, hasPlan: plan !== undefined }
-})
+export const timeline = (sessionId: string): Feed<Timeline> =>
+  withDigest(sessionId, (digest) => {
+    const clock = new ReplayClock()
+    let hasPlan = false
+    const add = (entry: Entry): boolean => {
+      digest.add(entry)
+      clock.add(entry)
+      hasPlan ||= isPlan(entry)
+      return true
+    }
+    const report = Effect.sync(() => ({ ...clock.timing, marks: digest.marks, files: [...digest.files], hasPlan }))
+    return follow(sessionId, add, report)
+  })
 
 export const totals = (sessionId: string): Feed<SessionTotals> =>
-  Stream.unwrap(
-    Effect.map(digestNow(sessionId), ({ digest, later }) =>
-      later.pipe(
-        Stream.filter((batch) => batch.filter((entry) => digest.add(entry)).length > 0),
-        Stream.prepend([[]]),
-        Stream.buffer({ capacity: 1, strategy: 'sliding' }),
-        Stream.map(() => digest.totals),
-        Stream.flatMap((now) =>
-          Stream.concat(Stream.make(now), Stream.fromEffectDrain(Effect.sleep(TOTALS_AT_MOST_EVERY))),
-        ),
-      ),
+  withDigest(sessionId, (digest) =>
+    follow(
+      sessionId,
+      (entry) => digest.add(entry),
+      Effect.sync(() => digest.totals),
     ),
   )
 

@@ -35,10 +35,10 @@ export class ReplayClock {
     }
   }
 
-  finish(): Pick<Timeline, 'seq' | 'steps' | 'clock'> {
+  get timing(): Pick<Timeline, 'seq' | 'steps' | 'clock'> {
     this.#sampleLast()
     const seq = this.#last?.[0] ?? 0
-    return { seq, steps: [...this.#steps, seq], clock: this.#samples }
+    return { seq, steps: [...this.#steps, seq], clock: [...this.#samples] }
   }
 
   #sampleLast(): void {

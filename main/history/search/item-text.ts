@@ -67,6 +67,9 @@ const TERMINAL_CODE = /\x1b\[[\d;?]*[A-Za-z]/g
 
 export const withoutTerminalCodes = (text: string): string => text.replace(TERMINAL_CODE, '')
 
+export const rawItemText = (item: ItemBody): string => [...new Set(texts(item).filter(Boolean))].join('\n')
+
+export const readable = (raw: string): string => withoutTerminalCodes(raw).normalize()
+
 /** All that a person could look for in an item. */
-export const itemText = (item: ItemBody): string =>
-  withoutTerminalCodes([...new Set(texts(item).filter(Boolean))].join('\n')).normalize()
+export const itemText = (item: ItemBody): string => readable(rawItemText(item))

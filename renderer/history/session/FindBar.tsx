@@ -1,5 +1,6 @@
 import { ChevronDown, ChevronUp, X } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
+import type { FindResult } from '../../../common/history.ts'
 import { usePane } from '../../app/index.ts'
 import { useFeed } from '../../connection/index.ts'
 import { revealItem } from '../../transcript/index.ts'
@@ -15,11 +16,22 @@ interface FindBarProps {
 /** Finds text in the whole of a session. It starts at the latest match, as the reader usually is at the end. */
 export default function FindBar({ sessionId, onClose }: FindBarProps): ReactNode {
   const [query, setQuery] = useState('')
-  const [stepsBack, setStepsBack] = useState(0)
   const { value, error } = useFeed('history.find', query ? { sessionId, query } : undefined)
-  const count = value?.matches.length ?? 0
-  const back = count === 0 ? 0 : ((stepsBack % count) + count) % count
-  const match = value?.matches[count - 1 - back]
+  const matches = value?.matches ?? []
+  // The match is held by its place, so that new ones from a running turn do not move the reader.
+  const [chosen, setChosen] = useState<FindResult['matches'][number]>()
+  const position = matches.findLastIndex(
+    ({ item, occurrence }) => chosen && (item - chosen.item || occurrence - chosen.occurrence) <= 0,
+  )
+  const current = Math.max(0, position)
+  const match = chosen && matches[current]
+  if (!chosen && matches.length > 0) setChosen(matches.at(-1))
+
+  function step(by: 1 | -1): void {
+    const next = matches.at((current + by) % matches.length)
+    // A copy, so that stepping to the only match shows it again.
+    if (next) setChosen({ ...next })
+  }
 
   const field = useRef<HTMLInputElement>(null)
   const request = usePane(sessionId, 'find')
@@ -29,18 +41,18 @@ export default function FindBar({ sessionId, onClose }: FindBarProps): ReactNode
   }, [request])
 
   useEffect(() => {
-    if (!match) return undefined
-    revealItem(sessionId, { item: match.item, mark: query, occurrence: match.occurrence })
+    if (!chosen) return undefined
+    revealItem(sessionId, { item: chosen.item, mark: query, occurrence: chosen.occurrence })
     return () => revealItem(sessionId, undefined)
-  }, [sessionId, query, match, stepsBack])
+  }, [sessionId, query, chosen])
 
   function onKeyDown(event: KeyboardEvent): void {
     if (isComposing(event.nativeEvent)) return
     const inField = event.target === field.current
     if (event.key === 'Escape') onClose()
-    else if (event.key === 'Enter' && inField) setStepsBack(stepsBack + (event.shiftKey ? -1 : 1))
-    else if (event.key === 'ArrowUp') setStepsBack(stepsBack + 1)
-    else if (event.key === 'ArrowDown') setStepsBack(stepsBack - 1)
+    else if (event.key === 'Enter' && inField) step(event.shiftKey ? 1 : -1)
+    else if (event.key === 'ArrowUp') step(-1)
+    else if (event.key === 'ArrowDown') step(1)
     else return
     event.preventDefault()
     event.stopPropagation()
@@ -57,13 +69,13 @@ export default function FindBar({ sessionId, onClose }: FindBarProps): ReactNode
         value={query}
         onChange={(text) => {
           setQuery(text)
-          setStepsBack(0)
+          setChosen(undefined)
         }}
       />
       <span role="status" className={styles.count}>
         {value &&
           (match
-            ? `${(value.total - back).toLocaleString('en')} of ${value.total.toLocaleString('en')}`
+            ? `${(value.total - matches.length + current + 1).toLocaleString('en')} of ${value.total.toLocaleString('en')}`
             : 'No matches')}
       </span>
       <span className={cx('truncate', styles.context)}>
@@ -75,7 +87,7 @@ export default function FindBar({ sessionId, onClose }: FindBarProps): ReactNode
         label="Earlier match"
         shortcut="Enter"
         disabled={!match}
-        onClick={() => setStepsBack(stepsBack + 1)}
+        onClick={() => step(-1)}
       />
       <IconButton
         size="small"
@@ -83,7 +95,7 @@ export default function FindBar({ sessionId, onClose }: FindBarProps): ReactNode
         label="Later match"
         shortcut="Shift+Enter"
         disabled={!match}
-        onClick={() => setStepsBack(stepsBack - 1)}
+        onClick={() => step(1)}
       />
       <IconButton size="small" icon={X} label="Close find" shortcut="Escape" onClick={onClose} />
     </div>

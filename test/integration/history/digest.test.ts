@@ -10,8 +10,8 @@ import { scratchHistory } from './store.ts'
 
 test('the timeline marks prompts, calls, approvals and errors, and knows the changed files at each moment', async () => {
   await using scratch = scratchHistory()
-  const { run, add } = await scratch.open()
-  const { marks, files, seq } = await run(timeline(await add(sampleSession)))
+  const { first, add } = await scratch.open()
+  const { marks, files, seq } = await first(timeline(await add(sampleSession)))
 
   expect(marks.map(({ kind, label }) => `${kind}: ${label}`)).toEqual([
     'prompt: The login redirect drops the query, as in /café?q=世界',
@@ -33,12 +33,12 @@ test('the timeline marks prompts, calls, approvals and errors, and knows the cha
 
 test('a replay keeps the pace of streaming and skips idle time', async () => {
   await using scratch = scratchHistory()
-  const { run, add, append } = await scratch.open()
+  const { first, add, append } = await scratch.open()
   const [start, day] = [1_700_000_000_000, 86_400_000]
   const id = await add([prompt('one')], { updatedAt: start })
   await append(id, [...answer('a', 'b', 'c'), finish], start + 400, 400)
   await append(id, turn('two', 'd'), start + day)
-  const { clock, seq, steps } = await run(timeline(id))
+  const { clock, seq, steps } = await first(timeline(id))
 
   expect(dueOf(clock, 5) - dueOf(clock, 3)).toBe(800)
   expect([seqDueBy(clock, dueOf(clock, 4)), seqDueBy(clock, dueOf(clock, 4) - 1)]).toEqual([4, 3])

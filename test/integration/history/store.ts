@@ -47,6 +47,8 @@ export async function openHistory(folder: string) {
     ...services,
     run,
     append,
+    first: async <A, E>(feed: Stream.Stream<A, E, Journal | SessionStore>) =>
+      (await run(Stream.runCollect(Stream.take(feed, 1))))[0],
     close: () => runtime.dispose(),
     entries: async (id: string, after = 0) => (await run(Stream.runCollect(journal.entries(id, after)))).flat(),
     search: async (query: string, filter: HistoryFilter = {}, limit = 50) =>
