@@ -1,42 +1,43 @@
 import { deepStrictEqual, equal, ok } from 'node:assert/strict'
-import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { join } from 'node:path'
-import { createInterface } from 'node:readline'
+import { text } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
-import type { Entry } from '../../../common/transcript/index.ts'
+import type { Part } from '../../../common/transcript/index.ts'
+import { script, scriptedAgent, type Step } from '../../support/scripted-agent.ts'
+import { jsonLines, untilOutput, Weft } from '../../support/weft.ts'
 import { openHistory } from './store.ts'
 
-/** Another Weft process on `folder`, with a leased session in mid-turn. */
-export async function startWriter(folder: string, mode: 'hold' | 'stream') {
-  const child = spawn(process.execPath, [join(import.meta.dirname, 'streaming-process.ts'), folder, mode], {
-    stdio: ['pipe', 'pipe', 'inherit'],
-  })
+const round: Step[] = [
+  { say: 'slow{n} ', times: 20, everyMs: 2 },
+  { think: 'Hm.' },
+  { tool: { title: 'Look', kind: 'think' }, output: 'Seen', ask: false },
+  { say: `flood{n} ${'x'.repeat(100)} `, times: 1000 },
+]
+const endless = script(...Array.from({ length: 100 }, () => round).flat(), { hang: true })
+
+export const weftToKill = () => new Weft({ agents: { streamer: scriptedAgent() } })
+
+const gist = (part: Part) => [part.type, 'delta' in part ? part.delta : '']
+
+/** Kills `weft run --json` after `delayMs` of streaming, and checks what it left. Gives the number of parts it had printed. */
+export async function killAndCheck(weft: Weft, delayMs: number) {
+  const child = weft.start(['run', '--json', '--agent', 'streamer', endless])
   const closed = once(child, 'close')
-  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]()
-  const first = await lines.next()
-  ok(!first.done, 'The writer could not start')
-  const kill = async () => {
-    child.kill('SIGKILL')
-    await closed
-  }
-  return { id: JSON.parse(first.value) as string, pid: child.pid, lines, kill, [Symbol.asyncDispose]: kill }
-}
+  const start = await untilOutput(child.stdout, /"text-delta"/)
+  const rest = text(child.stdout)
+  await setTimeout(delayMs)
+  child.kill('SIGKILL')
+  const printed = start + (await rest)
+  await closed
+  const [session, ...published] = jsonLines(printed.slice(0, printed.lastIndexOf('\n')))
 
-/** Kills a streaming process after `delayMs`, and checks what it left. Gives the number of entries it had published. */
-export async function killAndCheck(folder: string, delayMs: number) {
-  await using writer = await startWriter(folder, 'stream')
-  const lines: string[] = [(await writer.lines.next()).value!]
-  void setTimeout(delayMs).then(writer.kill)
-  for await (const line of writer.lines) lines.push(line)
-  await writer.kill()
-  const published: Entry[] = lines.filter((line) => line.endsWith('}}]')).flatMap((line) => JSON.parse(line))
-
-  const history = await openHistory(folder)
+  const history = await openHistory(weft.data)
   try {
-    const stored = await history.entries(writer.id)
-    deepStrictEqual(stored.slice(0, published.length), published)
-    equal(stored.at(-1)?.part.type, 'finish')
+    const [prompt, ...stored] = (await history.entries(session.id)).map(({ part }) => part)
+    equal(prompt.type, 'prompt')
+    deepStrictEqual(stored.slice(0, published.length).map(gist), published.map(gist))
+    const last = stored.at(-1)
+    ok(last?.type === 'finish' && last.finishReason === 'interrupted')
     const check = await history.run(history.database.read((sql) => sql.all<object>('PRAGMA integrity_check')))
     deepStrictEqual(check.flatMap(Object.values), ['ok'])
     return published.length

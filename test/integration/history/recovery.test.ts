@@ -1,17 +1,28 @@
+import { spawn } from 'node:child_process'
+import { join } from 'node:path'
 import { Effect, Stream } from 'effect'
 import { expect, test } from 'vitest'
-import { killAndCheck, startWriter } from './crash.ts'
+import { stop, untilOutput } from '../../support/weft.ts'
+import { killAndCheck, weftToKill } from './crash.ts'
 import { turn } from './parts.ts'
 import { scratchHistory } from './store.ts'
 
-test('a process killed while streaming loses nothing that it had published', async () => {
-  await using scratch = scratchHistory()
-  for (const delayMs of [3, 47, 210]) expect(await killAndCheck(scratch.folder, delayMs)).toBeGreaterThan(0)
+/** Another Weft process on `folder`, with a leased session in mid-turn. */
+async function startWriter(folder: string) {
+  const child = spawn(process.execPath, [join(import.meta.dirname, 'mid-turn-process.ts'), folder], {
+    stdio: ['pipe', 'pipe', 'inherit'],
+  })
+  return { id: (await untilOutput(child.stdout, /\n/)).trim(), pid: child.pid, kill: () => stop(child, 'SIGKILL') }
+}
+
+test('a run that is killed while streaming loses nothing that it had printed', async () => {
+  await using weft = weftToKill()
+  for (const delayMs of [3, 47, 210]) expect(await killAndCheck(weft, delayMs)).toBeGreaterThan(0)
 })
 
 test('processes that start together on an empty folder each get a session, and only a dead one is recovered', async () => {
   await using scratch = scratchHistory()
-  const [doomed, ...others] = await Promise.all([1, 2, 3].map(() => startWriter(scratch.folder, 'hold')))
+  const [doomed, ...others] = await Promise.all([1, 2, 3].map(() => startWriter(scratch.folder)))
   await using _writers = {
     [Symbol.asyncDispose]: async () => {
       for (const { kill } of [doomed, ...others]) await kill()
