@@ -3,8 +3,8 @@ export const UNSPACED =
   /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u
 
 const NOT_ASCII = /[^\0-\x7f]/gu
-/** Letters that Unicode does not decompose. */
-const plainLetters = new Map(Object.entries({ ø: 'o', Ø: 'o', ł: 'l', Ł: 'l', đ: 'd', Đ: 'd', ı: 'i', ς: 'σ' }))
+/** Letters that Unicode does not decompose, and the curly quotes that models write and people do not type. */
+const plainLetters = new Map(Array.from('øØłŁđĐıς‘’“”', (letter, at) => [letter, `oollddiσ''""`.charAt(at)]))
 
 function plainLetter(letter: string): string {
   let plain = plainLetters.get(letter)

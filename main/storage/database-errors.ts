@@ -13,11 +13,15 @@ export const isBusy = (error: unknown): boolean => codeOf(error) === Code.busy
 
 export const busyError = (): Error => Object.assign(new Error('database is locked'), { errcode: Code.busy })
 
+/** SQLite has no checksums, so damage inside a value shows only when it is inflated or parsed. */
+const isGarbled = (error: unknown): boolean =>
+  error instanceof SyntaxError || (Predicate.hasProperty(error, 'code') && String(error.code).startsWith('Z_'))
+
 function advice(file: string, error: unknown): string {
   if (extendedCodeOf(error) === CORRUPT_INDEX || messageOf(error).startsWith('fts5:')) {
     return `The search index in ${file} is damaged. Run "weft history reindex" to rebuild it.`
   }
-  switch (codeOf(error)) {
+  switch (isGarbled(error) ? Code.corrupt : codeOf(error)) {
     case Code.busy:
     case Code.locked:
       return `${file} is locked by another program. Close that program and try again.`

@@ -1,20 +1,21 @@
-import { statSync } from 'node:fs'
-import { Context, Effect, Latch, Layer, type Stream } from 'effect'
+import { Context, Effect, Layer, type Stream } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import { DataFolder } from './data-folder.ts'
 import { removeBackups } from './database-backups.ts'
 import { Commits } from './database-commits.ts'
-import { vacuumElsewhere } from './database-compaction.ts'
 import { Connection, type Sql } from './database-connection.ts'
 import { explain, isBusy } from './database-errors.ts'
+import { Sweeper } from './database-sweep.ts'
 import { migrations } from './migrations/index.ts'
 
 export type { Sql }
 
 const LOCK_WAIT_MS = 10_000
 const RETRY_MS = 15
-/** Up to this size, rewriting the file takes a moment only. */
-const SMALL_FILE = 24 * 2 ** 20
+/** With up to this much in use, rewriting the file takes a moment only, and makes it smaller too. */
+const SMALL_FILE = 8 * 2 ** 20
+const USED_SIZE = `SELECT (page_count - freelist_count) * page_size AS bytes
+  FROM pragma_page_count, pragma_freelist_count, pragma_page_size`
 
 /** Runs `work`, and waits out another process's lock without blocking this one. */
 function attempt<A>(file: string, work: () => A, deadline?: number): Effect.Effect<A, WeftError> {
@@ -30,38 +31,37 @@ function attempt<A>(file: string, work: () => A, deadline?: number): Effect.Effe
 }
 
 const make = Effect.fnUntraced(function* (file: string, steps: readonly string[]) {
+  const sweeper = new Sweeper(file)
+  yield* Effect.addFinalizer(() => Effect.sync(() => sweeper.close()))
   const connection = yield* Effect.acquireRelease(
     attempt(file, () => new Connection(file, steps)),
     (open) => Effect.sync(() => open.close()),
   )
   const commits = new Commits(connection)
   yield* Effect.addFinalizer(() => Effect.sync(() => commits.stop()))
-  const writeWanted = Latch.makeUnsafe()
 
   return Database.of({
     read: (body) => attempt(file, () => connection.within('BEGIN', body)),
     transaction: (body, ...topics) =>
       attempt(file, () => {
-        writeWanted.openUnsafe()
         const result = connection.within('BEGIN IMMEDIATE', body)
         commits.announce(topics)
         return result
       }),
     commits: (topic) => commits.listen(topic),
-    scrub: Effect.fnUntraced(function* (effort) {
-      let rewritten = yield* attempt(file, () => {
+    scrub: (offset, record) =>
+      attempt(file, () => {
         removeBackups(file)
-        const small = statSync(file).size <= SMALL_FILE
-        if (small) connection.exec('VACUUM')
-        return small
-      })
-      if (!rewritten && effort === 'thorough') {
-        writeWanted.closeUnsafe()
-        rewritten = yield* Effect.raceFirst(Effect.as(vacuumElsewhere(file), true), Effect.as(writeWanted.await, false))
-      }
-      yield* attempt(file, () => connection.emptyLog())
-      return rewritten
-    }),
+        if (offset > 0 || (connection.get<{ bytes: number }>(USED_SIZE)?.bytes ?? 0) > SMALL_FILE) {
+          sweeper.sweep(connection, offset, (next) => record(connection, next))
+          return
+        }
+        // First too, so that a reader who is in the way does not make every retry rewrite the file.
+        connection.emptyLog()
+        connection.exec('VACUUM')
+        connection.emptyLog()
+        connection.within('BEGIN IMMEDIATE', (sql) => record(sql, undefined))
+      }),
   })
 })
 
@@ -79,11 +79,10 @@ export class Database extends Context.Service<
     /** Emits at once, then after commits on `topic` and after any commit of another process. Bursts are merged. */
     commits(topic: string): Stream.Stream<void>
     /**
-     * Removes what is left of deleted rows from backups and the write-ahead log. SQLite zeroes a deleted row, but not
-     * the copies that it left in pages' free space when it moved the row earlier: only rewriting the file does. A
-     * large file is rewritten only when `thorough`, and that gives way to any write. Tells whether it was rewritten.
+     * One step of removing what is left of deleted rows from backups, the write-ahead log and unused parts of the file.
+     * Start at offset 0. `record` must store the offset to go on from, or that there is none left.
      */
-    scrub(effort: 'quick' | 'thorough'): Effect.Effect<boolean, WeftError>
+    scrub(offset: number, record: (sql: Sql, next: number | undefined) => void): Effect.Effect<void, WeftError>
   }
 >()('weft/Database') {
   static readonly migratedBy = (steps: readonly string[]): Layer.Layer<Database, WeftError, DataFolder> =>

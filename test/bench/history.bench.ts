@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs'
 import { type Entry, Sequencer } from '../../common/transcript/index.ts'
 import { listSessions } from '../../main/history/sessions/listing.ts'
-import { killAndCheck } from '../integration/history/crash.ts'
+import { killAndCheck, weftToKill } from '../integration/history/crash.ts'
 import { newRecord, type OpenHistory, scratchHistory } from '../integration/history/store.ts'
 import { corpus } from './history-corpus.ts'
 import { elapsedMs, medians, report, seed } from './measure.ts'
@@ -48,7 +48,7 @@ async function addSession(
   console.log(`${sessionCount} sessions, ${sessionCount * 100} messages, ${Math.round(size / 1e6)} MB of text`)
   report('Database size', statSync(scratch.file).size / size, 'x', 3)
 
-  const { run, database, journal, search } = await scratch.open()
+  const { run, database, journal, sessions, search } = await scratch.open()
   const searching =
     (query: string, filter = {}) =>
     () =>
@@ -62,6 +62,7 @@ async function addSession(
     'Search: a common word in one project': searching('error', { project: '/project-7' }),
     'Search: a rare word': searching(words[40_000]),
     'Search: a rare word and the commonest': searching(`${words[40_000]} the`),
+    'Search: a phrase of two common words': searching('"the file"'),
     'Search: an absent word': searching('xylophone'),
   })
   for (const [name, ms] of Object.entries(figures)) report(name, ms, 'ms', 50)
@@ -71,19 +72,18 @@ async function addSession(
     seeks.push(await elapsedMs(() => run(journal.page(long.id, { count: 100, seq: between(1, long.seq) }))))
   }
   report('Slowest of 50 seeks in a 2,000-turn session', Math.max(...seeks), 'ms', 100)
+
+  const [newest] = await run(sessions.recent(1))
+  report('Deleting a session, until no trace is left', await elapsedMs(() => run(sessions.delete(newest.id))), 'ms')
 }
 
-{
+for (const megabytes of [1, 4]) {
   await using scratch = scratchHistory()
   const history = await scratch.open()
-  const { size } = await addSession(history, 8000, 4, 20)
+  const { size } = await addSession(history, 2000 * megabytes, 4, 20)
   await history.close()
-  report(
-    'Database size, for 4 MB that streamed in slowly, 4 characters a chunk',
-    statSync(scratch.file).size / size,
-    'x',
-    3,
-  )
+  const name = `Database size, for ${megabytes} MB that streamed in slowly, 4 characters a chunk`
+  report(name, statSync(scratch.file).size / size, 'x', 3)
 }
 
 {
@@ -96,11 +96,11 @@ async function addSession(
 }
 
 {
-  await using scratch = scratchHistory()
+  await using weft = weftToKill()
   const kills = 50
   let published = 0
-  for (let kill = 0; kill < kills; kill++) published += await killAndCheck(scratch.folder, between(0, 400))
+  for (let kill = 0; kill < kills; kill++) published += await killAndCheck(weft, between(0, 400))
   console.log(
-    `${kills} kills with SIGKILL: all ${published} published entries were kept, and every integrity check passed`,
+    `${kills} kills of weft run with SIGKILL: all ${published} printed parts were kept, and every integrity check passed`,
   )
 }

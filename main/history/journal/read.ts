@@ -48,8 +48,9 @@ export function entriesAfter(sql: Sql, session: number, after: number): Entry[] 
     )
     if (rows.length === 0) return batch.sort(bySeq).concat(tailOf(sql, session, after))
     for (const row of rows) {
-      for (const entry of decodeRun(row).entries) if (entry.seq > after) batch.push(entry)
-      size += row.parts.length
+      const run = decodeRun(row)
+      for (const entry of run.entries) if (entry.seq > after) batch.push(entry)
+      size += run.size
       reached = row.slice
     }
   }

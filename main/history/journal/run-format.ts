@@ -1,5 +1,5 @@
 import type { Entry, Part } from '../../../common/transcript/index.ts'
-import { pack, unpack } from './packed-numbers.ts'
+import { packNumbers, packText, unpackNumbers, unpackText } from './packing.ts'
 
 /** The entries that one item has in one slice. `lead` repeats the end of its earlier text, so that no word is cut in two. */
 export interface Run {
@@ -12,7 +12,7 @@ export interface RunRow {
   readonly item: number
   readonly seq: number
   readonly timing: Uint8Array
-  readonly parts: string
+  readonly parts: string | Uint8Array
 }
 
 export const RUN_COLUMNS = 'runs.id, item, runs.seq, timing, parts'
@@ -76,16 +76,21 @@ export function encodeRun(id: number, { lead, entries }: Run): Pick<RunRow, 'tim
     }
     previous = entry
   }
-  return { timing: pack(types.concat(seqSteps, timeSteps, lengths)), parts: JSON.stringify([lead, text, ...fields]) }
+  return {
+    timing: packNumbers(types.concat(seqSteps, timeSteps, lengths)),
+    parts: packText(JSON.stringify([lead, text, ...fields])),
+  }
 }
 
-export function decodeRun({ id, item, seq, timing, parts }: RunRow): Run {
-  const numbers = unpack(timing)
+/** `size` is about how many characters the run holds. */
+export function decodeRun({ id, item, seq, timing, parts }: RunRow): Run & { readonly size: number } {
+  const numbers = unpackNumbers(timing)
   const count = numbers.length / 4
   const [types, seqSteps, timeSteps, lengths] = [0, 1, 2, 3].map((column) =>
     numbers.slice(column * count, (column + 1) * count),
   ) as Timing
-  const [lead, text, ...fields]: Parts = JSON.parse(parts)
+  const json = unpackText(parts)
+  const [lead, text, ...fields]: Parts = JSON.parse(json)
   let at = id
   let textAt = 0
   let fieldsAt = 0
@@ -100,7 +105,7 @@ export function decodeRun({ id, item, seq, timing, parts }: RunRow): Run {
     else part = { type, ...owner, delta: text.slice(textAt, (textAt += length)) } as Part
     return { seq: (seq += seqSteps[position] ?? 0), at: (at += timeSteps[position] ?? 0), item, part }
   })
-  return { lead, entries }
+  return { lead, entries, size: json.length }
 }
 
 export const deltaText = (entries: readonly Entry[]): string =>

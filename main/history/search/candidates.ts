@@ -5,7 +5,8 @@ import type { QueryWord } from './query.ts'
 import { isRebuilding } from './search-index.ts'
 
 const MOST_COMPLETIONS = 16
-const BATCH = { lazy: 512, eager: 32_768, filtered: 512 }
+/** Batches grow, as the index walks a common word's list all the way back to the last match of a rare one. */
+const BATCH = { first: 64, growth: 4, most: 32_768, filtered: 256 }
 /** How many runs may be read in vain before a wide prefix counts as rare: at first, and more for each hit. */
 const PATIENCE = { first: 200, perHit: 30 }
 /** A narrow filter's runs are listed, and if they are fewer still, read without the index. */
@@ -46,7 +47,7 @@ export class Candidates {
   readonly #conditions: string[] = []
   readonly #widePrefixes: string[] = []
   #patience = PATIENCE.first
-  #eager = false
+  #batch = BATCH.first
   #before: number
   #from: number
   #unfiltered: number[] = []
@@ -76,7 +77,7 @@ export class Candidates {
   next(sql: Sql): number | 'none yet' | 'no more' {
     if (this.#patience < 0 && this.#widePrefixes.length > 0) {
       this.#conditions.push(...this.#widePrefixes.splice(0))
-      this.#eager = true
+      this.#batch = BATCH.most
       this.#before = (this.#ready[0] ?? this.#unfiltered[0] ?? this.#before - 1) + 1
       this.#ready = []
       this.#unfiltered = []
@@ -98,9 +99,8 @@ export class Candidates {
   #fetch(sql: Sql): number[] {
     if (this.#before <= this.#from) return []
     // FTS5 uses a bound only when it is an integer, and a JavaScript number is bound as a real.
-    const bounds = [this.#before, this.#from, this.#eager ? BATCH.eager : BATCH.lazy].map((bound) =>
-      BigInt(Math.floor(bound)),
-    )
+    const bounds = [this.#before, this.#from, this.#batch].map((bound) => BigInt(Math.floor(bound)))
+    this.#batch = Math.min(this.#batch * BATCH.growth, BATCH.most)
     const [source, ...match] = this.#conditions.length > 0 ? ['search(?)', this.#conditions.join(' AND ')] : ['runs']
     const page = `SELECT rowid AS id FROM ${source} WHERE rowid < ? AND rowid >= ? ORDER BY rowid DESC LIMIT ?`
     const ids = idsOf(sql, page, ...match, ...bounds)

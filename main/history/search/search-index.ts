@@ -27,10 +27,26 @@ export function addToIndex(sql: Sql, id: number, run: Run): void {
   if (words !== '') sql.run('INSERT INTO search (rowid, words) VALUES (?, ?)', id, words)
 }
 
-export function removeFromIndex(sql: Sql, id: number, run: Run): void {
-  if (sql.run('DELETE FROM search_backlog WHERE id = ?', id).changes > 0) return
+/** A run that the disk has damaged must not stand in the way of a rebuild or a deletion. */
+function ifIntact(row: RunRow): Run | undefined {
+  try {
+    return decodeRun(row)
+  } catch {
+    return undefined
+  }
+}
+
+export function removeFromIndex(sql: Sql, row: RunRow): void {
+  const unindexed = (): boolean => sql.run('DELETE FROM search_backlog WHERE id = ?', row.id).changes > 0
+  if (unindexed()) return
+  const run = ifIntact(row)
+  if (!run) {
+    resetIndex(sql)
+    unindexed()
+    return
+  }
   const words = indexWords(runText(run))
-  if (words !== '') sql.run(`INSERT INTO search (search, rowid, words) VALUES ('delete', ?, ?)`, id, words)
+  if (words !== '') sql.run(`INSERT INTO search (search, rowid, words) VALUES ('delete', ?, ?)`, row.id, words)
 }
 
 /** Replaces the index, whatever its state, with an empty one, and puts every run in the backlog. */
@@ -41,12 +57,29 @@ export function resetIndex(sql: Sql): void {
     REPLACE INTO search_backlog SELECT id FROM runs`)
 }
 
+/**
+ * The index keys each of its pages by the start of a word, and keeps the key when that word is removed. Only merging
+ * writes new keys, so this starts a merge of all segments. A placeholder makes sure that there are at least two.
+ */
+export function beginRewrite(sql: Sql): void {
+  sql.exec(`INSERT INTO search (rowid, words) VALUES (0, '0'); INSERT INTO search (search, rank) VALUES ('merge', -1)`)
+}
+
+/** Merges a few pages. Tells whether there was anything to merge, which FTS5 shows only in its count of changes. */
+export function continueRewrite(sql: Sql): boolean {
+  const changes = (): number => sql.get<{ count: number }>('SELECT total_changes() AS count')?.count ?? 0
+  const before = changes()
+  sql.run(`INSERT INTO search (search, rank) VALUES ('merge', 16)`)
+  return changes() - before > 1
+}
+
 export const isRebuilding = (sql: Sql): boolean => sql.get('SELECT 1 FROM search_backlog') !== undefined
 
 function indexNext(sql: Sql): boolean {
   const row = sql.get<RunRow>(`SELECT ${RUN_COLUMNS} FROM runs WHERE id = (SELECT min(id) FROM search_backlog)`)
   if (!row) return false
-  addToIndex(sql, row.id, decodeRun(row))
+  const run = ifIntact(row)
+  if (run) addToIndex(sql, row.id, run)
   sql.run('DELETE FROM search_backlog WHERE id = ?', row.id)
   return true
 }

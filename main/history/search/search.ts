@@ -13,19 +13,12 @@ import { parseQuery, type Query } from './query.ts'
 import { runText } from './search-index.ts'
 
 const LONGEST_QUERY = 2000
-const SESSION_COLUMNS = 'sessions.id AS sessionId, title, agent, project'
+const SESSION = 'SELECT id, title, agent, project FROM sessions WHERE key = ? AND NOT hidden'
 
 export interface SearchRequest {
   readonly query: string
   readonly filter: HistoryFilter
   readonly limit: number
-}
-
-interface SessionColumns {
-  readonly sessionId: string
-  readonly title: string
-  readonly agent: string
-  readonly project: string
 }
 
 /** One search, which goes from the newest text to the oldest and can pause after any run. */
@@ -55,43 +48,42 @@ class Search {
     if (this.#seen.size >= this.#limit) return false
     const id = this.#candidates.next(sql)
     if (typeof id !== 'number') return id === 'none yet'
-    const row = sql.get<RunRow & SessionColumns>(
-      `SELECT ${RUN_COLUMNS}, ${SESSION_COLUMNS} FROM runs JOIN sessions ON key = session WHERE runs.id = ?`,
-      id,
-    )
-    if (row) this.#candidates.judge(this.#consider(row, decodeRun(row)), row.parts.length)
+    const row = sql.get<RunRow & { session: number }>(`SELECT ${RUN_COLUMNS}, session FROM runs WHERE id = ?`, id)
+    if (!row) return true
+    const run = decodeRun(row)
+    this.#candidates.judge(this.#consider(sql, row.session, run), run.size)
     return true
   }
 
   /** The newest text of running turns is not in the index yet. */
   #searchTails(sql: Sql): void {
     const { from = 0, to = Infinity } = this.#filter
-    const sessions = sql.all<SessionColumns & { key: number }>(
-      `SELECT key, ${SESSION_COLUMNS} FROM sessions WHERE ${SESSION_FILTER} AND NOT hidden AND key IN (SELECT session FROM tail)`,
+    const sessions = sql.all<{ session: number }>(
+      `SELECT key AS session FROM sessions WHERE ${SESSION_FILTER} AND NOT hidden AND key IN (SELECT session FROM tail)`,
       ...filterParams(this.#filter),
     )
-    const runs = sessions.flatMap((session) =>
+    const runs = sessions.flatMap(({ session }) =>
       Array.from(
-        Map.groupBy(tailOf(sql, session.key), ({ item }) => item),
+        Map.groupBy(tailOf(sql, session), ({ item }) => item),
         ([item, entries]) => ({
           session,
           at: entries[0]?.at ?? 0,
-          run: { lead: leadOf(sql, session.key, item), entries },
+          run: { lead: leadOf(sql, session, item), entries },
         }),
       ),
     )
     for (const { session, at, run } of runs.sort((a, b) => b.at - a.at)) {
-      if (at >= from && at < to && this.#seen.size < this.#limit) this.#consider(session, run)
+      if (at >= from && at < to && this.#seen.size < this.#limit) this.#consider(sql, session, run)
     }
   }
 
-  #consider({ sessionId, title, agent, project }: SessionColumns, run: Run): boolean {
+  #consider(sql: Sql, sessionKey: number, run: Run): boolean {
     const first = run.entries[0] as Entry
-    const key = `${sessionId} ${first.item}`
+    const key = `${sessionKey} ${first.item}`
     const snippet = this.#seen.has(key) ? undefined : this.#query.match(runText(run))
-    if (!snippet) return false
+    const session = snippet && sql.get<SearchHit['session']>(SESSION, sessionKey)
+    if (!session) return false
     this.#seen.add(key)
-    const session = { id: sessionId, title, agent, project }
     this.#hits.push({ session, item: first.item, type: fold(undefined, first).type, at: first.at, snippet })
     return true
   }

@@ -2,8 +2,8 @@ import { comparable, UNSPACED } from '../../../common/search-text.ts'
 
 const WORD = /[\p{L}\p{N}\p{M}]+|\p{Extended_Pictographic}/gu
 const UNSPACED_RUN = new RegExp(`(${UNSPACED.source}+)`, 'u')
-/** The place before "Name" in "userName" and in "HTTPName". */
-const HUMP = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu
+/** The place before "Name" in "userName" and in "HTTPName", and before the number in "TS2345" and in "v1". */
+const HUMP = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\p{Lu}|(?<![\p{L}\p{N}\p{M}])v)(?=\p{N})/gu
 const LONGEST_WORD = 32
 /** Anything longer is data, such as base64, and its humps mean nothing. */
 const LONGEST_IDENTIFIER = 80
@@ -21,17 +21,22 @@ function split(letters: string, withHumps: boolean): string[] {
   })
 }
 
+/** What FTS5's ascii tokenizer takes for a character of a word, and a word that it gets right by itself. */
+const TOKEN = String.raw`[A-Za-z\d\x80-\uffff]`
+const PLAIN_WORD = String.raw`(?![A-Zv]\d)[A-Za-z\d][a-z\d]{0,${LONGEST_WORD - 1}}(?!${TOKEN})`
+const OTHER_WORD = new RegExp(`(?<!${TOKEN})(?!${PLAIN_WORD})${TOKEN}+`, 'g')
+
 /**
- * What the index holds for `text`: each distinct word, and each tail of a camelCase word. Removing a run from the
- * index takes the same words again, so a change here needs a migration that rebuilds the index.
+ * `text` as the index takes it: each word, and each tail of a camelCase word. Removing a run from the index takes the
+ * same words again, so a change here needs a migration that rebuilds the index.
  */
 export function indexWords(text: string): string {
-  const words: string[] = []
-  for (const letters of new Set(text.match(WORD))) {
-    if (/^[A-Za-z\d][a-z\d]*$/.test(letters)) words.push(letters.slice(0, LONGEST_WORD))
-    else words.push(split(letters, true).join(' '))
-  }
-  return words.join(' ')
+  const seen = new Set<string>()
+  return text.replace(OTHER_WORD, (stretch) => {
+    if (seen.has(stretch)) return ''
+    seen.add(stretch)
+    return (stretch.match(WORD) ?? []).flatMap((letters) => split(letters, true)).join(' ')
+  })
 }
 
 /** The words that any text containing `term` has in the index. Its last word may go on there. */

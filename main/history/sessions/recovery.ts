@@ -5,8 +5,9 @@ import { journalTopic } from '../journal/journal.ts'
 import { seal } from '../journal/write.ts'
 import { indexBacklog } from '../search/search-index.ts'
 import { shareLock } from '../slices.ts'
-import { erase, scrub } from './erase.ts'
+import { erase } from './erase.ts'
 import { dropLease, foreignLeases, type Lease, leaseOf, takeLease } from './lease-rows.ts'
+import { scrub } from './scrub.ts'
 import { SESSIONS_TOPIC } from './session-rows.ts'
 
 const CHECK_EVERY = '2 seconds'
@@ -37,10 +38,11 @@ export const Recovery = Layer.effectDiscard(
     const recover = Effect.gen(function* () {
       for (const lease of yield* database.read(foreignLeases)) {
         if (isAlive(lease) || !(yield* takeOver(database, lease))) continue
-        yield* erase(database, lease.sessionId).pipe(report, Effect.forkIn(scope))
+        yield* erase(database, lease.sessionId).pipe(Effect.andThen(scrub(database)), report, Effect.forkIn(scope))
       }
     }).pipe(report)
-    const tidyWhenIdle = Effect.gen(function* () {
+    const tidy = Effect.gen(function* () {
+      yield* scrub(database)
       if (yield* database.read((sql) => sql.get('SELECT 1 FROM leases'))) return
       // What agents said between turns has no `finish` to seal it.
       const tails = yield* database.read((sql) => sql.all<{ session: number }>('SELECT DISTINCT session FROM tail'))
@@ -49,12 +51,11 @@ export const Recovery = Layer.effectDiscard(
           database.transaction((sql) => seal(sql, session)),
           shareLock,
         )
-      yield* scrub(database, 'thorough')
     })
 
     yield* recover
-    yield* tidyWhenIdle.pipe(Effect.delay(TIDY_EVERY), Effect.forever, report, Effect.forkScoped)
-    yield* indexBacklog(database).pipe(report, Effect.forkScoped)
+    yield* tidy.pipe(report, Effect.delay(TIDY_EVERY), Effect.forever, Effect.forkScoped)
+    yield* indexBacklog(database).pipe(Effect.andThen(scrub(database)), report, Effect.forkScoped)
     yield* recover.pipe(Effect.delay(CHECK_EVERY), Effect.forever, Effect.forkScoped)
   }),
 )

@@ -1,10 +1,11 @@
 import { Context, Effect, Fiber, Layer, type Scope, Stream } from 'effect'
-import type { WeftError } from '../../../common/errors.ts'
+import { WeftError } from '../../../common/errors.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import { Database, type Sql } from '../../storage/database.ts'
 import { journalTopic } from '../journal/journal.ts'
 import { erase } from './erase.ts'
 import { dropLease, foreignLeases, takeLease } from './lease-rows.ts'
+import { scrub } from './scrub.ts'
 import {
   addHiddenSession,
   getSession,
@@ -51,6 +52,12 @@ function changeReader(first: (sql: Sql) => readonly SessionRecord[]): (sql: Sql)
     return { changed, removed: ids.filter((id) => !present.has(id)) }
   }
 }
+
+const tracesRemain = ({ message, detail }: WeftError): WeftError =>
+  new WeftError({
+    message: `The session is deleted, but traces of it remain until a later try succeeds. ${message}`,
+    detail,
+  })
 
 const make = Effect.gen(function* () {
   const database = yield* Database
@@ -106,6 +113,7 @@ const make = Effect.gen(function* () {
         setHidden(sql, id, true)
       }).pipe(
         Effect.andThen(erase(database, id)),
+        Effect.andThen(Effect.mapError(scrub(database), tracesRemain)),
         // It goes on if the caller leaves. If Weft quits, the next start finishes it.
         Effect.forkIn(scope),
         Effect.flatMap(Fiber.join),

@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process'
+import { randomBytes } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { Effect, Layer } from 'effect'
 import { expect, test, vi } from 'vitest'
-import { scrub } from '../../../main/history/sessions/erase.ts'
+import { erase } from '../../../main/history/sessions/erase.ts'
 import { DataFolder } from '../../../main/storage/data-folder.ts'
 import { Database } from '../../../main/storage/database.ts'
 import { migrations } from '../../../main/storage/migrations/index.ts'
@@ -28,16 +29,20 @@ async function folderWithSession() {
   return { ...scratch, id }
 }
 
-test('deleting a session leaves none of its text in any file, and all of the others', async () => {
+test.each([
+  ['small', 0],
+  ['large', 9e6],
+])('deleting from a %s file leaves none of the text in any file, and all of the others', async (_, bulk) => {
   await using scratch = scratchHistory()
-  const { run, add, append, sessions, search } = await scratch.open()
-  const markers = Array.from({ length: 30 }, (_, n) => `secret${n}of${1000 + n}x`)
+  const { run, add, append, database, sessions, search } = await scratch.open()
+  await add([{ type: 'prompt', blocks: [{ type: 'image', mimeType: 'image/png', data: 'A'.repeat(bulk) }] }, finish])
+  const markers = Array.from({ length: 12 }, (_, n) => `secret${n}of${1000 + n}x`)
   const ids: string[] = []
   for (const marker of markers) ids.push(await add([], { title: marker }))
-  // Out of order in time, so that SQLite moves rows between pages.
+  // Out of order in time, so that SQLite moves rows between pages, and short, so that they are not compressed.
   for (let n = 0; n < 300; n++) {
-    const marker = markers[n % 30]
-    await append(ids[n % 30], turn(marker, `${marker} `.repeat(1 + (n % 37))), 1e12 + ((n * 7919) % 300) * 1000)
+    const marker = markers[n % 12]
+    await append(ids[n % 12], turn(marker, `${marker} `.repeat(1 + (n % 13))), 1e12 + ((n * 7919) % 300) * 1000)
   }
   await run(sessions.mergeControls(ids[0], { commands: [{ name: markers[0], description: '' }] }))
   writeFileSync(`${scratch.file}.backup-v1`, markers[0])
@@ -48,38 +53,41 @@ test('deleting a session leaves none of its text in any file, and all of the oth
     // The index stores only what a word does not share with the one before it.
     expect([bytes.includes(marker.slice(7)), bytes.includes(markers[n + 1])]).toEqual([false, true])
   }
-  expect(await search('secret')).toHaveLength(20)
+  expect(await search('secret', {}, 100)).toHaveLength(50)
+  expect(await run(database.read((sql) => sql.all('PRAGMA integrity_check')))).toEqual([{ integrity_check: 'ok' }])
 })
 
 test('deleting most of the history rebuilds the index without its words', async () => {
   await using scratch = scratchHistory()
   const { run, add, sessions, search } = await scratch.open()
   await add(turn('other', 'Quokka'))
-  const id = await add(turn('Zyzzyva', 'filler '.repeat(100_000)))
+  const id = await add(turn('Zyzzyva', 'filler '.repeat(200_000)))
   await run(sessions.delete(id))
   expect(bytesIn(scratch.folder)).not.toMatch(/yzzyva|iller/)
   expect(await search('quokka')).toHaveLength(1)
 })
 
-test('a large file is rewritten by another process, which gives way to a write', async () => {
+test('a deleted word does not stay behind as the key of a page of the index', async () => {
   await using scratch = scratchHistory()
-  const { run, add, sessions, database } = await scratch.open()
-  await run(
-    sessions.delete(
-      await add([
-        { type: 'prompt', blocks: [{ type: 'image', mimeType: 'image/png', data: 'A'.repeat(26e6) }] },
-        finish,
-      ]),
-    ),
-  )
-  expect(statSync(scratch.file).size).toBeGreaterThan(26e6)
+  const { run, add, sessions, search } = await scratch.open()
+  const numbered = (word: string, count: number) => Array.from({ length: count }, (_, n) => word + n * 7919).join(' ')
+  const id = await add(turn(numbered('confidential', 1000), numbered('other', 1000)))
+  // Enough commits for the index to merge these words with the others.
+  for (let n = 0; n < 70; n++) await add(turn('con', `cow${n} other`))
+  await run(sessions.delete(id))
+  expect(bytesIn(scratch.folder)).not.toContain('fidential')
+  expect(await search('cow', {}, 100)).toHaveLength(70)
+})
 
-  const rewriting = run(database.scrub('thorough'))
-  await add(turn('now', 'please'))
-  expect(await rewriting).toBe(false)
+test('the next start finishes the scrubbing that a process left', async () => {
+  await using scratch = await folderWithSession()
+  const before = await scratch.open()
+  await before.run(erase(before.database, scratch.id))
+  writeFileSync(`${scratch.file}.backup-v1`, 'keep me')
+  await before.close()
 
-  await run(scrub(database, 'thorough'))
-  expect(statSync(scratch.file).size).toBeLessThan(1e6)
+  await scratch.open()
+  await expect.poll(() => bytesIn(scratch.folder).includes('keep me'), { timeout: 10_000 }).toBe(false)
 })
 
 test('a full disk is named, nothing recorded is lost, and the session goes on once there is room', async () => {
@@ -87,7 +95,7 @@ test('a full disk is named, nothing recorded is lost, and the session goes on on
   const { run, append, entries, database } = await scratch.open()
   const before = await entries(scratch.id)
   const limitPages = (pages: number) => run(database.read((sql) => sql.exec(`PRAGMA max_page_count = ${pages}`)))
-  const long = [prompt('more'), ...answer('word '.repeat(20_000)), finish]
+  const long = [prompt('more'), ...answer(randomBytes(50_000).toString('hex')), finish]
 
   await limitPages(1)
   await expect(append(scratch.id, long)).rejects.toThrow(/disk that holds .*history\.db is full/)
@@ -112,6 +120,17 @@ test('a lock is waited out without blocking, and one that stays is named', async
   const refused = run(sessions.update(scratch.id, { title: 'Never' }))
   using _later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000)
   await expect(refused).rejects.toThrow(/history\.db is locked by another program/)
+})
+
+test('a session with a garbled part is reported as corrupt, and can still be deleted', async () => {
+  await using scratch = await folderWithSession()
+  const { run, add, database, entries, sessions, search } = await scratch.open()
+  await run(database.transaction((sql) => sql.run(`UPDATE runs SET parts = x'ffff' WHERE item = 0`)))
+  await add(turn('other', 'Quokka'))
+  await expect(entries(scratch.id)).rejects.toThrow('history.db is corrupt')
+  await run(sessions.delete(scratch.id))
+  expect(bytesIn(scratch.folder)).not.toContain('keep')
+  expect(await search('quokka')).toHaveLength(1)
 })
 
 const execute = (file: string, script: string) => {

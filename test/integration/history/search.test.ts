@@ -18,7 +18,11 @@ describe('in one session', () => {
     await history.add([
       prompt('Why does the Café résumé page crash? 请修复数据库连接。ログイン画面 데이터베이스를 Привет 🚀'),
       ...answer('Call getUser', 'ById(id) => HTTPServer in src/auth/login-form.ts, with snake_case_name and C++.'),
-      ...command('call', 'git push --force-with-lease', '\x1b[31mfatal\x1b[0m: ENOENT nai\u0308ve'),
+      ...command(
+        'call',
+        'git push --force-with-lease',
+        '\x1b[31mfatal\x1b[0m: ENOENT nai\u0308ve\0after TS2345 in v1.20.3 won’t',
+      ),
       { type: 'changes', files: [{ path: 'docs/CHANGELOG.md', status: 'modified', added: 1, removed: 0 }] },
       finish,
     ])
@@ -47,6 +51,10 @@ describe('in one session', () => {
     ['--force', 2, ['--force']],
     ['fatal: enoent', 2, ['fatal:', 'ENOENT']],
     ['naïve', 2, ['naïve']],
+    ['after', 2, ['after']],
+    ['2345', 2, ['2345']],
+    ['1.20.3', 2, ['1.20.3']],
+    ["won't", 2, ['won’t']],
     ['changelog.md', 3, ['CHANGELOG.md']],
   ])('%s is found and marked', async (query, item, marks) => {
     const hits = await history.search(query)
@@ -78,7 +86,7 @@ test('the index leaves out no text that matches', async () => {
   await using scratch = scratchHistory()
   const history = await scratch.open()
   let from = 0
-  const unit = fc.constantFrom(...'aAbB1é世界ไİß _./-'.split(''), '😀', '𠮷', 'e\u0301')
+  const unit = fc.constantFrom(...'aAbBv1é世界ไİß _./-—'.split(''), '😀', '𠮷', 'e\u0301')
   await fc.assert(
     fc.asyncProperty(
       fc.array(unit, { minLength: 1, maxLength: 14 }),
@@ -138,12 +146,12 @@ test('a damaged index is reported, and is rebuilt from the journal', async () =>
 
 test('find covers the whole session, the middle of words and the start of long output included', async () => {
   await using scratch = scratchHistory()
-  const { run, journal, add } = await scratch.open()
+  const { first, add } = await scratch.open()
   const id = await add([
     ...turn('Unneedled', 'a néedle, a NEEDLE'),
     ...command('call', 'make', 'needle', '.'.repeat(300_000)),
   ])
-  const { matches, total } = await run(find(await run(journal.items(id)), 'needle'))
+  const { matches, total } = await first(find(id, 'needle'))
   expect(total).toBe(4)
   expect(matches.map((match) => [match.item, match.occurrence, ...marked(match)])).toEqual([
     [0, 0, 'needle'],
@@ -151,6 +159,13 @@ test('find covers the whole session, the middle of words and the start of long o
     [1, 1, 'NEEDLE'],
     [3, 0, 'needle'],
   ])
+})
+
+test.each(['needle', 'a needle\n'])('find counts every match once in a long text of %j', async (unit) => {
+  await using scratch = scratchHistory()
+  const { first, add } = await scratch.open()
+  const { matches, total } = await first(find(await add(turn('go', unit.repeat(100_000))), 'needle'))
+  expect([total, matches.length, matches.at(-1)?.occurrence]).toEqual([100_000, 2000, 99_999])
 })
 
 test('a prefix with many completions finds every hit, whether they are recent or far back', async () => {

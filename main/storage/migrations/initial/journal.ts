@@ -29,7 +29,8 @@ CREATE TABLE runs (
   output_length INTEGER,
   is_plan INTEGER NOT NULL,
   timing BLOB NOT NULL,
-  parts TEXT NOT NULL
+  -- JSON, as text or deflated.
+  parts BLOB NOT NULL
 );
 CREATE INDEX runs_by_item ON runs (session, item, slice);
 CREATE INDEX runs_by_slice ON runs (session, slice);

@@ -25,8 +25,12 @@ CREATE INDEX sessions_by_agent_session ON sessions (agent_session_id) WHERE agen
 -- The latest change of every session, deleted ones included, for other processes to follow.
 CREATE TABLE session_changes (revision INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE);
 
--- A row for each deletion since the file was last rewritten.
-CREATE TABLE erasures (id INTEGER PRIMARY KEY AUTOINCREMENT);
+-- A row for each deletion whose traces may be left, with how far their removal has got.
+CREATE TABLE erasures (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  stage TEXT NOT NULL DEFAULT 'new',
+  swept INTEGER NOT NULL DEFAULT 0
+);
 
 -- Lists of commands and options are long and alike, so sessions share them by hash.
 CREATE TABLE shared_lists (hash TEXT PRIMARY KEY, list TEXT NOT NULL);
