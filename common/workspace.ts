@@ -111,7 +111,9 @@ export interface PushPlan {
   readonly remote: string
   readonly remotes: readonly string[]
   readonly head: string
-  readonly commits: readonly { readonly id: string; readonly subject: string; readonly author: string }[]
+  /** The latest of them. An earlier one was the user's before the session's worktree began. */
+  readonly commits: readonly (Readonly<Record<'id' | 'subject' | 'author', string>> & { readonly earlier: boolean })[]
+  readonly commitCount: number
   /** Every file that those commits touch. A warning marks what may not be the session's work. */
   readonly files: readonly { readonly path: string; readonly warning?: string }[]
   /** Whether `gh` is installed. */

@@ -3,7 +3,6 @@ import { safeHref } from '../../common/markdown.ts'
 import type { PushPlan } from '../../common/workspace.ts'
 import { getSession } from '../app/index.ts'
 import { call, useCall } from '../connection/index.ts'
-import { useSubmit } from '../forms/index.ts'
 import {
   Badge,
   Banner,
@@ -17,6 +16,7 @@ import {
   TextArea,
   TextField,
   toast,
+  useSubmit,
 } from '../ui/index.ts'
 import styles from './changes.module.css'
 import { showNotes } from './notes.tsx'
@@ -28,10 +28,11 @@ function Outgoing({ plan: { commits, files } }: { readonly plan: PushPlan }): Re
   return (
     <>
       <ul className={cx(styles.boxed, styles.lines)} aria-label="Commits" tabIndex={0}>
-        {commits.map(({ id, subject, author }) => (
+        {commits.map(({ id, subject, author, earlier }) => (
           <li key={id}>
             <code>{id}</code>
             <span className={cx('truncate', styles.grow)}>{subject}</span>
+            {earlier && <Badge tone="warning">From before this session</Badge>}
             <span className={styles.quiet}>{author}</span>
           </li>
         ))}
@@ -80,13 +81,13 @@ export default function PushDialog({
   }, reload)
 
   const propose = (): typeof request => ({
-    title: plan?.commits.at(-1)?.subject ?? getSession(sessionId)?.title ?? '',
+    title: plan?.commits.findLast(({ earlier }) => !earlier)?.subject ?? getSession(sessionId)?.title ?? '',
     body: '',
   })
   return (
     <Dialog
       title="Push"
-      description={plan && `${plural(plan.commits.length, 'commit')} of ${plan.branch} to ${plan.remote}.`}
+      description={plan && `${plural(plan.commitCount, 'commit')} of ${plan.branch} to ${plan.remote}.`}
       onClose={onClose}
       onSubmit={submit}
       footer={

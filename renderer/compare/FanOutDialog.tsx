@@ -7,7 +7,7 @@ import { loadDraft, openSideBySide, setDraft } from '../app/index.ts'
 import { send } from '../composer/index.ts'
 import { useCall } from '../connection/index.ts'
 import { FolderField, likelyFolder } from '../folders/index.ts'
-import { useAgentOptions, useSubmit } from '../forms/index.ts'
+import { useAgentOptions } from '../handoff/index.ts'
 import { presetOptions } from '../permissions/index.ts'
 import {
   Banner,
@@ -19,6 +19,7 @@ import {
   Select,
   type SelectOption,
   TextArea,
+  useSubmit,
 } from '../ui/index.ts'
 import { useWorktreeChoice, WorktreeFields } from '../worktrees/index.ts'
 import styles from './compare.module.css'

@@ -2,8 +2,17 @@ import { Columns3, MessagesSquare } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { addToDraft, loadDraft, openView } from '../app/index.ts'
 import { call } from '../connection/index.ts'
-import { useSubmit } from '../forms/index.ts'
-import { Banner, Button, Dialog, IconButton, matchesShortcut, showDialog, TextArea, toast } from '../ui/index.ts'
+import {
+  Banner,
+  Button,
+  Dialog,
+  IconButton,
+  matchesShortcut,
+  showDialog,
+  TextArea,
+  toast,
+  useSubmit,
+} from '../ui/index.ts'
 
 function FollowUpDialog({ group, onClose }: { readonly group: string; readonly onClose: () => void }): ReactNode {
   const [text, setText] = useState('')

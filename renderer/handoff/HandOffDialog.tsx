@@ -2,8 +2,8 @@ import { type ReactNode, useState } from 'react'
 import type { HandOffPurpose } from '../../common/workspace.ts'
 import { openSession, useSession } from '../app/index.ts'
 import { call, useCall, useFeed } from '../connection/index.ts'
-import { useAgentOptions, useSubmit } from '../forms/index.ts'
-import { Banner, Button, Checkbox, Dialog, plural, Select, TextArea } from '../ui/index.ts'
+import { useAgentOptions } from './use-agent-options.tsx'
+import { Banner, Button, Checkbox, Dialog, plural, Select, TextArea, useSubmit } from '../ui/index.ts'
 
 export interface HandOffStart {
   readonly sessionId: string

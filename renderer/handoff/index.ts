@@ -1,2 +1,3 @@
 export { HandOffNotice } from './HandOffNotice.tsx'
 export { handOffEntries, openHandOff } from './open-hand-off.tsx'
+export { useAgentOptions } from './use-agent-options.tsx'

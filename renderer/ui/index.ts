@@ -18,3 +18,4 @@ export { formatShortcut, isComposing, isMac, matchesShortcut } from './shortcuts
 export { Splitter } from './Splitter.tsx'
 export { attempt, dismissToast, toast, toastError } from './Toasts.tsx'
 export { Checkbox, Segmented, Switch } from './toggles.tsx'
+export { useSubmit } from './use-submit.ts'

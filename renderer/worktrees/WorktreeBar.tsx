@@ -6,8 +6,19 @@ import { shortPath } from '../app/index.ts'
 import { AnsiText } from '../code/index.ts'
 import { connectAgent } from '../composer/index.ts'
 import { call, useFeed } from '../connection/index.ts'
-import { useSubmit } from '../forms/index.ts'
-import { attempt, Badge, Banner, Button, cx, IconButton, Menu, Spinner, toastError, type Tone } from '../ui/index.ts'
+import {
+  attempt,
+  Badge,
+  Banner,
+  Button,
+  cx,
+  IconButton,
+  Menu,
+  Spinner,
+  toastError,
+  type Tone,
+  useSubmit,
+} from '../ui/index.ts'
 import { discardWork, reopenWorktree } from './actions.ts'
 import styles from './worktrees.module.css'
 

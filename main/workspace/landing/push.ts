@@ -15,6 +15,8 @@ import { updateWorktree, type Worktree } from '../worktrees/rows.ts'
 import { Worktrees } from '../worktrees/worktrees.ts'
 
 const SHOWN = { commits: 200, files: 2000 }
+/** The user's configuration could add tags and submodules' commits, which the plan does not show. */
+const NOTHING_ELSE = ['--no-follow-tags', '--recurse-submodules=check']
 
 const patiently = <A, R>(effect: Effect.Effect<A, WeftError, R>): Effect.Effect<A, WeftError, R> =>
   Effect.timeoutOrElse(effect, {
@@ -66,17 +68,29 @@ export const planPush = Effect.fnUntraced(function* (session: SessionRecord, cho
 
   const log = (...options: string[]): ReturnType<typeof git> =>
     git(checkout, ['log', '-z', '--no-show-signature', ...options, head, '--not', `--remotes=${remote}`, '--'])
-  const commits = fieldsOf(yield* log(`--max-count=${SHOWN.commits}`, '--format=%h%n%an%n%s')).map((field) => {
+  const base = files.worktree?.base && (yield* commitOf(checkout, files.worktree.base))
+  const own = base ? new Set(fieldsOf(yield* log('--format=%h', `^${base}`))) : undefined
+  const outgoing = fieldsOf(yield* log('--format=%h%n%an%n%s')).map((field) => {
     const [id = '', author = '', subject = ''] = field.split('\n')
-    return { id, author, subject }
+    return { id, author, subject, earlier: own?.has(id) === false }
   })
+  const commits = outgoing.slice(0, SHOWN.commits)
   const warningFor = warningsFor(files.worktree)
   const touched = [...new Set(fieldsOf(yield* log('--format=', '--name-only', '--no-renames', '--root', '-c')))]
     .filter(Boolean)
     .map((path) => ({ path, warning: warningFor(path) }))
     .sort((a, b) => Number(!a.warning) - Number(!b.warning))
   const pullRequests = yield* Effect.isSuccess(run('gh', ['--version'], { env: checkout.env }))
-  const plan: PushPlan = { branch, remote, remotes, head, commits, files: touched.slice(0, SHOWN.files), pullRequests }
+  const plan: PushPlan = {
+    branch,
+    remote,
+    remotes,
+    head,
+    commits,
+    commitCount: outgoing.length,
+    files: touched.slice(0, SHOWN.files),
+    pullRequests,
+  }
   return plan
 })
 
@@ -92,7 +106,9 @@ export const push = Effect.fnUntraced(function* (session: SessionRecord, seen: {
   }
   const tracking = (yield* ask(checkout, 'config', '--get', `branch.${branch}.merge`)) ? [] : ['--set-upstream']
   const ref = `refs/heads/${branch}`
-  yield* patiently(gitAsUser(checkout, ['push', '--quiet', ...tracking, '--', seen.remote, `${ref}:${ref}`]))
+  yield* patiently(
+    gitAsUser(checkout, ['push', '--quiet', ...NOTHING_ELSE, ...tracking, '--', seen.remote, `${ref}:${ref}`]),
+  )
 
   const { site, worktree } = files
   if (!worktree || checkout !== site) return []

@@ -1,2 +1,0 @@
-export { useAgentOptions } from './use-agent-options.tsx'
-export { useSubmit } from './use-submit.ts'
