@@ -5,15 +5,20 @@ import { Effect } from 'effect'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { SessionStore } from '../history/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
-import { workOf } from './checkpoints/changes.ts'
+import { setAside, workOf } from './checkpoints/changes.ts'
 import { dropSpansOf, spansOf } from './checkpoints/rows.ts'
 import { onDisk } from './disk.ts'
-import { findRoot } from './git/repository.ts'
+import { committedIds, findRoot, uncommitted } from './git/repository.ts'
 import { Sites } from './sites.ts'
+import { takeSnapshot } from './snapshots/snapshot.ts'
 import { inStore, type Site } from './snapshots/store.ts'
+import { originOf } from './worktrees/checkout.ts'
 import { stagedOf } from './worktrees/closing.ts'
 import { dropWorktree, getWorktree, type Worktree, worktreeOf } from './worktrees/rows.ts'
 import { Worktrees } from './worktrees/worktrees.ts'
+
+/** More than this may not fit on a command line, and the patch then has every file. */
+const NAMED_PATHS = 200
 
 /** Writes work that is about to lose its checkpoints as a patch for `git apply`. */
 const rescue = Effect.fnUntraced(function* (
@@ -24,7 +29,15 @@ const rescue = Effect.fnUntraced(function* (
   paths: readonly string[] = [],
 ) {
   const file = (yield* DataFolder).path('worktrees', 'rescued', `${name}.patch`)
-  const { bytes } = yield* inStore(site, ['diff-tree', '-p', '--binary', from, to, '--', ...paths])
+  const { bytes } = yield* inStore(site, [
+    'diff-tree',
+    '-p',
+    '--binary',
+    from,
+    to,
+    '--',
+    ...(paths.length > NAMED_PATHS ? [] : paths),
+  ])
   if (bytes.length === 0) return
   yield* onDisk(async () => {
     await mkdir(dirname(file), { recursive: true, mode: 0o700 })
@@ -32,15 +45,32 @@ const rescue = Effect.fnUntraced(function* (
   })
 })
 
+/** Uncommitted work that a worktree began with is its only copy once the user has thrown it out of their own folder. */
+const rescueCarried = Effect.fnUntraced(function* (site: Site, { root, base, carried }: Worktree, files: string) {
+  if (carried.length === 0) return
+  const folder = originOf(site)
+  const [then, now] = [yield* committedIds(folder, base), yield* committedIds(folder, 'HEAD')]
+  const waiting = new Set((yield* uncommitted(folder)).map(({ path }) => path))
+  const undone = carried.filter((path) => !waiting.has(path) && then.get(path) === now.get(path))
+  if (undone.length === 0) return
+  const present = yield* (yield* Sites).locked(site)(takeSnapshot(folder))
+  yield* rescue(site, `${basename(root)}-yours`, present, files, undone)
+})
+
 /** A worktree goes with its last session. One with work that never landed stays on disk, or as a patch if it was closed. */
 const release = Effect.fnUntraced(function* (session: SessionRecord, site: Site, worktree: Worktree) {
   const { root, snapshots } = worktree
   const others = yield* (yield* SessionStore).existing(worktree.sessions.filter((id) => id !== session.id))
   if (others.length > 0) return
+  yield* (yield* Worktrees).stopCheck(root)
   const work = yield* (yield* Sites).locked(site)(workOf(session, { site, worktree }, snapshots.landed))
-  if (work.edits.length === 0) yield* (yield* Worktrees).close(root)
-  else if (!existsSync(root)) yield* rescue(site, basename(root), snapshots.start, work.to)
-  if (work.edits.length === 0 && (yield* getWorktree(root)).phase === 'closed') {
+  const landed = work.edits.length === 0
+  if (landed ? (yield* setAside(site, worktree, work.reports)).length > 0 : !existsSync(root)) {
+    yield* rescue(site, basename(root), snapshots.unprepared ?? snapshots.start, work.to)
+  }
+  if (landed || !existsSync(root)) yield* rescueCarried(site, worktree, work.to)
+  if (landed) yield* (yield* Worktrees).close(root)
+  if (landed && (yield* getWorktree(root)).phase === 'closed') {
     yield* onDisk(() => rm(stagedOf(root), { force: true }))
   }
   yield* dropWorktree(root)

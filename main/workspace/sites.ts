@@ -8,7 +8,7 @@ import { withFileLock } from '../storage/file-lock.ts'
 import { onDisk } from './disk.ts'
 import { findRoot } from './git/repository.ts'
 import { ask, git } from './git/run.ts'
-import { intentFile, rollBack } from './snapshots/apply.ts'
+import { dropHeld, intentFile, rollBack } from './snapshots/apply.ts'
 import { digestOf, type Site, type Store } from './snapshots/store.ts'
 
 type Guard = <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E | WeftError, R>
@@ -37,7 +37,9 @@ const make = Effect.gen(function* () {
   const locked =
     (place: Store): Guard =>
     (effect) =>
-      exclusive(place.store)(Effect.andThen(rollBack(place), effect))
+      exclusive(place.store)(
+        Effect.andThen(rollBack(place), effect).pipe(Effect.ensuring(Effect.ignore(onDisk(() => dropHeld(place))))),
+      )
 
   const at: Sites['Service']['at'] = ({ root, origin, project }) =>
     Effect.map(environment.forPrograms(existsSync(project) ? project : undefined), (env) => ({

@@ -13,7 +13,7 @@ import { forgetSession } from './forget.ts'
 import { filesOfSession } from './session-files.ts'
 import { Sites } from './sites.ts'
 import { describeEdits, withPatches } from './snapshots/diff.ts'
-import { takeSnapshot } from './snapshots/snapshot.ts'
+import { isWarm, takeSnapshot } from './snapshots/snapshot.ts'
 import { type Site, sweepStore } from './snapshots/store.ts'
 import { headline } from './wording.ts'
 import { updateWorktree, worktreeOf } from './worktrees/rows.ts'
@@ -81,11 +81,23 @@ const make = Effect.gen(function* () {
     )
   yield* Effect.addFinalizer(() => Effect.forEach([...unswept.values()], sweep))
   const sweeps = yield* FiberMap.make<string>()
+  const warmUps = yield* FiberMap.make<string>()
 
   const ready = Effect.fnUntraced(function* (session: SessionRecord) {
     const worktree = yield* worktreeOf(session)
     if (worktree) yield* worktrees.ready(worktree.root)
   }, Effect.provide(context))
+
+  /** A work tree's first snapshot reads every file, so it is taken while the agent starts. */
+  const warmUp = Effect.fnUntraced(
+    function* (session: SessionRecord) {
+      const { site } = yield* filesOfSession(session)
+      if (failedAt.has(site.root)) return
+      yield* sites.locked(site)(Effect.suspend(() => (isWarm(site) ? Effect.void : takeSnapshot(site))))
+    },
+    (effect) => Effect.ignore(effect),
+    Effect.provide(context),
+  )
 
   const checkpoint = Effect.fnUntraced(function* (
     session: SessionRecord,
@@ -108,7 +120,11 @@ const make = Effect.gen(function* () {
   }, Effect.provide(context))
 
   return Workspace.of({
-    ready,
+    ready: (session) =>
+      Effect.andThen(
+        ready(session),
+        Effect.asVoid(FiberMap.run(warmUps, session.id, warmUp(session), { onlyIfMissing: true })),
+      ),
     beforeTurn: Effect.fnUntraced(
       function* (session, prompt) {
         sites.turns.add(session.id)
@@ -131,6 +147,7 @@ const make = Effect.gen(function* () {
       ),
     forget: Effect.fnUntraced(
       function* (session) {
+        yield* FiberMap.remove(warmUps, session.id)
         const site = yield* forgetSession(session)
         if (!site) return
         unswept.set(site.store, site)

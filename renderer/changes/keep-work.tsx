@@ -19,6 +19,6 @@ export async function keepWork(sessionId: string): Promise<boolean> {
       action: { label: 'Undo', run: () => openRewind(sessionId, { id: undo, kind: 'keep' }) },
     })
   }
-  showNotes('Some of it stayed behind', notes)
+  showNotes('Kept, with something to check', notes)
   return true
 }

@@ -52,14 +52,14 @@ export const stepsSince = Effect.fnUntraced(function* (site: Site, spans: readon
   return steps.flat().filter(({ paths }) => paths.length > 0)
 })
 
-/** Who changed each path. A path that only a check command wrote, such as a report, is nobody's work. */
+/** Who changed each path. What changes while a check runs may be its doing or the user's. */
 export function authorsOf(steps: readonly Step[]): Map<string, Author | 'check'> {
   const authors = new Map<string, Author | 'check'>()
   for (const { by, paths } of steps) {
     for (const path of paths) {
       const earlier = authors.get(path)
       if (earlier === undefined || earlier === 'check') authors.set(path, by)
-      else if (by !== 'check' && by !== earlier) authors.set(path, 'both')
+      else if ((by === 'check' ? 'others' : by) !== earlier) authors.set(path, 'both')
     }
   }
   return authors

@@ -6,6 +6,7 @@ import { filesOfSession, present, type SessionFiles } from '../session-files.ts'
 import { Sites } from '../sites.ts'
 import { describeEdits, type Edit, editsBetween } from '../snapshots/diff.ts'
 import type { Site } from '../snapshots/store.ts'
+import type { Worktree } from '../worktrees/rows.ts'
 import { authorOf, authorsOf, ownSpans, stepsSince } from './authors.ts'
 import { spansOf } from './rows.ts'
 
@@ -24,7 +25,7 @@ export const changeSet = Effect.fnUntraced(function* (
 
 /**
  * The session's work up to now: in a worktree everything since it began, or since the snapshot `since`; in a shared
- * folder, the files that its turns touched. Hold the store's lock.
+ * folder, the files that its turns touched. New files that only a check wrote are `reports`, and no part of it. Hold the store's lock.
  */
 export const workOf = Effect.fnUntraced(function* (session: SessionRecord, files: SessionFiles, since?: string) {
   const { site, worktree } = files
@@ -32,11 +33,23 @@ export const workOf = Effect.fnUntraced(function* (session: SessionRecord, files
   const spans = yield* ownSpans(session, files)
   const from = since ?? worktree?.snapshots.start ?? spans[0]?.before ?? to
   const authors = authorsOf(yield* stepsSince(site, spans, to))
-  const edits = (yield* editsBetween(site, from, to)).filter(({ path }) => {
-    const author = authors.get(path) ?? 'others'
-    return author !== 'check' && (worktree !== undefined || author !== 'others')
-  })
-  return { from, to, edits, authors }
+  const all = yield* editsBetween(site, from, to)
+  if (!worktree) {
+    const edits = all.filter(({ path }) => (authors.get(path) ?? 'others') !== 'others')
+    return { from, to, edits, authors, reports: [] }
+  }
+  const { start } = worktree.snapshots
+  const reports = (from === start ? all : yield* editsBetween(site, start, to))
+    .filter(({ path, before }) => !before && authors.get(path) === 'check')
+    .map(({ path }) => path)
+  const isReport = new Set(reports)
+  return { from, to, edits: all.filter(({ path }) => !isReport.has(path)), authors, reports }
+})
+
+/** What changed while a worktree's set-up or a check ran, and is left out of its work. It may be the user's doing. */
+export const setAside = Effect.fnUntraced(function* (site: Site, { snapshots }: Worktree, reports: readonly string[]) {
+  const { start, unprepared = start } = snapshots
+  return [...new Set([...(yield* editsBetween(site, unprepared, start)).map(({ path }) => path), ...reports])]
 })
 
 /** A checkpoint, the session's later ones in the same work tree, and that work tree. A keep happens in the user's. */

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { onDisk } from '../disk.ts'
-import { ask, type Checkout, fieldsOf, git, linesOf } from './run.ts'
+import { ask, type Checkout, fieldsOf, git, linesOf, literal } from './run.ts'
 
 /** The top of the repository that holds a folder. It starts no program, so other folders cost nothing. */
 export const findRoot = Effect.fnUntraced(function* (folder: string) {
@@ -47,41 +47,51 @@ export const branchesOf = (checkout: Checkout): Effect.Effect<string[], WeftErro
 export const emptyTree = (checkout: Checkout): Effect.Effect<string, WeftError> =>
   Effect.map(git(checkout, ['hash-object', '-t', 'tree', '--stdin']), ({ text }) => text.trim())
 
+/** The blob id of each file in a commit. */
+export const committedIds = Effect.fnUntraced(function* (checkout: Checkout, revision: string | undefined) {
+  const commit = revision && (yield* commitOf(checkout, revision))
+  const listing = commit ? fieldsOf(yield* git(checkout, ['ls-tree', '-r', '-z', commit])) : []
+  return new Map(listing.map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry.split(/\s/, 3)[2]]))
+})
+
 export interface Uncommitted {
   readonly path: string
   readonly status: 'added' | 'modified' | 'deleted'
   readonly untracked: boolean
+  /** The index holds a version that is neither the committed one nor the one on disk. */
+  readonly partlyStaged: boolean
 }
 
 /** Files that differ from the last commit, staged or not. */
 export const uncommitted = Effect.fnUntraced(function* (checkout: Checkout) {
   const listed = yield* git(checkout, ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'])
-  return fieldsOf(listed).map((field): Uncommitted => {
-    const code = field.slice(0, 2)
+  // A file that was taken out of the index but not off the disk is listed twice, as untracked last.
+  const codes = new Map(fieldsOf(listed).map((field) => [field.slice(3), field.slice(0, 2)]))
+  return [...codes].map(([path, code]): Uncommitted => {
     const status = code.includes('D') ? 'deleted' : /[A?]/.test(code) ? 'added' : 'modified'
-    return { path: field.slice(3), status, untracked: code === '??' }
+    return { path, status, untracked: code === '??', partlyStaged: /^[AMT][MTD]$/.test(code) }
+  })
+})
+
+const FILE_COUNT_LIMIT = 250_000
+
+const listFiles = Effect.fnUntraced(function* (checkout: Checkout, options: string[], within: readonly string[]) {
+  const args = ['ls-files', '-z', '--others', '--exclude-standard', ...options, '--', ...within.map(literal)]
+  const output = yield* git(checkout, args, { limit: FILE_COUNT_LIMIT * 200 })
+  const paths = fieldsOf(output)
+  if (!output.cut && paths.length <= FILE_COUNT_LIMIT) return paths
+  return yield* new WeftError({
+    message: `${checkout.root} has more than ${FILE_COUNT_LIMIT} files outside the folders that git ignores.`,
   })
 })
 
 /** Ignored files, and ignored folders with a final slash and without their contents. */
-export const ignoredIn = Effect.fnUntraced(function* (checkout: Checkout) {
-  const paths = fieldsOf(
-    yield* git(checkout, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
+export const ignoredIn = (checkout: Checkout, within: readonly string[] = []): Effect.Effect<string[], WeftError> =>
+  Effect.map(listFiles(checkout, ['--ignored', '--directory'], within), (paths) =>
+    // Git also names a folder that merely holds nothing but ignored files, and then goes on to list those.
+    paths.filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path))),
   )
-  // Git also names a folder that merely holds nothing but ignored files, and then goes on to list those.
-  return paths.filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path)))
-})
 
 /** Tracked files and untracked ones that are not ignored. A submodule or nested repository is one entry. */
-export const visibleIn = (checkout: Checkout, limit: number): Effect.Effect<string[], WeftError> =>
-  Effect.flatMap(
-    git(checkout, ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { limit: limit * 200 }),
-    (output) => {
-      const paths = fieldsOf(output)
-      return output.cut || paths.length > limit
-        ? Effect.fail(
-            new WeftError({ message: `${checkout.root} has more than ${limit} files that git does not ignore.` }),
-          )
-        : Effect.succeed(paths)
-    },
-  )
+export const visibleIn = (checkout: Checkout, within: readonly string[] = []): Effect.Effect<string[], WeftError> =>
+  listFiles(checkout, ['--cached'], within)

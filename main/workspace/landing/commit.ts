@@ -4,8 +4,8 @@ import type { SessionRecord } from '../../../common/sessions.ts'
 import type { Author, CommitPlan } from '../../../common/workspace.ts'
 import { ownSpans, type Step, stepsSince } from '../checkpoints/authors.ts'
 import { requireUnchanged } from '../checkpoints/record.ts'
-import { commitOf, currentBranch, emptyTree, uncommitted } from '../git/repository.ts'
-import { ask, asFields, fieldsOf, git, gitAsUser, literal, PLAIN_DIFF } from '../git/run.ts'
+import { commitOf, committedIds, currentBranch, emptyTree, uncommitted } from '../git/repository.ts'
+import { ask, asFields, git, gitAsUser, literal, PLAIN_DIFF } from '../git/run.ts'
 import { filesOfSession, requireIdle } from '../session-files.ts'
 import { Sites } from '../sites.ts'
 import { blobId } from '../snapshots/apply.ts'
@@ -23,8 +23,7 @@ const openFiles = Effect.fnUntraced(function* (session: SessionRecord) {
 
 /** Gives a test of whether a file, by the id that it has in a snapshot, is as the last commit has it. */
 const committedIn = Effect.fnUntraced(function* (site: Site) {
-  const listing = (yield* commitOf(site, 'HEAD')) ? fieldsOf(yield* git(site, ['ls-tree', '-r', '-z', 'HEAD'])) : []
-  const ids = new Map(listing.map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry.split(/\s/, 3)[2]]))
+  const ids = yield* committedIds(site, 'HEAD')
   return Effect.fnUntraced(function* (path: string, id: string | undefined) {
     if (id === undefined || !ids.has(path) || ids.get(path) === id) return ids.get(path) === id
     // A snapshot has the bytes on disk, which line endings or a filter can make differ from the commit's.
@@ -39,7 +38,7 @@ const attribute = Effect.fnUntraced(function* (site: Site, steps: readonly Step[
   const authors = new Map<string, Author>(paths.map((path) => [path, 'others']))
   const open = new Set(paths)
   for (const { by, from, to, paths: touched } of steps.toReversed()) {
-    const relevant = by === 'check' ? [] : touched.filter((path) => open.has(path))
+    const relevant = touched.filter((path) => open.has(path))
     if (relevant.length === 0) continue
     if (by !== 'session') {
       for (const path of relevant) open.delete(path)
@@ -69,6 +68,10 @@ export const planCommit = Effect.fnUntraced(function* (session: SessionRecord) {
     steps,
     changed.map(({ path }) => path),
   )
+  // Committing replaces the staged version, which may be all that is left of an edit of the user's.
+  for (const { path, partlyStaged } of files.worktree ? [] : changed) {
+    if (partlyStaged && authors.get(path) === 'session') authors.set(path, 'both')
+  }
   const plan: CommitPlan = {
     branch: (yield* currentBranch(site)) ?? null,
     seen,

@@ -19,6 +19,25 @@ interface Intent {
 export const intentFile = (store: string): string => join(store, 'applying.json')
 const PARTIAL = '.weft-partial'
 
+/** Objects that an application needs but that no snapshot may hold. They go when the store's lock is let go. */
+const heldObjects = (store: string): string => join(store, 'held')
+
+export const dropHeld = ({ store }: Store): Promise<void> | undefined =>
+  existsSync(heldObjects(store)) && !existsSync(intentFile(store))
+    ? fs.rm(heldObjects(store), { recursive: true })
+    : undefined
+
+/** Makes a file that snapshots do not cover fit to be one side of an edit. Hold the store's lock. */
+export const holdForEdit = Effect.fnUntraced(function* (place: Store, file: string) {
+  const stats = statOf(file)
+  if (!stats) return undefined
+  const env = { GIT_OBJECT_DIRECTORY: heldObjects(place.store) }
+  yield* onDisk(() => fs.mkdir(env.GIT_OBJECT_DIRECTORY, { recursive: true }))
+  const { text } = yield* inStore(place, ['hash-object', '-w', '--no-filters', '--', file], { env })
+  const version: Version = { mode: stats.mode & 0o100 ? '100755' : '100644', id: text.trim() }
+  return version
+})
+
 export const blobId = (content: Buffer): string =>
   createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex')
 
@@ -80,12 +99,17 @@ async function put(source: string, target: string, { mode }: Version, before?: V
 /** Makes the edits one file at a time. `onSurprise` hears of each file that is not as its edit expects, which stays. */
 const write = Effect.fnUntraced(function* (place: Store, { root, edits }: Intent, onSurprise: (path: string) => void) {
   const staging = join(place.store, 'staging')
-  const env = { GIT_INDEX_FILE: join(staging, 'index'), GIT_WORK_TREE: join(staging, 'files') }
+  const held = heldObjects(place.store)
+  const env = {
+    GIT_INDEX_FILE: join(staging, 'index'),
+    GIT_WORK_TREE: join(staging, 'files'),
+    ...(existsSync(held) && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(held) }),
+  }
   const clear = onDisk(() => fs.rm(staging, { recursive: true, force: true }))
   const entries = edits.flatMap(({ path, after }) => (after ? `${after.mode} ${after.id}\t${path}` : []))
   yield* clear
   yield* onDisk(() => fs.mkdir(env.GIT_WORK_TREE, { recursive: true }))
-  yield* inStore(place, ['update-index', '-z', '--index-info'], { env, input: asFields(entries) })
+  yield* inStore(place, ['update-index', '--no-split-index', '-z', '--index-info'], { env, input: asFields(entries) })
   yield* inStore(place, ['checkout-index', '--all'], { env })
   yield* onDisk(async () => {
     // Deletions come first, since they may make way for a folder or a file of the same name.

@@ -10,6 +10,7 @@ import { uncoveredBy } from './snapshot.ts'
 import { inStore, type Site, type Store } from './store.ts'
 
 const EXCERPT_LIMIT = 6000
+export const IN_THE_WAY = 'Another file in your folder is in the way.'
 const UNCOVERED = 'An ignored, secret or very large file in your folder is in the way.'
 
 const clashesIn = (merged: string): string =>
@@ -90,7 +91,7 @@ export const planMerge = Effect.fnUntraced(function* (
     }
   }
   for (const path of yield* onDisk(() => obstructed(site.root, edits))) {
-    conflicts.push({ path, reason: isUncovered(path) ? UNCOVERED : 'Another file in your folder is in the way.' })
+    conflicts.push({ path, reason: isUncovered(path) ? UNCOVERED : IN_THE_WAY })
   }
   return { edits, conflicts }
 })

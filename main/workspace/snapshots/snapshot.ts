@@ -4,14 +4,13 @@ import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { isSecretFile } from '../../../common/secret-files.ts'
 import { onDisk, parentsOf, statOf, withSlashes } from '../disk.ts'
-import { ignoredIn, visibleIn } from '../git/repository.ts'
 import { asFields, fieldsOf, type Output } from '../git/run.ts'
+import { stampOf } from './folder-memory.ts'
+import { type Listing, listWorkTree } from './listing.ts'
 import { createStore, digestOf, inStore, packing, type Site, type Store } from './store.ts'
 
-export const FILE_COUNT_LIMIT = 250_000
 const FILE_SIZE_LIMIT = 50 * 2 ** 20
 const NEW_BYTES_LIMIT = 2 * 2 ** 30
-const LISTING_SECONDS = 20
 const MANY_FILES = 500
 
 const indexOf = ({ store, root }: Site): string => join(store, 'indexes', digestOf(root))
@@ -78,37 +77,20 @@ class Survey {
   }
 }
 
-const list = (site: Site, prefix: string): Effect.Effect<[string[], string[]], WeftError> => {
-  const checkout = { root: join(site.root, prefix), env: site.env }
-  const prefixed = (paths: string[]): string[] => (prefix ? paths.map((path) => prefix + path) : paths)
-  return Effect.all(
-    [Effect.map(visibleIn(checkout, FILE_COUNT_LIMIT), prefixed), Effect.map(ignoredIn(checkout), prefixed)],
-    { concurrency: 2 },
-  ).pipe(
-    Effect.timeoutOrElse({
-      duration: LISTING_SECONDS * 1000,
-      orElse: () =>
-        Effect.fail(
-          new WeftError({ message: `Git took over ${LISTING_SECONDS} seconds to list the files of ${checkout.root}.` }),
-        ),
-    }),
-  )
-}
-
-/** The latest snapshot of one index, which saves reading and writing that index when nothing has changed. */
+/** The latest snapshot of one index, from which the next takes all that has not changed. */
 interface Latest {
   readonly stamp: string
-  readonly files: ReadonlySet<string>
+  /** The index's paths, where they are certain. */
+  readonly files?: ReadonlySet<string>
   readonly message: string
   readonly id: string
+  /** Of the work tree and each repository in it, by their paths. */
+  readonly listings: ReadonlyMap<string, Listing>
 }
-const REMEMBERED_INDEXES = 8
+const REMEMBERED_INDEXES = 16
 const latest = new Map<string, Latest>()
 
-function stampOf(index: string): string {
-  const stats = statOf(index)
-  return stats ? `${stats.ino} ${stats.ctimeMs} ${stats.size}` : 'none'
-}
+export const isWarm = (site: Site): boolean => latest.has(indexOf(site))
 
 /**
  * Records the work tree as a commit in the store, whose message lists what exists but is not covered: ignored, secret
@@ -124,32 +106,40 @@ export const takeSnapshot = Effect.fnUntraced(function* (site: Site) {
   const env = { GIT_INDEX_FILE: index, GIT_WORK_TREE: site.root }
   const onIndex = (args: string[], input?: string): Effect.Effect<Output, WeftError> =>
     inStore(site, args, { env, input })
-  const last = latest.get(index)?.stamp === stampOf(index) && existsSync(index) ? latest.get(index) : undefined
+  // It is put back on success only, since listing changes what it holds.
+  const last = latest.get(index)
+  latest.delete(index)
+  const remembered = existsSync(index) && last?.stamp === stampOf(index).value ? last.files : undefined
+  const list = (prefix: string): Effect.Effect<Listing, WeftError> =>
+    listWorkTree({ root: join(site.root, prefix), env: site.env }, last?.listings.get(prefix))
+  const pathsFrom = (args: string[]): Effect.Effect<ReadonlySet<string>, WeftError> =>
+    Effect.map(onIndex(args), (output) => new Set(fieldsOf(output)))
 
-  const [top, touched, known] = yield* Effect.all(
+  const [touched, known, top] = yield* Effect.all(
     [
-      list(site, ''),
-      Effect.map(onIndex(['diff-files', '--name-only', '-z']), (output) => new Set(fieldsOf(output))),
-      last
-        ? Effect.succeed(last.files)
-        : Effect.map(onIndex(['ls-files', '-z']), (output) => new Set(fieldsOf(output))),
+      pathsFrom(['diff-files', '--name-only', '-z']),
+      remembered ? Effect.succeed(remembered) : pathsFrom(['ls-files', '-z']),
+      list(''),
     ],
     { concurrency: 3 },
   )
 
   const survey = new Survey(site)
-  const listings = [top]
-  for (const [visible, ignored] of listings) {
-    survey.ignore(ignored)
+  const listings = new Map([['', top]])
+  for (const [prefix, { visible, ignored }] of listings) {
+    survey.ignore(ignored.map((path) => prefix + path))
     const unknown: string[] = []
-    for (const path of visible) {
+    for (const name of visible) {
+      const path = prefix + name
       if (known.has(path) && !touched.has(path)) survey.kept.add(path)
       else unknown.push(path.replace(/\/$/, ''))
     }
     while (unknown.length > 0) {
       const repositories = yield* onDisk(() => unknown.splice(0, 1000).filter((path) => survey.examine(path)))
       for (const path of repositories) {
-        listings.push(yield* Effect.orElseSucceed(list(site, `${path}/`), (): typeof top => [[], [`${path}/`]]))
+        const listing = yield* Effect.orElseSucceed(list(`${path}/`), () => undefined)
+        if (listing) listings.set(`${path}/`, listing)
+        else survey.ignore([`${path}/`])
       }
       if (unknown.length > 0) yield* Effect.sleep(1)
     }
@@ -160,7 +150,10 @@ export const takeSnapshot = Effect.fnUntraced(function* (site: Site) {
 
   const gone = [...known].filter((path) => !survey.kept.has(path))
   const message = JSON.stringify(survey.uncovered.sort())
-  if (last?.message === message && gone.length + survey.fresh.length === 0) return last.id
+  if (remembered && last?.message === message && gone.length + survey.fresh.length === 0) {
+    latest.set(index, { ...last, listings })
+    return last.id
+  }
 
   if (gone.length > 0) yield* onIndex(['update-index', '--force-remove', '-z', '--stdin'], asFields(gone))
   if (survey.fresh.length > 0) {
@@ -172,11 +165,9 @@ export const takeSnapshot = Effect.fnUntraced(function* (site: Site) {
   const tree = (yield* onIndex(['write-tree', '--missing-ok'])).text.trim()
   const id = (yield* inStore(site, ['commit-tree', tree], { input: message })).text.trim()
 
-  latest.delete(index)
   // A file that vanished while it was being added would be remembered as present. Asking git next time settles that.
-  if (survey.fresh.length < MANY_FILES && survey.fresh.every((path) => statOf(join(site.root, path)))) {
-    latest.set(index, { stamp: stampOf(index), files: survey.kept, message, id })
-  }
+  const certain = survey.fresh.length < MANY_FILES && survey.fresh.every((path) => statOf(join(site.root, path)))
+  latest.set(index, { stamp: stampOf(index).value, files: certain ? survey.kept : undefined, message, id, listings })
   for (const stale of [...latest.keys()].slice(0, -REMEMBERED_INDEXES)) latest.delete(stale)
   return id
 })

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { mkdir, rm, writeFile } from 'node:fs/promises'
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
 import { devNull } from 'node:os'
 import { join } from 'node:path'
 import { Effect } from 'effect'
@@ -30,7 +30,18 @@ export const digestOf = (path: string): string => createHash('sha256').update(pa
 
 /** Snapshots hold each file's very bytes, whatever the project's attributes say, and so run no filter. */
 const ATTRIBUTES = '* -text -filter -ident -working-tree-encoding !eol !diff !merge\n'
-const CONFIG = '[core]\nquotePath = false\ncompression = 1\n[index]\nversion = 4\nskipHash = true\n[gc]\nauto = 0\n'
+/** A split index lets git write only the entries that changed. */
+const CONFIG = `[core]
+quotePath = false
+compression = 1
+splitIndex = true
+[splitIndex]
+sharedIndexExpire = never
+[index]
+version = 4
+[gc]
+auto = 0
+`
 
 /** A fixed author and time give the same files the same snapshot id. */
 export const WEFT_IDENTITY = Object.fromEntries(
@@ -89,6 +100,8 @@ export const sweepStore = Effect.fnUntraced(function* (place: Store, live: reado
   if (live.length === 0) return yield* onDisk(() => rm(place.store, { recursive: true, force: true }))
   yield* onDisk(async () => {
     await rm(join(place.store, 'indexes'), { recursive: true, force: true })
+    for (const name of await readdir(place.store))
+      if (name.startsWith('sharedindex.')) await rm(join(place.store, name))
     await writeFile(join(place.store, 'packed-refs'), live.map((id) => `${id} refs/live/${id}\n`).join(''))
   })
   yield* inStore(place, ['repack', '-a', '-d', '-q', '--window=0', '--no-write-bitmap-index'])

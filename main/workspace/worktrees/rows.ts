@@ -4,6 +4,7 @@ import type { SessionRecord } from '../../../common/sessions.ts'
 import type { WorktreeState } from '../../../common/workspace.ts'
 import { Database, type Sql } from '../../storage/database.ts'
 import { WORKSPACE_TOPIC } from '../checkpoints/rows.ts'
+import { statOf } from '../disk.ts'
 
 export interface Worktree extends WorktreeState {
   /** The top of the user's checkout, and the folder in it that the user chose. */
@@ -16,6 +17,8 @@ export interface Worktree extends WorktreeState {
   readonly snapshots: {
     /** What the session's changes are measured from. */
     readonly start: string
+    /** The files before the set-up ran. */
+    readonly unprepared?: string
     /** What was last applied to the user's folder. */
     readonly kept?: string
     /** The latest state whose changes all exist outside the worktree too. */
@@ -32,6 +35,9 @@ export interface Worktree extends WorktreeState {
   readonly carried: readonly string[]
   readonly copied: readonly string[]
 }
+
+export const wasWrittenSinceSetUp = ({ readyAt = Infinity }: Worktree, file: string): boolean =>
+  (statOf(file)?.ctimeMs ?? 0) >= readyAt
 
 type Stored<A> = Effect.Effect<A, WeftError, Database>
 

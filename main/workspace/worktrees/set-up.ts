@@ -36,8 +36,8 @@ const markReady = Effect.fnUntraced(function* (worktree: Worktree) {
   const sites = yield* Sites
   const site = yield* sites.at(worktree)
   yield* Effect.gen(function* () {
-    const start = worktree.begun ? worktree.snapshots.start : yield* takeSnapshot(site)
-    yield* updateWorktree(worktree.root, { readyAt: Date.now() + 1, begun: true, snapshots: { start } })
+    const snapshots = worktree.begun ? {} : { unprepared: worktree.snapshots.start, start: yield* takeSnapshot(site) }
+    yield* updateWorktree(worktree.root, { readyAt: Date.now() + 1, begun: true, snapshots })
   }).pipe(sites.locked(site))
   yield* Effect.sleep(CLOCK_TICK_MS)
 })

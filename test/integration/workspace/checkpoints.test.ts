@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import {
   chmodSync,
   existsSync,
@@ -15,13 +14,6 @@ import { describe, expect, test } from 'vitest'
 import { changesOf, planRewind, rewind, Workspace } from '../../../main/workspace/index.ts'
 import { Repository } from '../../support/repository.ts'
 import { authors, Bench, lines, summary } from './open-workspace.ts'
-
-function storedText({ weft }: Bench) {
-  const stores = join(weft.data, 'checkpoints/v1')
-  const dump = (store: string) =>
-    execFileSync('git', ['--git-dir', join(stores, store), 'cat-file', '--batch-all-objects', '--batch'])
-  return readdirSync(stores).map(dump).join('')
-}
 
 describe('the changes of a turn', () => {
   test('are what happened on disk, with renames, binary files and awkward names, and a rewind takes all of it back', async () => {
@@ -111,7 +103,7 @@ describe('the changes of a turn', () => {
       'new.log': 'ignored words',
     })
     expect(summary(first.files)).toEqual(['added logs/README.md', 'modified a.txt'])
-    expect(storedText(bench)).not.toMatch(/hunter|ignored words/)
+    expect(bench.storedText()).not.toMatch(/hunter|ignored words/)
 
     const second = await bench.turn(session, { '.gitignore': 'notes.txt\nnew.log\n', 'huge.bin': 'small now' })
     expect(summary(second.files)).toEqual(['modified .gitignore'])
@@ -260,14 +252,14 @@ test("deleting a session removes its checkpoints' text, but not another's, nor w
   const { checkpoint } = await bench.turn(doomed, { 'passing.txt': 'a passing thought' })
   bench.project.write({ 'a.txt': 'by the user\n' })
   await bench.rewind(doomed, checkpoint)
-  expect(storedText(bench)).toContain('a passing thought')
+  expect(bench.storedText()).toContain('a passing thought')
 
   await bench.delete(doomed)
-  expect(storedText(bench)).not.toContain('a passing thought')
+  expect(bench.storedText()).not.toContain('a passing thought')
   const rescued = join(bench.weft.data, 'worktrees/rescued')
   expect(readFileSync(join(rescued, readdirSync(rescued)[0]!), 'utf8')).toContain('+by the user')
   await bench.rewind(staying, early.checkpoint)
   expect(bench.project.files()).toEqual({ 'a.txt': 'start\n' })
   await bench.delete(staying)
-  expect(storedText(bench)).toBe('')
+  expect(bench.storedText()).toBe('')
 })

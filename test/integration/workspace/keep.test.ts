@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process'
-import { chmodSync, existsSync, mkdirSync, renameSync, statSync } from 'node:fs'
-import { join } from 'node:path'
+import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, statSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { keep, planRewind, Worktrees } from '../../../main/workspace/index.ts'
-import { Bench, lines, type Session } from './open-workspace.ts'
+import { changesOf, keep, planRewind, Worktrees } from '../../../main/workspace/index.ts'
+import { authors, Bench, lines, type Session } from './open-workspace.ts'
 
 describe('keeping a run', () => {
   test("applies exactly its changes, merged with the user's, and leaves the index alone", async () => {
@@ -38,7 +38,7 @@ describe('keeping a run', () => {
     const before = project.files()
 
     const result = await bench.run(keep(session))
-    expect(result).toMatchObject({ conflicts: [], notes: [] })
+    expect(result).toMatchObject({ conflicts: [], notes: [expect.stringContaining('not applied: report.txt')] })
     const kept = {
       'both.txt': lines(20, { 2: 'agent', 19: 'user' }),
       'renamed.txt': lines(30, { 5: 'user' }),
@@ -126,6 +126,55 @@ describe('keeping a run', () => {
       expect.stringContaining(`find .env in ${session.cwd}.leftovers`),
     ])
     expect(existsSync(`${session.cwd}.leftovers/.env`)).toBe(true)
+  })
+
+  test('applies changes to secret-looking files that git tracks, unless the user changed them too, and stores none', async () => {
+    await using bench = new Bench({ 'a.txt': 'a', '.npmrc': 'hunter1', 'old.pem': 'hunter2', 'mine.pem': 'hunter3' })
+    const { project } = bench
+    const session = await bench.worktree()
+    await bench.turn(session, () => {
+      session.files.write({ 'a.txt': 'b', '.npmrc': 'hunter4' })
+      session.files.git('mv', 'old.pem', 'new.pem')
+    })
+    project.write({ '.npmrc': 'user', 'mine.pem': 'user' })
+    expect((await bench.run(keep(session))).conflicts).toEqual([{ path: '.npmrc', reason: expect.any(String) }])
+    expect(project.read('a.txt')).toBe('a')
+
+    project.write({ '.npmrc': 'hunter1' })
+    expect((await bench.run(keep(session))).notes).toEqual([expect.stringContaining('.npmrc, old.pem, new.pem')])
+    expect(project.files()).toEqual({ 'a.txt': 'b', '.npmrc': 'hunter4', 'new.pem': 'hunter2', 'mine.pem': 'user' })
+    expect(bench.storedText()).not.toContain('hunter')
+    expect(readdirSync(bench.weft.data, { recursive: true }).join()).not.toContain('/held')
+  })
+
+  test('loses nothing that the user wrote in the worktree while its set-up or a check ran', async () => {
+    await using bench = new Bench({ 'a.txt': 'start\n', 'b.txt': 'start\n' })
+    const { project, weft } = bench
+    weft.writeSettings({ projects: { [project.root]: { setup: 'echo during the set-up > a.txt' } } })
+    const session = await bench.worktree()
+    await bench.turn(session, { 'c.txt': 'agent' })
+    await bench.run(Worktrees.use((worktrees) => worktrees.check(session, 'echo during the check | tee b.txt new.txt')))
+    expect(authors((await bench.run(changesOf(session))).files)).toEqual({ 'b.txt': 'others', 'c.txt': 'session' })
+    expect((await bench.run(keep(session))).notes).toEqual([expect.stringContaining('a.txt, new.txt')])
+    expect(project.files()).toEqual({ 'a.txt': 'start\n', 'b.txt': 'during the check\n', 'c.txt': 'agent' })
+
+    await bench.delete(session)
+    const rescued = join(weft.data, 'worktrees/rescued')
+    project.git('apply', '--include=a.txt', '--include=new.txt', join(rescued, readdirSync(rescued)[0]!))
+    expect(project.files()).toMatchObject({ 'a.txt': 'during the set-up\n', 'new.txt': 'during the check\n' })
+  })
+
+  test("and deleting it spares the user's uncommitted work, if only the worktree still had it", async () => {
+    await using bench = new Bench({ 'a.txt': 'start\n' })
+    const { project, weft } = bench
+    project.write({ 'a.txt': 'mine\n', 'moved.txt': 'mine\n', 'staying.txt': 'mine\n' })
+    const session = await bench.worktree()
+    project.write({ 'a.txt': 'start\n', 'moved.txt': null })
+    await bench.turn(session, { 'b.txt': 'agent' })
+    await bench.run(keep(session))
+    await bench.delete(session)
+    project.git('apply', join(weft.data, 'worktrees/rescued', `${basename(session.cwd)}-yours.patch`))
+    expect(project.files()).toMatchObject({ 'a.txt': 'mine\n', 'moved.txt': 'mine\n' })
   })
 
   test('takes back what it wrote when a later file cannot be written', async () => {

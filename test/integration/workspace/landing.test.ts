@@ -51,6 +51,18 @@ describe('a commit', () => {
     expect(session.files.git('diff', '--cached', '--name-only')).toBe('mine.txt')
   })
 
+  test("does not offer to replace a version that is in the user's index alone", async () => {
+    await using bench = new Bench({ 'a.txt': 'start', 'b.txt': 'start' })
+    const { project } = bench
+    project.write({ 'a.txt': 'staged' })
+    project.git('add', 'a.txt')
+    project.git('rm', '--cached', 'b.txt')
+    project.write({ 'a.txt': 'start' })
+    const session = await bench.session()
+    await bench.turn(session, { 'a.txt': 'agent' })
+    expect((await bench.run(planCommit(session))).files).toMatchObject([{ author: 'both' }, { author: 'others' }])
+  })
+
   test('that a hook refuses, or whose files changed after they were shown, changes nothing', async () => {
     await using bench = new Bench()
     const { project } = bench
@@ -124,6 +136,24 @@ describe('a push', () => {
     expect(readFileSync(join(weft.home, 'asked'), 'utf8')).toBe(
       'pr\ncreate\n--head=weft/run\n--title=$(title)\n--body-file=-\nBody',
     )
+  })
+
+  test("marks the user's earlier commits, and takes no tag along whatever git is configured to do", async () => {
+    await using bench = new Bench({ 'a.txt': 'a' })
+    const { project, weft } = bench
+    const remote = project.addRemote(join(weft.scratch, 'remote.git'))
+    project.commit({ 'private.txt': 'mine' }, 'Not ready')
+    project.git('tag', '--message=Private', 'private')
+    project.git('config', 'push.followTags', 'true')
+    const session = await bench.worktree()
+    await bench.turn(session, () => session.files.commit({ 'a.txt': 'agent' }, 'Done'))
+    const plan = await bench.run(planPush(session))
+    expect(plan.commits).toMatchObject([
+      { subject: 'Done', earlier: false },
+      { subject: 'Not ready', earlier: true },
+    ])
+    await bench.run(push(session, plan))
+    expect(remote.git('for-each-ref', '--format=%(refname)')).toBe('refs/heads/main\nrefs/heads/weft/run')
   })
 
   test('says what to do with no remote, or on a detached head', async () => {

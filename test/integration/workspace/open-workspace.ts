@@ -1,3 +1,6 @@
+import { execFileSync } from 'node:child_process'
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
 import { Effect, Layer, ManagedRuntime } from 'effect'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import { pathsOf } from '../../../common/workspace.ts'
@@ -96,6 +99,14 @@ export class Bench {
     await this.run(workspace.Workspace.use((service) => service.forget(session)))
     await this.run(SessionStore.use((store) => store.delete(session.id)))
     await this.restart()
+  }
+
+  /** Every object in the checkpoint stores. */
+  storedText() {
+    const stores = join(this.weft.data, 'checkpoints/v1')
+    const dump = (store: string) =>
+      execFileSync('git', ['--git-dir', join(stores, store), 'cat-file', '--batch-all-objects', '--batch'])
+    return readdirSync(stores).map(dump).join('')
   }
 
   async [Symbol.asyncDispose]() {
