@@ -4,7 +4,14 @@ import type { SettingsState } from '../../common/settings.ts'
 import { call, subscribe, useConnectionStatus } from '../connection/index.ts'
 import { attempt, toastError } from '../ui/index.ts'
 
-export const useEnvironment = create<{ readonly settings?: SettingsState; readonly host?: HostInfo }>(() => ({}))
+interface Environment {
+  readonly settings?: SettingsState
+  /** Main could not give the settings, so they are not worth waiting for. */
+  readonly settingsFailed?: boolean
+  readonly host?: HostInfo
+}
+
+export const useEnvironment = create<Environment>(() => ({}))
 
 /** Resolves once main can be reached. */
 export function connected(): Promise<void> {
@@ -21,7 +28,10 @@ export function connected(): Promise<void> {
 export function followEnvironment(): void {
   subscribe('settings.watch', () => ({}), {
     onValue: (settings) => useEnvironment.setState({ settings }),
-    onError: toastError,
+    onError(error) {
+      toastError(error)
+      useEnvironment.setState({ settingsFailed: true })
+    },
   })
   attempt(async () => {
     await connected()

@@ -75,7 +75,7 @@ function valuesOf(fields: readonly QuestionField[], answers: Answers): Record<st
   )
 }
 
-/** What has been filled in so far outlives the form, which goes whenever its tab is hidden. */
+/** What has been filled in so far outlives the form, which goes whenever its pane is covered or moved. */
 const unsent = new Map<string, Answers>()
 
 export function QuestionForm({ sessionId, question }: { sessionId: string; question: Question }): ReactNode {

@@ -1,6 +1,6 @@
 import { Monitor, Moon, Sun } from 'lucide-react'
 import { useEnvironment } from '../app/index.ts'
-import { call } from '../connection/index.ts'
+import { call, useConnectionStatus } from '../connection/index.ts'
 
 export const themes = [
   { value: 'system', label: 'System', icon: Monitor },
@@ -11,23 +11,17 @@ export const themes = [
 export const setTheme = (theme: (typeof themes)[number]['value']): Promise<void> =>
   call('settings.set', { path: ['theme'], value: theme === 'system' ? undefined : theme })
 
-/** The page is blank until it has a theme, so settings that are this late are not waited for. */
-const longestWait = 1000
-
 /** Keeps `data-theme` on the page at light or dark, by the setting or else by the system. */
 export function followTheme(): void {
   const prefersDark = matchMedia('(prefers-color-scheme: dark)')
-  let waiting = true
   function apply(): void {
-    const { settings } = useEnvironment.getState()
-    if (waiting && !settings) return
+    const { settings, settingsFailed } = useEnvironment.getState()
+    // The page is blank until it has a theme, and a window that cannot connect must be able to say so.
+    if (!settings && !settingsFailed && useConnectionStatus.getState() !== 'lost') return
     const theme = settings?.settings.theme ?? 'system'
     document.documentElement.dataset.theme = theme === 'system' ? (prefersDark.matches ? 'dark' : 'light') : theme
   }
   prefersDark.addEventListener('change', apply)
   useEnvironment.subscribe(apply)
-  setTimeout(() => {
-    waiting = false
-    apply()
-  }, longestWait)
+  useConnectionStatus.subscribe(apply)
 }

@@ -24,6 +24,21 @@ async function startSession(app: App, prompt: string) {
   await expect(tab(app, 'Untitled')).toBeHidden()
 }
 
+/** Keeps the page's system notifications in `shown`. */
+async function recordNotifications({ page }: App) {
+  await page.addInitScript(() => {
+    const shown: string[] = []
+    class Recorded extends EventTarget {
+      static permission = 'granted'
+      constructor(title: string, { body }: NotificationOptions) {
+        super()
+        shown.push(`${title.split(' ')[0]}: ${body}`)
+      }
+    }
+    Object.assign(window, { Notification: Recorded, shown })
+  })
+}
+
 test.beforeEach(({ weft }) => weft.writeSettings({ agents: { mine: scriptedAgent({ store: weft.home }) } }))
 
 test('tabs are reordered and split by dragging, and come back after a restart', async ({ app, weft, page }) => {
@@ -71,17 +86,7 @@ test('tabs are reordered and split by dragging, and come back after a restart', 
 })
 
 test('hidden sessions show their state, and say when their turn ends', async ({ app, weft, page }) => {
-  await page.addInitScript(() => {
-    const shown: string[] = []
-    class Recorded extends EventTarget {
-      static permission = 'granted'
-      constructor(title: string, { body }: NotificationOptions) {
-        super()
-        shown.push(`${title.split(' ')[0]}: ${body}`)
-      }
-    }
-    Object.assign(window, { Notification: Recorded, shown })
-  })
+  await recordNotifications(app)
   await app.open()
   await startSession(app, `Slow\n${script({ waitForFile: 'go' }, { say: 'Out of sight' })}`)
   await startSession(app, `Doomed\n${script({ waitForFile: 'fail' }, { error: { code: -1, message: 'No' } })}`)
@@ -107,6 +112,82 @@ test('hidden sessions show their state, and say when their turn ends', async ({ 
   await app.button('Delete').click()
   await expect(tab(app, 'Slow')).toBeHidden()
   await expect(row(/^Slow/)).toBeHidden()
+})
+
+test('a question notifies, and its half-filled form outlasts a look at another tab', async ({ app, weft, page }) => {
+  await recordNotifications(app)
+  await app.open()
+  const requestedSchema = { type: 'object', properties: { pet: { type: 'string', title: 'Pet' } } }
+  const question = { request: 'elicitation/create', params: { mode: 'form', message: 'Which?', requestedSchema } }
+  await startSession(app, `Curious\n${script({ waitForFile: 'ask' }, question)}`)
+  await startSession(app, 'Other')
+  await page.evaluate(() => (document.hasFocus = () => false))
+  weft.writeFiles({ ask: '' })
+  await expect.poll(() => page.evaluate('shown')).toContain('Curious: The agent has a question.')
+
+  await tab(app, 'Curious').click()
+  await page.getByLabel('Pet').fill('quokka')
+  await tab(app, 'Other').click()
+  await expect(page.getByLabel('Pet')).toHaveCount(0)
+  await expect(page.getByLabel('Message')).toHaveCount(1)
+  await tab(app, 'Curious').click()
+  await app.button('Submit').click()
+  await expect(app.transcript).toContainText('{"pet":"quokka"}')
+})
+
+test('a hidden tab is sent none of its answer, and catches up when it is shown', async ({ app, weft, page }) => {
+  const received: string[] = []
+  page.on('websocket', (socket) => socket.on('framereceived', ({ payload }) => received.push(String(payload))))
+  await app.open()
+  await startSession(app, `Behind\n${script({ waitForFile: 'go' }, { say: 'Unseen {n}' })}`)
+  await startSession(app, 'Front')
+  weft.writeFiles({ go: '' })
+  await expect(tab(app, /^Behind.*Finished, unread$/)).toBeVisible()
+  expect(received.join()).not.toContain('Unseen 1')
+
+  await expect(app.button('Show')).toBeVisible()
+  await tab(app, 'Behind').click()
+  await expect(app.transcript).toContainText('Unseen 1')
+  expect(received.join()).toContain('Unseen 1')
+  expect(await app.button('Show').count()).toBe(0)
+  await expect(app.button('Send')).toBeVisible()
+})
+
+test('a turn that has been silent for long says so, until the agent speaks', async ({ app, weft, page }) => {
+  app.server = await weft.serve({ NODE_OPTIONS: `--import=${import.meta.resolve('../support/clock-jump.ts')}` })
+  await app.open()
+  const steps = script({ say: 'Step {n}' }, { waitForFile: 'go' }, { say: 'Back' }, { waitForCancel: true })
+  await startSession(app, `Quiet\n${steps}`)
+  await expect(app.transcript).toContainText('Step 1')
+  const notice = page.getByText('mine has been silent for')
+  await expect(notice).toBeHidden()
+
+  await page.clock.setSystemTime(Date.now() + 120_000)
+  app.server.child.stdin.write('120000\n')
+  await expect(notice).toContainText('silent for 2m')
+  await app.expectAccessible()
+  await app.button('Inspect').click()
+  await expect(page.getByRole('group', { name: 'Inspector' })).toContainText('session/prompt')
+
+  weft.writeFiles({ go: '' })
+  await expect(notice).toBeHidden()
+  await expect(app.button('Stop')).toBeVisible()
+})
+
+test('a theme that differs from the system’s is the only one ever shown', async ({ app, weft, page }) => {
+  weft.writeSettings({ theme: 'dark' })
+  await page.emulateMedia({ colorScheme: 'light' })
+  await page.addInitScript(() => {
+    const themes = new Set()
+    Object.assign(window, { themes })
+    new MutationObserver(() => themes.add(document.documentElement.dataset.theme)).observe(document, {
+      subtree: true,
+      attributeFilter: ['data-theme'],
+    })
+  })
+  await app.open()
+  await expect(page.locator('body')).toHaveCSS('opacity', '1')
+  expect(await page.evaluate('[...themes]')).toEqual(['dark'])
 })
 
 test('a first session: the folder is completed, and a wrong one is explained', async ({ app, weft, page }) => {
