@@ -33,19 +33,21 @@ export default function Inbox(): ReactNode {
   return (
     <Page
       title="Approvals"
-      description={`What agents are waiting for, in every session. ${formatShortcut(shortcutOf('session.approval') ?? '')} goes to the next request.`}
+      description={`Requests from every session. ${formatShortcut(shortcutOf('session.approval') ?? '')} goes to the next.`}
       actions={
         <>
           <Button variant="ghost" onClick={openAuditLog}>
             Audit log
           </Button>
-          <Button
-            icon={OctagonX}
-            data-tooltip="End every turn and every process"
-            onClick={() => runCommand('session.stopAll')}
-          >
-            Stop all
-          </Button>
+          {requests.length > 0 && (
+            <Button
+              icon={OctagonX}
+              data-tooltip="End every turn and every process"
+              onClick={() => runCommand('session.stopAll')}
+            >
+              Stop all
+            </Button>
+          )}
         </>
       }
     >

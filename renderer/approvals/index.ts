@@ -1,7 +1,7 @@
-import { lazy } from 'react'
+import { onDemand } from '../ui/index.ts'
 
 export { ApprovalCards } from './ApprovalCards.tsx'
 export { followRequests, goToRequest, usePendingCount } from './pending.ts'
 export { PresetPicker } from './PresetPicker.tsx'
 
-export const Inbox = lazy(() => import('./Inbox.tsx'))
+export const Inbox = onDemand(() => import('./Inbox.tsx'))

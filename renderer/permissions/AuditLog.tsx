@@ -3,7 +3,6 @@ import { type ReactNode, useState } from 'react'
 import { create } from 'zustand'
 import type { AuditEntry, AuditFilter, Outcome } from '../../common/approvals.ts'
 import { useAgentName } from '../agents/index.ts'
-import { openSession } from '../app/index.ts'
 import { call, subscribe, useFeed } from '../connection/index.ts'
 import {
   AgentMark,
@@ -25,6 +24,7 @@ import {
 import { ANY, chosen, useAgentOptions, useProjectOptions } from './choices.tsx'
 import { editRule } from './edit-rules.tsx'
 import styles from './permissions.module.css'
+import { showInTranscript } from './section.ts'
 import { useSettled } from './use-settled.ts'
 import { pathIn, Reason, spelledOut } from './verdict-text.tsx'
 
@@ -77,7 +77,7 @@ function Entry({ entry }: { readonly entry: AuditEntry }): ReactNode {
         size="small"
         icon={CornerUpRight}
         label="Show in the transcript"
-        onClick={() => openSession(sessionId, { item })}
+        onClick={() => showInTranscript(sessionId, item)}
       />
       <IconButton
         size="small"

@@ -9,7 +9,7 @@ import { editRule } from './edit-rules.tsx'
 import styles from './permissions.module.css'
 import { presetOptions } from './presets.tsx'
 import { RuleList, RuleRow } from './RuleList.tsx'
-import { useSection } from './section.ts'
+import { onPageClosed, useSection } from './section.ts'
 import { Tester } from './Tester.tsx'
 
 const SECTIONS = [
@@ -99,6 +99,7 @@ function SessionGrants(): ReactNode {
 export default function PermissionsPage(): ReactNode {
   const state = useSettings()
   const section = useSection()
+  useEffect(() => onPageClosed, [])
   const { preset, rules } = state?.settings.policy ?? {}
   return (
     <Page

@@ -1,9 +1,8 @@
-import { lazy } from 'react'
 import type { Rule } from '../../common/rules.ts'
 import { call } from '../connection/index.ts'
-import { showDialog } from '../ui/index.ts'
+import { onDemand, showDialog } from '../ui/index.ts'
 
-const RuleDialog = lazy(() => import('./RuleDialog.tsx'))
+const RuleDialog = onDemand(() => import('./RuleDialog.tsx'))
 
 export interface RuleEditing {
   readonly title: string

@@ -24,7 +24,7 @@ test('a rule made from a card lets the next request pass, is logged and previewe
 }) => {
   await start(app, { rules: [{ effect: 'allow', command: 'echo *' }] })
   await app.send(
-    `Make files\n${script({ run: 'echo a && mkdir b && touch one' }, { run: 'touch two' }, { say: 'Both made.' })}`,
+    `Make files\n${script({ run: 'echo a && mkdir b && touch one' }, { run: 'touch two' }, { say: 'Both ' }, { say: 'made.' })}`,
   )
   await expect(cards(page).locator('mark')).toHaveText(['mkdir b', 'touch one'])
   await app.expectAccessible()
@@ -124,6 +124,12 @@ test('keys meant for the composer never answer a card, and the keyboard alone ca
   await expect(app.transcript).toContainText(/You said: .*Use the build folder/s)
   expect(['a', 'b', 'c'].map((name) => existsSync(join(weft.project, name)))).toEqual([true, true, false])
 
+  // A visit to the log does not change where the page opens.
+  await app.button('Approvals').click()
+  await app.button('Audit log').click()
+  await expect(page.getByRole('list', { name: 'Audit log' })).toBeVisible()
+  await app.button('Back').click()
+  await expect(app.composer).toBeVisible()
   await page.goto(`${app.server!.url}#/settings/permissions`)
   await expect(page.getByRole('list', { name: 'Session grants' })).toContainText('touch *')
   await app.button('Revoke').click()
