@@ -1,5 +1,5 @@
 import { Monitor, Moon, Sun } from 'lucide-react'
-import { useEnvironment } from '../app/index.ts'
+import { inBrowser, useEnvironment } from '../app/index.ts'
 import { call, useConnectionStatus } from '../connection/index.ts'
 
 export const themes = [
@@ -16,12 +16,14 @@ export function followTheme(): void {
   const prefersDark = matchMedia('(prefers-color-scheme: dark)')
   function apply(): void {
     const { settings, settingsFailed } = useEnvironment.getState()
-    // The page is blank until it has a theme, and a window that cannot connect must be able to say so.
-    if (!settings && !settingsFailed && useConnectionStatus.getState() !== 'lost') return
+    const expected = !settings && !settingsFailed && useConnectionStatus.getState() !== 'lost'
+    // The page is blank until it has a theme. The desktop need not wait: it gives the setting as the system's theme.
+    if (expected && inBrowser) return
     const theme = settings?.settings.theme ?? 'system'
     document.documentElement.dataset.theme = theme === 'system' ? (prefersDark.matches ? 'dark' : 'light') : theme
   }
   prefersDark.addEventListener('change', apply)
   useEnvironment.subscribe(apply)
   useConnectionStatus.subscribe(apply)
+  apply()
 }

@@ -45,7 +45,7 @@ test('the keyboard alone leads from a new session through approval and search to
   await keyboard.press('Control+Shift+F')
   await expect(page.getByLabel('Search history')).toBeFocused()
   await keyboard.type('quok1ka')
-  await expect(page.getByLabel('Search results')).toContainText('is made')
+  await expect(page.getByLabel('Search results').locator('mark')).toHaveText(['quok1ka'])
   await keyboard.press('Enter')
   await expect(app.transcript).toContainText('The quok1ka is made.')
 
