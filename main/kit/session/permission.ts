@@ -49,6 +49,7 @@ export function askPermission(
     const { optionId, outcome } = { ...decision } as { optionId?: string; outcome?: string }
     const chosen =
       outcome === 'cancelled' ? undefined : (options.find((option) => option.optionId === optionId) ?? reject)
+    call.openRequest = undefined
     call.refused = !chosen?.kind.startsWith('allow')
     return chosen ? { outcome: { outcome: 'selected', optionId: chosen.optionId } } : PERMISSION_CANCELLED
   }

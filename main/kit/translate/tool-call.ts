@@ -15,6 +15,12 @@ export interface CallContext {
 
 const MAX_OUTPUT_CHARACTERS = 16 * 2 ** 20
 const MAX_ERROR_CHARACTERS = 500
+/**
+ * Output that is rewritten instead of extended, as inside a code fence or under a spinner, has to go out whole. Unless
+ * it is short, it waits until the number of rewrites has grown by this share: the total stays linear.
+ */
+const REWRITE_GROWTH = 1.25
+const SHORT_OUTPUT_CHARACTERS = 512
 const INPUT_FIELDS = ['kind', 'name', 'title', 'rawInput', 'locations']
 
 const isFragmentOf = (whole: FileDiff | undefined, diff: FileDiff): boolean =>
@@ -45,12 +51,18 @@ export class ToolCall implements ReportedCall {
   outlivedTurn = false
   /** The agent was not allowed the call, so it will not run on after its turn. */
   refused = false
+  /** What the agent said about the call in a permission request that has not been answered yet. */
+  openRequest: Json | undefined
   readonly #context: CallContext
   #description: CallDescription | undefined
   #cancelled = false
   #exitCode: number | undefined
   #output = ''
   #streamed = false
+  #outputIsJson = false
+  #heldOutput: string | undefined
+  #rewrites = 0
+  #rewritesWhenSent = 0
   #blocks: PromptBlock[] = []
   readonly #unknownTypes = new Set<unknown>()
 
@@ -82,7 +94,8 @@ export class ToolCall implements ReportedCall {
     if (data) this.#append(data)
     const hadExitCode = this.#exitCode
     this.#exitCode = number(at(meta.terminal_exit, 'exit_code')) ?? this.#readExitCode() ?? this.#exitCode
-    const output = this.#readOutput(text, update)
+    const output = this.#readOutput(text, update) ?? this.#heldOutput
+    this.#heldOutput = undefined
 
     if (!this.done || (wasDone && this.#exitCode === hadExitCode)) return this.#report(output)
     const stopped = this.failed || (this.description.detail.kind === 'execute' && this.#exitCode !== 0)
@@ -99,9 +112,14 @@ export class ToolCall implements ReportedCall {
     this.#emitInput()
   }
 
+  sendHeldOutput(): void {
+    if (this.#heldOutput !== undefined) this.#emitPartial(this.#heldOutput, undefined)
+  }
+
   /** Gives a result to a call that will get none from the agent. */
   abandon(): void {
     this.mention()
+    this.sendHeldOutput()
     this.done = true
     this.#cancelled = true
     this.#emitResult(undefined)
@@ -174,10 +192,15 @@ export class ToolCall implements ReportedCall {
   #readOutput(text: string | undefined, update: Json): string | undefined {
     const { output } = this.#context.dialect
     const stated = output ? output(this, text) : text
-    if (stated !== undefined || this.#streamed || this.diffs.length > 0) return stated
+    if (stated !== undefined || this.#streamed || this.diffs.length > 0) {
+      this.#outputIsJson = false
+      return stated
+    }
     // Raw output stands in for content. It does not replace more than it brings.
-    const raw = rawText(update.rawOutput) ?? (this.#output === '' ? rawJson(update.rawOutput) : undefined)
-    return raw !== undefined && raw.length > this.#output.length ? raw : undefined
+    const raw = rawText(update.rawOutput)
+    if (this.#output !== '' && !this.#outputIsJson) return raw && raw.length > this.#output.length ? raw : undefined
+    this.#outputIsJson = !raw
+    return raw === undefined ? rawJson(update.rawOutput) : raw || undefined
   }
 
   #append(data: string): void {
@@ -190,11 +213,16 @@ export class ToolCall implements ReportedCall {
 
   #report(output: string | undefined): void {
     if (output === undefined || output === this.#output) return
-    this.#emitPartial(output, output.startsWith(this.#output) ? output.slice(this.#output.length) : undefined)
+    if (output.startsWith(this.#output)) return this.#emitPartial(output, output.slice(this.#output.length))
+    const due = ++this.#rewrites >= this.#rewritesWhenSent * REWRITE_GROWTH
+    if (due || this.done || output.length <= SHORT_OUTPUT_CHARACTERS) this.#emitPartial(output, undefined)
+    else this.#heldOutput = output
   }
 
   #emitPartial(output: string, delta: string | undefined): void {
     this.#output = output
+    this.#heldOutput = undefined
+    this.#rewritesWhenSent = this.#rewrites
     const part = { type: 'tool-output-partial', toolCallId: this.toolCallId, output } as const
     this.#context.emit(delta === undefined ? part : { ...part, delta })
   }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { dropOldest } from '../bounded.ts'
 import { type Json, string } from '../wire/json.ts'
 import { type CallContext, ToolCall } from './tool-call.ts'
@@ -7,12 +8,20 @@ const KEPT_CALLS = 32
 const KEPT_IDS = 50_000
 const MAX_OPEN_CALLS = 2000
 
+/** Whether a request is about something else than the one that is still open under the same call id. */
+function conflicts({ openRequest, rawInput }: ToolCall, request: Json): boolean {
+  const field = (request.rawInput ?? rawInput) == null ? 'title' : 'rawInput'
+  return openRequest !== undefined && request[field] != null && !isDeepStrictEqual(request[field], openRequest[field])
+}
+
 /** The calls of one session. */
 export class ToolCalls {
   readonly #context: CallContext
   readonly #open = new Map<string, ToolCall>()
   readonly #finished = new Map<string, ToolCall>()
   readonly #finishedIds = new Set<string>()
+  /** By id: the keys of further calls that this turn asked about under that id while its own call was waiting. */
+  readonly #twins = new Map<string, string[]>()
   /** How many calls of this turn have had each id. */
   readonly #uses = new Map<string, number>()
 
@@ -27,7 +36,7 @@ export class ToolCalls {
   /** `scope` keeps a sub-agent's ids apart from its parent's. */
   update(update: Json, scope = ''): void {
     const id = string(update.toolCallId) ?? ''
-    const key = scope + id
+    const key = this.#keyFor(scope + id, update)
     const known = this.#open.get(key) ?? this.#finished.get(key)
     const announces = update.sessionUpdate === 'tool_call'
     const repeatsResult = known?.title === update.title && (update.status === 'completed' || update.status === 'failed')
@@ -38,8 +47,15 @@ export class ToolCalls {
   /** The call that a permission request is about, which may never have been announced. */
   ask(update: Json, scope = ''): ToolCall {
     const id = string(update.toolCallId) ?? 'request'
-    const key = scope + id
-    const call = this.#open.get(key) ?? this.#create(key, id)
+    let key = scope + id
+    let call = this.#open.get(key) ?? this.#create(key, id)
+    if (conflicts(call, update)) {
+      const { kind, name } = call
+      call = Object.assign(this.#named(key, id), { kind, name })
+      this.#twins.set(key, [...(this.#twins.get(key) ?? []), call.toolCallId])
+      this.#add((key = call.toolCallId), call)
+    }
+    call.openRequest = update
     this.#apply(key, call, update, true)
     return call
   }
@@ -47,6 +63,7 @@ export class ToolCalls {
   startTurn(mentioned: ReadonlySet<string>): void {
     this.#finished.clear()
     this.#uses.clear()
+    this.#twins.clear()
     for (const [key, call] of this.#open) {
       call.mentioned = mentioned.has(call.toolCallId)
       this.#uses.set(key, 1)
@@ -58,6 +75,7 @@ export class ToolCalls {
     for (const [key, call] of this.#open) {
       if (call.refused || (!whole && !call.outlivedTurn)) this.#abandon(key, call)
       else if (!call.outlivedTurn) call.mention()
+      call.sendHeldOutput()
       call.outlivedTurn = true
       // What follows may open the next turn's stream, which has to stand alone.
       call.mentioned = false
@@ -68,10 +86,25 @@ export class ToolCalls {
     for (const [key, call] of this.#open) this.#abandon(key, call)
   }
 
+  /** Of the calls that share an id, a failure is taken to be about one that was refused, and all else about another. */
+  #keyFor(key: string, { status }: Json): string {
+    const twins = this.#twins.get(key)
+    if (!twins) return key
+    const open = [key, ...twins].filter((candidate) => this.#open.has(candidate))
+    return open.find((candidate) => this.#open.get(candidate)?.refused === (status === 'failed')) ?? open[0] ?? key
+  }
+
   #create(key: string, id: string): ToolCall {
+    return this.#add(key, this.#named(key, id))
+  }
+
+  #named(key: string, id: string): ToolCall {
     const use = (this.#uses.get(key) ?? 0) + 1
     if (this.#uses.size < KEPT_IDS) this.#uses.set(key, use)
-    const call = new ToolCall(id, use === 1 ? key : `${key}~${use}`, this.#context)
+    return new ToolCall(id, use === 1 ? key : `${key}~${use}`, this.#context)
+  }
+
+  #add(key: string, call: ToolCall): ToolCall {
     this.#finished.delete(key)
     this.#open.set(key, call)
     const [oldest] = this.#open.size > MAX_OPEN_CALLS ? this.#open : []

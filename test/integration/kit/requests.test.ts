@@ -9,7 +9,7 @@ import type {
   PermissionRequest,
   QuestionRequest,
 } from '../../../main/kit/index.ts'
-import { allow, blocks, itemsOf, textOf } from '../../support/kit.ts'
+import { allow, blocks, itemsOf, only, textOf } from '../../support/kit.ts'
 import { script, type Step } from '../../support/scripted-agent.ts'
 import { connect, it, open, report, run, until } from './setup.ts'
 
@@ -132,6 +132,23 @@ describe('a permission request', () => {
     ] as const)
       waiting[index]!.answer({ optionId })
     expect(textOf(yield* Fiber.join(fiber))).toBe('three: always\ntwo: reject\none: allow\n')
+  })
+
+  it('is a call of its own when it asks about something else under the id of an open request', function* (dir) {
+    const { waiting, onPermission } = inbox()
+    const { session } = yield* open(dir, {}, { onPermission })
+    const ask = (kind: string, rawInput: object): Step[] => [{ permission: { toolCallId: 'a', kind, rawInput } }]
+    const result = (status: string) => ({ update: { sessionUpdate: 'tool_call_update', toolCallId: 'a', status } })
+    const both = { together: [ask('execute', { command: 'git push' }), ask('read', { path: 'a.txt' })] }
+    const fiber = yield* Effect.forkScoped(run(session, both, result('completed'), result('failed')))
+    yield* until(() => waiting.length === 2)
+    expect(waiting[1]!.request.toolCall.detail).toEqual({ kind: 'read', locations: [{ path: join(dir, 'a.txt') }] })
+    waiting[1]!.answer({ optionId: 'allow' })
+    waiting[0]!.answer({ optionId: 'reject' })
+    expect(only('tool', itemsOf(yield* Fiber.join(fiber)))).toMatchObject([
+      { detail: { command: 'git push' }, status: 'failed' },
+      { detail: { kind: 'read' }, status: 'completed' },
+    ])
   })
 
   it('is about the command, whatever the title and kind say', function* (dir) {

@@ -186,6 +186,30 @@ describe("a turn's stream", () => {
     expect(deltas).toEqual(Array.from({ length: 2500 }, () => line))
   })
 
+  it('sends output that is rewritten each time at a cost that follows its final size', function* (dir) {
+    const { session } = yield* open(dir)
+    const outputs = Array.from(
+      { length: 300 },
+      (_, count) => `~~~\n${'thirty bytes of output a line\n'.repeat(count)}~~~`,
+    )
+    const updates = outputs.map((text) => change({ content: output(text) }))
+    for (const end of [[change({ status: 'completed' })], []]) {
+      const parts = yield* run(session, announce(), ...updates, ...end)
+      expect(JSON.stringify(parts).length).toBeLessThan(10 * outputs.at(-1)!.length)
+      expect(only('tool', itemsOf(parts))[0]!.output).toBe(outputs.at(-1))
+    }
+  })
+
+  it('shows the latest raw output of a call that has no other', function* (dir) {
+    const { session } = yield* open(dir)
+    const parts = yield* run(
+      session,
+      announce({ rawOutput: { state: 'working' } }),
+      change({ status: 'completed', rawOutput: { sum: 4 } }),
+    )
+    expect(JSON.parse(only('tool', itemsOf(parts))[0]!.output)).toEqual({ sum: 4 })
+  })
+
   it('shows plans, notices, compactions and sub-agents, and keeps the controls', function* (dir) {
     const { session } = yield* open(dir)
     const fromChild = (step: Step) => ({ ...step, sessionId: 'child' }) as Step
