@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { Context, Effect, Fiber, Layer, type Scope } from 'effect'
-import { stopProcessTree } from '../kit/index.ts'
+import { stopLeftovers } from '../kit/index.ts'
 import { Database } from '../storage/database.ts'
 import { isAlive, ownIdentity, type ProcessIdentity, processIdentity } from '../storage/process-identity.ts'
 import type { Variables } from './environment/index.ts'
-import { MARK, processesMarked } from './marked-processes.ts'
 
 interface Row extends ProcessIdentity {
   readonly mark: string
@@ -19,11 +18,10 @@ interface Registration {
 }
 
 const ORPHAN_GRACE_MS = 500
+/** All that an agent starts inherits this variable, and so can be found even after the agent itself has gone. */
+const MARK = 'WEFT_PROCESS'
 
-async function stopOrphans(row: Row): Promise<void> {
-  const pids = new Set([...(isAlive(row) ? [row.pid] : []), ...(await processesMarked(row.mark))])
-  await Promise.allSettled([...pids].map((pid) => stopProcessTree(pid, ORPHAN_GRACE_MS)))
-}
+const ownerOf = (row: Row): ProcessIdentity => ({ pid: row.ownerPid, started: row.ownerStarted })
 
 const make = Effect.gen(function* () {
   const database = yield* Database
@@ -34,17 +32,23 @@ const make = Effect.gen(function* () {
 
   const remove = (mark: string): Effect.Effect<void> => write('DELETE FROM processes WHERE mark = ?', mark)
 
+  const rows = yield* database.read((sql) =>
+    sql.all<Row>('SELECT mark, pid, started, owner_pid AS ownerPid, owner_started AS ownerStarted FROM processes'),
+  )
+
   const reap = Effect.fnUntraced(function* (row: Row) {
     // A Weft that one of these processes started must not end itself.
-    if (isAlive({ pid: row.ownerPid, started: row.ownerStarted }) || process.env[MARK] === row.mark) return
-    yield* Effect.promise(() => stopOrphans(row))
+    if (isAlive(ownerOf(row)) || process.env[MARK] === row.mark) return
+    const inUse = rows
+      .map(ownerOf)
+      .filter(isAlive)
+      .map(({ pid }) => pid)
+    const leftovers = { pid: isAlive(row) ? row.pid : undefined, mark: `${MARK}=${row.mark}`, inUse }
+    yield* Effect.promise(() => stopLeftovers(leftovers, ORPHAN_GRACE_MS))
     yield* remove(row.mark)
   })
 
   // Start-up does not wait for this, but the end of a short command does.
-  const rows = yield* database.read((sql) =>
-    sql.all<Row>('SELECT mark, pid, started, owner_pid AS ownerPid, owner_started AS ownerStarted FROM processes'),
-  )
   const reaping = Effect.runFork(Effect.forEach(rows, reap, { concurrency: 4 }))
   yield* Effect.addFinalizer(() => Fiber.await(reaping))
 

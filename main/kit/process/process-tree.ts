@@ -92,7 +92,7 @@ export class ProcessTree {
   }
 }
 
-/** Stops an agent that an earlier host left behind, or what is left of it. Check first that the pid is still its. */
+/** Stops a process and all that descends from it. Check first that the pid is still its. */
 export async function stopProcessTree(pid: number, killGraceMs = defaultLimits.killGraceMs): Promise<void> {
   // 0 and 1 would name the kernel's threads or all of the machine.
   if (!Number.isInteger(pid) || pid <= 1 || pid === process.pid) throw new RangeError(`${pid} is not an agent's pid.`)
