@@ -10,6 +10,10 @@ const REFRESH = '150 millis'
 const JSON_STRING = String.raw`"(?:[^"\\]|\\.)*"?`
 const MEMBER = new RegExp(String.raw`"([\w-]{1,64})":\s*${JSON_STRING}`, 'g')
 const NAMED_VALUE = new RegExp(String.raw`(\{"name":${JSON_STRING},"value":)${JSON_STRING}`, 'g')
+const STREAMED = new RegExp(String.raw`"(text|data)":\s*(${JSON_STRING})`, 'g')
+const STREAM_IDS = /"(?:sessionId|toolCallId)":\s*"[^"]*"/g
+/** So few characters give no key away, and hiding them would blank ordinary words. */
+const HARMLESS = 3
 
 /** Hides what is secret by its place: a member named like a key, and the variables and headers of MCP servers. */
 function hideByPlace(text: string, channel: TrafficLine['channel']): string {
@@ -24,7 +28,11 @@ export class TrafficLog {
   readonly #ring: TrafficLine[] = []
   readonly #listeners = new Set<() => void>()
   readonly #redactor: Redactor
+  /** By stream: the end of its text so far, while that could be the start of a key. */
+  readonly #tails = new Map<string, string>()
   #count = 0
+  /** The lines before this one have been through `#hideStreamed`, which must see each once, in order. */
+  #followed = 0
   #unfinishedStderr = ''
 
   constructor(redactor: Redactor) {
@@ -54,6 +62,9 @@ export class TrafficLog {
   /** The kept lines from `seq` on, with secrets hidden. */
   read(seq: number): TrafficUpdate {
     const first = Math.max(0, this.#count - MAX_LINES)
+    const kept = this.#ring.toSorted((a, b) => a.seq - b.seq)
+    for (const line of kept) if (line.seq >= this.#followed) this.#ring[line.seq % MAX_LINES] = this.#hideStreamed(line)
+    this.#followed = this.#count
     const lines = this.#ring.filter((line) => line.seq >= seq).sort((a, b) => a.seq - b.seq)
     return { first, lines: lines.map((line) => this.#hide(line)) }
   }
@@ -78,6 +89,24 @@ export class TrafficLog {
         (next) => [this.#count, [this.read(next)]],
       ),
     )
+  }
+
+  /** Hides each piece of an answer or an output that holds part of a key. */
+  #hideStreamed(line: TrafficLine): TrafficLine {
+    if (line.channel !== 'received') return line
+    const text = line.text.replace(STREAMED, (member, name: string, quoted: string) => {
+      const stream = `${line.text.match(STREAM_IDS)?.join()} ${name}`
+      const tail = this.#tails.get(stream) ?? ''
+      const piece = quoted.replace(/^"|"$/g, '')
+      const joined = tail + piece
+      const undecided = this.#redactor.undecidedTail(joined)
+      if (undecided === 0) this.#tails.delete(stream)
+      else this.#tails.set(stream, joined.slice(-undecided))
+      if (this.#tails.size > MAX_LINES) this.#tails.clear()
+      const endsKey = this.#redactor.text(joined) !== tail + this.#redactor.text(piece)
+      return endsKey || undecided > HARMLESS ? `"${name}":"${BLANK}"` : member
+    })
+    return { ...line, text }
   }
 
   #hide(line: TrafficLine): TrafficLine {

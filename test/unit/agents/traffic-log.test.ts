@@ -30,6 +30,19 @@ test('hides a known key that arrives in pieces, or is cut in two', () => {
   expect(texts()).toEqual(['using [hidden]', 'last words', 'ended', '.'.repeat(8192 - 12)])
 })
 
+test('hides a known key that is streamed across messages, between reads and beside another session', () => {
+  const { log, texts } = newLog()
+  const say = (sessionId: string, text: string) => log.add('received', JSON.stringify({ sessionId, text }))
+  say('a', 'It is sk')
+  say('a', KEY.slice(2, 9))
+  texts()
+  say('b', 'Other words')
+  say('a', KEY.slice(9))
+  say('a', ' and no more')
+  const shown = texts().map((line) => JSON.parse(line).text)
+  expect(shown).toEqual(['It is sk', '[hidden]', 'Other words', '[hidden]', ' and no more'])
+})
+
 test('hides unknown secrets by their place, and leaves token counts', () => {
   const { log, texts } = newLog()
   log.add('sent', JSON.stringify({ env: [{ name: 'DB', value: 'pass"word' }], name: 'files' }))
