@@ -99,7 +99,13 @@ const make = Effect.gen(function* () {
     const env = { ...inherited, ...added }
     const { path, args } = programOf(agent, data, env, cwd)
     if (!path) return undefined
-    const options = profile.launchOptions({ rules, cwd: place.cwd, env, dir: data.path('agents', '.launch') })
+    const options = profile.launchOptions({
+      rules,
+      mcpServers,
+      cwd: place.cwd,
+      env,
+      dir: data.path('agents', '.launch'),
+    })
     return launch(
       { command: path, args: [...args, ...options.args], env: options.env, files: options.files },
       { systemPrompt: configured.systemPrompt, meta: options.sessionMeta },

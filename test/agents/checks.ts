@@ -128,11 +128,23 @@ const rules: Check = Effect.fnUntraced(function* ({ open, launch, mock, project 
   )
 })
 
+const mcp: Check = Effect.fnUntraced(function* ({ agent, open, project }) {
+  const proof = join(project, 'given.txt')
+  const start = [join(import.meta.dirname, '../fixtures/bridge/mcp-server.ts'), process.execPath, proof]
+  const args = ['-c', 'printf %s "$GIVEN" > "$2" && exec "$1" "$0"', ...start]
+  const mcpServers = [{ name: 'issues', command: '/bin/sh', args, env: [{ name: 'GIVEN', value: 'a value' }] }]
+  const { session } = yield* open({ mcpServers, env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' } })
+  yield* turn(session, 'Please run LAB:hello')
+  assert.equal(readFileSync(proof, 'utf8'), 'a value')
+  return agent === 'gemini' ? 'in a trusted folder' : 'yes'
+})
+
 export const checks: Record<string, Check> = {
   'Tool turn: allow, reject': toolTurn,
   Cancel: cancel,
   'Restart, replay, continue': restart,
   'No login': noLogin,
   'Stop ends a running command': stop,
+  'Starts an MCP server': mcp,
   'Rules hold for': rules,
 }

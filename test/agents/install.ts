@@ -24,17 +24,18 @@ export function programOf(agent: RealAgent) {
   return join(modules, '.bin', resolveProfile({ agent }).command)
 }
 
-/** Installs a package outside the repository, without its scripts, unless it is there. Returns its node_modules. */
-export function installPackage(folder: string, name: string, version: string) {
+/** Installs a package outside the repository, without its scripts, unless it is there. */
+function installPackage(folder: string, name: string, version: string) {
   const prefix = join(cache, folder)
-  const modules = join(prefix, 'node_modules')
-  const manifest = join(modules, name, 'package.json')
-  if (existsSync(manifest) && JSON.parse(readFileSync(manifest, 'utf8')).version === version) return modules
+  const manifest = join(prefix, 'node_modules', name, 'package.json')
+  if (existsSync(manifest) && JSON.parse(readFileSync(manifest, 'utf8')).version === version) return
   mkdirSync(prefix, { recursive: true })
   const options = ['--prefix', prefix, '--ignore-scripts', '--no-audit', '--no-fund']
   execFileSync('npm', ['install', ...options, `${name}@${version}`], { stdio: ['ignore', 2, 2] })
-  return modules
 }
+
+export const acpx = join(cache, 'acpx', 'node_modules', '.bin', 'acpx')
+export const installAcpx = () => installPackage('acpx', 'acpx', '0.19.1')
 
 export const install = (agent: RealAgent) =>
   installPackage(agent, resolveProfile({ agent }).npm!.package, versions[agent])

@@ -1,11 +1,15 @@
 // Several agents call home by default, so they run only where loopback is the whole network.
-// As a program, this runs its arguments in such a place: node test/agents/isolation.ts node my-check.ts
+// As a program, this runs its arguments in such a place: node test/agents/isolation.ts node test/agents/acpx.test.ts
 import { spawnSync } from 'node:child_process'
 import { networkInterfaces } from 'node:os'
 
 export function isIsolated() {
   const addresses = Object.values(networkInterfaces()).flat()
   return process.env.WEFT_ISOLATED === '1' && addresses.every((address) => address?.internal)
+}
+
+export function requireIsolation() {
+  if (!isIsolated()) throw new Error('Third-party programs run only under test/agents/isolation.ts.')
 }
 
 /** Runs a command in a network namespace of its own, and returns its exit status. */

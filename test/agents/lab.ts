@@ -3,7 +3,13 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { Effect } from 'effect'
 import type { Rule } from '../../common/rules.ts'
-import { connectAgent, type ConnectAgentOptions, type PermissionRequest, resolveProfile } from '../../main/kit/index.ts'
+import {
+  connectAgent,
+  type ConnectAgentOptions,
+  type McpServerConfig,
+  type PermissionRequest,
+  resolveProfile,
+} from '../../main/kit/index.ts'
 import { allow } from '../support/kit.ts'
 import { startMock } from '../support/mock-model.ts'
 import type { RealAgent } from './install.ts'
@@ -29,13 +35,25 @@ export const labFor = Effect.fnUntraced(function* (agent: RealAgent) {
   const asked: PermissionRequest['toolCall'][] = []
 
   /** Launches as the app does, in a folder other than the session's. Allows all but what names "rejected" or a secret. */
-  function launch({ loggedIn = true, rules = [] as Rule[] } = {}) {
+  function launch({
+    loggedIn = true,
+    rules = [] as Rule[],
+    mcpServers = [] as McpServerConfig[],
+    env: added = {},
+  } = {}) {
     const { command, args, env } = realAgent(agent, { url: mock.url, home, loggedIn })
-    const extra = resolveProfile({ agent }).launchOptions({ rules, cwd: project, env, dir: join(root, 'launch') })
+    const extra = resolveProfile({ agent }).launchOptions({
+      rules,
+      mcpServers,
+      cwd: project,
+      env,
+      dir: join(root, 'launch'),
+    })
     writeFiles('/', extra.files)
     const options: ConnectAgentOptions = {
       cwd: home,
-      env: { ...env, ...extra.env },
+      mcpServers,
+      env: { ...env, ...added, ...extra.env },
       providers: [{ agent, command, args: [...args, ...extra.args] }],
       handshakeTimeoutMs: 90_000,
       requestTimeoutMs: 90_000,

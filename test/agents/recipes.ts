@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { resolveProfile } from '../../main/kit/index.ts'
 import { programOf, type RealAgent } from './install.ts'
-import { isIsolated } from './isolation.ts'
+import { requireIsolation } from './isolation.ts'
 
 interface Recipe {
   args?: string[]
@@ -111,7 +111,7 @@ export function realAgent(
   agent: RealAgent,
   { url, home, loggedIn = true }: { url: string; home: string; loggedIn?: boolean },
 ) {
-  if (!isIsolated()) throw new Error('Real agents run only under test/agents/isolation.ts.')
+  requireIsolation()
   const { args = [], env, files = {} } = recipes[agent](url, loggedIn ? 'dummy-key-for-the-mock' : undefined)
   for (const [name, contents] of Object.entries(files)) {
     mkdirSync(dirname(join(home, name)), { recursive: true })

@@ -5,6 +5,7 @@ import type { Dialect, ReportedCall } from './dialect.ts'
 import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
 import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
 import { guardsReads, plainGlobs, withContents } from './rules/globs.ts'
+import { launchFile } from './rules/launch-file.ts'
 
 const MODES = 'https://agentclientprotocol.com/protocol/session-modes'
 const NOTICE = /^(Info|Warning): (\S[^]*)$/
@@ -44,7 +45,7 @@ const dialect: Dialect = {
 }
 
 /** It cannot be made to ask about a read, only to refuse one. The model can still ask to `cat` the file. */
-function launchOptions({ rules, cwd, env }: LaunchRequest): LaunchOptions {
+function deniedReads({ rules, cwd, env }: LaunchRequest): Pick<LaunchOptions, 'args' | 'passed'> {
   // It would match a relative pattern in every folder.
   const anchored = (glob: string): string =>
     glob.startsWith('**/')
@@ -60,7 +61,31 @@ function launchOptions({ rules, cwd, env }: LaunchRequest): LaunchOptions {
     return exact && rule.tool === undefined && !/[,()]/.test(paths.join('')) ? [{ rule, paths }] : []
   })
   const args = plain.flatMap(({ paths }) => paths.map((path) => `--deny-tool=read(${path})`))
-  return { ...NO_LAUNCH_OPTIONS, args, passed: plain.map(({ rule }) => rule) }
+  return { args, passed: plain.map(({ rule }) => rule) }
+}
+
+/** It drops the stdio servers of `session/new`. Their variables may be secret, so the file only refers to them. */
+function stdioServers({ mcpServers = [], dir }: LaunchRequest): LaunchOptions {
+  const env: Record<string, string> = {}
+  const refer = (value: string): string => {
+    const name = `COPILOT_MCP_VALUE_${Object.keys(env).length}`
+    env[name] = value
+    return `\${${name}}`
+  }
+  const servers = mcpServers.flatMap((server) => {
+    if (!('command' in server)) return []
+    const variables = Object.fromEntries(server.env.map(({ name, value }) => [name, refer(value)]))
+    return [[server.name, { type: 'local', command: server.command, args: server.args, env: variables, tools: ['*'] }]]
+  })
+  if (servers.length === 0) return NO_LAUNCH_OPTIONS
+  const config = JSON.stringify({ mcpServers: Object.fromEntries(servers) })
+  const file = launchFile(dir, 'copilot-mcp.json', config)
+  return { args: [`--additional-mcp-config=@${file}`], env, files: { [file]: config }, passed: [] }
+}
+
+function launchOptions(request: LaunchRequest): LaunchOptions {
+  const [servers, { args, passed }] = [stdioServers(request), deniedReads(request)]
+  return { ...servers, args: [...servers.args, ...args], passed }
 }
 
 export const copilot: AcpProfile = {

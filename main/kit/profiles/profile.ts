@@ -1,5 +1,5 @@
 import type { Rule } from '../../../common/rules.ts'
-import type { Env } from '../types/agent.ts'
+import type { Env, McpServerConfig } from '../types/agent.ts'
 import type { Dialect } from './dialect.ts'
 
 /**
@@ -14,6 +14,8 @@ export interface LaunchRequest {
   readonly cwd: string
   /** The environment that the agent is about to get. */
   readonly env: Env
+  /** The session's MCP servers, for an agent that does not take them all over ACP. */
+  readonly mcpServers?: readonly McpServerConfig[]
   /** A private folder for the files that the result names. */
   readonly dir: string
 }

@@ -1,5 +1,3 @@
-// Hands a session of coder to a real outside agent, and looks at what that agent's model is sent.
-//   node test/agents/handoff.test.ts [AGENT]     after `npm run build`
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { Effect } from 'effect'
@@ -8,13 +6,11 @@ import { accountFor, handOff } from '../../main/runs/hand-off.ts'
 import { servicesIn } from '../../main/services.ts'
 import { startMock } from '../support/mock-model.ts'
 import { Weft } from '../support/weft.ts'
-import { install, type RealAgent } from './install.ts'
-import { isIsolated, runIsolated } from './isolation.ts'
 import { realAgent } from './recipes.ts'
 
-const agent = (process.argv[2] ?? 'claude') as RealAgent
+const agent = 'claude'
 
-async function handOffReachesTheModel() {
+await test(`a conversation that is handed off from coder reaches the model of ${agent}`, async () => {
   await using weft = new Weft()
   const first = await startMock({ dir: weft.project, scripts: { name: [{ text: 'I would call it Quillfeather.' }] } })
   const second = await startMock({ dir: weft.project, scripts: { name: [{ text: 'Taking over.' }] } })
@@ -41,10 +37,4 @@ async function handOffReachesTheModel() {
   } finally {
     await Promise.all([first.close(), second.close()])
   }
-}
-
-if (isIsolated()) await test(`the conversation with coder reaches the model of ${agent}`, handOffReachesTheModel)
-else {
-  install(agent)
-  process.exitCode = runIsolated([process.execPath, import.meta.filename, agent])
-}
+})

@@ -1,14 +1,10 @@
-// Has a session with a real agent outside Weft, then imports it, finds it and continues it with the built command line.
-//   node test/agents/history-import.ts [AGENT...]
 import assert from 'node:assert/strict'
+import { test } from 'node:test'
 import { Effect } from 'effect'
 import { turn } from '../support/kit.ts'
 import { Weft } from '../support/weft.ts'
-import { install, type RealAgent } from './install.ts'
-import { isIsolated, runIsolated } from './isolation.ts'
+import type { RealAgent } from './install.ts'
 import { type Lab, labFor } from './lab.ts'
-
-const agents = (process.argv.length > 2 ? process.argv.slice(2) : ['claude', 'qwen']) as RealAgent[]
 
 async function importAndContinue({ agent, project, mock, launch }: Lab) {
   const { providers, env } = launch().options
@@ -40,12 +36,9 @@ const check = Effect.fnUntraced(function* (agent: RealAgent) {
     Effect.flatMap(lab.open(), ({ session }) => turn(session, 'The albatross asks: please run LAB:tools')),
   )
   yield* Effect.promise(() => importAndContinue(lab))
-  console.log(`${agent}: an earlier session was imported once, found and continued`)
 }, Effect.scoped)
 
-if (isIsolated()) {
-  for (const agent of agents) await Effect.runPromise(check(agent))
-} else {
-  agents.forEach(install)
-  process.exitCode = runIsolated([process.execPath, import.meta.filename, ...agents])
+for (const agent of ['claude', 'qwen'] as const) {
+  await test(`a session that ${agent} had outside Weft is imported once, found and continued`, () =>
+    Effect.runPromise(check(agent)))
 }
