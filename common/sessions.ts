@@ -55,6 +55,9 @@ export type QuestionField = {
   readonly description?: string
   readonly required: boolean
   readonly default?: Answer
+  /** Bounds on a number, on the length of a text, or on how many choices are made. */
+  readonly min?: number
+  readonly max?: number
 } & (
   | { readonly type: 'string' | 'number' | 'integer' | 'boolean' }
   | {

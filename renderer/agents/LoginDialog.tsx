@@ -102,7 +102,7 @@ export function LoginDialog({
       footer={
         <>
           {method && <Button onClick={() => setMethod(undefined)}>Back</Button>}
-          <Button onClick={close}>Close</Button>
+          <Button onClick={close}>{method?.terminal ? 'Done' : 'Cancel'}</Button>
         </>
       }
     >

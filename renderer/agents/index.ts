@@ -1,5 +1,5 @@
-import { lazy } from 'react'
+import { onDemand } from '../ui/index.ts'
 
 export { useAgentName, useAgents } from './use-agents.ts'
 
-export const AgentsPage = lazy(() => import('./AgentsPage.tsx'))
+export const AgentsPage = onDemand(() => import('./AgentsPage.tsx'))

@@ -1,3 +1,3 @@
-import { lazy } from 'react'
+import { onDemand } from '../ui/index.ts'
 
-export const Inspector = lazy(() => import('./Inspector.tsx'))
+export const Inspector = onDemand(() => import('./Inspector.tsx'))

@@ -62,7 +62,12 @@ const isBlank = (value: Answer | undefined): boolean => (value ?? '').toString()
 function problemWith(field: QuestionField, value: Answer | undefined): string | undefined {
   if (isBlank(value)) return field.required ? 'This needs an answer.' : undefined
   if (field.type === 'integer' && !Number.isInteger(Number(value))) return 'Enter a whole number.'
-  return field.type === 'number' && !Number.isFinite(Number(value)) ? 'Enter a number.' : undefined
+  if (field.type === 'number' && !Number.isFinite(Number(value))) return 'Enter a number.'
+  const { type, min = -Infinity, max = Infinity } = field
+  const size = type === 'number' || type === 'integer' ? Number(value) : Array.from(value as Iterable<string>).length
+  if (size >= min && size <= max) return undefined
+  const bound = size < min ? `at least ${min}` : `at most ${max}`
+  return type === 'choices' ? `Choose ${bound}.` : `Enter ${bound}${type === 'string' ? ' characters' : ''}.`
 }
 
 function valuesOf(fields: readonly QuestionField[], answers: Answers): Record<string, Answer> {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { Effect } from 'effect'
 import type { Answer, QuestionField } from '../../../common/sessions.ts'
 import type { QuestionCallback, QuestionRequest } from '../types/requests.ts'
-import { defined, type Json, object, objects, oneOf, string, strings } from '../wire/json.ts'
+import { defined, type Json, number, object, objects, oneOf, string, strings } from '../wire/json.ts'
 import type { Asking } from './open-request.ts'
 
 export const QUESTION_CANCELLED: Json = { action: 'cancel' }
@@ -27,6 +27,8 @@ function fieldOf(name: string, schema: Json, required: boolean): QuestionField {
     required,
     description: string(schema.description),
     default: defaultOf(schema.default),
+    min: number(schema.minimum ?? schema.minLength ?? schema.minItems),
+    max: number(schema.maximum ?? schema.maxLength ?? schema.maxItems),
   })
   if (schema.type === 'array') return { ...field, type: 'choices', choices: choicesIn(object(schema.items)) }
   const choices = choicesIn(schema)
