@@ -36,7 +36,7 @@ export function openWindow(preload: string): BrowserWindow {
     minWidth: 720,
     minHeight: 480,
     title: 'Weft',
-    backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181b' : '#ffffff',
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#18191d' : '#ffffff',
     webPreferences: { preload, sandbox: true, contextIsolation: true, nodeIntegration: false },
   })
   const { webContents } = window
