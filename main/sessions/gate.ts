@@ -28,7 +28,8 @@ export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder
   const approvals = yield* Approvals
   const store = yield* SessionStore
   const unasked = new Map<string, ToolRequest & { ran?: boolean }>()
-  const asked = new Set<string>()
+  /** A call that still runs when its turn ends is announced again later, and has asked all the same. */
+  const asked = new Map<string, 'running' | 'ended'>()
   let stoppedBy: string | undefined
   let notes: string[] = []
 
@@ -48,7 +49,7 @@ export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder
   const onPermission: PermissionCallback = Effect.fnUntraced(function* ({ toolCall, allowOptionId }) {
     const { callId, toolName: name, title, rawInput: input, detail } = toolCall
     const request = { name, title, input, detail }
-    asked.add(callId)
+    asked.set(callId, 'running')
     unasked.delete(callId)
     let waiting = 0
     const onWaiting = (reason: string): void => {
@@ -80,8 +81,12 @@ export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder
   /** Gives the call that this part ends, if it ran unasked. */
   function follow(part: AgentPart): readonly [string, ToolRequest] | undefined {
     if (part.type === 'tool-input-start' || (part.type === 'text-delta' && part.delta.trim())) stoppedBy = undefined
-    if (!('toolCallId' in part) || asked.has(part.toolCallId)) return undefined
+    if (!('toolCallId' in part)) return undefined
     const id = part.toolCallId
+    if (asked.has(id)) {
+      if (part.type === 'tool-output-available' || part.type === 'tool-output-error') asked.set(id, 'ended')
+      return undefined
+    }
     const call = unasked.get(id)
     if (part.type === 'tool-input-start' || part.type === 'tool-input-available') {
       const { input, detail = { kind: 'other' } } = part.type === 'tool-input-available' ? part : {}
@@ -110,7 +115,7 @@ export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder
       const taken = { stoppedBy, notes }
       stoppedBy = undefined
       notes = []
-      asked.clear()
+      for (const [id, status] of asked) if (status === 'ended') asked.delete(id)
       return taken
     },
   }

@@ -45,13 +45,15 @@ export const SessionsHandlers = SessionsContract.toLayer(
         Effect.flatMap(live.open(sessionId), (session) => setOption(session, choice)),
       'sessions.answer': ({ sessionId, questionId, values }) =>
         Effect.sync(() => live.find(sessionId)?.questions.answer(questionId, values)),
-      'sessions.update': ({ sessionId, title, ...flags }) =>
-        Effect.asVoid(
-          store.update(sessionId, {
-            ...Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined)),
-            ...(title && { title: oneLine(title), renamed: true }),
-          }),
-        ),
+      'sessions.update': Effect.fnUntraced(function* ({ sessionId, title, ...flags }) {
+        const given = Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined))
+        const record = yield* store.update(sessionId, {
+          ...given,
+          ...(title && { title: oneLine(title), renamed: true }),
+        })
+        const agent = live.find(sessionId)?.attachment.current()
+        if (title && agent) yield* Effect.forkIn(Effect.ignore(agent.handle.setTitle(record.title)), scope)
+      }),
       'sessions.delete': ({ sessionId }) => sessions.delete(sessionId),
     }
   }),

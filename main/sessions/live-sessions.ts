@@ -50,8 +50,10 @@ export class LiveSessions extends Context.Service<
       const close = Effect.fnUntraced(function* (id: string) {
         const known = sessions.get(id)
         if (!known) return
-        known.session.stop('cancelled')
-        yield* known.session.idle
+        while (known.session.state.now.phase !== 'idle') {
+          known.session.stop('cancelled')
+          yield* known.session.idle
+        }
         sessions.delete(id)
         yield* Scope.close(known.scope, Exit.void)
       }, Effect.uninterruptible)

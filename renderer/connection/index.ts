@@ -1,3 +1,3 @@
-export { call, type CallResult, type FeedValue, type Payload, subscribe } from './calls.ts'
+export { call, type CallResult, type Payload, subscribe } from './calls.ts'
 export { useConnectionStatus } from './connection.ts'
 export { useCall, useFeed } from './hooks.ts'

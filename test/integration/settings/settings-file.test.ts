@@ -85,9 +85,17 @@ test('a key is stored only through a keychain, and is blanked either way', async
   expect(existsSync(join(weft.data, 'secrets.json'))).toBe(false)
 
   const flip = (bytes: Buffer) => Buffer.from(bytes.map((byte) => 255 - byte))
-  const keychain = Effect.succeed({ encrypt: async (text: string) => flip(Buffer.from(text)), decrypt: async (bytes: Buffer) => flip(bytes).toString() })
+  const keychain = Effect.succeed({
+    encrypt: async (text: string) => flip(Buffer.from(text)),
+    decrypt: async (bytes: Buffer) => flip(bytes).toString(),
+  })
   const withKeychain = <A>(effect: Effect.Effect<A, unknown, Secrets>) =>
-    Effect.runPromise(effect.pipe(Effect.provide(Layer.provide(SettingsLayer, DataFolder.layer(weft.data))), Effect.provideService(Keychain, keychain)))
+    Effect.runPromise(
+      effect.pipe(
+        Effect.provide(Layer.provide(SettingsLayer, DataFolder.layer(weft.data))),
+        Effect.provideService(Keychain, keychain),
+      ),
+    )
   await withKeychain(store)
   expect(saved(weft, 'secrets.json')).not.toContain(key)
   expect(await withKeychain(Secrets.use(({ stored }) => stored))).toEqual({ mine: key })
