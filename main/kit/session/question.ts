@@ -7,6 +7,13 @@ import type { Asking } from './open-request.ts'
 
 export const QUESTION_CANCELLED: Json = { action: 'cancel' }
 
+const FORMATS = new Map<unknown, string>([
+  ['email', 'An email address'],
+  ['uri', 'A URL'],
+  ['date', 'A date, as 2030-12-31'],
+  ['date-time', 'A date and time, as 2030-12-31T23:59:00Z'],
+])
+
 function choicesIn(schema: Json): { value: string; name: string }[] {
   const titled = objects(schema.oneOf ?? schema.anyOf).flatMap((option) =>
     typeof option.const === 'string' ? [{ value: option.const, name: string(option.title) ?? option.const }] : [],
@@ -25,7 +32,7 @@ function fieldOf(name: string, schema: Json, required: boolean): QuestionField {
     name,
     title,
     required,
-    description: string(schema.description),
+    description: string(schema.description) ?? FORMATS.get(schema.format),
     default: defaultOf(schema.default),
     min: number(schema.minimum ?? schema.minLength ?? schema.minItems),
     max: number(schema.maximum ?? schema.maxLength ?? schema.maxItems),
@@ -41,12 +48,12 @@ export function askQuestion(
   { mode, message, requestedSchema, url }: Json,
   callback: QuestionCallback | undefined,
 ): Asking<Readonly<Record<string, Answer>>> {
-  const { properties, required } = object(requestedSchema)
+  const { properties, required, description } = object(requestedSchema)
   const question = defined({
     sessionId: session.sessionId,
     sessionKey: session.sessionKey,
     id: randomUUID(),
-    message: string(message) ?? '',
+    message: [...new Set(strings([message, description]))].join('\n'),
     url: mode === 'url' ? string(url) : undefined,
     fields: Object.entries(object(properties)).map(([name, schema]) =>
       fieldOf(name, object(schema), strings(required).includes(name)),

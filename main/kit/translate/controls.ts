@@ -12,11 +12,13 @@ const CONTROLS_UPDATES: ReadonlySet<unknown> = new Set([
 
 export const isControlsUpdate = (update: Json): boolean => CONTROLS_UPDATES.has(update.sessionUpdate)
 
-function choicesIn(list: unknown, key: string): Choice[] {
+function choicesIn(list: unknown, key: string, group?: string): Choice[] {
   return objects(list).flatMap((item) => {
     const value = string(item[key])
-    if (value === undefined) return choicesIn(item.options, key)
-    return [defined({ value, name: string(item.name) ?? value, description: string(item.description) })]
+    if (value === undefined) return choicesIn(item.options, key, string(item.name))
+    // The list is flat, and two groups may well offer a model of the same name.
+    const name = [group, string(item.name) ?? value].filter(Boolean).join(' / ')
+    return [defined({ value, name, description: string(item.description) })]
   })
 }
 

@@ -69,11 +69,7 @@ export class SideUpdates {
       case 'compaction_summary_chunk':
         return this.#grow(this.#track('compaction', update.compactionId), textIn([update.content]))
       case 'subagent_update':
-        return this.#patch(this.#track('subagent', update.sessionId), {
-          title: patched(update.title),
-          description: patched(update.description),
-          state: update.state === null ? '' : string(at(update.state, 'state')),
-        })
+        return this.#patchSubagent(update)
       case 'session_message':
         return this.#patch(this.#message(update), { title: this.#messageTitle(update) }, update.content)
       case 'session_message_chunk':
@@ -90,6 +86,17 @@ export class SideUpdates {
   /** Sends the ends of texts that were held back. */
   flush(): void {
     for (const tracked of this.#tracked.values()) if (tracked.text.length !== tracked.sent) this.#send(tracked)
+  }
+
+  /** ACP calls a sub-agent that has stopped idle, however its work ended. */
+  #patchSubagent({ sessionId, title, description, state }: Json): void {
+    const tracked = this.#track('subagent', sessionId)
+    const { state: name, stopReason, error } = object(state)
+    const failure = string(at(error, 'message'))
+    if (failure) tracked.text = `${tracked.text}\n\n${failure}`.trimStart()
+    const ending = stopReason === 'error' ? 'failed' : stopReason === 'end_turn' ? undefined : string(stopReason)
+    const fields = { title: patched(title), description: patched(description) }
+    this.#patch(tracked, { ...fields, state: state === null ? '' : (ending ?? string(name)) })
   }
 
   #message({ messageId }: Json): Tracked {

@@ -210,6 +210,21 @@ describe("a turn's stream", () => {
     expect(JSON.parse(only('tool', itemsOf(parts))[0]!.output)).toEqual({ sum: 4 })
   })
 
+  it('says why a sub-agent failed, and which group a choice is from', function* (dir) {
+    const { session } = yield* open(dir)
+    const state = { state: 'idle', stopReason: 'error', error: { code: -32603, message: 'Out of quota' } }
+    const options = ['A', 'B'].map((name) => ({ group: name, name, options: [{ value: name, name: 'Large' }] }))
+    const parts = yield* run(
+      session,
+      update('subagent_update', { sessionId: 'child', state }),
+      update('config_option_update', { configOptions: [{ id: 'model', type: 'select', currentValue: 'A', options }] }),
+    )
+    expect(itemsOf(parts)[0]).toMatchObject({ update: { state: 'failed', text: 'Out of quota' } })
+    expect((yield* session.snapshot).controls.options).toMatchObject([
+      { choices: [{ name: 'A / Large' }, { name: 'B / Large' }] },
+    ])
+  })
+
   it('shows plans, notices, compactions and sub-agents, and keeps the controls', function* (dir) {
     const { session } = yield* open(dir)
     const fromChild = (step: Step) => ({ ...step, sessionId: 'child' }) as Step
