@@ -1,3 +1,3 @@
-import { lazy } from 'react'
+import { onDemand } from '../ui/index.ts'
 
-export const Replay = lazy(() => import('./Replay.tsx'))
+export const Replay = onDemand(() => import('./Replay.tsx'))

@@ -61,7 +61,8 @@ function Headline({ session, at, children }: HeadlineProps): ReactNode {
         {children}
       </span>
       <span className={styles.place} data-tooltip={shortPath(session.project)}>
-        {useAgentName(session.agent)} · {baseName(session.project)}
+        <span className={styles.agent}>{useAgentName(session.agent)}</span>
+        <span className="truncate">&nbsp;· {baseName(session.project)}</span>
       </span>
       <span className={styles.time} data-tooltip={formatDateTime(at)}>
         {formatTime(at)}

@@ -77,7 +77,7 @@ export function AgentImportDialog({ onClose }: { readonly onClose: () => void })
       onSubmit={start}
       footer={
         <>
-          <Button onClick={onClose}>{request ? 'Cancel' : 'Done'}</Button>
+          <Button onClick={onClose}>{progress?.phase === 'done' ? 'Done' : 'Cancel'}</Button>
           <Button type="submit" variant="primary" busy={request !== undefined} disabled={!agent}>
             Import
           </Button>
