@@ -34,7 +34,7 @@ function advice(file: string, error: unknown): string {
       return `${file} is corrupt, and has been left as it is. Restore it from a backup, or move it away to start with an empty history.`
     case Code.readOnly:
     case Code.cannotOpen:
-      return `${file} cannot be opened for writing. Check its owner and permissions.`
+      return `${file} cannot be opened for writing. Check the owner and permissions of it, its folder and the -wal and -shm files beside it.`
     default:
       return `${file} could not be used: ${messageOf(error)}`
   }

@@ -10,6 +10,8 @@ const LOCK_PAGE = 2 ** 30
 const HEADER_SIZES: Readonly<Record<number, number>> = { 2: 12, 5: 12, 10: 8, 13: 8 }
 /** ...in a file of fewer pages than this, which is 128 GiB. */
 const MOST_PAGES = 2 ** 25
+const LAYOUT = `SELECT page_size AS pageSize, page_count AS pages, auto_vacuum AS autoVacuum
+  FROM pragma_page_size, pragma_page_count, pragma_auto_vacuum`
 
 /** The space between a b-tree page's cell pointers and its cells, which SQLite's file format calls unallocated. */
 function gapOf(page: Buffer): Buffer | undefined {
@@ -39,11 +41,9 @@ export class Sweeper {
     connection.within('BEGIN IMMEDIATE', (sql) => {
       // With the write lock and an empty log, the file is the whole database, and no checkpoint can write to it.
       if (statSync(`${this.#file}-wal`).size > 0) throw busyError()
-      const { pageSize = 0, pages = 0 } =
-        sql.get<Record<string, number>>(
-          'SELECT page_size AS pageSize, page_count AS pages FROM pragma_page_size, pragma_page_count',
-        ) ?? {}
-      if (pages >= MOST_PAGES) throw new Error('it is too large to be swept of deleted text')
+      const { pageSize, pages, autoVacuum } = sql.get(LAYOUT) as Record<'pageSize' | 'pages' | 'autoVacuum', number>
+      // Someone may have turned on auto_vacuum, whose own pages could be taken for b-tree pages.
+      if (pages >= MOST_PAGES || autoVacuum) throw new Error('it is over 128 GiB, or has auto_vacuum turned on')
       const end = Math.min(offset + STRETCH, pages * pageSize)
       if (offset < end) this.#zeroGaps(offset === LOCK_PAGE ? offset + pageSize : offset, end, pageSize)
       sql.exec('PRAGMA shrink_memory')

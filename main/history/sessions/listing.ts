@@ -1,4 +1,5 @@
 import type { HistoryFilter, ListedSession } from '../../../common/history.ts'
+import { comparable } from '../../../common/search-text.ts'
 import type { Sql } from '../../storage/database.ts'
 import { selectSessions } from './session-rows.ts'
 
@@ -24,12 +25,12 @@ export interface ListRequest {
 export const listSessions = (sql: Sql, { filter, title = '', limit }: ListRequest): ListedSession[] =>
   selectSessions(
     sql,
-    `${SESSION_FILTER} AND updated_at >= ?5 AND updated_at < ?6 AND instr(lower(title), lower(?7))
+    `${SESSION_FILTER} AND updated_at >= ?5 AND updated_at < ?6 AND instr(plain_title, ?7)
      ORDER BY updated_at DESC, key DESC LIMIT ?8`,
     ...filterParams(filter),
     filter.from ?? 0,
     filter.to ?? Number.MAX_SAFE_INTEGER,
-    title,
+    comparable(title.normalize()),
     limit,
   ).map(({ handoff: _handoff, choices: _choices, ...listed }) => listed)
 

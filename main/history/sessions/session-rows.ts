@@ -1,3 +1,4 @@
+import { comparable } from '../../../common/search-text.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import type { Sql } from '../../storage/database.ts'
 import { noSuchSession } from '../journal/head.ts'
@@ -45,16 +46,17 @@ export function markChanged(sql: Sql, id: string): void {
   sql.run('REPLACE INTO session_changes (id) VALUES (?)', id)
 }
 
-const COLUMNS = 'agent, project, "group", updated_at, pinned, archived, title, rest'
+const COLUMNS = 'agent, project, "group", updated_at, pinned, archived, title, plain_title, rest'
 
 function valuesOf(record: SessionRecord): (string | number | null)[] {
   const { id, agent, project, group = null, updatedAt, pinned, archived, title, ...rest } = record
-  return [agent, project, group, updatedAt, Number(pinned), Number(archived), title, JSON.stringify(rest), id]
+  const plain = comparable(title.normalize())
+  return [agent, project, group, updatedAt, Number(pinned), Number(archived), title, plain, JSON.stringify(rest), id]
 }
 
 export function addHiddenSession(sql: Sql, record: SessionRecord): void {
   const added = sql.run(
-    `INSERT INTO sessions (hidden, ${COLUMNS}, id) VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    `INSERT INTO sessions (hidden, ${COLUMNS}, id) VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     ...valuesOf(record),
   )
   sql.run('INSERT INTO journals (session) VALUES (?)', added.lastInsertRowid)
@@ -67,7 +69,7 @@ export function setHidden(sql: Sql, id: string, hidden: boolean): void {
 
 export function updateSession(sql: Sql, id: string, patch: Partial<SessionRecord>): SessionRecord {
   const record = { ...getSession(sql, id), ...patch, id }
-  sql.run(`UPDATE sessions SET (${COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?`, ...valuesOf(record))
+  sql.run(`UPDATE sessions SET (${COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?`, ...valuesOf(record))
   markChanged(sql, id)
   return record
 }

@@ -71,12 +71,13 @@ test('a deleted word does not stay behind as the key of a page of the index', as
   await using scratch = scratchHistory()
   const { run, add, sessions, search } = await scratch.open()
   const numbered = (word: string, count: number) => Array.from({ length: count }, (_, n) => word + n * 7919).join(' ')
-  const id = await add(turn(numbered('confidential', 1000), numbered('other', 1000)))
-  // Enough commits for the index to merge these words with the others.
-  for (let n = 0; n < 70; n++) await add(turn('con', `cow${n} other`))
+  const id = await add(turn(numbered('confidential', 1000), 'ok'))
+  await add(turn('cow', numbered('other', 1000)))
+  // This leaves all the words in one segment, which FTS5 sees no reason to merge again.
+  await run(sessions.delete(await add(turn('one', 'two'))))
   await run(sessions.delete(id))
   expect(bytesIn(scratch.folder)).not.toContain('fidential')
-  expect(await search('cow', {}, 100)).toHaveLength(70)
+  expect(await search('cow')).toHaveLength(1)
 })
 
 test('the next start finishes the scrubbing that a process left', async () => {

@@ -87,6 +87,8 @@ test('lists are newest first and obey their filters, and a pinned session stays 
   expect(await titles({ from: 2000, to: 4000 })).toEqual(['archived', '100% other'])
   expect(await titles({ archived: true })).toEqual(['archived'])
   expect(await titles({}, '% O')).toEqual(['100% other'])
+  await add([], { title: 'Été в Москве', updatedAt: 1, archived: true })
+  expect(await titles({}, 'ete в моск')).toEqual(['Été в Москве'])
   expect((await run(sessions.recent(1))).map(({ title }) => title)).toEqual(['newest', 'pinned'])
   expect(await run(database.read(facets))).toEqual({
     agents: ['claude', 'coder'],

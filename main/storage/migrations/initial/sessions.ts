@@ -13,6 +13,8 @@ CREATE TABLE sessions (
   archived INTEGER NOT NULL,
   agent_session_id TEXT,
   title TEXT NOT NULL,
+  -- Without case and accents, for search.
+  plain_title TEXT NOT NULL,
   -- The other fields of the SessionRecord, as JSON.
   rest TEXT NOT NULL
 );
