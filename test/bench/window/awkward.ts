@@ -35,10 +35,12 @@ async function receive(timed: TimedPage, prompt: string) {
 export async function awkward() {
   for (const { name, prompt, size } of contents) {
     const at = (scale: number) => () => inWeft((timed) => receive(timed, `${prompt}=${size * scale} seed=${seed}`))
-    const { once, tenfold } = await medianFigures({ once: at(1), tenfold: at(10) })
+    const { once } = await medianFigures({ once: at(1) })
+    // One round: these are by far the longest runs.
+    const tenfold = await at(10)()
     report(`${name}: longest task (0: under 50)`, once.taskMs, 'ms', 100)
     report('  UI-thread CPU', once.cpuMs, 'ms')
     report('  UI-thread CPU at ten times the size', tenfold.cpuMs / once.cpuMs, 'x', 10)
-    report('  longest task at ten times the size', tenfold.taskMs, 'ms')
+    report('  longest task at ten times the size', tenfold.taskMs, 'ms', 100)
   }
 }

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process'
+import { cpSync } from 'node:fs'
 import { turn } from '../../integration/history/parts.ts'
 import { addSessions } from '../../integration/history/store.ts'
 import { lastWord } from '../../support/load-agent.ts'
@@ -12,10 +13,10 @@ import { loadWeft, openWindow, recordSession } from './weft-window.ts'
 
 const historyOf = (turns: number) => `history turns=${turns} seed=${seed}`
 
-/** In a data folder of its own each time, so that no tab comes back from the round before. */
-async function openInWeft(turns: number) {
+/** In a copy of the data folder each time, so that no tab comes back from the round before. */
+async function openInWeft(recorded: Weft, session: { id: string; word: string }) {
   await using weft = loadWeft()
-  const session = await recordSession(weft, historyOf(turns))
+  cpSync(recorded.data, weft.data, { recursive: true })
   await using window = await openWindow(weft)
   const { paintedMs } = await window.openSession(session)
   await window.settle()
@@ -30,9 +31,15 @@ async function openAsPlainText(turns: number) {
 }
 
 export async function opening() {
+  await using short = loadWeft()
+  await using long = loadWeft()
+  const [shortSession, longSession] = await Promise.all([
+    recordSession(short, historyOf(2000)),
+    recordSession(long, historyOf(20_000)),
+  ])
   const { weft, longer, plain } = await medianFigures({
-    weft: () => openInWeft(2000),
-    longer: () => openInWeft(20_000),
+    weft: () => openInWeft(short, shortSession),
+    longer: () => openInWeft(long, longSession),
     plain: () => openAsPlainText(2000),
   })
   report('Open 2,000 turns: painted', weft.paintedMs, 'ms')

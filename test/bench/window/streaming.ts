@@ -51,7 +51,7 @@ export async function typing() {
     )
     return { cpuMs, keyMs }
   }
-  /** A run of its own, since looking for the stamps takes CPU time. */
+  /** A run of its own, since looking for the stamps takes CPU time. One has some hundreds of them. */
   async function delays(timed: TimedPage) {
     await timed.page.evaluate(() => probe.followStamps())
     await timed.timePrompt(`stream chunks=2000 rate=200 stamps=1 seed=${seed}`, () => timed.type(95))
@@ -63,11 +63,11 @@ export async function typing() {
       )
     return { sinceArrival: p95('sinceArrival'), sinceSent: p95('sinceSent') }
   }
-  const { weft, peer, delay } = await medianFigures({
+  const { weft, peer } = await medianFigures({
     weft: () => inWeft(work),
     peer: () => inBaseline('/streamdown.html?batch', work),
-    delay: () => inWeft(delays),
   })
+  const delay = await inWeft(delays)
   report('2,000 chunks at 200/s while typing: UI-thread CPU', weft.cpuMs, 'ms')
   report('  against React with Streamdown, once a frame', weft.cpuMs / peer.cpuMs, 'x', 0.5)
   report('  key to paint, p95', weft.keyMs, 'ms', 16)
