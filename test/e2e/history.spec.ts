@@ -107,6 +107,11 @@ test('a search hit, find and the outline each reach a place far up a long sessio
   await page.getByRole('button', { name: /^16 Question 15/ }).click()
   await expect(app.transcript.getByText('Answer 15.')).toBeInViewport()
   await app.expectAccessible()
+
+  await app.button('History').click()
+  await page.getByRole('searchbox').fill('"Answer 222"')
+  await page.keyboard.press('Enter')
+  await expect(app.transcript.getByText('Answer 222.')).toBeInViewport()
 })
 
 test('replay shows the transcript, the plan and the changed files of each moment', async ({ app, weft, page }) => {

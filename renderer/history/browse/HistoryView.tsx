@@ -1,5 +1,5 @@
 import { Bot, ChevronDown, FileJson, History, SearchX } from 'lucide-react'
-import { type KeyboardEvent, type ReactNode, useLayoutEffect, useRef } from 'react'
+import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef } from 'react'
 import { openSession } from '../../app/index.ts'
 import {
   Banner,
@@ -65,16 +65,30 @@ export default function HistoryView({ query: given }: { readonly query?: string 
     field.current?.select()
   }, [given])
 
+  function openFirst(): void {
+    if (sessions[0]) openSession(sessions[0].id)
+    else if (hits[0]) openHit(hits[0])
+  }
+
+  // An Enter that comes before the results waits for them, unless the query changes.
+  const answered = results.query === choices.query.trim()
+  const enteredFor = useRef<string>(undefined)
+  useEffect(() => {
+    const waiting = enteredFor.current === choices.query
+    if (answered || !waiting) enteredFor.current = undefined
+    if (answered && waiting) openFirst()
+  })
+
   function onKeyDown(event: KeyboardEvent): void {
     if (isComposing(event.nativeEvent)) return
     if (event.key === 'Escape' && choices.query !== '') {
       event.preventDefault()
       useChoices.setState({ query: '' })
     }
-    if (event.key !== 'Enter' || results.query !== choices.query.trim()) return
+    if (event.key !== 'Enter') return
     event.preventDefault()
-    if (sessions[0]) openSession(sessions[0].id)
-    else if (hits[0]) openHit(hits[0])
+    if (answered) openFirst()
+    else enteredFor.current = choices.query
   }
 
   const importMenu = (
