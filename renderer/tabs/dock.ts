@@ -102,7 +102,10 @@ async function restoreLayout(dock: DockviewApi): Promise<void> {
 
 function revealFrontTab(group: DockviewGroupPanel): void {
   requestAnimationFrame(() => {
-    group.element.querySelector('.dv-active-tab')?.scrollIntoView({ block: 'nearest', inline: 'nearest' })
+    const tab = group.element.querySelector('.dv-active-tab')
+    tab?.scrollIntoView({ block: 'nearest', inline: 'nearest' })
+    // After a resize dockview scrolls back to the last place it heard of, and the real event would come too late.
+    tab?.parentElement?.dispatchEvent(new Event('scroll'))
   })
 }
 

@@ -85,6 +85,14 @@ test('tabs are reordered and split by dragging, and come back after a restart', 
   expect(existsSync(log), 'an agent was started').toBe(false)
 })
 
+test('the front tab stays whole when its row narrows', async ({ app, page }) => {
+  await app.open()
+  for (const title of ['One', 'Two', 'Three']) await startSession(app, title)
+  await page.setViewportSize({ width: 500, height: 600 })
+  await expect(tab(app, 'One')).not.toBeInViewport()
+  await expect(tab(app, 'Three')).toBeInViewport({ ratio: 0.98 })
+})
+
 test('hidden sessions show their state, and say when their turn ends', async ({ app, weft, page }) => {
   await recordNotifications(app)
   await app.open()
