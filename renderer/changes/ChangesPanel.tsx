@@ -39,7 +39,7 @@ function scopeOptions(checkpoints: readonly Checkpoint[]): SelectOption<string>[
 
 /** Reloads when a checkpoint is made, when the user comes back from another program, and now and then during a turn. */
 function useFresh(reload: () => void, state: WorkspaceState, running: boolean): void {
-  const version = JSON.stringify([state.checkpoints.at(-1), state.worktree?.phase])
+  const version = JSON.stringify([state.checkpoints.at(-1), state.worktree?.phase, state.worktree?.check?.duration])
   useEffect(reload, [reload, version])
   useEffect(() => {
     const timer = running ? setInterval(reload, LIVE_MS) : undefined

@@ -19,7 +19,7 @@ export default function CommitDialog({
   readonly onClose: () => void
 }): ReactNode {
   const { value: plan, error: failure, reload } = useCall('workspace.planCommit', { sessionId })
-  const [message, setMessage] = useState(() => getSession(sessionId)?.title ?? '')
+  const [message, setMessage] = useState(() => getSession(sessionId)?.title.replace(/…$/, '') ?? '')
   const files = othersFirst(plan?.files)
   const { chosen, checkbox, summary } = useSelection(files, ({ author }) => author === 'session')
   const mixed = files.filter((file) => file.author === 'both' && !chosen.includes(file)).length
@@ -74,7 +74,7 @@ export default function CommitDialog({
           boxed
           files={files}
           before={checkbox}
-          warnings={{ both: 'Also has other work', others: 'Not from this session' }}
+          warnings={{ both: 'Also has other work', others: "Not in the session's changes" }}
           startsOpen={({ author }, index) => author === 'both' && index < 20}
           renderDiff={({ path }) => <UncommittedPatch key={plan?.seen} sessionId={sessionId} path={path} />}
         />

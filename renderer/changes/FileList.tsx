@@ -24,6 +24,19 @@ export function FileStatus({ status }: Pick<ChangedFile, 'status'>): ReactNode {
   )
 }
 
+/** The name comes first, so that it is the folder that a narrow place cuts short. */
+export function FileName({ path, from }: Pick<ChangedFile, 'path' | 'from'>): ReactNode {
+  const name = baseName(path)
+  return (
+    <span className={styles.name}>
+      <span className="truncate">{name}</span>{' '}
+      <span className={cx('truncate', styles.quiet)}>
+        {path.slice(0, path.lastIndexOf(name)).replace(/\/$/, '')} {from && `← ${from}`}
+      </span>
+    </span>
+  )
+}
+
 interface FileToggleProps {
   readonly path: string
   readonly from?: string
@@ -34,17 +47,11 @@ interface FileToggleProps {
 
 /** A file's name and folder, as the button that shows and hides its diff. */
 export function FileToggle({ path, from, open, onToggle, children }: FileToggleProps): ReactNode {
-  const name = baseName(path)
   return (
     <button type="button" className={styles.fileToggle} aria-expanded={open} data-tooltip={path} onClick={onToggle}>
       <ChevronRight size={14} />
       {children}
-      <span className={styles.name}>
-        <span className="truncate">{name}</span>{' '}
-        <span className={cx('truncate', styles.quiet)}>
-          {path.slice(0, path.lastIndexOf(name)).replace(/\/$/, '')} {from && `← ${from}`}
-        </span>
-      </span>
+      <FileName path={path} from={from} />
     </button>
   )
 }

@@ -19,6 +19,7 @@ import {
   useSubmit,
 } from '../ui/index.ts'
 import styles from './changes.module.css'
+import { FileName } from './FileList.tsx'
 import { showNotes } from './notes.tsx'
 
 function Outgoing({ plan: { commits, files } }: { readonly plan: PushPlan }): ReactNode {
@@ -42,10 +43,11 @@ function Outgoing({ plan: { commits, files } }: { readonly plan: PushPlan }): Re
           Check {plural(warned, 'marked file')} first: pushing publishes {warned === 1 ? 'it' : 'them'}.
         </Banner>
       )}
+      <span className={styles.quiet}>Files in those commits</span>
       <ul className={cx(styles.boxed, styles.lines)} aria-label="Files in those commits" tabIndex={0}>
         {files.map(({ path, warning }) => (
-          <li key={path}>
-            <span className={cx('truncate', styles.grow)}>{path}</span>
+          <li key={path} data-tooltip={path}>
+            <FileName path={path} />
             {warning && <Badge tone="warning">{warning}</Badge>}
           </li>
         ))}

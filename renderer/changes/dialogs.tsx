@@ -1,10 +1,9 @@
-import { lazy } from 'react'
 import type { Checkpoint } from '../../common/workspace.ts'
-import { showDialog, toast } from '../ui/index.ts'
+import { onDemand, showDialog, toast } from '../ui/index.ts'
 
-const RewindDialog = lazy(() => import('./RewindDialog.tsx'))
-const CommitDialog = lazy(() => import('./CommitDialog.tsx'))
-const PushDialog = lazy(() => import('./PushDialog.tsx'))
+const RewindDialog = onDemand(() => import('./RewindDialog.tsx'))
+const CommitDialog = onDemand(() => import('./CommitDialog.tsx'))
+const PushDialog = onDemand(() => import('./PushDialog.tsx'))
 
 /** Shows what going back to a checkpoint would do. Undoing a rewind or a keep is a rewind too. */
 export function openRewind(

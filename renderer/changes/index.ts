@@ -1,4 +1,4 @@
-import { lazy } from 'react'
+import { onDemand } from '../ui/index.ts'
 
 export { FileStatus, FileToggle, isGlanceable } from './FileList.tsx'
 export { FilePatch } from './FilePatch.tsx'
@@ -7,4 +7,4 @@ export { showNotes } from './notes.tsx'
 export { totalOf } from './total.ts'
 export { TurnActions } from './TurnActions.tsx'
 
-export const ChangesPanel = lazy(() => import('./ChangesPanel.tsx'))
+export const ChangesPanel = onDemand(() => import('./ChangesPanel.tsx'))

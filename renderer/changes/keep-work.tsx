@@ -1,10 +1,9 @@
-import { lazy } from 'react'
 import { call } from '../connection/index.ts'
-import { plural, showDialog, toast } from '../ui/index.ts'
+import { onDemand, plural, showDialog, toast } from '../ui/index.ts'
 import { openRewind } from './dialogs.tsx'
 import { showNotes } from './notes.tsx'
 
-const ConflictDialog = lazy(() => import('./ConflictDialog.tsx'))
+const ConflictDialog = onDemand(() => import('./ConflictDialog.tsx'))
 
 /** Applies a worktree's changes to the user's folder, or shows why not. Gives whether it did. */
 export async function keepWork(sessionId: string): Promise<boolean> {

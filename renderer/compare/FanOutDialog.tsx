@@ -126,6 +126,7 @@ export default function FanOutDialog({
             options={[{ value: DEFAULT, label: 'Usual permissions' }, ...presetOptions]}
             onChange={setPreset}
           />
+          <Button onClick={onClose}>Cancel</Button>
           <Button variant="primary" type="submit" busy={busy} disabled={runs.length === 0 || !prompt.trim()}>
             Start {plural(runs.length, 'run')}
           </Button>

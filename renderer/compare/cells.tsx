@@ -24,7 +24,7 @@ import type { Run } from './use-runs.ts'
 
 const quiet = (text: string): ReactNode => <span className={styles.quiet}>{text}</span>
 
-export function RunHeading({ run: { session, model, state } }: { readonly run: Run }): ReactNode {
+export function RunHeading({ run: { session, model, number, state } }: { readonly run: Run }): ReactNode {
   const worktree = state?.worktree
   return (
     <div className={styles.stack}>
@@ -36,9 +36,11 @@ export function RunHeading({ run: { session, model, state } }: { readonly run: R
           data-tooltip="Open the session"
           onClick={() => openSession(session.id)}
         >
-          {useAgentName(session.agent)}
+          {useAgentName(session.agent)} {number}
         </button>
-        <span className={cx('truncate', styles.quiet)}>{model}</span>
+        <span className={cx('truncate', styles.quiet, styles.model)} data-tooltip={model}>
+          {model}
+        </span>
         <SessionStatus session={session} />
       </div>
       {worktree && (

@@ -1,6 +1,6 @@
-import { lazy } from 'react'
+import { onDemand } from '../ui/index.ts'
 
 export { GroupActions } from './FollowUp.tsx'
 export { openFanOut } from './open-fan-out.tsx'
 
-export const CompareView = lazy(() => import('./CompareView.tsx'))
+export const CompareView = onDemand(() => import('./CompareView.tsx'))

@@ -68,9 +68,12 @@ export default function HandOffDialog({
       onClose={onClose}
       onSubmit={submit}
       footer={
-        <Button variant="primary" type="submit" busy={busy} disabled={agent === undefined || account === undefined}>
-          {action}
-        </Button>
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button variant="primary" type="submit" busy={busy} disabled={agent === undefined || account === undefined}>
+            {action}
+          </Button>
+        </>
       }
     >
       {(error ?? loaded.error) && <Banner tone="danger">{error ?? loaded.error?.message}</Banner>}

@@ -1,9 +1,8 @@
 import { ArrowRightLeft, GitFork, ScanSearch } from 'lucide-react'
-import { lazy } from 'react'
-import { type MenuEntry, showDialog } from '../ui/index.ts'
+import { type MenuEntry, onDemand, showDialog } from '../ui/index.ts'
 import type { HandOffStart } from './HandOffDialog.tsx'
 
-const HandOffDialog = lazy(() => import('./HandOffDialog.tsx'))
+const HandOffDialog = onDemand(() => import('./HandOffDialog.tsx'))
 
 export function openHandOff(start: HandOffStart): void {
   showDialog((close) => <HandOffDialog {...start} onClose={close} />)

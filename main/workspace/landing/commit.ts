@@ -8,12 +8,14 @@ import { commitOf, committedIds, currentBranch, emptyTree, uncommitted } from '.
 import { ask, asFields, git, gitAsUser, literal, PLAIN_DIFF } from '../git/run.ts'
 import { filesOfSession, requireIdle } from '../session-files.ts'
 import { Sites } from '../sites.ts'
-import { blobId } from '../snapshots/apply.ts'
 import { PATCH_LIMIT, rawEdits } from '../snapshots/diff.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
-import type { Site } from '../snapshots/store.ts'
+import { inStore, type Site } from '../snapshots/store.ts'
 import { worktreeOf } from '../worktrees/rows.ts'
 import { Worktrees } from '../worktrees/worktrees.ts'
+
+/** Git prints one for each file, which buries the reason for a failure. */
+const LINE_ENDING_WARNING = /warning: .*LF will be replaced by .*\n/g
 
 const openFiles = Effect.fnUntraced(function* (session: SessionRecord) {
   const worktree = yield* worktreeOf(session)
@@ -27,8 +29,9 @@ const committedIn = Effect.fnUntraced(function* (site: Site) {
   return Effect.fnUntraced(function* (path: string, id: string | undefined) {
     if (id === undefined || !ids.has(path) || ids.get(path) === id) return ids.get(path) === id
     // A snapshot has the bytes on disk, which line endings or a filter can make differ from the commit's.
-    const checkedOut = yield* Effect.option(git(site, ['cat-file', '--filters', `HEAD:${path}`]))
-    return checkedOut._tag === 'Some' && blobId(checkedOut.value.bytes) === id
+    const { bytes } = yield* inStore(site, ['cat-file', 'blob', id])
+    const cleaned = yield* Effect.option(git(site, ['hash-object', '--stdin', `--path=${path}`], { input: bytes }))
+    return cleaned._tag === 'Some' && cleaned.value.text.trim() === ids.get(path)
   })
 })
 
@@ -111,6 +114,7 @@ export const commit = Effect.fnUntraced(function* (
   const untracked = files.filter((file) => file.untracked)
   if (untracked.length > 0) yield* onPaths(['add', '--intent-to-add'], untracked)
   yield* onPaths(['commit', '--quiet', '--only', '--message', message], files, gitAsUser).pipe(
+    Effect.mapError((error) => new WeftError({ message: error.message.replace(LINE_ENDING_WARNING, '') })),
     Effect.onError(() =>
       untracked.length > 0 ? Effect.ignore(onPaths(['rm', '--quiet', '--cached'], untracked)) : Effect.void,
     ),

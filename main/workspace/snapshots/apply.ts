@@ -38,7 +38,7 @@ export const holdForEdit = Effect.fnUntraced(function* (place: Store, file: stri
   return version
 })
 
-export const blobId = (content: Buffer): string =>
+const blobId = (content: Buffer): string =>
   createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex')
 
 /** Whether the disk holds this content, or no file when there is no version. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Effect } from 'effect'
 import { commitOf, emptyTree } from '../git/repository.ts'
-import { type Checkout, fieldsOf, git } from '../git/run.ts'
+import { asFields, type Checkout, fieldsOf, git } from '../git/run.ts'
 import type { WeftError } from '../../../common/errors.ts'
 import { applyEdits, obstructed } from '../snapshots/apply.ts'
 import { editsBetween } from '../snapshots/diff.ts'
@@ -51,11 +51,26 @@ export const checkOut = Effect.fnUntraced(function* (site: Site, branch: string,
   yield* cloneSubmodules(origin, site.root)
 })
 
+/**
+ * A file can differ from a fresh checkout in its line endings or a filter's work alone. Git calls it modified until it
+ * has been added again, which changes nothing else. Gives those files.
+ */
+const settleLookalikes = Effect.fnUntraced(function* (site: Site) {
+  const names = ['--name-only', '-z', '--ignore-submodules']
+  const touched = fieldsOf(yield* git(site, ['diff-files', ...names]))
+  const changed = new Set(fieldsOf(yield* git(site, ['-c', 'diff.autoRefreshIndex', 'diff', '--no-renames', ...names])))
+  const same = touched.filter((path) => !changed.has(path))
+  if (same.length > 0) yield* git(site, ['update-index', '-z', '--stdin'], { input: asFields(same) })
+  return same
+})
+
 /** Makes a fresh worktree's files those of a snapshot, as uncommitted changes. Gives their paths. Hold the store's lock. */
 export const overlay = Effect.fnUntraced(function* (site: Site, snapshot: string) {
   const all = yield* editsBetween(site, yield* takeSnapshot(site), snapshot)
   const blocked = new Set(obstructed(site.root, all))
   const edits = all.filter(({ path }) => !blocked.has(path))
   yield* applyEdits(site, edits)
-  return edits.map(({ path }) => path)
+  const rewritten = edits.some(({ before, after }) => before && after)
+  const same = new Set(rewritten ? yield* Effect.orElseSucceed(settleLookalikes(site), () => []) : [])
+  return edits.map(({ path }) => path).filter((path) => !same.has(path))
 })

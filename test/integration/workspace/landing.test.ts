@@ -51,6 +51,19 @@ describe('a commit', () => {
     expect(session.files.git('diff', '--cached', '--name-only')).toBe('mine.txt')
   })
 
+  test("takes no file for the user's work that differs from a checkout in line endings or a filter alone", async () => {
+    await using bench = new Bench()
+    const { project } = bench
+    project.git('config', 'core.autocrlf', 'true')
+    for (const side of ['clean', 'smudge']) project.git('config', `filter.rot.${side}`, 'tr a-z n-za-m')
+    project.commit({ '.gitattributes': '*.rot filter=rot\n', 'a.rot': 'plain\n', 'b.txt': 'b\n', 'mine.txt': 'a\n' })
+    project.write({ 'mine.txt': 'user\n' })
+    const session = await bench.worktree()
+    expect(session.files.git('status', '--porcelain')).toBe(' M mine.txt')
+    await bench.turn(session, { 'a.rot': 'agent\n' })
+    expect(authors((await bench.run(planCommit(session))).files)).toEqual({ 'a.rot': 'session', 'mine.txt': 'others' })
+  })
+
   test("does not offer to replace a version that is in the user's index alone", async () => {
     await using bench = new Bench({ 'a.txt': 'start', 'b.txt': 'start' })
     const { project } = bench
