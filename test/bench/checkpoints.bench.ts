@@ -24,10 +24,11 @@ function edit(count: number) {
     project.write({ [pathOf((seed + ++edits * 7919) % FILES)]: lines(40, { 9: `${edits}` }) })
 }
 
-async function turn(byUser: number, byAgent: number) {
+async function turn(byUser: number, byAgent: number, added = 0) {
   edit(byUser)
   const before = await elapsedMs(() => bench.run(workspace.beforeTurn(session, { item: edits, text: 'Go' })))
-  edit(byAgent)
+  edit(byAgent - added)
+  for (let n = 0; n < added; n++) project.write({ [`${pathOf(edits + n)}.${edits}.ts`]: lines(40) })
   const after = await elapsedMs(async () => {
     const { files } = await bench.run(workspace.afterTurn(session))
     if (files.length !== byAgent) throw new Error(`${files.length} changes were found, not ${byAgent}`)
@@ -36,12 +37,13 @@ async function turn(byUser: number, byAgent: number) {
 }
 
 report('First checkpoint, 20,000 files', (await turn(0, 0)).before, 'ms')
-for (const [name, byUser, byAgent] of [
-  ['nothing changed', 0, 0],
-  ['1 file changed before it and 5 in it', 1, 5],
+for (const [name, byUser, byAgent, added] of [
+  ['nothing changed', 0, 0, 0],
+  ['1 file changed before it and 5 in it', 1, 5, 0],
+  ['1 changed before it, 3 in it, and 2 new', 1, 5, 2],
 ] as const) {
   const rounds = []
-  for (let round = 0; round < ROUNDS; round++) rounds.push(await turn(byUser, byAgent))
+  for (let round = 0; round < ROUNDS; round++) rounds.push(await turn(byUser, byAgent, added))
   const checkpoint = median(rounds.map(({ before }) => before))
   report(`Checkpoint before a turn, ${name}`, checkpoint, 'ms', 200)
   report(

@@ -82,6 +82,8 @@ test('one prompt goes to three agents, whose runs are compared and checked, and 
 
   const run = (name: string) => page.getByRole('columnheader').filter({ has: app.button(name) })
   await run('two').getByRole('button', { name: 'Keep' }).click()
+  await expect(page.getByRole('dialog')).toContainText('not applied: report.txt')
+  await app.button('OK').click()
   await expect(run('two')).toContainText('Kept')
   const kept = { ...before, 'greet.js': greeting.replace('Hello', 'Hello from two'), 'two.txt': 'MODE=test\nset up\n' }
   expect(project.files()).toEqual(kept)

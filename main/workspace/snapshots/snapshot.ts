@@ -26,7 +26,6 @@ const isReadable = (path: string): boolean => {
 
 /** Sorts a work tree's files by what a snapshot must do with them. Submodules count as plain folders. */
 class Survey {
-  readonly kept = new Set<string>()
   readonly fresh: string[] = []
   readonly uncovered: string[] = []
   freshBytes = 0
@@ -57,7 +56,6 @@ class Survey {
       stats.isSymbolicLink() ||
       (stats.isFile() && stats.size <= FILE_SIZE_LIMIT && !isSecretFile(path) && isReadable(absolute))
     ) {
-      this.kept.add(path)
       this.fresh.push(path)
       this.freshBytes += stats.size
     } else this.uncovered.push(path)
@@ -81,7 +79,7 @@ class Survey {
 interface Latest {
   readonly stamp: string
   /** The index's paths, where they are certain. */
-  readonly files?: ReadonlySet<string>
+  readonly files?: Set<string>
   readonly message: string
   readonly id: string
   /** Of the work tree and each repository in it, by their paths. */
@@ -91,6 +89,16 @@ const REMEMBERED_INDEXES = 16
 const latest = new Map<string, Latest>()
 
 export const isWarm = (site: Site): boolean => latest.has(indexOf(site))
+
+const areSame = (a: ReadonlyMap<string, Listing>, b?: ReadonlyMap<string, Listing>): boolean =>
+  a.size === b?.size && [...a].every(([prefix, listing]) => b.get(prefix) === listing)
+
+/** The paths that no listing shows any more, as when they have become ignored. */
+function unlisted(paths: ReadonlySet<string>, listings: ReadonlyMap<string, Listing>): Set<string> {
+  const left = new Set(paths)
+  for (const [prefix, { visible }] of listings) for (const name of visible) left.delete(prefix + name)
+  return left
+}
 
 /**
  * Records the work tree as a commit in the store, whose message lists what exists but is not covered: ignored, secret
@@ -112,7 +120,7 @@ export const takeSnapshot = Effect.fnUntraced(function* (site: Site) {
   const remembered = existsSync(index) && last?.stamp === stampOf(index).value ? last.files : undefined
   const list = (prefix: string): Effect.Effect<Listing, WeftError> =>
     listWorkTree({ root: join(site.root, prefix), env: site.env }, last?.listings.get(prefix))
-  const pathsFrom = (args: string[]): Effect.Effect<ReadonlySet<string>, WeftError> =>
+  const pathsFrom = (args: string[]): Effect.Effect<Set<string>, WeftError> =>
     Effect.map(onIndex(args), (output) => new Set(fieldsOf(output)))
 
   const [touched, known, top] = yield* Effect.all(
@@ -131,8 +139,7 @@ export const takeSnapshot = Effect.fnUntraced(function* (site: Site) {
     const unknown: string[] = []
     for (const name of visible) {
       const path = prefix + name
-      if (known.has(path) && !touched.has(path)) survey.kept.add(path)
-      else unknown.push(path.replace(/\/$/, ''))
+      if (!known.has(path) || touched.has(path)) unknown.push(path.replace(/\/$/, ''))
     }
     while (unknown.length > 0) {
       const repositories = yield* onDisk(() => unknown.splice(0, 1000).filter((path) => survey.examine(path)))
@@ -148,7 +155,9 @@ export const takeSnapshot = Effect.fnUntraced(function* (site: Site) {
     return yield* new WeftError({ message: `${site.root} has more than 2 GB of new files that git does not ignore.` })
   }
 
-  const gone = [...known].filter((path) => !survey.kept.has(path))
+  const asListed = remembered !== undefined && areSame(listings, last?.listings)
+  const fresh = new Set(survey.fresh)
+  const gone = [...touched, ...(asListed ? [] : unlisted(known, listings))].filter((path) => !fresh.has(path))
   const message = JSON.stringify(survey.uncovered.sort())
   if (remembered && last?.message === message && gone.length + survey.fresh.length === 0) {
     latest.set(index, { ...last, listings })
@@ -165,9 +174,11 @@ export const takeSnapshot = Effect.fnUntraced(function* (site: Site) {
   const tree = (yield* onIndex(['write-tree', '--missing-ok'])).text.trim()
   const id = (yield* inStore(site, ['commit-tree', tree], { input: message })).text.trim()
 
+  for (const path of gone) known.delete(path)
+  for (const path of fresh) known.add(path)
   // A file that vanished while it was being added would be remembered as present. Asking git next time settles that.
   const certain = survey.fresh.length < MANY_FILES && survey.fresh.every((path) => statOf(join(site.root, path)))
-  latest.set(index, { stamp: stampOf(index).value, files: certain ? survey.kept : undefined, message, id, listings })
+  latest.set(index, { stamp: stampOf(index).value, files: certain ? known : undefined, message, id, listings })
   for (const stale of [...latest.keys()].slice(0, -REMEMBERED_INDEXES)) latest.delete(stale)
   return id
 })

@@ -30,7 +30,7 @@ test('a listing that is brought up to date is the same as a fresh one, whatever 
   const rounds = fc.array(fc.array(step, { minLength: 1, maxLength: 3 }), { minLength: 15, maxLength: 15 })
   for (const history of fc.sample(rounds, {
     seed: Number(process.env.SEED ?? 1),
-    numRuns: Number(process.env.RUNS ?? 3),
+    numRuns: 3,
   })) {
     await using weft = new Weft()
     const project = Repository.create(weft.project, { '.gitignore': '*.log\nbuild/\n', 'src/src/a.txt': 'a' })
