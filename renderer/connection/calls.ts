@@ -1,8 +1,9 @@
-import { Cause, Effect, Stream } from 'effect'
+import type { Stream } from 'effect'
 import type { Rpc } from 'effect/rpc'
 import type { Calls } from '../../common/contract/index.ts'
 import { messageOf, WeftError } from '../../common/errors.ts'
-import { type Connection, connection, useConnectionStatus } from './connection.ts'
+import type { Failure } from '../../common/transcript/index.ts'
+import { type Exit, request, useConnectionStatus } from './connection.ts'
 
 type Named<Tag> = Extract<Calls, { readonly _tag: Tag }>
 type TagOf<R, Streaming> = R extends Rpc.Any
@@ -17,27 +18,27 @@ export type Payload<Tag> = Rpc.Payload<Named<Tag>>
 export type CallResult<Tag> = Rpc.Success<Named<Tag>>
 export type FeedValue<Tag> = Rpc.SuccessChunk<Named<Tag>>
 
-/** The client's own signature cannot follow a generic tag. The exported functions restore the types. */
-const send = <Reply>({ client }: Connection, tag: string, payload: unknown): Reply =>
-  (client as (tag: string, payload: unknown) => unknown)(tag, payload) as Reply
-
 const offline = (): WeftError =>
   new WeftError({ message: 'The connection to Weft is lost. Check that `weft serve` still runs.' })
 
-function asWeftError(cause: Cause.Cause<unknown>): WeftError {
-  const error = Cause.squash(cause)
-  if (error instanceof WeftError) return error
-  return Cause.hasInterruptsOnly(cause) ? offline() : new WeftError({ message: messageOf(error) })
+function errorOf({ cause }: Extract<Exit, { _tag: 'Failure' }>): WeftError {
+  const failure = cause.find((reason) => reason._tag === 'Fail')
+  if (failure) return new WeftError(failure.error as Failure)
+  const defect = cause.find((reason) => reason._tag === 'Die')?.defect
+  return new WeftError({ message: (defect as Partial<Error> | undefined)?.message ?? String(defect) })
 }
 
 /** Asks main once. Rejects with a `WeftError`. */
-export async function call<Tag extends CallTag>(tag: Tag, payload: Payload<Tag>): Promise<CallResult<Tag>> {
-  if (useConnectionStatus.getState() === 'lost') throw offline()
-  const exit = await Effect.runPromiseExit(
-    Effect.flatMap(connection, (open) => send<Effect.Effect<CallResult<Tag>>>(open, tag, payload)),
-  )
-  if (exit._tag === 'Failure') throw asWeftError(exit.cause)
-  return exit.value
+export function call<Tag extends CallTag>(tag: Tag, payload: Payload<Tag>): Promise<CallResult<Tag>> {
+  return new Promise((resolve, reject) => {
+    if (useConnectionStatus.getState() === 'lost') throw offline()
+    request({
+      tag,
+      payload: () => payload,
+      onExit: (exit) => (exit._tag === 'Success' ? resolve(exit.value as never) : reject(errorOf(exit))),
+      onLost: () => reject(offline()),
+    })
+  })
 }
 
 export interface FeedObserver<Tag> {
@@ -52,27 +53,25 @@ export interface FeedObserver<Tag> {
 export function subscribe<Tag extends FeedTag>(
   tag: Tag,
   payload: () => Payload<Tag>,
-  { onValue, onError, onEnd, once }: FeedObserver<Tag>,
+  { onValue, onError = reportError, onEnd, once }: FeedObserver<Tag>,
 ): () => void {
   let active = true
-  const follow: Effect.Effect<void, unknown> = Effect.flatMap(connection, (open) =>
-    send<Stream.Stream<FeedValue<Tag>, unknown>>(open, tag, payload()).pipe(
-      Stream.runForEach((value) => Effect.sync(() => active && onValue(value))),
-      Effect.as(true),
-      // Main interrupts its feeds as it quits, just before the connection goes.
-      Effect.catchCause((cause) => (Cause.hasInterruptsOnly(cause) ? Effect.never : Effect.failCause(cause))),
-      Effect.raceFirst(Effect.as(open.lost, false)),
-      Effect.flatMap((ended) => (ended ? Effect.void : once ? Effect.fail(offline()) : follow)),
-    ),
-  )
-  const fiber = Effect.runFork(follow)
-  fiber.addObserver((exit) => {
-    if (!active) return
-    if (exit._tag === 'Success') onEnd?.()
-    else (onError ?? reportError)(asWeftError(exit.cause))
+  const withdraw = request({
+    tag,
+    payload,
+    onValues(values) {
+      try {
+        for (const value of values) if (active) onValue(value as FeedValue<Tag>)
+      } catch (error) {
+        withdraw()
+        onError(new WeftError({ message: messageOf(error) }))
+      }
+    },
+    onExit: (exit) => (exit._tag === 'Success' ? onEnd?.() : onError(errorOf(exit))),
+    onLost: once ? () => onError(offline()) : undefined,
   })
   return () => {
     active = false
-    fiber.interruptUnsafe()
+    withdraw()
   }
 }

@@ -1,55 +1,80 @@
-import { Deferred, Effect, Schema } from 'effect'
-import { RpcClient, type RpcClientError, type RpcSerialization } from 'effect/rpc'
+// Speaks the messages of `effect/rpc` by hand. Every payload and result is plain JSON, so the library's client, with its
+// fibers and codecs, would only add to the cost of each streamed frame.
+import type { ExitEncoded, FromServerEncoded } from 'effect/rpc/RpcMessage'
 import { create } from 'zustand'
-import { type Calls, Contract } from '../../common/contract/index.ts'
 import { type MainLink, openLink } from './links.ts'
 
-export interface Connection {
-  readonly client: RpcClient.RpcClient.Flat<Calls, RpcClientError.RpcClientError>
-  readonly lost: Effect.Effect<void>
+export type Exit = ExitEncoded<unknown, unknown>
+
+interface Request {
+  readonly tag: string
+  /** Asked for each time that the request is sent. */
+  readonly payload: () => unknown
+  readonly onValues?: (values: readonly unknown[]) => void
+  readonly onExit: (exit: Exit) => void
+  /** Without it, the request is sent again when a lost connection is back. */
+  readonly onLost?: () => void
 }
 
-const RETRY = '1 second'
+const retryMs = 1000
 
 export const useConnectionStatus = create<'connecting' | 'open' | 'lost'>(() => 'connecting')
 
-let next = Deferred.makeUnsafe<Connection>()
+const requests = new Map<number, Request>()
+let link: MainLink | undefined
+let lastId = 0
 
-/** The open connection, waiting for one if need be. */
-export const connection: Effect.Effect<Connection> = Effect.suspend(() => Deferred.await(next))
+function send(id: number, { tag, payload }: Request): void {
+  link?.send({ _tag: 'Request', id, tag, payload: payload(), headers: [] })
+}
 
-const holdOpen = Effect.fnUntraced(function* (link: MainLink) {
-  const lost = yield* Deferred.make<void>()
-  const protocol = yield* RpcClient.Protocol.make((deliver, clientIds) =>
-    Effect.sync(() => {
-      link.listen(
-        (message) => clientIds.forEach((id) => Effect.runFork(deliver(id, message))),
-        () => {
-          next = Deferred.makeUnsafe()
-          Deferred.doneUnsafe(lost, Effect.void)
-        },
-      )
-      return {
-        send: (_, message) => Effect.sync(() => link.send(message)),
-        supportsAck: true,
-        supportsTransferables: false,
-        codecFor: Schema.toCodecJson as RpcSerialization.CodecFor,
-      }
-    }),
-  )
-  const client = yield* RpcClient.make(Contract, { flatten: true, disableTracing: true }).pipe(
-    Effect.provideService(RpcClient.Protocol, protocol),
-  )
+/** Sends a request now, or once there is a connection. The returned function withdraws it. */
+export function request(wanted: Request): () => void {
+  const id = ++lastId
+  send(id, wanted)
+  requests.set(id, wanted)
+  return () => {
+    if (requests.delete(id)) link?.send({ _tag: 'Interrupt', requestId: id })
+  }
+}
+
+function receive(message: FromServerEncoded): void {
+  if (message._tag !== 'Chunk' && message._tag !== 'Exit') return
+  const requestId = Number(message.requestId)
+  const waiting = requests.get(requestId)
+  if (!waiting) return
+  if (message._tag === 'Chunk') {
+    link?.send({ _tag: 'Ack', requestId })
+    waiting.onValues?.(message.values)
+    return
+  }
+  const { exit } = message
+  // Main interrupts its work as it quits, just before the connection goes.
+  if (exit._tag === 'Failure' && exit.cause.every(({ _tag }) => _tag === 'Interrupt')) {
+    if (!waiting.onValues && requests.delete(requestId)) waiting.onLost?.()
+    return
+  }
+  requests.delete(requestId)
+  waiting.onExit(exit)
+}
+
+function onOpen(opened: MainLink): void {
+  link = opened
+  opened.listen(receive, onClose)
+  for (const [id, waiting] of requests) send(id, waiting)
   useConnectionStatus.setState('open', true)
-  yield* Deferred.succeed(next, { client, lost: Deferred.await(lost) })
-  yield* Deferred.await(lost)
-}, Effect.scoped)
+}
 
-Effect.tryPromise(openLink).pipe(
-  Effect.flatMap(holdOpen),
-  Effect.ignore,
-  Effect.andThen(Effect.sync(() => useConnectionStatus.setState('lost', true))),
-  Effect.andThen(Effect.sleep(RETRY)),
-  Effect.forever,
-  Effect.runFork,
-)
+function onClose(): void {
+  const sent = link ? [...requests] : []
+  link = undefined
+  setTimeout(connect, retryMs)
+  useConnectionStatus.setState('lost', true)
+  for (const [id, { onLost }] of sent) if (onLost && requests.delete(id)) onLost()
+}
+
+function connect(): void {
+  openLink().then(onOpen, onClose)
+}
+
+connect()

@@ -9,7 +9,8 @@ function openPort(): Promise<MainLink> {
       if (source !== window || data !== PORT_GRANT || !port) return
       window.removeEventListener('message', onGrant)
       resolve({
-        send: (message) => port.postMessage(message),
+        // Main reads JSON, which has no undefined.
+        send: (message) => port.postMessage(JSON.parse(JSON.stringify(message))),
         // The port closes only with the window itself.
         listen: (onMessage) => (port.onmessage = (event) => onMessage(event.data)),
       })
