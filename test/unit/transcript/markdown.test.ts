@@ -151,6 +151,18 @@ test('quotes nested without end stay text', () => {
   expect(parse(text)).toMatchObject([{ type: 'paragraph', tokens: [{ text }] }])
 })
 
+test('hundreds of open marks stay text, and hundreds of closed ones do not', () => {
+  const text = `${'*a '.repeat(1200)}${'b* '.repeat(1200)}c`
+  expect(parse(text)[0]).toMatchObject({ tokens: [{ type: 'text', text }] })
+  const closed = parse('**a:** (*b*), snake_case `*c` ~~d~~ '.repeat(200))
+  expect(JSON.stringify(closed).match(/"type":"(strong|em|del)"/g)).toHaveLength(600)
+})
+
+test('the last line of a block with many marks is still mended', () => {
+  const rows = '- **a** b\n'.repeat(100)
+  expect(anticipate(`${rows}- **c`)).toBe(`${rows}- **c**`)
+})
+
 test('links lead to the web and to mail only', () => {
   const allowed = ['https://example.com', 'HTTP://example.com/a?b', 'mailto:a@example.com']
   const refused = [
