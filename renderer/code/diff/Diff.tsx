@@ -1,5 +1,6 @@
 import { type CSSProperties, type ReactNode, useCallback, useMemo } from 'react'
 import { Pieces } from '../pieces/Pieces.tsx'
+import { useGradually } from '../pieces/use-gradually.ts'
 import { lineHeight } from '../pieces/use-line-pieces.ts'
 import { Surface } from '../Surface.tsx'
 import styles from './Diff.module.css'
@@ -32,7 +33,7 @@ export function Diff(props: DiffProps): ReactNode {
   const { path = '', layout = 'unified', maxHeight, onComment, renderAfterLine } = props
   const comparison = useComparison(props)
   const patch = props.patch ?? comparison?.patch
-  const pieces = useMemo(() => readPatch(patch ?? '', layout), [patch, layout])
+  const pieces = useGradually(useCallback(() => readPatch(patch ?? '', layout), [patch, layout]))
   const actions = useMemo(() => ({ onComment, renderAfterLine }), [onComment, renderAfterLine])
   const draw = useCallback(
     (rows: readonly DiffRow[], near: boolean) => (near ? <DiffPiece rows={rows} path={path} /> : plainText(rows)),

@@ -19,11 +19,13 @@ export type DiffRow = readonly [DiffLine] | readonly [DiffLine | undefined, Diff
 const kinds = { '+': 'added', '-': 'removed' } as const
 const hunkHeader = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/
 
-function readLines(patch: string): DiffLine[] {
-  const lines: DiffLine[] = []
+function* readLines(patch: string): Generator<DiffLine> {
   const severalFiles = patch.includes('\ndiff --git ')
   let [oldLine, oldEnd, newLine, newEnd] = [0, 0, 0, 0]
-  for (const source of patch.replace(/\n$/, '').split('\n')) {
+  for (let start = 0, end = 0; start < patch.length; start = end + 1) {
+    end = patch.indexOf('\n', start)
+    if (end < 0) end = patch.length
+    const source = patch.slice(start, end)
     const sign = source[0]
     const header = sign === '@' && hunkHeader.exec(source)
     if (header) {
@@ -31,9 +33,9 @@ function readLines(patch: string): DiffLine[] {
       newLine = Number(header[3])
       oldEnd = oldLine + Number(header[2] ?? 1)
       newEnd = newLine + Number(header[4] ?? 1)
-      if (lines.length > 0 || oldLine > 1) lines.push({ kind: 'note', text: source })
+      yield { kind: 'note', text: source }
     } else if (sign === '\\') {
-      lines.push({ kind: 'note', text: source.slice(2) })
+      yield { kind: 'note', text: source.slice(2) }
     } else if (oldLine < oldEnd || newLine < newEnd) {
       const kind = sign === '+' || sign === '-' ? kinds[sign] : 'context'
       let old = kind === 'added' ? undefined : oldLine++
@@ -41,60 +43,64 @@ function readLines(patch: string): DiffLine[] {
       let text = source.slice(1)
       while (text.length > pieceLength) {
         const cut = cutPoint(text)
-        lines.push({ kind, text: text.slice(0, cut), old, new: next })
+        yield { kind, text: text.slice(0, cut), old, new: next }
         text = text.slice(cut)
         old = next = undefined
       }
-      lines.push({ kind, text, old, new: next })
+      yield { kind, text, old, new: next }
     } else if (/^(Binary files|rename (from|to)|(old|new) mode) /.test(source)) {
-      lines.push({ kind: 'note', text: source })
+      yield { kind: 'note', text: source }
     } else if (severalFiles && source.startsWith('diff --git ')) {
-      lines.push({ kind: 'note', text: source.replace(/^.* b\//, '') })
+      yield { kind: 'note', text: source.replace(/^.* b\//, '') }
     }
   }
-  return lines
 }
 
-function arrange(lines: DiffLine[], layout: Layout): DiffRow[] {
-  const rows: DiffRow[] = []
-  let removed: DiffLine[] = []
-  let added: DiffLine[] = []
-  function endChange(): void {
-    for (let at = 0; at < Math.max(removed.length, added.length); at++) {
-      const [before, after] = [removed[at], added[at]]
-      if (before && after && removed.length === added.length) {
-        before.counterpart = after.text
-        after.counterpart = before.text
-      }
-      if (layout === 'split') rows.push([before, after])
+/** The rows of one run of removed and added lines. */
+function* rowsOfChange(lines: DiffLine[], layout: Layout): Generator<DiffRow> {
+  const removed = lines.filter(({ kind }) => kind === 'removed')
+  const added = lines.filter(({ kind }) => kind === 'added')
+  for (let at = 0; at < Math.max(removed.length, added.length); at++) {
+    const [before, after] = [removed[at], added[at]]
+    if (before && after && removed.length === added.length) {
+      before.counterpart = after.text
+      after.counterpart = before.text
     }
-    removed = []
-    added = []
+    if (layout === 'split') yield [before, after]
   }
-  for (const line of lines) {
-    if (line.kind === 'removed') removed.push(line)
-    else if (line.kind === 'added') added.push(line)
-    else endChange()
-    if (layout === 'unified' || line.kind === 'note') rows.push([line])
-    else if (line.kind === 'context') rows.push([line, line])
-  }
-  endChange()
-  return rows
+  if (layout === 'unified') for (const line of lines) yield [line]
 }
 
-/** The rows of a unified patch, in pieces small enough to lay out at once. */
-export function readPatch(patch: string, layout: Layout): DiffRow[][] {
-  const pieces: DiffRow[][] = []
-  let length = Infinity
-  for (const row of arrange(readLines(patch), layout)) {
-    if (length > pieceLength || pieces.at(-1)?.length === pieceLines) {
-      pieces.push([])
+function* readRows(patch: string, layout: Layout): Generator<DiffRow> {
+  let change: DiffLine[] = []
+  let first = true
+  for (const line of readLines(patch)) {
+    const needless = first && line.kind === 'note' && /^@@ -[01]\b/.test(line.text)
+    first = false
+    if (line.kind === 'removed' || line.kind === 'added') change.push(line)
+    else if (!needless) {
+      if (change.length > 0) yield* rowsOfChange(change, layout)
+      change = []
+      yield layout === 'split' && line.kind === 'context' ? [line, line] : [line]
+    }
+  }
+  yield* rowsOfChange(change, layout)
+}
+
+/** The rows of a unified patch, in pieces small enough to lay out at once. It reads only as far as it is asked. */
+export function* readPatch(patch: string, layout: Layout): Generator<DiffRow[]> {
+  let piece: DiffRow[] = []
+  let length = 0
+  for (const row of readRows(patch, layout)) {
+    if (length > pieceLength || piece.length === pieceLines) {
+      yield piece
+      piece = []
       length = 0
     }
-    pieces.at(-1)?.push(row)
+    piece.push(row)
     length += (row[0]?.text.length ?? 0) + (row[1]?.text.length ?? 0)
   }
-  return pieces
+  if (piece.length > 0) yield piece
 }
 
 const inWord = (character: string | undefined): boolean => /[\p{L}\p{N}_\ud800-\udfff]/u.test(character ?? '')

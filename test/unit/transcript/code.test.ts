@@ -31,9 +31,7 @@ describe('diffs', () => {
   test.each(['unified', 'split'] as const)('give each line its number on each side when %s', (layout) => {
     const property = fc.property(files, files, (oldText, newText) => {
       const { patch, added, removed } = compare({ oldText, newText })
-      const lines = readPatch(patch, layout)
-        .flat(2)
-        .filter((line) => !!line)
+      const lines = [...readPatch(patch, layout)].flat(2).filter((line) => !!line)
       for (const line of lines) {
         if (line.old) expect(line.text).toBe(oldText.split('\n')[line.old - 1])
         if (line.new) expect(line.text).toBe(newText.split('\n')[line.new - 1])
@@ -62,11 +60,7 @@ describe('diffs', () => {
   test('read a git patch of several files', () => {
     const patch =
       'diff --git a/x b/x\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n--- old\n+++ new\ndiff --git a/y b/y\nBinary files a/y and b/y differ\n'
-    expect(
-      readPatch(patch, 'unified')
-        .flat(2)
-        .map((line) => `${line?.kind} ${line?.text}`),
-    ).toEqual([
+    expect([...readPatch(patch, 'unified')].flat(2).map((line) => `${line?.kind} ${line?.text}`)).toEqual([
       'note x',
       'note @@ -1 +1 @@',
       'removed -- old',
