@@ -1,22 +1,31 @@
-/** Every second frame at 60 Hz: smooth to the eye, at half the layout and paint. */
-const intervalMs = 28
+import { flushSync } from 'react-dom'
 
-const waiting = new Set<() => void>()
-let lastFrame = 0
+/** About every second frame at 60 Hz, and just under main's own pace, so that a single stream never waits here. */
+const intervalMs = 27
 
-function onFrame(time: number): void {
-  if (time - lastFrame < intervalMs) {
-    requestAnimationFrame(onFrame)
-    return
-  }
-  lastFrame = time
-  const due = [...waiting]
+/** Each change that is to be drawn, with what to do once it is. */
+const waiting = new Map<() => void, () => void>()
+let lastDrawn = 0
+
+function draw(): void {
+  lastDrawn = performance.now()
+  const due = new Map(waiting)
   waiting.clear()
-  for (const publish of due) publish()
+  flushSync(() => due.forEach((_, publish) => publish()))
+  for (const afterwards of due.values()) afterwards()
 }
 
-/** Runs `publish` in a coming frame, the same one for every transcript. A hidden window has no frames, and draws nothing. */
-export function pace(publish: () => void): void {
-  if (waiting.size === 0) requestAnimationFrame(onFrame)
-  waiting.add(publish)
+/**
+ * Draws a change soon, together with those of every other transcript. It does so between frames, since scrolling to
+ * the new text from inside a frame takes a second frame for the scroll event.
+ */
+export function pace(publish: () => void, afterwards: () => void): void {
+  const first = waiting.size === 0
+  waiting.set(publish, afterwards)
+  if (!first) return
+  const wait = lastDrawn + intervalMs - performance.now()
+  // A hidden window has no frames, and so draws nothing.
+  if (document.hidden) requestAnimationFrame(draw)
+  else if (wait > 0) setTimeout(draw, wait)
+  else queueMicrotask(draw)
 }

@@ -35,7 +35,7 @@ export class Reader {
 
   constructor(sessionId: string, replays: boolean) {
     this.sessionId = sessionId
-    this.feed = new Feed(journalSource(sessionId), pace)
+    this.feed = new Feed(journalSource(sessionId), (publish) => pace(publish, () => this.viewport.follow()))
     this.#replays = this.#restored = replays
   }
 

@@ -35,7 +35,7 @@ const skippable = (height: number): CSSProperties => ({
   contentVisibility: 'auto',
   containIntrinsicHeight: `auto ${Math.round(height)}px`,
 })
-const alwaysShown: CSSProperties = { contain: 'layout style paint', containIntrinsicHeight: 'auto 0px' }
+const alwaysShown: CSSProperties = { contain: 'layout style', containIntrinsicHeight: 'auto 0px' }
 
 interface Drawing<T> {
   /** Keep its identity stable. While `near` is false it should give plain text, so that copying still takes it all. */

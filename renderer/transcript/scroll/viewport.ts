@@ -116,6 +116,12 @@ export class Viewport {
     else this.go()
   }
 
+  /** Keeps the end on screen, if the reader is following it. */
+  follow(): void {
+    const scroller = this.#elements?.scroller
+    if (!this.#place && scroller?.clientHeight && !this.#isLeaving(scroller)) this.#keepPlace()
+  }
+
   afterRender(): void {
     this.#keepPlace()
     this.#fit()
@@ -173,11 +179,15 @@ export class Viewport {
     if (span) this.store.setState(span)
   }
 
+  /** The reader has just scrolled up from the end, and the event is still to come. */
+  #isLeaving(scroller: Element): boolean {
+    return !this.#place && scroller.scrollTop < this.#scrollTop - 1 && distanceToEnd(scroller) > nearEnd
+  }
+
   #onResize(): void {
     const scroller = this.#elements?.scroller
     if (!scroller?.clientHeight) return
-    // Something scrolled in this very frame, and its event is still to come.
-    if (!this.#place && scroller.scrollTop < this.#scrollTop - 1 && distanceToEnd(scroller) > nearEnd) return
+    if (this.#isLeaving(scroller)) return
     this.#keepPlace()
     const ended = this.#place && !this.#aim && distanceToEnd(scroller) < 1 && !scroller.querySelector('[data-loading]')
     if (!ended && !this.#neededSpan()) return
