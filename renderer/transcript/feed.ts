@@ -77,6 +77,11 @@ export class Feed {
     void this.#load()
   }
 
+  /** Asks for the first page ahead of `open`. */
+  preload(): void {
+    void this.#load(true)
+  }
+
   /** Keeps only the wanted items, to show at once when it is opened again. */
   close(): void {
     const { start, end } = this.#wanted
@@ -121,8 +126,8 @@ export class Feed {
     return { count: last + 1 - first, end: last + 1, seq }
   }
 
-  async #load(): Promise<void> {
-    const request = this.#open && !this.#meanwhile && !this.#facts.error && this.#nextRequest()
+  async #load(wanted = this.#open): Promise<void> {
+    const request = wanted && !this.#meanwhile && !this.#facts.error && this.#nextRequest()
     if (!request) return
     const [replaces, meanwhile] = [this.#stale, [] as ClippedEntry[]]
     this.#meanwhile = meanwhile

@@ -31,12 +31,19 @@ export class Reader {
   /** A replay neither reads nor changes the stored place. */
   readonly #replays: boolean
   #restored: boolean
+  #stored: Promise<Stored | undefined> | undefined
   #upTo = 0
 
   constructor(sessionId: string, replays: boolean) {
     this.sessionId = sessionId
     this.feed = new Feed(journalSource(sessionId), (publish) => pace(publish, () => this.viewport.follow()))
     this.#replays = this.#restored = replays
+  }
+
+  /** Lets main read the session while the window is still building its pane. */
+  preload(): void {
+    this.feed.preload()
+    void this.#readStored()
   }
 
   open(): () => void {
@@ -54,7 +61,7 @@ export class Reader {
     ]
     want()
     feed.open()
-    if (!this.#restored) void readStored<Stored>(storedKey, sessionId).then((stored) => open && this.#restore(stored))
+    if (!this.#restored) void this.#readStored().then((stored) => open && this.#restore(stored))
     return () => {
       open = false
       for (const stop of stops) stop()
@@ -81,6 +88,10 @@ export class Reader {
     const item = await findPrompt(journalSource(this.sessionId), from, step, this.#replays ? this.#upTo : undefined)
     if (item !== undefined && item < this.viewport.store.getState().itemCount) this.#obey({ item, focus: true })
     else if (step > 0) this.#obey('latest')
+  }
+
+  #readStored(): Promise<Stored | undefined> {
+    return (this.#stored ??= readStored<Stored>(storedKey, this.sessionId))
   }
 
   #restore(stored: Stored | undefined): void {
@@ -119,7 +130,8 @@ export class Reader {
 
 /** A hidden tab keeps its reader and the rows that it showed, so that it comes back in one frame. */
 const ofTabs = new Map<string, Reader>()
-useNavigation.subscribe(({ tabIds }) => {
+useNavigation.subscribe(({ tabIds, activeId }) => {
+  if (activeId && tabIds.includes(activeId) && !ofTabs.has(activeId)) readerOf(activeId, false).preload()
   for (const sessionId of ofTabs.keys()) if (!tabIds.includes(sessionId)) ofTabs.delete(sessionId)
 })
 
