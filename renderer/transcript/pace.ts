@@ -2,14 +2,16 @@ import { flushSync } from 'react-dom'
 
 /** About every second frame at 60 Hz, and just under main's own pace, so that a single stream never waits here. */
 const intervalMs = 27
+/** Several streams on screen are drawn less often, which leaves time for typing. */
+const perOtherStreamMs = 8
 
 /** Each change that is to be drawn, with what to do once it is. */
 const waiting = new Map<() => void, () => void>()
-let lastDrawn = 0
+let restUntil = 0
 
 function draw(): void {
-  lastDrawn = performance.now()
   const due = new Map(waiting)
+  restUntil = performance.now() + intervalMs + perOtherStreamMs * (due.size - 1)
   waiting.clear()
   flushSync(() => due.forEach((_, publish) => publish()))
   for (const afterwards of due.values()) afterwards()
@@ -23,9 +25,7 @@ export function pace(publish: () => void, afterwards: () => void): void {
   const first = waiting.size === 0
   waiting.set(publish, afterwards)
   if (!first) return
-  const wait = lastDrawn + intervalMs - performance.now()
   // A hidden window has no frames, and so draws nothing.
   if (document.hidden) requestAnimationFrame(draw)
-  else if (wait > 0) setTimeout(draw, wait)
-  else queueMicrotask(draw)
+  else setTimeout(draw, restUntil - performance.now())
 }

@@ -141,8 +141,8 @@ export class Viewport {
     const scroller = this.#elements?.scroller
     if (!scroller) return
     const row = this.#place && this.#rowOf(this.#place.item)
-    if (!this.#place) scroller.scrollTop = scroller.scrollHeight
-    else if (row) {
+    if (!this.#place && distanceToEnd(scroller) > 0) scroller.scrollTop = scroller.scrollHeight
+    else if (this.#place && row) {
       const screen = scroller.getBoundingClientRect()
       const aim = this.#aim?.getClientRects()[0]
       const distance = aim ? aim.top - screen.top - screen.height / 3 : distanceTo(this.#place, row, screen.top)
