@@ -7,8 +7,10 @@ export function installProbe() {
       port2.postMessage(0)
     })
 
-  /** The last text of a log, at a cost that does not grow with the page. */
-  function tailOf(log: Element) {
+  /** The last text of the first log, at a cost that does not grow with the page. */
+  function tailOfLog() {
+    const log = document.querySelector('[role=log], #log')
+    if (!log) return ''
     let last: Node = log
     while (last.lastChild) last = last.lastChild
     const walker = document.createTreeWalker(log, NodeFilter.SHOW_TEXT)
@@ -18,7 +20,6 @@ export function installProbe() {
       tail = walker.currentNode.nodeValue!.slice(-400) + tail
     return tail
   }
-  const tails = () => [...document.querySelectorAll('[role=log], #log')].map(tailOf).join(' ')
 
   function onChange(callback: (stop: () => void) => void) {
     const observer = new MutationObserver(() => callback(() => observer.disconnect()))
@@ -57,7 +58,7 @@ export function installProbe() {
       addEventListener('keydown', ({ key, timeStamp }) => key === 'Enter' && (start ??= timeStamp), options)
       probe.painted = new Promise((resolve) =>
         onChange((stop) => {
-          if (!tails().includes(word)) return
+          if (!tailOfLog().includes(word)) return
           stop()
           armed.abort()
           afterPaint(() => resolve(performance.now() - start!))
@@ -73,7 +74,7 @@ export function installProbe() {
         })
       }
       onChange(() => {
-        for (const stamp of tails().match(/@\d{13}@/g) ?? []) {
+        for (const stamp of tailOfLog().match(/@\d{13}@/g) ?? []) {
           const arrival = arrivals.get(stamp)
           if (arrival === undefined) continue
           arrivals.delete(stamp)
