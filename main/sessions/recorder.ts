@@ -5,8 +5,8 @@ import { Journal, SessionStore } from '../history/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { Frame } from './frame.ts'
 
-/** The window draws streamed text every second frame, so it has no use for more commits than this. */
-const FRAME = '30 millis'
+/** Each commit costs the window a layout and a paint. 25 a second still read as a flow. */
+const FRAME = '40 millis'
 const FULL_FRAME = 256 * 1024
 
 /** Writes a session's parts to the journal, one transaction a frame. Windows read them from there. */

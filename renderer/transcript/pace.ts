@@ -1,6 +1,6 @@
 import { flushSync } from 'react-dom'
 
-/** About every second frame at 60 Hz, and just under main's own pace, so that a single stream never waits here. */
+/** About every second frame at 60 Hz, and under main's own pace, so that a single stream never waits here. */
 const intervalMs = 27
 /** Several streams on screen are drawn less often, which leaves time for typing. */
 const perOtherStreamMs = 8
