@@ -1,8 +1,7 @@
-import type { Stream } from 'effect'
+import { Schema, type Stream } from 'effect'
 import type { Rpc } from 'effect/rpc'
 import type { Calls } from '../../common/contract/index.ts'
 import { messageOf, WeftError } from '../../common/errors.ts'
-import type { Failure } from '../../common/transcript/index.ts'
 import { type Exit, request, useConnectionStatus } from './connection.ts'
 
 type Named<Tag> = Extract<Calls, { readonly _tag: Tag }>
@@ -21,9 +20,11 @@ export type FeedValue<Tag> = Rpc.SuccessChunk<Named<Tag>>
 const offline = (): WeftError =>
   new WeftError({ message: 'The connection to Weft is lost. Check that `weft serve` still runs.' })
 
+const decodeError = Schema.decodeUnknownSync(Schema.toCodecJson(WeftError))
+
 function errorOf({ cause }: Extract<Exit, { _tag: 'Failure' }>): WeftError {
   const failure = cause.find((reason) => reason._tag === 'Fail')
-  if (failure) return new WeftError(failure.error as Failure)
+  if (failure) return decodeError(failure.error)
   const defect = cause.find((reason) => reason._tag === 'Die')?.defect
   return new WeftError({ message: (defect as Partial<Error> | undefined)?.message ?? String(defect) })
 }

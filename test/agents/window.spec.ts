@@ -42,6 +42,7 @@ test('Claude and coder work side by side in the window, and continue after a res
 
   await app.quit()
   await app.open()
+  await tab('Coder').click()
   await expect(app.transcript).toContainText('Coder is writing.')
   await tab('Claude').click()
   await expect(app.transcript).toContainText('All steps are done.')

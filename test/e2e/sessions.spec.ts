@@ -47,6 +47,7 @@ test('two agents stream side by side, are answered and stopped, and continue aft
 
   await app.quit()
   await app.open()
+  await tab('Second').click()
   await expect(app.transcript).toContainText('tick-3 ')
   await tab('First').click()
   await expect(app.transcript).toContainText('Coder is done.')
