@@ -53,6 +53,7 @@ test('Claude and coder work side by side in the window, and continue after a res
     ['Coder', 'LAB:held'],
   ]) {
     await tab(agent).click()
+    await expect(app.transcript).toContainText(earlier)
     await app.send('LAB:hello')
     await expect(app.transcript).toContainText('Hello from the mock.')
     await expect(app.transcript).not.toContainText('lost its context')

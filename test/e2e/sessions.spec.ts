@@ -57,6 +57,7 @@ test('two agents stream side by side, are answered and stopped, and continue aft
   await expect(app.transcript).toContainText('Hello from the mock.')
   expect(JSON.stringify(mock.requests.at(-1))).toContain('Coder is done.')
   await tab('Second').click()
+  await expect(app.transcript).toContainText('tick-3 ')
   await app.send(script({ report: 'context' }))
   await expect(app.transcript).toContainText('["Second')
   await mock.close()
