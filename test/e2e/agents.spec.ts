@@ -149,6 +149,7 @@ test('an agent that floods, ignores Stop and overruns the line limit disturbs no
   await expect(app.transcript).toContainText('larger than the limit of 32 MiB')
 
   await page.getByRole('tab', { name: 'Calm' }).click()
+  await expect(app.transcript).toContainText('Still here 1')
   await app.send(script({ report: 'context' }))
   await expect(app.transcript).toContainText('["Calm')
 })
