@@ -1,5 +1,6 @@
 import { Effect } from 'effect'
 import type { ToolRequest } from '../../common/approvals.ts'
+import { callLabel } from '../../common/transcript/call-label.ts'
 import type { AgentPart, Approval } from '../../common/transcript/index.ts'
 import { SessionStore } from '../history/index.ts'
 import type { PermissionCallback } from '../kit/index.ts'
@@ -22,8 +23,6 @@ export interface Gate {
   takeRejections(): Rejections
 }
 
-const subjectOf = ({ detail, title, name }: ToolRequest): string => detail.command ?? title ?? name
-
 export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder: Recorder, state: LiveState) {
   const approvals = yield* Approvals
   const store = yield* SessionStore
@@ -42,8 +41,8 @@ export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder
   })
 
   function noteRejection(request: ToolRequest, { denied, reason, note }: Decision): void {
-    stoppedBy = denied ? `My permission policy rejected this call: ${subjectOf(request)}\n${reason}` : undefined
-    if (note) notes.push(`I rejected this call: ${subjectOf(request)}\n${note}`)
+    stoppedBy = denied ? `My permission policy rejected this call: ${callLabel(request)}\n${reason}` : undefined
+    if (note) notes.push(`I rejected this call: ${callLabel(request)}\n${note}`)
   }
 
   const onPermission: PermissionCallback = Effect.fnUntraced(function* ({ toolCall, allowOptionId }) {

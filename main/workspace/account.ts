@@ -1,3 +1,4 @@
+import { callLabel } from '../../common/transcript/call-label.ts'
 import { type ItemOf, textOf, type TranscriptItem } from '../../common/transcript/index.ts'
 
 /** About 6,000 tokens: room for it in the smallest model that can code. */
@@ -33,7 +34,7 @@ function lineOf(item: TranscriptItem): string | undefined {
     case 'text':
       return item.text.trim() && `Agent: ${abridge(item.text.trim(), MESSAGE_LIMIT)}`
     case 'tool':
-      return `[Tool, ${item.status}: ${abridge(item.detail.command ?? item.title ?? item.name, 240)}]`
+      return `[Tool, ${item.status}: ${abridge(callLabel(item), 240)}]`
     case 'changes':
       return `[Files changed: ${abridge(item.files.map((file) => `${file.path} (${file.status})`).join(', '), 1000)}]`
     case 'update': {

@@ -8,6 +8,7 @@ import {
 } from '../../../common/history.ts'
 import { oneLine } from '../../../common/one-line.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
+import { callLabel } from '../../../common/transcript/call-label.ts'
 import {
   type Entry,
   fold,
@@ -105,7 +106,7 @@ export class Digest {
 
     const tool = fold(this.#openTools.get(item), entry) as Tool
     const { status, exitCode, approval, detail } = tool
-    const label = detail.command ?? tool.title ?? tool.name
+    const label = callLabel(tool)
     this.#mark('tool', entry, label)
     if (approval?.state === 'rejected') this.#rejected.add(item)
     if (approval && (approval.state !== 'allowed' || approval.by === 'user')) {

@@ -1,5 +1,6 @@
 import { Effect } from 'effect'
 import type { SessionRecord } from '../../../../common/sessions.ts'
+import { callLabel } from '../../../../common/transcript/call-label.ts'
 import type { Entry, Part, TranscriptItem } from '../../../../common/transcript/index.ts'
 import { printable, tell, write } from '../command.ts'
 
@@ -56,7 +57,7 @@ export function messageFor(part: Part, item: TranscriptItem, quiet: boolean): st
   if (item.type === 'update' && item.update.kind === 'notice')
     return [item.update.title, item.update.description].filter(Boolean).join(': ')
   if (item.type !== 'tool') return undefined
-  const subject = item.detail.command ?? item.title ?? item.name
+  const subject = callLabel(item)
   if (part.type === 'approval' && part.approval.state === 'flagged')
     return `Ran without asking: ${subject}\n  ${part.approval.reason}`
   if (part.type === 'approval' && part.approval.state === 'rejected')
