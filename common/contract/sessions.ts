@@ -20,6 +20,8 @@ export const SessionsContract = RpcGroup.make(
   call('sessions.connect', { sessionId }, nothing),
   /** Succeeds once the prompt is in the journal, or in the queue behind a running turn. After a failure, keep the draft. */
   call('sessions.prompt', { sessionId, blocks: Array(PromptBlock) }, nothing),
+  /** Waits until this process runs no turn in the session, and gives the finish reason of its last one. */
+  call('sessions.awaitRest', { sessionId }, result<Pick<SessionSummary, 'outcome'>>()),
   call('sessions.unqueue', { sessionId, promptId: String }, nothing),
   /** Ends the turn. Queued prompts wait until `sessions.resumeQueue`. */
   call('sessions.stop', { sessionId }, nothing),

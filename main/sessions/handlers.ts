@@ -36,6 +36,10 @@ export const SessionsHandlers = SessionsContract.toLayer(
         if (state.now.phase === 'idle' && !(yield* store.leasedElsewhere).has(sessionId)) yield* attachment.open
       }),
       'sessions.prompt': ({ sessionId, blocks }) => sessions.prompt(sessionId, blocks),
+      'sessions.awaitRest': Effect.fnUntraced(function* ({ sessionId }) {
+        yield* sessions.idle(sessionId)
+        return { outcome: (yield* store.get(sessionId)).outcome }
+      }),
       'sessions.unqueue': ({ sessionId, promptId }) => live.find(sessionId)?.queue.remove(promptId) ?? Effect.void,
       'sessions.stop': ({ sessionId }) => Effect.sync(() => live.find(sessionId)?.stop('cancelled')),
       'sessions.resumeQueue': ({ sessionId }) => live.find(sessionId)?.resumeQueue ?? Effect.void,

@@ -11,7 +11,7 @@ import styles from './Composer.module.css'
 import { ContextMeter } from './ContextMeter.tsx'
 import { MessageInput } from './MessageInput.tsx'
 import { Queue, Sending } from './Queue.tsx'
-import { attachFiles, clearFailure, connectAgent, send, takeBackRefusedPrompt, useContact } from './sending.ts'
+import { attachFiles, clearFailure, connectAgent, send, useContact } from './sending.ts'
 import { LooseModeBadge, SessionOptions } from './SessionOptions.tsx'
 
 function FailureBanner({ id: sessionId, problem }: Pick<SessionState, 'id' | 'problem'>): ReactNode {
@@ -77,11 +77,6 @@ export function Composer({ state }: { readonly state: SessionState }): ReactNode
     ({ text, attachments }) => /\S/.test(text) || attachments.some((block) => block.type !== 'resource_link'),
   )
   useEffect(() => void loadDraft(sessionId), [sessionId])
-
-  const { outcome, updatedAt } = state
-  useEffect(() => {
-    if (!running) attempt(() => takeBackRefusedPrompt(sessionId, outcome))
-  }, [sessionId, running, outcome, updatedAt])
 
   // Once for each visit, so that an agent that cannot start is not tried again with every key.
   const warmed = useRef(false)

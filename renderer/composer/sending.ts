@@ -2,7 +2,7 @@ import { create } from 'zustand'
 import { messageOf, WeftError } from '../../common/errors.ts'
 import type { SessionState } from '../../common/sessions.ts'
 import type { Failure } from '../../common/transcript/index.ts'
-import { askToNotify, getDraft, sendDraft, setDraft } from '../app/index.ts'
+import { askToNotify, getDraft, loadDraft, sendDraft, setDraft } from '../app/index.ts'
 import { call } from '../connection/index.ts'
 import { followLatest } from '../transcript/index.ts'
 import { readAttachment, toBlocks, toDraft } from './attachments.ts'
@@ -39,19 +39,19 @@ export function connectAgent(sessionId: string): void {
     .finally(() => update(sessionId, { connecting: false }))
 }
 
-/** The sessions in which this window has sent a prompt, and has not yet seen the turn end. */
-const awaited = new Set<string>()
-
 /**
- * Some agents take a prompt and only then ask for a login or a model. Called when a session is at rest, this puts such
- * a prompt back into an empty box, so that it can be sent again once the cause is put right.
+ * Some agents take a prompt and only then ask for a login or a model. This puts such a prompt back into an empty box, so
+ * that it can be sent again once the cause is put right. It asks main, since the window's own state may lag by a turn.
  */
-export async function takeBackRefusedPrompt(sessionId: string, outcome: string | undefined): Promise<void> {
-  if (!awaited.delete(sessionId) || outcome !== 'error') return
+async function takeBackIfRefused(sessionId: string): Promise<void> {
+  const { outcome } = await call('sessions.awaitRest', { sessionId })
+  if (outcome !== 'error') return
   const { items } = await call('journal.page', { sessionId, count: 5 })
   const [prompt, finish] = items.filter(({ type }) => type !== 'update').slice(-2)
-  const { text, attachments } = getDraft(sessionId)
   if (prompt?.type !== 'prompt' || prompt.automatic || finish?.type !== 'finish' || !finish.failure?.fix) return
+  // The tab may have been closed meanwhile.
+  await loadDraft(sessionId)
+  const { text, attachments } = getDraft(sessionId)
   if (!text && attachments.length === 0) setDraft(sessionId, toDraft(prompt.blocks))
 }
 
@@ -62,8 +62,9 @@ export async function send(sessionId: string, accepts: SessionState['accepts']):
     clearFailure(sessionId)
     askToNotify()
     followLatest(sessionId)
-    awaited.add(sessionId)
     await sendDraft(sessionId, () => call('sessions.prompt', { sessionId, blocks }))
+    // A lost connection or a deleted session is no failure to send, and the prompt is in the transcript.
+    takeBackIfRefused(sessionId).catch(() => {})
   } catch (error) {
     fail(sessionId, error)
   }
