@@ -18,37 +18,47 @@ interface PageProps extends Titled {
   readonly fill?: boolean
 }
 
+interface HeadingProps extends Pick<Titled, 'title' | 'description' | 'actions'> {
+  readonly icon?: ReactNode
+}
+
+function Heading({ icon, title, description, actions }: HeadingProps): ReactNode {
+  return (
+    <div className={styles.heading}>
+      {icon}
+      <div className={styles.titles}>
+        {title}
+        {description && <div className={styles.description}>{description}</div>}
+      </div>
+      {actions && <div className={styles.actions}>{actions}</div>}
+    </div>
+  )
+}
+
 /** A whole screen: a view, or a page of the settings. */
-export function Page({ title, description, actions, wide, fill, children }: PageProps): ReactNode {
+export function Page({ title, wide, fill, children, ...heading }: PageProps): ReactNode {
   return (
     <div className={cx(styles.page, fill && styles.fill)}>
       <div className={cx(styles.column, wide && styles.wide)}>
-        <div className={styles.heading}>
-          <div className={styles.titles}>
-            <h2 className={styles.pageTitle}>{title}</h2>
-            {description && <div className={styles.description}>{description}</div>}
-          </div>
-          {actions && <div className={styles.actions}>{actions}</div>}
-        </div>
+        <Heading title={<h2 className={styles.pageTitle}>{title}</h2>} {...heading} />
         {children}
       </div>
     </div>
   )
 }
 
-export function Section({ title, description, actions, children }: Titled): ReactNode {
+export function Section({ title, children, ...heading }: Titled): ReactNode {
   const id = useId()
   return (
     <div role="group" aria-labelledby={id} className={styles.section}>
-      <div className={styles.heading}>
-        <div className={styles.titles}>
+      <Heading
+        title={
           <h3 id={id} className={styles.sectionTitle}>
             {title}
           </h3>
-          {description && <div className={styles.description}>{description}</div>}
-        </div>
-        {actions && <div className={styles.actions}>{actions}</div>}
-      </div>
+        }
+        {...heading}
+      />
       {children}
     </div>
   )
@@ -60,17 +70,10 @@ export function Card({ className, ...rest }: ComponentProps<'div'>): ReactNode {
 }
 
 /** One setting or one thing in a card: what it is on the left, its controls on the right, and any children below. */
-export function Row({ icon, title, description, actions, children }: Titled & { icon?: ReactNode }): ReactNode {
+export function Row({ title, children, ...heading }: Titled & HeadingProps): ReactNode {
   return (
     <div className={styles.row}>
-      <div className={styles.heading}>
-        {icon}
-        <div className={styles.titles}>
-          <div className={styles.rowTitle}>{title}</div>
-          {description && <div className={styles.rowDescription}>{description}</div>}
-        </div>
-        {actions && <div className={styles.actions}>{actions}</div>}
-      </div>
+      <Heading title={<div className={styles.rowTitle}>{title}</div>} {...heading} />
       {children}
     </div>
   )
