@@ -3,7 +3,7 @@ import type { Settings } from '../../common/settings.ts'
 export const bundledAgents = [
   { id: 'coder', name: 'Coder', description: 'Reads, edits and runs code with the model that you choose.' },
   { id: 'reviewer', name: 'Reviewer', description: 'Reviews code and changes. It cannot change files.' },
-  { id: 'tour', name: 'Tour', description: 'A scripted tour in a sample project. It needs no key and no network.' },
+  { id: 'tour', name: 'Tour', description: 'A scripted demo. Needs no key.' },
 ] as const
 
 /** Whether the worker serves this agent: a bundled one, or one that settings define by prompt, model or tools. */

@@ -1,5 +1,5 @@
 import { ChevronDown, Folder, FolderClock } from 'lucide-react'
-import { type KeyboardEvent, type ReactNode, useState } from 'react'
+import { type KeyboardEvent, type ReactNode, useEffect, useState } from 'react'
 import { shortPath, useHost, useSessions } from '../app/index.ts'
 import { call, useCall } from '../connection/index.ts'
 import { attempt, Button, IconButton, type Option, OptionList, TextField, useOptions } from '../ui/index.ts'
@@ -42,6 +42,13 @@ export function FolderField({ value, onChange, error }: FolderFieldProps): React
     }
   })
   const state = useOptions(options, value, -1)
+
+  // The list is placed once, so it closes when its field moves.
+  useEffect(() => {
+    const close = (): void => setList(undefined)
+    addEventListener('resize', close)
+    return () => removeEventListener('resize', close)
+  }, [])
 
   function onKeyDown(event: KeyboardEvent): void {
     const completion = offered[state.highlighted] ?? (list === 'matches' && offered.length === 1 && offered[0])

@@ -20,7 +20,7 @@ export function NewSessionDialog({ onClose, ...given }: NewSessionStart & { read
   const [picked, setPicked] = useState(() => given.agent ?? latestSession()?.agent)
   const [folder, setFolder] = useState(() => given.folder ?? likelyFolder())
   const worktree = useWorktreeChoice(folder)
-  const { busy, error, submit } = useSubmit(start)
+  const { busy, error, submit, clearError } = useSubmit(start)
 
   // Some twenty agents are known, and most are not installed.
   const agents = (known ?? [])
@@ -91,7 +91,13 @@ export function NewSessionDialog({ onClose, ...given }: NewSessionStart & { read
         <Banner>The tour works in a sample project of its own. It needs no key and no network.</Banner>
       ) : (
         <>
-          <FolderField value={folder} onChange={setFolder} />
+          <FolderField
+            value={folder}
+            onChange={(text) => {
+              setFolder(text)
+              clearError()
+            }}
+          />
           <WorktreeFields choice={worktree} />
         </>
       )}

@@ -6,11 +6,13 @@ interface Submission {
   /** Why the latest attempt failed. */
   readonly error?: string
   readonly submit: () => void
+  /** For when the input that failed has been changed. */
+  readonly clearError: () => void
 }
 
 /** An action that runs one at a time and may fail. */
 export function useSubmit(action: () => Promise<unknown>, onError?: (error: unknown) => void): Submission {
-  const [state, setState] = useState<Omit<Submission, 'submit'>>({ busy: false })
+  const [state, setState] = useState<Pick<Submission, 'busy' | 'error'>>({ busy: false })
   function submit(): void {
     if (state.busy) return
     setState({ busy: true })
@@ -22,5 +24,5 @@ export function useSubmit(action: () => Promise<unknown>, onError?: (error: unkn
       },
     )
   }
-  return { ...state, submit }
+  return { ...state, submit, clearError: () => setState(({ busy }) => ({ busy })) }
 }

@@ -211,6 +211,7 @@ test('a first session: the folder is completed, and a wrong one is explained', a
 
   await folder.fill('~/my')
   await expect(page.getByRole('option')).toHaveText(['~/my app'])
+  await expect(page.getByRole('alert')).toBeHidden()
   await app.expectAccessible()
   await folder.press('Tab')
   await folder.press('Enter')
