@@ -5,63 +5,66 @@ import { removeBackups } from './database-backups.ts'
 import { Commits } from './database-commits.ts'
 import { Connection, type Sql } from './database-connection.ts'
 import { explain, isBusy } from './database-errors.ts'
-import { Sweeper } from './database-sweep.ts'
+import { askToGiveWay, rewrite } from './database-rewrite.ts'
 import { migrations } from './migrations/index.ts'
 
 export type { Sql }
 
 const LOCK_WAIT_MS = 10_000
+/** How long a write waits for a rewrite of the file before it has that stopped. */
+const PATIENCE_MS = 2000
 const RETRY_MS = 15
-/** With up to this much in use, rewriting the file takes a moment only, and makes it smaller too. */
+/** With up to this much in use, rewriting the file takes a moment only, and needs no process of its own. */
 const SMALL_FILE = 8 * 2 ** 20
 const USED_SIZE = `SELECT (page_count - freelist_count) * page_size AS bytes
   FROM pragma_page_count, pragma_freelist_count, pragma_page_size`
 
 /** Runs `work`, and waits out another process's lock without blocking this one. */
-function attempt<A>(file: string, work: () => A, deadline?: number): Effect.Effect<A, WeftError> {
+function attempt<A>(file: string, work: () => A, whenLate?: () => void, since?: number): Effect.Effect<A, WeftError> {
   return Effect.suspend(() => {
     try {
       return Effect.succeed(work())
     } catch (error) {
-      const until = deadline ?? Date.now() + LOCK_WAIT_MS
-      if (!isBusy(error) || Date.now() > until) return Effect.fail(explain(file, error))
-      return Effect.andThen(Effect.sleep(RETRY_MS), attempt(file, work, until))
+      const start = since ?? Date.now()
+      const waited = Date.now() - start
+      if (!isBusy(error) || waited > LOCK_WAIT_MS) return Effect.fail(explain(file, error))
+      if (waited > PATIENCE_MS) whenLate?.()
+      return Effect.andThen(Effect.sleep(RETRY_MS), attempt(file, work, whenLate, start))
     }
   })
 }
 
 const make = Effect.fnUntraced(function* (file: string, steps: readonly string[]) {
-  const sweeper = new Sweeper(file)
-  yield* Effect.addFinalizer(() => Effect.sync(() => sweeper.close()))
   const connection = yield* Effect.acquireRelease(
     attempt(file, () => new Connection(file, steps)),
     (open) => Effect.sync(() => open.close()),
   )
   const commits = new Commits(connection)
   yield* Effect.addFinalizer(() => Effect.sync(() => commits.stop()))
+  const emptyLog = attempt(file, () => connection.emptyLog())
 
   return Database.of({
     read: (body) => attempt(file, () => connection.within('BEGIN', body)),
     transaction: (body, ...topics) =>
-      attempt(file, () => {
-        const result = connection.within('BEGIN IMMEDIATE', body)
-        commits.announce(topics)
-        return result
-      }),
+      attempt(
+        file,
+        () => {
+          const result = connection.within('BEGIN IMMEDIATE', body)
+          commits.announce(topics)
+          return result
+        },
+        () => askToGiveWay(file),
+      ),
     commits: (topic) => commits.listen(topic),
-    scrub: (offset, record) =>
-      attempt(file, () => {
-        removeBackups(file)
-        if (offset > 0 || (connection.get<{ bytes: number }>(USED_SIZE)?.bytes ?? 0) > SMALL_FILE) {
-          sweeper.sweep(connection, offset, (next) => record(connection, next))
-          return
-        }
-        // First too, so that a reader who is in the way does not make every retry rewrite the file.
-        connection.emptyLog()
-        connection.exec('VACUUM')
-        connection.emptyLog()
-        connection.within('BEGIN IMMEDIATE', (sql) => record(sql, undefined))
-      }),
+    dropCopies: Effect.andThen(
+      attempt(file, () => removeBackups(file)),
+      emptyLog,
+    ),
+    rewrite: Effect.gen(function* () {
+      const bytes = yield* attempt(file, () => connection.get<{ bytes: number }>(USED_SIZE)?.bytes ?? 0)
+      yield* bytes > SMALL_FILE ? rewrite(file, bytes) : attempt(file, () => connection.exec('VACUUM'))
+      yield* emptyLog
+    }),
   })
 })
 
@@ -78,11 +81,13 @@ export class Database extends Context.Service<
     transaction<A>(body: (sql: Sql) => A, ...topics: string[]): Effect.Effect<A, WeftError>
     /** Emits at once, then after commits on `topic` and after any commit of another process. Bursts are merged. */
     commits(topic: string): Stream.Stream<void>
+    /** Removes the backups and empties the write-ahead log, which both hold deleted rows. */
+    readonly dropCopies: Effect.Effect<void, WeftError>
     /**
-     * One step of removing what is left of deleted rows from backups, the write-ahead log and unused parts of the file.
-     * Start at offset 0. `record` must store the offset to go on from, or that there is none left.
+     * Writes the file anew. SQLite zeroes a deleted row, but not the copies that it left in pages' unused space when it
+     * moved the row earlier, and has no other way to be rid of those. It fails rather than keep a write waiting for long.
      */
-    scrub(offset: number, record: (sql: Sql, next: number | undefined) => void): Effect.Effect<void, WeftError>
+    readonly rewrite: Effect.Effect<void, WeftError>
   }
 >()('weft/Database') {
   static readonly migratedBy = (steps: readonly string[]): Layer.Layer<Database, WeftError, DataFolder> =>

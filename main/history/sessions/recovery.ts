@@ -42,7 +42,6 @@ export const Recovery = Layer.effectDiscard(
       }
     }).pipe(report)
     const tidy = Effect.gen(function* () {
-      yield* scrub(database)
       if (yield* database.read((sql) => sql.get('SELECT 1 FROM leases'))) return
       // What agents said between turns has no `finish` to seal it.
       const tails = yield* database.read((sql) => sql.all<{ session: number }>('SELECT DISTINCT session FROM tail'))
@@ -51,6 +50,7 @@ export const Recovery = Layer.effectDiscard(
           database.transaction((sql) => seal(sql, session)),
           shareLock,
         )
+      yield* scrub(database)
     })
 
     yield* recover

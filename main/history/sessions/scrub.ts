@@ -1,4 +1,4 @@
-import { Effect } from 'effect'
+import { Effect, Semaphore } from 'effect'
 import type { Database, Sql } from '../../storage/database.ts'
 import { beginRewrite, continueRewrite } from '../search/search-index.ts'
 import { shareLock, withinSlice } from '../slices.ts'
@@ -6,7 +6,6 @@ import { shareLock, withinSlice } from '../slices.ts'
 interface Erasure {
   readonly id: number
   readonly stage: 'new' | 'index' | 'file'
-  readonly swept: number
 }
 
 /** Scrubbing for the latest erasure covers all those before it. */
@@ -20,19 +19,25 @@ function scrubIndex(sql: Sql): void {
   sql.run('UPDATE erasures SET stage = ? WHERE id = ?', more ? 'index' : 'file', erasure.id)
 }
 
+/** Two rewrites at once would only stand in each other's way. */
+const oneAtATime = Semaphore.makeUnsafe(1).withPermits(1)
+
 /**
- * Removes what erased sessions have left in the index and in unused parts of the file. It goes in short steps and notes
- * its progress, so any process can go on where another stopped, and deletions in a row share the work.
+ * Removes what erased sessions have left in the index and in unused parts of the file. It notes its progress, so any
+ * process can go on where another stopped, and deletions in a row share the work.
  */
-export const scrub = Effect.fnUntraced(function* (database: Database['Service']) {
-  for (let erasure = yield* database.read(latest); erasure; erasure = yield* database.read(latest)) {
-    const { id, stage, swept } = erasure
-    if (stage !== 'file') yield* database.transaction(scrubIndex)
-    else
-      yield* database.scrub(swept, (sql, next) => {
-        if (next === undefined) sql.run('DELETE FROM erasures WHERE id <= ?', id)
-        else sql.run('UPDATE erasures SET swept = max(swept, ?) WHERE id = ?', next, id)
-      })
-    yield* shareLock
-  }
-})
+export const scrub = Effect.fnUntraced(
+  function* (database: Database['Service']) {
+    for (let erasure = yield* database.read(latest); erasure; erasure = yield* database.read(latest)) {
+      const { id, stage } = erasure
+      if (stage !== 'file') yield* database.transaction(scrubIndex)
+      else {
+        yield* database.dropCopies
+        yield* database.rewrite
+        yield* database.transaction((sql) => sql.run('DELETE FROM erasures WHERE id <= ?', id))
+      }
+      yield* shareLock
+    }
+  },
+  (effect) => oneAtATime(effect),
+)

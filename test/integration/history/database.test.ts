@@ -4,11 +4,15 @@ import { existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileS
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { Effect, Layer } from 'effect'
+import fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
 import { erase } from '../../../main/history/sessions/erase.ts'
+import { scrub } from '../../../main/history/sessions/scrub.ts'
+import { writeView } from '../../../main/history/sessions/view-state.ts'
 import { DataFolder } from '../../../main/storage/data-folder.ts'
 import { Database } from '../../../main/storage/database.ts'
 import { migrations } from '../../../main/storage/migrations/index.ts'
+import type { Part } from '../../../common/transcript/index.ts'
 import { answer, finish, prompt, turn } from './parts.ts'
 import { scratchHistory } from './store.ts'
 
@@ -29,32 +33,62 @@ async function folderWithSession() {
   return { ...scratch, id }
 }
 
+const image = (size: number): Part[] => [
+  { type: 'prompt', blocks: [{ type: 'image', mimeType: 'image/png', data: 'A'.repeat(size) }] },
+  finish,
+]
+/** Enough for the file to be rewritten by another process. */
+const LARGE = 9e6
+
 test.each([
   ['small', 0],
-  ['large', 9e6],
+  ['large', LARGE],
 ])('deleting from a %s file leaves none of the text in any file, and all of the others', async (_, bulk) => {
   await using scratch = scratchHistory()
   const { run, add, append, database, sessions, search } = await scratch.open()
-  await add([{ type: 'prompt', blocks: [{ type: 'image', mimeType: 'image/png', data: 'A'.repeat(bulk) }] }, finish])
   const markers = Array.from({ length: 12 }, (_, n) => `secret${n}of${1000 + n}x`)
   const ids: string[] = []
   for (const marker of markers) ids.push(await add([], { title: marker }))
-  // Out of order in time, so that SQLite moves rows between pages, and short, so that they are not compressed.
-  for (let n = 0; n < 300; n++) {
-    const marker = markers[n % 12]
-    await append(ids[n % 12], turn(marker, `${marker} `.repeat(1 + (n % 13))), 1e12 + ((n * 7919) % 300) * 1000)
+  // Out of order in time and of changing sizes, so that SQLite moves rows between pages; short, so that they stay plain.
+  // With this seed, text of deleted sessions stays in the file unless it is rewritten.
+  const steps = fc.sample(fc.noBias(fc.tuple(fc.nat(11), fc.nat(12), fc.nat(1e6))), { seed: 3, numRuns: 300 })
+  for (const [n, repeats, time] of steps) {
+    const text = `${markers[n]} `.repeat(1 + repeats)
+    await append(ids[n], turn(markers[n], text), 1e12 + time * 1000)
+    await run(writeView(`draft ${time % 8}`, ids[n], text))
+    await run(sessions.update(ids[n], { title: text.repeat(4) }))
   }
   await run(sessions.mergeControls(ids[0], { commands: [{ name: markers[0], description: '' }] }))
   writeFileSync(`${scratch.file}.backup-v1`, markers[0])
+  await add(image(bulk))
 
-  for (const [n, marker] of markers.slice(0, -1).entries()) {
-    await run(sessions.delete(ids[n]))
-    const bytes = bytesIn(scratch.folder)
-    // The index stores only what a word does not share with the one before it.
-    expect([bytes.includes(marker.slice(7)), bytes.includes(markers[n + 1])]).toEqual([false, true])
-  }
-  expect(await search('secret', {}, 100)).toHaveLength(50)
+  // The first rewrite drops every stray copy, so it has to answer for several sessions if it is to meet any.
+  for (const id of ids.slice(0, 7)) await run(erase(database, id))
+  await run(sessions.delete(ids[7]))
+  const bytes = bytesIn(scratch.folder)
+  // The index stores only what a word does not share with the one before it.
+  expect(markers.filter((marker) => bytes.includes(marker.slice(8)))).toEqual(markers.slice(8))
+  expect(await search('secret', {}, 1000)).toHaveLength(2 * steps.filter(([n]) => n >= 8).length)
   expect(await run(database.read((sql) => sql.all('PRAGMA integrity_check')))).toEqual([{ integrity_check: 'ok' }])
+})
+
+test('a rewrite gives way to a write that has waited, and a later one finishes', async () => {
+  await using scratch = await folderWithSession()
+  const { run, add, database, sessions } = await scratch.open()
+  const large = await add(image(LARGE))
+  await run(erase(database, scratch.id))
+  using other = new DatabaseSync(scratch.file)
+  // With the lock taken, the rewrite cannot end before the write has asked.
+  other.exec('BEGIN IMMEDIATE')
+  const renamed = run(sessions.update(large, { title: 'After the wait' }))
+  {
+    using _later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 3000)
+    await expect(run(database.rewrite)).rejects.toThrow('gave way to other work')
+  }
+  other.exec('COMMIT')
+  expect((await renamed).title).toBe('After the wait')
+  await run(scrub(database))
+  expect(await run(database.read((sql) => sql.all('SELECT * FROM erasures')))).toEqual([])
 })
 
 test('deleting most of the history rebuilds the index without its words', async () => {

@@ -28,11 +28,7 @@ CREATE INDEX sessions_by_agent_session ON sessions (agent_session_id) WHERE agen
 CREATE TABLE session_changes (revision INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE);
 
 -- A row for each deletion whose traces may be left, with how far their removal has got.
-CREATE TABLE erasures (
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
-  stage TEXT NOT NULL DEFAULT 'new',
-  swept INTEGER NOT NULL DEFAULT 0
-);
+CREATE TABLE erasures (id INTEGER PRIMARY KEY AUTOINCREMENT, stage TEXT NOT NULL DEFAULT 'new');
 
 -- Lists of commands and options are long and alike, so sessions share them by hash.
 CREATE TABLE shared_lists (hash TEXT PRIMARY KEY, list TEXT NOT NULL);
