@@ -1,7 +1,7 @@
 import { Effect, Stream } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import type { FindResult } from '../../../common/history.ts'
-import { occurrences } from '../../../common/search-text.ts'
+import { matchesIn, occurrences, type Span } from '../../../common/search-text.ts'
 import { type Entry, fold, type TranscriptItem } from '../../../common/transcript/index.ts'
 import { follow } from '../journal/follow.ts'
 import type { Journal } from '../journal/journal.ts'
@@ -59,18 +59,18 @@ class Finder {
 
   /** Counts the matches in an item, and describes the last `room` of them. */
   *#searchItem(item: TranscriptItem, room: number): Generator<void, FindResult> {
-    let latest: { piece: string; start: number }[] = []
+    let latest: { piece: string; span: Span }[] = []
     let total = 0
     for (const piece of piecesOf(rawItemText(item), this.#query)) {
-      const starts = occurrences(piece, this.#query)
-      total += starts.length
-      if (room > 0) latest = latest.concat(starts.slice(-room).map((start) => ({ piece, start }))).slice(-room)
+      const spans = matchesIn(piece, this.#query)
+      total += spans.length
+      if (room > 0) latest = latest.concat(spans.slice(-room).map((span) => ({ piece, span }))).slice(-room)
       yield
     }
-    const matches = latest.map(({ piece, start }, position) => ({
+    const matches = latest.map(({ piece, span }, position) => ({
       item: item.index,
       occurrence: total - latest.length + position,
-      snippet: snippetOf(piece, [start, start + this.#query.length]),
+      snippet: snippetOf(piece, span),
     }))
     return { matches, total }
   }

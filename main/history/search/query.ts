@@ -1,7 +1,7 @@
 import { RegExp as Pattern } from 'effect'
 import type { Snippet } from '../../../common/history.ts'
-import { comparable } from '../../../common/search-text.ts'
-import { snippetOf, type Span } from './snippet.ts'
+import { comparable, originalSpans, type Span, spelledOut } from '../../../common/search-text.ts'
+import { snippetOf } from './snippet.ts'
 import { startsWord, termWords } from './words.ts'
 
 /** A phrase in quotes, which may still be open while it is typed, or anything up to the next space. */
@@ -33,9 +33,9 @@ function spansOf(pattern: RegExp, text: string, plain: string): Span[] {
 }
 
 export function parseQuery(typed: string): Query | undefined {
-  const terms = Array.from(typed.normalize().matchAll(TERM), ([whole, phrase]) => (phrase ?? whole).trim()).filter(
-    Boolean,
-  )
+  const terms = Array.from(typed.normalize().matchAll(TERM), ([whole, phrase]) =>
+    spelledOut(phrase ?? whole).trim(),
+  ).filter(Boolean)
   if (terms.length === 0) return undefined
   const words = terms.flatMap((term) =>
     termWords(term).map((word, at, all) => ({ word, isPrefix: at === all.length - 1 })),
@@ -44,14 +44,16 @@ export function parseQuery(typed: string): Query | undefined {
   return {
     words: words.slice(0, MOST_INDEX_WORDS),
     match(text) {
-      const plain = comparable(text)
+      const spelled = spelledOut(text)
+      const plain = comparable(spelled)
       const spans: Span[] = []
       for (const pattern of patterns) {
-        const found = spansOf(pattern, text, plain)
+        const found = spansOf(pattern, spelled, plain)
         if (found.length === 0) return undefined
         spans.push(...found)
       }
-      return snippetOf(text, spans[0] as Span, spans)
+      const marks = originalSpans(text, spans)
+      return snippetOf(text, marks[0] as Span, marks)
     },
   }
 }

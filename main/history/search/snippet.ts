@@ -1,6 +1,5 @@
 import type { Snippet } from '../../../common/history.ts'
-
-export type Span = readonly [start: number, end: number]
+import type { Span } from '../../../common/search-text.ts'
 
 const BEFORE = 48
 const LENGTH = 180

@@ -1,4 +1,4 @@
-import { comparable, UNSPACED } from '../../../common/search-text.ts'
+import { comparable, spelledOut, UNSPACED } from '../../../common/search-text.ts'
 
 const WORD = /[\p{L}\p{N}\p{M}]+|\p{Extended_Pictographic}/gu
 const UNSPACED_RUN = new RegExp(`(${UNSPACED.source}+)`, 'u')
@@ -32,7 +32,7 @@ const OTHER_WORD = new RegExp(`(?<!${TOKEN})(?!${PLAIN_WORD})${TOKEN}+`, 'g')
  */
 export function indexWords(text: string): string {
   const seen = new Set<string>()
-  return text.replace(OTHER_WORD, (stretch) => {
+  return spelledOut(text).replace(OTHER_WORD, (stretch) => {
     if (seen.has(stretch)) return ''
     seen.add(stretch)
     return (stretch.match(WORD) ?? []).flatMap((letters) => split(letters, true)).join(' ')

@@ -1,5 +1,5 @@
 import type { HistoryFilter, ListedSession } from '../../../common/history.ts'
-import { comparable } from '../../../common/search-text.ts'
+import { searchable } from '../../../common/search-text.ts'
 import type { Sql } from '../../storage/database.ts'
 import { selectSessions } from './session-rows.ts'
 
@@ -30,7 +30,7 @@ export const listSessions = (sql: Sql, { filter, title = '', limit }: ListReques
     ...filterParams(filter),
     filter.from ?? 0,
     filter.to ?? Number.MAX_SAFE_INTEGER,
-    comparable(title.normalize()),
+    searchable(title),
     limit,
   ).map(({ handoff: _handoff, choices: _choices, ...listed }) => listed)
 

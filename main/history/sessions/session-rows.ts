@@ -1,4 +1,4 @@
-import { comparable } from '../../../common/search-text.ts'
+import { searchable } from '../../../common/search-text.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import type { Sql } from '../../storage/database.ts'
 import { noSuchSession } from '../journal/head.ts'
@@ -50,7 +50,7 @@ const COLUMNS = 'agent, project, "group", updated_at, pinned, archived, title, p
 
 function valuesOf(record: SessionRecord): (string | number | null)[] {
   const { id, agent, project, group = null, updatedAt, pinned, archived, title, ...rest } = record
-  const plain = comparable(title.normalize())
+  const plain = searchable(title)
   return [agent, project, group, updatedAt, Number(pinned), Number(archived), title, plain, JSON.stringify(rest), id]
 }
 

@@ -24,6 +24,7 @@ describe('in one session', () => {
         '\x1b[31mfatal\x1b[0m: ENOENT nai\u0308ve\0after TS2345 in v1.20.3 won’t',
       ),
       { type: 'changes', files: [{ path: 'docs/CHANGELOG.md', status: 'modified', added: 1, removed: 0 }] },
+      prompt('Die Straße… eﬃcient ﬁle, Œuvre GRÜSSE ｶﾞｲﾄﾞ 5 ㎏ ＡＢＣ 𝐛𝐨𝐥𝐝 last'),
       finish,
     ])
   })
@@ -56,6 +57,13 @@ describe('in one session', () => {
     ['1.20.3', 2, ['1.20.3']],
     ["won't", 2, ['won’t']],
     ['changelog.md', 3, ['CHANGELOG.md']],
+    ['STRASSE', 4, ['Straße']],
+    ['stras', 4, ['Straß']],
+    ['grüße', 4, ['GRÜSSE']],
+    ['"efficient file"', 4, ['eﬃcient ﬁle']],
+    ['oeuvre', 4, ['Œuvre']],
+    ['ガイド', 4, ['ｶﾞｲﾄﾞ']],
+    ['kg abc bold last', 4, ['㎏', 'ＡＢＣ', '𝐛𝐨𝐥𝐝', 'last']],
   ])('%s is found and marked', async (query, item, marks) => {
     const hits = await history.search(query)
     expect(hits.map((hit) => [hit.item, marked(hit)])).toEqual([[item, marks]])
@@ -86,7 +94,7 @@ test('the index leaves out no text that matches', async () => {
   await using scratch = scratchHistory()
   const history = await scratch.open()
   let from = 0
-  const unit = fc.constantFrom(...'aAbBv1é世界ไİß _./-—'.split(''), '😀', '𠮷', 'e\u0301')
+  const unit = fc.constantFrom(...'aAbBv1é世界ไİßẞﬁ™½´ｶﾞำⒶ _./-—'.split(''), '😀', '𝐛', '𠮷', 'e\u0301')
   await fc.assert(
     fc.asyncProperty(
       fc.array(unit, { minLength: 1, maxLength: 14 }),
@@ -159,6 +167,14 @@ test('find covers the whole session, the middle of words and the start of long o
     [1, 1, 'NEEDLE'],
     [3, 0, 'needle'],
   ])
+})
+
+test('find marks the characters that a spelled-out query stands for', async () => {
+  await using scratch = scratchHistory()
+  const { first, add } = await scratch.open()
+  const id = await add(turn('ﬁrst… Maße, Masse', 'ok'))
+  expect((await first(find(id, 'masse'))).matches.flatMap(marked)).toEqual(['Maße', 'Masse'])
+  expect((await first(find(id, 's'))).matches.flatMap(marked)).toEqual(['s', 'ß', 's', 's'])
 })
 
 test.each(['needle', 'a needle\n'])('find counts every match once in a long text of %j', async (unit) => {
