@@ -42,6 +42,14 @@ export interface WorktreeState {
   readonly leftovers?: string
 }
 
+/** Work of a deleted session that Weft has kept, because it may exist nowhere else. */
+export interface SavedWork {
+  readonly path: string
+  /** What it is, and why it was kept. */
+  readonly reason: string
+  readonly at: number
+}
+
 /** The files as they were before a turn, or before Weft itself changed them. */
 export interface Checkpoint {
   readonly id: number

@@ -13,6 +13,7 @@ import type {
   PushPlan,
   RewindPlan,
   RunSummary,
+  SavedWork,
   WorkspaceState,
 } from '../workspace.ts'
 import { call, feed, nothing, result } from './declare.ts'
@@ -66,6 +67,8 @@ export const WorkspaceContract = RpcGroup.make(
   call('workspace.keep', { sessionId }, result<KeepResult>()),
   /** Cleans the worktree up. Its work comes back with `workspace.reopen`. Gives notes for the user. */
   call('workspace.discard', { sessionId }, result<readonly string[]>()),
+  /** What deleted sessions left under `worktrees/`, newest first. */
+  call('workspace.savedWork', {}, result<readonly SavedWork[]>()),
   call('workspace.planCommit', { sessionId }, result<CommitPlan>()),
   /** What committing one file would record. */
   call('workspace.commitPatch', { sessionId, path: String }, result<string>()),

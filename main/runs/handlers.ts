@@ -76,6 +76,7 @@ export const WorkspaceHandlers = WorkspaceContract.toLayer(
           return yield* worktrees.close(root, 'discarded')
         }),
       ),
+      'workspace.savedWork': () => workspace.savedWork,
       'workspace.planCommit': about((session) => workspace.planCommit(session)),
       'workspace.commitPatch': about((session, { path }) =>
         Effect.map(workspace.commitPatch(session, path), (patch) => redactor.text(patch)),

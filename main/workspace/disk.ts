@@ -8,13 +8,23 @@ export const onDisk = <A>(work: () => A | Promise<A>): Effect.Effect<A, WeftErro
   Effect.tryPromise({ try: async () => work(), catch: (error) => new WeftError({ message: messageOf(error) }) })
 
 /** What is at a path, without following a link. Nothing is at a path that cannot be reached. */
-export function statOf(path: string): Stats | undefined {
+export function statOf(path: string | Buffer): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false })
   } catch {
     return undefined
   }
 }
+
+/** A name that is not UTF-8 reaches Weft with a replacement character in it, and then names no file. */
+export const isMisspelt = (path: string): boolean => path.includes('\uFFFD')
+
+/** The full path of a `name` that was read as Latin-1, which keeps every byte. */
+export const exactPath = (folder: string, name: string): Buffer =>
+  Buffer.concat([Buffer.from(folder + sep), Buffer.from(name, 'latin1')])
+
+/** Such a name as the rest of Weft has it. */
+export const asUtf8 = (name: string): string => Buffer.from(name, 'latin1').toString()
 
 /** A relative path as git spells it. */
 export const withSlashes = (path: string): string => path.replaceAll(sep, '/')

@@ -1,49 +1,21 @@
 import { existsSync } from 'node:fs'
-import { mkdir, rm, writeFile } from 'node:fs/promises'
-import { basename, dirname } from 'node:path'
+import { rm } from 'node:fs/promises'
+import { basename } from 'node:path'
 import { Effect } from 'effect'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { SessionStore } from '../history/index.ts'
-import { DataFolder } from '../storage/data-folder.ts'
 import { setAside, workOf } from './checkpoints/changes.ts'
 import { dropSpansOf, spansOf } from './checkpoints/rows.ts'
 import { onDisk } from './disk.ts'
 import { committedIds, findRoot, uncommitted } from './git/repository.ts'
+import { rescue } from './saved-work.ts'
 import { Sites } from './sites.ts'
 import { takeSnapshot } from './snapshots/snapshot.ts'
-import { inStore, type Site } from './snapshots/store.ts'
+import type { Site } from './snapshots/store.ts'
 import { originOf } from './worktrees/checkout.ts'
 import { stagedOf } from './worktrees/closing.ts'
 import { dropWorktree, getWorktree, type Worktree, worktreeOf } from './worktrees/rows.ts'
 import { Worktrees } from './worktrees/worktrees.ts'
-
-/** More than this may not fit on a command line, and the patch then has every file. */
-const NAMED_PATHS = 200
-
-/** Writes work that is about to lose its checkpoints as a patch for `git apply`. */
-const rescue = Effect.fnUntraced(function* (
-  site: Site,
-  name: string,
-  from: string,
-  to: string,
-  paths: readonly string[] = [],
-) {
-  const file = (yield* DataFolder).path('worktrees', 'rescued', `${name}.patch`)
-  const { bytes } = yield* inStore(site, [
-    'diff-tree',
-    '-p',
-    '--binary',
-    from,
-    to,
-    '--',
-    ...(paths.length > NAMED_PATHS ? [] : paths),
-  ])
-  if (bytes.length === 0) return
-  yield* onDisk(async () => {
-    await mkdir(dirname(file), { recursive: true, mode: 0o700 })
-    await writeFile(file, bytes, { mode: 0o600 })
-  })
-})
 
 /** Uncommitted work that a worktree began with is its only copy once the user has thrown it out of their own folder. */
 const rescueCarried = Effect.fnUntraced(function* (site: Site, { root, base, carried }: Worktree, files: string) {
@@ -54,7 +26,13 @@ const rescueCarried = Effect.fnUntraced(function* (site: Site, { root, base, car
   const undone = carried.filter((path) => !waiting.has(path) && then.get(path) === now.get(path))
   if (undone.length === 0) return
   const present = yield* (yield* Sites).locked(site)(takeSnapshot(folder))
-  yield* rescue(site, `${basename(root)}-yours`, present, files, undone)
+  yield* rescue(site, {
+    name: `${basename(root)}-yours`,
+    what: 'Uncommitted work that a worktree began with, and that has since left your folder',
+    from: present,
+    to: files,
+    paths: undone,
+  })
 })
 
 /** A worktree goes with its last session. One with work that never landed stays on disk, or as a patch if it was closed. */
@@ -66,7 +44,14 @@ const release = Effect.fnUntraced(function* (session: SessionRecord, site: Site,
   const work = yield* (yield* Sites).locked(site)(workOf(session, { site, worktree }, snapshots.landed))
   const landed = work.edits.length === 0
   if (landed ? (yield* setAside(site, worktree, work.reports)).length > 0 : !existsSync(root)) {
-    yield* rescue(site, basename(root), snapshots.unprepared ?? snapshots.start, work.to)
+    yield* rescue(site, {
+      name: basename(root),
+      what: landed
+        ? 'What was written in a worktree while its set-up or a check ran, with the work that landed'
+        : 'The work of a run that was never kept or pushed',
+      from: snapshots.unprepared ?? snapshots.start,
+      to: work.to,
+    })
   }
   if (landed || !existsSync(root)) yield* rescueCarried(site, worktree, work.to)
   if (landed) yield* (yield* Worktrees).close(root)
@@ -87,8 +72,14 @@ export const forgetSession = Effect.fnUntraced(function* (session: SessionRecord
   if (!existsSync(site.store)) return undefined
 
   for (const { id, before, after, overwritten } of spans) {
-    if (after && overwritten.length > 0)
-      yield* rescue(site, `${basename(root)}-rewind-${id}`, after, before, overwritten)
+    if (!after || overwritten.length === 0) continue
+    yield* rescue(site, {
+      name: `${basename(root)}-rewind-${id}`,
+      what: 'Edits that a rewind replaced',
+      from: after,
+      to: before,
+      paths: overwritten,
+    })
   }
   if (worktree) yield* release(session, site, worktree)
   yield* dropSpansOf(session.id)

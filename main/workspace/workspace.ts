@@ -10,12 +10,13 @@ import { endSpan } from './checkpoints/record.ts'
 import { liveSnapshots, openSpan } from './checkpoints/rows.ts'
 import { withSlashes } from './disk.ts'
 import { forgetSession } from './forget.ts'
+import { misspeltSince } from './git/repository.ts'
 import { filesOfSession } from './session-files.ts'
 import { Sites } from './sites.ts'
 import { describeEdits, withPatches } from './snapshots/diff.ts'
-import { isWarm, takeSnapshot } from './snapshots/snapshot.ts'
+import { isWarm, metMisspelt, takeSnapshot } from './snapshots/snapshot.ts'
 import { type Site, sweepStore } from './snapshots/store.ts'
-import { headline } from './wording.ts'
+import { headline, listed } from './wording.ts'
 import { updateWorktree, worktreeOf } from './worktrees/rows.ts'
 import { Worktrees } from './worktrees/worktrees.ts'
 
@@ -29,6 +30,7 @@ interface OpenTurn {
   readonly site: Site
   readonly id: number
   readonly before: string
+  readonly startedAt: number
 }
 
 const NOTHING: TurnChanges = { files: [], notices: [] }
@@ -44,10 +46,20 @@ const warning = (title: string, description: string): TurnChanges => ({
   notices: [{ kind: 'notice', severity: 'warning', title, description }],
 })
 
+const missedIn = Effect.fnUntraced(function* ({ site, startedAt }: OpenTurn) {
+  const names = metMisspelt(site) ? yield* misspeltSince(site, startedAt) : []
+  if (names.length === 0) return NOTHING
+  return warning(
+    'Checkpoints leave out files whose names are not UTF-8',
+    `Changes to ${listed(names)} cannot be shown, rewound or kept. Rename such a file to have it covered.`,
+  )
+})
+
 const changesIn = Effect.fnUntraced(function* (session: SessionRecord, turn: OpenTurn) {
   const { site, before } = turn
   const { after, edits } = yield* (yield* Sites).locked(site)(endSpan(site, turn))
-  if (edits.length === 0) return NOTHING
+  const missed = yield* missedIn(turn)
+  if (edits.length === 0) return missed
   const described = (yield* describeEdits(site, before, after, edits)).slice(0, LISTED_FILES)
   const folder = existsSync(session.cwd) ? realpathSync(session.cwd) : session.cwd
   const local = (path: string): string => withSlashes(relative(folder, join(site.root, path)))
@@ -56,10 +68,11 @@ const changesIn = Effect.fnUntraced(function* (session: SessionRecord, turn: Ope
     path: local(file.path),
     ...(file.from !== undefined && { from: local(file.from) }),
   }))
-  if (site.root === site.origin) return { files, notices: yield* overlapNotices(site.root, turn.id) }
+  if (site.root === site.origin)
+    return { files, notices: [...missed.notices, ...(yield* overlapNotices(site.root, turn.id))] }
   // The last check says nothing about the files as they are now.
   yield* updateWorktree(site.root, { check: undefined, snapshots: { final: undefined } })
-  return { files, notices: [] }
+  return { ...missed, files }
 })
 
 const make = Effect.gen(function* () {
@@ -112,7 +125,8 @@ const make = Effect.gen(function* () {
         Effect.sync(() => Date.now() - startedAt > SLOW_MS && failedAt.set(site.root, startedAt)),
       )
       const label = headline(redactor.text(text.slice(0, 2000)))
-      return { site, before, id: yield* openSpan(site, { sessionId: session.id, kind: 'turn', item, label, before }) }
+      const id = yield* openSpan(site, { sessionId: session.id, kind: 'turn', item, label, before })
+      return { site, before, id, startedAt }
     }).pipe(
       sites.locked(site),
       Effect.catch(({ message }) => Effect.succeed(warning('This turn has no checkpoint', message))),

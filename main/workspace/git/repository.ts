@@ -3,7 +3,7 @@ import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
-import { onDisk } from '../disk.ts'
+import { asUtf8, exactPath, isMisspelt, onDisk, statOf } from '../disk.ts'
 import { ask, type Checkout, fieldsOf, git, linesOf, literal } from './run.ts'
 
 /** The top of the repository that holds a folder. It starts no program, so other folders cost nothing. */
@@ -95,3 +95,14 @@ export const ignoredIn = (checkout: Checkout, within: readonly string[] = []): E
 /** Tracked files and untracked ones that are not ignored. A submodule or nested repository is one entry. */
 export const visibleIn = (checkout: Checkout, within: readonly string[] = []): Effect.Effect<string[], WeftError> =>
   listFiles(checkout, ['--cached'], within)
+
+/** The files that git does not ignore, whose names are not UTF-8, and which were written at or after `time`. */
+export const misspeltSince = Effect.fnUntraced(function* (checkout: Checkout, time: number) {
+  const { bytes } = yield* git(checkout, ['ls-files', '-z', '--cached', '--others', '--exclude-standard'])
+  const isWritten = (name: string): boolean => (statOf(exactPath(checkout.root, name))?.ctimeMs ?? 0) >= time
+  return bytes
+    .toString('latin1')
+    .split('\0')
+    .filter((name) => isMisspelt(asUtf8(name)) && isWritten(name))
+    .map(asUtf8)
+})

@@ -4,6 +4,7 @@ import type { SessionRecord } from '../../../common/sessions.ts'
 import type { Author, CommitPlan } from '../../../common/workspace.ts'
 import { ownSpans, type Step, stepsSince } from '../checkpoints/authors.ts'
 import { requireUnchanged } from '../checkpoints/record.ts'
+import { isMisspelt } from '../disk.ts'
 import { commitOf, committedIds, currentBranch, emptyTree, uncommitted } from '../git/repository.ts'
 import { ask, asFields, git, gitAsUser, literal, PLAIN_DIFF } from '../git/run.ts'
 import { filesOfSession, requireIdle } from '../session-files.ts'
@@ -101,6 +102,12 @@ export const commit = Effect.fnUntraced(function* (
 ) {
   const { site, worktree } = yield* openFiles(session)
   yield* requireIdle(worktree?.sessions ?? [session.id])
+  const misspelt = paths.find(isMisspelt)
+  if (misspelt) {
+    return yield* new WeftError({
+      message: `The name ${misspelt} is not UTF-8, so nothing was committed. Leave it out, rename it, or commit it from a terminal.`,
+    })
+  }
   const chosen = new Set(paths)
   yield* requireUnchanged(site, seen, yield* (yield* Sites).locked(site)(takeSnapshot(site)), chosen)
   const files = (yield* uncommitted(site)).filter(({ path }) => chosen.has(path))

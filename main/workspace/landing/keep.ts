@@ -4,8 +4,8 @@ import type { SessionRecord } from '../../../common/sessions.ts'
 import type { KeepResult } from '../../../common/workspace.ts'
 import { setAside, workOf } from '../checkpoints/changes.ts'
 import { applyUndoably } from '../checkpoints/record.ts'
-import { statOf } from '../disk.ts'
-import { visibleIn } from '../git/repository.ts'
+import { isMisspelt, statOf } from '../disk.ts'
+import { misspeltSince, visibleIn } from '../git/repository.ts'
 import { present, requireIdle } from '../session-files.ts'
 import { Sites } from '../sites.ts'
 import { planMerge } from '../snapshots/merge.ts'
@@ -23,7 +23,7 @@ const unkeepable = Effect.fnUntraced(function* (site: Site, worktree: Worktree, 
   if (!statOf(site.root)) return []
   const isUncovered = yield* uncoveredBy(site, snapshot)
   const candidates = new Set([...(yield* visibleIn(site)), ...worktree.copied].filter(isUncovered))
-  return [...candidates].filter((path) => wasWrittenSinceSetUp(worktree, join(site.root, path)))
+  return [...candidates].filter((path) => !isMisspelt(path) && wasWrittenSinceSetUp(worktree, join(site.root, path)))
 })
 
 const noteOn = (paths: readonly string[], say: (names: string) => string): string[] =>
@@ -61,6 +61,10 @@ export const keep = Effect.fnUntraced(function* (session: SessionRecord) {
       ...noteOn(
         left,
         (names) => `Ignored, secret and very large files are not applied: find ${names} in ${leftoversOf(site.root)}.`,
+      ),
+      ...noteOn(
+        statOf(site.root) ? yield* misspeltSince(site, worktree.readyAt ?? Infinity) : [],
+        (names) => `Files whose names are not UTF-8 are not applied: find ${names} in ${leftoversOf(site.root)}.`,
       ),
       ...noteOn(
         yield* setAside(site, worktree, work.reports),

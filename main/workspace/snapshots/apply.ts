@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { writeFileAtomically } from '../../storage/write-file.ts'
-import { onDisk, parentsOf, statOf } from '../disk.ts'
+import { isMisspelt, onDisk, parentsOf, statOf } from '../disk.ts'
 import { asFields } from '../git/run.ts'
 import { type Edit, LINK, type Version } from './diff.ts'
 import { inStore, type Store } from './store.ts'
@@ -58,7 +58,7 @@ export function obstructed(root: string, edits: readonly Edit[]): string[] {
   const remains = (path: string): boolean => {
     const stats = statOf(join(root, path))
     if (!stats?.isDirectory()) return stats !== undefined && deletedFiles.get(path.toLowerCase()) !== stats.ino
-    return readdirSync(join(root, path)).some((name) => remains(`${path}/${name}`))
+    return readdirSync(join(root, path)).some((name) => isMisspelt(name) || remains(`${path}/${name}`))
   }
   const isBlocked = (path: string): boolean => {
     const notFolder = [...parentsOf(path)].findLast((parent) => statOf(join(root, parent))?.isDirectory() === false)

@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
+import { isMisspelt } from '../disk.ts'
 import { ignoredIn, visibleIn } from '../git/repository.ts'
 import { ask, type Checkout, git, linesOf } from '../git/run.ts'
 import { FolderMemory, isUnchanged, type Stamp, stampOf } from './folder-memory.ts'
@@ -34,7 +35,7 @@ const ruleFilesOf = Effect.fnUntraced(function* (checkout: Checkout) {
     .map((path) => (existsSync(path) ? realpathSync(path) : path))
 })
 
-const needsAll = (path: string): boolean => path === '' || /(^|\/)\.git(ignore)?$/.test(path)
+const needsAll = (path: string): boolean => path === '' || isMisspelt(path) || /(^|\/)\.git(ignore)?$/.test(path)
 
 /** Lists a work tree. Given its last listing, git is asked only about the paths that have come or gone since. */
 export const listWorkTree = Effect.fnUntraced(

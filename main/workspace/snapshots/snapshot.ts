@@ -3,7 +3,7 @@ import { dirname, join, relative } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { isSecretFile } from '../../../common/secret-files.ts'
-import { onDisk, parentsOf, statOf, withSlashes } from '../disk.ts'
+import { isMisspelt, onDisk, parentsOf, statOf, withSlashes } from '../disk.ts'
 import { asFields, fieldsOf, type Output } from '../git/run.ts'
 import { stampOf } from './folder-memory.ts'
 import { type Listing, listWorkTree } from './listing.ts'
@@ -44,6 +44,10 @@ class Survey {
 
   /** Looks at a new or changed path, and says whether it is a repository, whose own git must list it. */
   examine(path: string): boolean {
+    if (isMisspelt(path)) {
+      this.ignore([path])
+      return false
+    }
     if (path.startsWith(this.#dataFolder) || !this.#liesInRealFolders(path)) return false
     const absolute = join(this.#root, path)
     const stats = statOf(absolute)
@@ -90,6 +94,9 @@ const latest = new Map<string, Latest>()
 
 export const isWarm = (site: Site): boolean => latest.has(indexOf(site))
 
+/** Whether the latest snapshot left out a name that is not UTF-8. */
+export const metMisspelt = (site: Site): boolean => isMisspelt(latest.get(indexOf(site))?.message ?? '')
+
 const areSame = (a: ReadonlyMap<string, Listing>, b?: ReadonlyMap<string, Listing>): boolean =>
   a.size === b?.size && [...a].every(([prefix, listing]) => b.get(prefix) === listing)
 
@@ -102,7 +109,7 @@ function unlisted(paths: ReadonlySet<string>, listings: ReadonlyMap<string, List
 
 /**
  * Records the work tree as a commit in the store, whose message lists what exists but is not covered: ignored, secret
- * and very large files. Hold the store's lock.
+ * and very large files, and names that are not UTF-8. Hold the store's lock.
  */
 export const takeSnapshot = Effect.fnUntraced(function* (site: Site) {
   const index = indexOf(site)

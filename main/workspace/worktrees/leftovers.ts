@@ -1,22 +1,23 @@
 import { existsSync } from 'node:fs'
 import { mkdir, readdir, rename, rm } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
-import { statOf } from '../disk.ts'
+import { dirname } from 'node:path'
+import { asUtf8, exactPath, statOf } from '../disk.ts'
 
 /** Files of a closed worktree that no snapshot holds wait here until it comes back. */
 export const leftoversOf = (root: string): string => `${root}.leftovers`
 
-/** Every file and link below a folder, by its git path. */
+/** Every file and link below a folder, by its git path read as Latin-1, since it need not be UTF-8. */
 async function* filesBelow(folder: string, prefix = ''): AsyncGenerator<string> {
-  for (const entry of await readdir(join(folder, prefix), { withFileTypes: true })) {
-    if (entry.isDirectory()) yield* filesBelow(folder, `${prefix}${entry.name}/`)
-    else yield prefix + entry.name
+  for (const entry of await readdir(exactPath(folder, prefix), { withFileTypes: true, encoding: 'buffer' })) {
+    const path = prefix + entry.name.toString('latin1')
+    if (entry.isDirectory()) yield* filesBelow(folder, `${path}/`)
+    else yield path
   }
 }
 
-async function move(source: string, target: string): Promise<void> {
-  await mkdir(dirname(target), { recursive: true })
-  await rename(source, target)
+async function move(path: string, from: string, to: string): Promise<void> {
+  await mkdir(exactPath(to, dirname(path)), { recursive: true })
+  await rename(exactPath(from, path), exactPath(to, path))
 }
 
 /** Deletes a folder, but first moves out each file that was written after the time that `safeUntil` gives for it. */
@@ -27,8 +28,8 @@ export async function removeSparing(
 ): Promise<void> {
   for await (const path of filesBelow(folder)) {
     // The change time, since a file that is moved or unpacked into place keeps an old modification time.
-    const written = statOf(join(folder, path))?.ctimeMs ?? Infinity
-    if (path !== '.git' && written >= safeUntil(path)) await move(join(folder, path), join(leftovers, path))
+    const written = statOf(exactPath(folder, path))?.ctimeMs ?? Infinity
+    if (path !== '.git' && written >= safeUntil(asUtf8(path))) await move(path, folder, leftovers)
   }
   await rm(folder, { recursive: true, force: true, maxRetries: 3 })
 }
@@ -36,6 +37,6 @@ export async function removeSparing(
 export async function bringBackLeftovers(root: string): Promise<void> {
   const leftovers = leftoversOf(root)
   if (!existsSync(leftovers)) return
-  for await (const path of filesBelow(leftovers)) await move(join(leftovers, path), join(root, path))
+  for await (const path of filesBelow(leftovers)) await move(path, leftovers, root)
   await rm(leftovers, { recursive: true })
 }

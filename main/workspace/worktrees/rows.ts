@@ -74,6 +74,10 @@ export const requireWorktree = (session: SessionRecord): Stored<Worktree> =>
     ? getWorktree(session.worktree.root)
     : Effect.fail(new WeftError({ message: 'This session has no worktree: it works in your own folder.' }))
 
+export const worktreeRoots: Stored<string[]> = Effect.flatMap(Database, (database) =>
+  database.read((sql) => sql.all<{ root: string }>('SELECT root FROM worktrees').map(({ root }) => root)),
+)
+
 export const addWorktree = (worktree: Worktree): Stored<Worktree> => write((sql) => put(sql, worktree))
 
 export const updateWorktree = (

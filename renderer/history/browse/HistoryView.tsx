@@ -21,6 +21,7 @@ import { Filters } from './Filters.tsx'
 import styles from './HistoryView.module.css'
 import { ResultList } from './ResultList.tsx'
 import { openHit } from './rows.tsx'
+import { SavedWorkButton } from './SavedWork.tsx'
 import { useResults } from './use-results.ts'
 
 const importFromAgent = (): void => showDialog((close) => <AgentImportDialog onClose={close} />)
@@ -106,7 +107,16 @@ export default function HistoryView({ query: given }: { readonly query?: string 
   )
 
   return (
-    <Page fill title="History" actions={importMenu}>
+    <Page
+      fill
+      title="History"
+      actions={
+        <>
+          <SavedWorkButton />
+          {importMenu}
+        </>
+      }
+    >
       <div className={styles.browser} onKeyDown={moveAmongStops}>
         <div className={styles.search}>
           <TextField

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { changesOf, forkWorktree, inspectFolder, keep, Worktrees } from '../../../main/workspace/index.ts'
+import { changesOf, savedWork, forkWorktree, inspectFolder, keep, Worktrees } from '../../../main/workspace/index.ts'
 import { Repository } from '../../support/repository.ts'
 import { Bench, summary } from './open-workspace.ts'
 
@@ -226,13 +226,23 @@ describe('cleaning up', () => {
     await using bench = new Bench({ 'a.txt': 'a\n' })
     const [idle, open, discarded] = [await bench.worktree(), await bench.worktree(), await bench.worktree()]
     await bench.turn(open, { 'a.txt': 'open\n' })
-    await bench.turn(discarded, { 'a.txt': 'discarded\n', 'blob.bin': Buffer.from([0, 1]) })
+    await bench.turn(discarded, { 'a.txt': 'discarded\n', 'blob.bin': Buffer.from([0, 1]), '.env': 'A=1' })
     await bench.discard(discarded)
     for (const session of [idle, open, discarded]) await bench.delete(session)
 
     expect(existsSync(idle.cwd)).toBe(false)
     expect(open.files.read('a.txt')).toBe('open\n')
     const rescued = join(bench.weft.data, 'worktrees/rescued')
+    const live = await bench.worktree()
+    await bench.turn(live, { '.env': 'A=2' })
+    await bench.discard(live)
+    const saved = await bench.run(savedWork)
+    expect(Object.fromEntries(saved.map(({ path, reason }) => [path, reason]))).toEqual({
+      [open.cwd]: expect.stringContaining('never landed'),
+      [`${discarded.cwd}.leftovers`]: expect.stringContaining('no checkpoint held'),
+      [join(rescued, `${basename(discarded.cwd)}.patch`)]:
+        `The work of a run that was never kept or pushed, for ${bench.project.root}.`,
+    })
     bench.project.git('apply', ...readdirSync(rescued).map((name) => join(rescued, name)))
     expect(bench.project.files()).toEqual({ 'a.txt': 'discarded\n', 'blob.bin': '\0\x01' })
   })
