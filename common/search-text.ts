@@ -5,7 +5,7 @@ export const UNSPACED =
 export type Span = readonly [start: number, end: number]
 
 /** What may stand for other characters, such as ß, ﬁ and ㎏. Half-width kana have their voicing mark apart. */
-const SHORTHAND = /[ｦ-ﾝ][ﾞﾟ]|[æœ]|(?![A-Z])\p{Changes_When_NFKC_Casefolded}/gu
+const SHORTHAND = /[ｦ-ﾝ][ﾞﾟ]|[^\0-\x7f](?<=[æœ\p{Changes_When_NFKC_Casefolded}])/gu
 const spellings = new Map(Object.entries({ ß: 'ss', ẞ: 'SS', æ: 'ae', Æ: 'AE', œ: 'oe', Œ: 'OE' }))
 
 function spellingOf(sign: string): string {

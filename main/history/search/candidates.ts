@@ -6,7 +6,9 @@ import { isRebuilding } from './search-index.ts'
 
 const MOST_COMPLETIONS = 16
 /** Batches grow, as the index walks a common word's list all the way back to the last match of a rare one. */
-const BATCH = { first: 64, growth: 4, most: 32_768, filtered: 256 }
+const BATCH = { first: 64, growth: 4, most: 4096, filtered: 256 }
+/** With a wide prefix, each batch gathers all of its runs anew, so few large ones cost least. */
+const WIDE_BATCH = 32_768
 /** How many runs may be read in vain before a wide prefix counts as rare: at first, and more for each hit. */
 const PATIENCE = { first: 200, perHit: 30 }
 /** A narrow filter's runs are listed, and if they are fewer still, read without the index. */
@@ -77,7 +79,7 @@ export class Candidates {
   next(sql: Sql): number | 'none yet' | 'no more' {
     if (this.#patience < 0 && this.#widePrefixes.length > 0) {
       this.#conditions.push(...this.#widePrefixes.splice(0))
-      this.#batch = BATCH.most
+      this.#batch = WIDE_BATCH
       this.#before = (this.#ready[0] ?? this.#unfiltered[0] ?? this.#before - 1) + 1
       this.#ready = []
       this.#unfiltered = []
@@ -100,7 +102,7 @@ export class Candidates {
     if (this.#before <= this.#from) return []
     // FTS5 uses a bound only when it is an integer, and a JavaScript number is bound as a real.
     const bounds = [this.#before, this.#from, this.#batch].map((bound) => BigInt(Math.floor(bound)))
-    this.#batch = Math.min(this.#batch * BATCH.growth, BATCH.most)
+    if (this.#batch < BATCH.most) this.#batch *= BATCH.growth
     const [source, ...match] = this.#conditions.length > 0 ? ['search(?)', this.#conditions.join(' AND ')] : ['runs']
     const page = `SELECT rowid AS id FROM ${source} WHERE rowid < ? AND rowid >= ? ORDER BY rowid DESC LIMIT ?`
     const ids = idsOf(sql, page, ...match, ...bounds)
