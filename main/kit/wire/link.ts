@@ -7,8 +7,9 @@ import type { AuthMethodInfo } from '../types/agent.ts'
 import type { ConnectAgentOptions } from '../types/connection.ts'
 import { at, type Json, object } from './json.ts'
 import { LineReader } from './line-reader.ts'
+import { MessageFinder } from './message-finder.ts'
 import { requestError } from './request-errors.ts'
-import { parseMessage, RpcPeer } from './rpc.ts'
+import { RpcPeer } from './rpc.ts'
 
 export type Outcome = { readonly result: Json } | { readonly error: Exclude<RequestError, AcpTimeout> }
 
@@ -31,6 +32,7 @@ export class Link {
   closed: ConnectionClosed | undefined
   readonly #ended = Deferred.makeUnsafe<ConnectionClosed>()
   readonly #endListeners = new Set<(error: ConnectionClosed) => void>()
+  readonly #finder = new MessageFinder()
   readonly #onTraffic: ConnectAgentOptions['onTraffic']
 
   constructor(name: string, process: AgentProcess, limits: Limits, onTraffic: ConnectAgentOptions['onTraffic']) {
@@ -132,15 +134,20 @@ export class Link {
     const line = JSON.stringify(message)
     const secret = message.method === 'initialize' && at(message, 'params', '_meta') !== undefined
     callListener(this.#onTraffic, 'sent', secret ? JSON.stringify(withoutMeta(message)) : line)
+    this.#finder.noteSent(line)
     const { stdin } = this.process
     stdin.write(`${line}\n`)
     if (message.method === undefined && stdin.writableLength > MAX_UNREAD_BYTES) this.reader.hold(this)
   }
 
   #receive(line: string): void {
-    const message = parseMessage(line)
-    if (this.#onTraffic) callListener(this.#onTraffic, message ? 'received' : 'noise', line)
-    if (message) this.peer.receive(message, line.length)
-    else this.process.noteNoise(line)
+    const { message, noise } = this.#finder.find(line)
+    if (noise !== undefined) {
+      callListener(this.#onTraffic, 'noise', noise)
+      this.process.noteNoise(noise)
+    }
+    if (!message) return
+    if (this.#onTraffic) callListener(this.#onTraffic, 'received', noise ? line.slice(noise.length) : line)
+    this.peer.receive(message, line.length)
   }
 }

@@ -1,5 +1,4 @@
-import { stripVTControlCharacters } from 'node:util'
-import { isObject, type Json, number, object, parseObject, prune, string } from './json.ts'
+import { isObject, type Json, number, object, string } from './json.ts'
 
 export const ErrorCode = {
   methodNotFound: -32601,
@@ -34,18 +33,6 @@ export interface RpcHandlers {
 }
 
 const MAX_OPEN_REQUESTS = 1000
-/** Parsing takes any depth, but comparing, cloning and storing a value overflow the stack. */
-const MAX_DEPTH = 200
-
-/** Some agents leave an escape sequence, with no newline after it, in front of a message. */
-export function parseMessage(line: string): Json | undefined {
-  const start = line.indexOf('{')
-  if (start < 0 || (start > 0 && stripVTControlCharacters(line.slice(0, start)).trim() !== '')) return undefined
-  const message = parseObject(start === 0 ? line : line.slice(start))
-  if (message?.jsonrpc !== '2.0') return undefined
-  if (line.length > 2 * MAX_DEPTH) prune(message, MAX_DEPTH)
-  return message
-}
 
 function replyOf({ result, error }: Json): Reply {
   if (!isObject(error)) return { result: object(result) }

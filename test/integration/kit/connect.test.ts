@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { Cause, Effect, Exit } from 'effect'
 import { describe, expect } from 'vitest'
 import { agentEnv, AgentKitError, connectAgent, probeAgent } from '../../../main/kit/index.ts'
-import { isRunning, textOf } from '../../support/kit.ts'
+import { isRunning, itemsOf, textOf } from '../../support/kit.ts'
 import { connect, it, methods, open, optionsFor, report, run, until } from './setup.ts'
 
 describe('connecting', () => {
@@ -104,6 +104,11 @@ describe('connecting', () => {
     const parts = yield* run(session, { say: 'a' }, { stdout }, { stdout: '\u001B[0m' }, { say: 'b' })
     expect(textOf(parts)).toBe('ab')
     expect(noise).toEqual([...lines, ...lines])
+
+    noise.length = 0
+    const unended = yield* run(session, { stdout: 'Loading {a' }, { say: 'c' }, { stdout: 'Done.' })
+    expect(itemsOf(unended)).toMatchObject([{ text: 'c' }, { reason: 'end_turn' }])
+    expect(noise).toEqual(['Loading {a', 'Done.'])
   })
 })
 
