@@ -47,6 +47,7 @@ const converse = Effect.fnUntraced(function* (
 ) {
   let finish: Finish = { finishReason: 'end_turn' }
   let heardAt = Date.now()
+  let cutShort = false
 
   // Repeated, because a cancel does nothing until the prompt is on its way.
   const cancel = Effect.ignore(agent.handle.cancel()).pipe(Effect.andThen(Effect.sleep('50 millis')), Effect.forever)
@@ -64,12 +65,15 @@ const converse = Effect.fnUntraced(function* (
       heardAt = Date.now()
       state.set({ silentSince: undefined })
       finish = parts.findLast((part) => part.type === 'finish') ?? finish
+      cutShort ||= parts.some((part) => part.type === 'tool-output-error' && part.cancelled)
       recorder.add(parts.filter((part) => part.type !== 'finish'))
       return Effect.andThen(gate.watch(parts), recorder.keepUp)
     }),
     (exchange) => agent.turn(exchange),
   )
-  return finish
+  // An agent that a cancel reaches must say `cancelled`. Any other end came first, unless it left a call unfinished.
+  const whole = !cutShort && finish.finishReason !== 'cancelled' && finish.finishReason !== 'error'
+  return { ended: finish, whole }
 }, Effect.scoped)
 
 /** Agents look for a slash command at the very start, so an account waits for the next ordinary prompt. */
@@ -104,16 +108,22 @@ export const runTurn = Effect.fnUntraced(function* (session: SessionParts, attac
   if (state.now.phase === 'starting') state.set({ phase: 'working' })
 
   const sent: readonly PromptBlock[] = context ? [{ type: 'text', text: `${context}\n\n---\n\n` }, ...blocks] : blocks
-  const ended = yield* unlessStopped(workspace.beforeTurn(record, { item: recorder.latestPrompt(), text }), turn).pipe(
+  const { ended, whole } = yield* unlessStopped(
+    workspace.beforeTurn(record, { item: recorder.latestPrompt(), text }),
+    turn,
+  ).pipe(
     Effect.andThen(converse(session, agent, sent, turn)),
-    Effect.catch((error) => Effect.succeed<Finish>({ finishReason: 'error', failure: failureOf(error) })),
+    Effect.catch((error) => {
+      const ended: Finish = { finishReason: 'error', failure: failureOf(error) }
+      return Effect.succeed({ ended, whole: false })
+    }),
   )
 
   const { stoppedBy, notes } = gate.takeRejections()
   const stopped = Deferred.isDoneUnsafe(turn.stop) ? yield* Deferred.await(turn.stop) : undefined
   const failed = ended.finishReason === 'error'
   let finish = ended
-  if (stopped) finish = { usage: ended.usage, finishReason: stopped }
+  if (stopped && !whole) finish = { usage: ended.usage, finishReason: stopped }
   else if (stoppedBy && !failed) finish = { ...ended, finishReason: 'stopped_by_rule' }
 
   const { files, notices } = yield* workspace.afterTurn(record)
