@@ -46,17 +46,6 @@ function Attempt({ agent: { id, name }, method, onDone }: AttemptProps): ReactNo
     ?.findLast((found) => URL.canParse(found))
   return (
     <>
-      {method.terminal ? (
-        <Suspense>
-          <LoginTerminal agent={id} output={output} {...SIZE} />
-        </Suspense>
-      ) : (
-        output && (
-          <pre className={styles.output} tabIndex={0}>
-            {output.slice(-LATEST_OUTPUT)}
-          </pre>
-        )
-      )}
       {error ? (
         <Problem message={error.message} detail={error.detail} />
       ) : (
@@ -71,6 +60,17 @@ function Attempt({ agent: { id, name }, method, onDone }: AttemptProps): ReactNo
             </a>
           )}
         </p>
+      )}
+      {method.terminal ? (
+        <Suspense>
+          <LoginTerminal agent={id} output={output} {...SIZE} />
+        </Suspense>
+      ) : (
+        output && (
+          <pre className={styles.output} tabIndex={0}>
+            {output.slice(-LATEST_OUTPUT)}
+          </pre>
+        )
       )}
     </>
   )

@@ -1,4 +1,4 @@
-import { Terminal } from '@xterm/xterm'
+import { type ITheme, Terminal } from '@xterm/xterm'
 import '@xterm/xterm/css/xterm.css'
 import { type ReactNode, useEffect, useRef } from 'react'
 import { call } from '../connection/index.ts'
@@ -13,32 +13,42 @@ interface LoginTerminalProps {
   readonly rows: number
 }
 
+function themeOf(box: HTMLElement): ITheme {
+  const { color, backgroundColor } = getComputedStyle(box)
+  return { foreground: color, cursor: color, background: backgroundColor, selectionBackground: '#8288ff55' }
+}
+
 export default function LoginTerminal({ agent, output, columns, rows }: LoginTerminalProps): ReactNode {
   const box = useRef<HTMLDivElement>(null)
   const shown = useRef<{ terminal: Terminal; length: number }>(undefined)
 
   useEffect(() => {
-    if (!box.current) return undefined
-    const { fontFamily, color, backgroundColor } = getComputedStyle(box.current)
+    const element = box.current
+    if (!element) return undefined
     const terminal = new Terminal({
       cols: columns,
       rows,
-      fontFamily,
+      fontFamily: getComputedStyle(element).fontFamily,
       fontSize: 12,
       screenReaderMode: true,
       linkHandler: { activate: (_, address) => window.open(address, '_blank', 'noreferrer') },
       minimumContrastRatio: 4.5,
-      theme: { foreground: color, cursor: color, background: backgroundColor, selectionBackground: '#8288ff55' },
+      theme: themeOf(element),
     })
     // The browser keeps the keys that leave the terminal and that paste into it.
     terminal.attachCustomKeyEventHandler(
       ({ key, shiftKey, ctrlKey }) => !((key === 'Tab' && shiftKey) || (key === 'v' && ctrlKey)),
     )
     terminal.onData((text) => attempt(() => call('agents.loginInput', { agent, text })))
-    terminal.open(box.current)
+    terminal.open(element)
     terminal.focus()
     shown.current = { terminal, length: 0 }
-    return () => terminal.dispose()
+    const themeChanges = new MutationObserver(() => (terminal.options.theme = themeOf(element)))
+    themeChanges.observe(document.documentElement, { attributeFilter: ['data-theme'] })
+    return () => {
+      themeChanges.disconnect()
+      terminal.dispose()
+    }
   }, [agent, columns, rows])
 
   useEffect(() => {
