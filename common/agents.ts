@@ -29,6 +29,8 @@ export interface AgentInfo {
   readonly version?: string
   readonly account?: string
   readonly logins: readonly LoginMethod[]
+  /** It is logged in, and offers to log out. */
+  readonly canLogOut?: boolean
   readonly loginHint?: string
   /** The settings name its command. */
   readonly configured: boolean

@@ -1,5 +1,5 @@
 import type { Preset } from './rules.ts'
-import type { Failure, PromptBlock, SessionControls } from './transcript/index.ts'
+import type { Choice, Failure, PromptBlock, SessionControls } from './transcript/index.ts'
 
 /** What is stored about a session beside its transcript. */
 export interface SessionRecord {
@@ -59,11 +59,14 @@ export type QuestionField = {
   readonly min?: number
   readonly max?: number
 } & (
-  | { readonly type: 'string' | 'number' | 'integer' | 'boolean' }
+  | { readonly type: 'number' | 'integer' | 'boolean' }
   | {
-      readonly type: 'choice' | 'choices'
-      readonly choices: readonly { readonly value: string; readonly name: string }[]
+      readonly type: 'string'
+      readonly format?: 'email' | 'uri' | 'date' | 'date-time'
+      /** The agent's regular expression, which may be invalid or never finish. */
+      readonly pattern?: string
     }
+  | { readonly type: 'choice' | 'choices'; readonly choices: readonly Choice[] }
 )
 
 /** An agent asks the user to fill in a form, or to visit `url`. */
@@ -78,7 +81,7 @@ export interface Question {
 export interface SessionState extends SessionSummary {
   readonly controls: SessionControls
   /** What the agent takes besides text and links. Unknown until it has started. */
-  readonly accepts?: { readonly images: boolean; readonly files: boolean }
+  readonly accepts?: { readonly images: boolean; readonly audio?: boolean; readonly files: boolean }
   /** The name of the agent's current mode, when that is not the mode in which it asks. */
   readonly looseMode?: string
   readonly handoff?: string

@@ -20,6 +20,10 @@ export const AgentsContract = RpcGroup.make(
   feed('agents.login', { agent, method: String, columns: Int, rows: Int }, result<string>()),
   /** Keys typed into a terminal login. */
   call('agents.loginInput', { agent, text: String }, nothing),
+  /** Ends the agent's own login, which its vendor's other programs may share. */
+  call('agents.logout', { agent }, nothing),
+  /** Asks one sub-agent of a session to stop. The turn goes on. */
+  call('agents.cancelSubagent', { sessionId: String, subagent: String }, nothing),
   /** What passed between Weft and the process that serves a session, or served it last. */
   feed('agents.traffic', { sessionId: String }, result<TrafficUpdate>()),
 )

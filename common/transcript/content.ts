@@ -6,6 +6,8 @@ const { optional, Literal, String, Finite, Struct, Array } = Schema
 export const PromptBlock = Schema.Union([
   Struct({ type: Literal('text'), text: String }),
   Struct({ type: Literal('image'), data: String, mimeType: String, uri: optional(String) }),
+  /** ACP's audio has no `uri`. Here it names an attached file, and is not sent. */
+  Struct({ type: Literal('audio'), data: String, mimeType: String, uri: optional(String) }),
   Struct({
     type: Literal('resource_link'),
     uri: String,
@@ -27,6 +29,9 @@ export type PromptBlock = typeof PromptBlock.Type
 
 export const textOf = (blocks: readonly PromptBlock[]): string =>
   blocks.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n')
+
+/** An audio type that is safe to put in a `data:` address, without any codec after it. */
+export const audioTypeOf = (mimeType: string): string | undefined => /^audio\/[\w.+-]+(?=;|$)/.exec(mimeType)?.[0]
 
 export const ToolKind = Schema.Literals([
   'read',
@@ -61,8 +66,25 @@ export type ToolDetail = typeof ToolDetail.Type
 export const PlanEntry = Struct({
   content: String,
   status: Schema.Literals(['pending', 'in_progress', 'completed']),
+  priority: optional(Schema.Literals(['high', 'medium', 'low'])),
 })
 export type PlanEntry = typeof PlanEntry.Type
+
+/** `path` is the file that holds a Markdown plan, or empty. */
+export const Plan = Struct({
+  entries: optional(Array(PlanEntry)),
+  markdown: optional(String),
+  path: optional(String),
+  removed: optional(Schema.Boolean),
+})
+export type Plan = typeof Plan.Type
+
+/** The priority to show beside each entry. Many agents give every entry the same, which says nothing. */
+export function shownPriorities(entries: readonly PlanEntry[]): (string | undefined)[] {
+  const priorities = entries.map(({ priority = 'medium' }) => priority)
+  const differ = new Set(priorities).size > 1
+  return priorities.map((priority) => (differ && priority !== 'medium' ? `${priority} priority` : undefined))
+}
 
 /** The tokens of one turn. */
 export const Usage = Struct({

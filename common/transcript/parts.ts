@@ -1,17 +1,11 @@
 import { Schema } from 'effect'
-import { FileChange, PlanEntry, PromptBlock, ToolDetail, Usage } from './content.ts'
+import { FileChange, Plan, PromptBlock, ToolDetail, Usage } from './content.ts'
 
 const { optional, Literal, Literals, String, Finite, Struct, Array, Union } = Schema
 
 /** An update that is shown as it is. A later one of the same kind and id adds to the earlier one. */
 export const TranscriptUpdate = Union([
-  Struct({
-    kind: Literal('plan'),
-    id: String,
-    entries: optional(Array(PlanEntry)),
-    markdown: optional(String),
-    removed: optional(Schema.Boolean),
-  }),
+  Struct({ kind: Literal('plan'), id: String, ...Plan.fields }),
   Struct({
     kind: Literal('notice'),
     severity: Literals(['info', 'warning', 'error']),
@@ -33,8 +27,13 @@ export const TranscriptUpdate = Union([
     state: optional(String),
     /** What the sub-agent has said so far. */
     text: optional(String),
+    thoughts: optional(String),
+    /** Its latest plan, whole. */
+    plan: optional(Plan),
+    /** It is at work, and can be cancelled without the turn. */
+    cancellable: optional(Schema.Boolean),
   }),
-  /** Content other than text in an answer, such as an image. */
+  /** Content other than text in an answer, such as an image or audio. */
   Struct({ kind: Literal('content'), block: PromptBlock }),
   /** Something that this version does not understand, kept as the agent sent it. */
   Struct({ kind: Literal('unknown'), name: String, value: Schema.Any }),

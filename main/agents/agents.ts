@@ -1,5 +1,5 @@
 import { Context, Effect, Layer, type Scope, Stream } from 'effect'
-import type { WeftError } from '../../common/errors.ts'
+import { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import type { AgentPart } from '../../common/transcript/index.ts'
 import type { WorkerConfig } from '../../common/worker-config.ts'
@@ -28,9 +28,24 @@ const make = Effect.gen(function* () {
     Context.add(DataFolder, yield* DataFolder),
   )
 
+  const opened = new Map<string, OpenSession>()
+  const open = Effect.fnUntraced(function* (record: SessionRecord, callbacks: SessionCallbacks) {
+    const session = yield* Effect.provideContext(openSession(record, callbacks), services)
+    opened.set(record.id, session)
+    yield* Effect.addFinalizer(() => Effect.sync(() => opened.get(record.id) === session && opened.delete(record.id)))
+    return session
+  })
+
+  const cancelSubagent = Effect.fnUntraced(function* (sessionId: string, subagent: string) {
+    const session = opened.get(sessionId)
+    if (!session) return yield* new WeftError({ message: 'This sub-agent has ended, or another Weft is running it.' })
+    return yield* Effect.mapError(session.handle.cancelSubagent(subagent), ({ message }) => new WeftError({ message }))
+  })
+
   return Agents.of({
     require: (id) => launcher.find(id),
-    open: (record, callbacks) => Effect.provideContext(openSession(record, callbacks), services),
+    open,
+    cancelSubagent,
     forget: (record) => Effect.provideContext(forgetSession(record), services),
     stopAll: pool.stop(),
     listSessions: (agent, filter) => Stream.provideContext(listSessions(agent, filter), services),
@@ -47,6 +62,8 @@ export class Agents extends Context.Service<
     require(id: string): Effect.Effect<AgentDefinition, WeftError>
     /** Brings a session to life on a shared process. When the last session of a process closes, the process ends. */
     open(record: SessionRecord, callbacks: SessionCallbacks): Effect.Effect<OpenSession, WeftError, Scope.Scope>
+    /** Asks one sub-agent of an open session to stop. */
+    cancelSubagent(sessionId: string, subagent: string): Effect.Effect<void, WeftError>
     /** Drops the binding of a closed session, and has the agent delete its copy. It waits a few seconds at most. */
     forget(record: Pick<SessionRecord, 'id'>): Effect.Effect<void, WeftError>
     /** Ends every agent's process tree. */

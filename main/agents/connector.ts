@@ -2,14 +2,19 @@ import { mkdirSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { Context, Effect, Layer, type Scope } from 'effect'
 import { messageOf, WeftError } from '../../common/errors.ts'
-import { type AcpConnection, connectAgent, type ConnectAgentOptions, SessionBindingStore } from '../kit/index.ts'
+import {
+  type AcpConnection,
+  commandLine,
+  connectAgent,
+  type ConnectAgentOptions,
+  SessionBindingStore,
+} from '../kit/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { Installation } from '../storage/installation.ts'
 import { writeFileAtomically } from '../storage/write-file.ts'
 import { describeExit, type KitError } from './failures.ts'
 import type { Launch } from './launcher.ts'
 import { ProcessRegistry } from './process-registry.ts'
-import { commandLine } from './program.ts'
 import { TrafficLog } from './traffic-log.ts'
 
 const writeLaunchFiles = ({ agent, process: { files = {} } }: Launch): Effect.Effect<void, WeftError> =>

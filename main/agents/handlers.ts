@@ -2,6 +2,7 @@ import { Effect, Queue, Semaphore, Stream } from 'effect'
 import { AgentsContract } from '../../common/contract/agents.ts'
 import { SessionStore } from '../history/index.ts'
 import { Secrets } from '../settings/index.ts'
+import { Agents } from './agents.ts'
 import { Connector } from './connector.ts'
 import { TerminalEnvironment } from './environment/index.ts'
 import { Launcher, processFolder } from './launcher.ts'
@@ -10,6 +11,7 @@ import {
   CHECKS_AT_ONCE,
   installAgent,
   logIn,
+  logOut,
   onPseudoTerminal,
   runCommand,
   uninstallAgent,
@@ -25,6 +27,7 @@ const reports = <A, E, R>(work: (report: (value: A) => void) => Effect.Effect<un
 
 export const AgentsHandlers = AgentsContract.toLayer(
   Effect.gen(function* () {
+    const agents = yield* Agents
     const statuses = yield* Statuses
     const launcher = yield* Launcher
     const connector = yield* Connector
@@ -52,6 +55,8 @@ export const AgentsHandlers = AgentsContract.toLayer(
           })
         }),
       'agents.loginInput': ({ agent, text }) => Effect.sync(() => keyboards.get(agent)?.(text)),
+      'agents.logout': ({ agent }) => logOut(agent),
+      'agents.cancelSubagent': ({ sessionId, subagent }) => agents.cancelSubagent(sessionId, subagent),
       'agents.traffic': Effect.fnUntraced(function* ({ sessionId }) {
         const record = yield* sessions.get(sessionId)
         const agent = yield* launcher.find(record.agent)

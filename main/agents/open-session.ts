@@ -116,7 +116,11 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
   return {
     handle,
     contextLost,
-    accepts: { images: connection.features.image, files: connection.features.embeddedContext },
+    accepts: {
+      images: connection.features.image,
+      audio: connection.features.audio,
+      files: connection.features.embeddedContext,
+    },
     looseMode: Effect.map(handle.snapshot, ({ looseMode }) => looseMode),
     stale: Effect.orElseSucceed(stale, () => true),
     ended: Effect.asVoid(connection.ended),

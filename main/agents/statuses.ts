@@ -1,17 +1,20 @@
 import { Context, Effect, Equal, Layer, Stream, SubscriptionRef } from 'effect'
 import type { AgentInfo } from '../../common/agents.ts'
 import type { Settings } from '../../common/settings.ts'
-import type { AuthMethodInfo } from '../kit/index.ts'
+import { type AuthMethodInfo, commandLine } from '../kit/index.ts'
 import { availableModels, isStrandsAgent } from '../models/index.ts'
 import { Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { type AgentDefinition, catalogue, runsInWorker } from './catalogue.ts'
 import { TerminalEnvironment, type Variables } from './environment/index.ts'
 import { incompleteEntry, missingProgram } from './failures.ts'
-import { commandLine, expandVariables, programOf } from './program.ts'
+import { expandVariables, programOf } from './program.ts'
 
 /** What was seen when the agent last ran. */
-export interface Sighting extends Pick<AgentInfo, 'status' | 'problem' | 'detail' | 'version' | 'account'> {
+export interface Sighting extends Pick<
+  AgentInfo,
+  'status' | 'problem' | 'detail' | 'version' | 'account' | 'canLogOut'
+> {
   readonly authMethods: readonly AuthMethodInfo[]
 }
 
@@ -52,14 +55,14 @@ const make = Effect.gen(function* () {
     if (!path) return { ...facts, status: 'missing', problem: missingProgram(agent).message }
     const sighting = sightings.get(agent.id)
     if (!sighting || !Equal.equals(sighting.configured, agent.configured)) return { ...facts, status: 'found' }
-    const { status, problem, detail, version, account, authMethods } = sighting
+    const { status, problem, detail, version, account, canLogOut, authMethods } = sighting
     const logins = authMethods.map(({ id, name, description, terminal }) => ({
       id,
       name,
       description,
       terminal: !!terminal,
     }))
-    return { ...facts, status, problem, detail, version, account, logins }
+    return { ...facts, status, problem, detail, version, account, canLogOut, logins }
   }
 
   const list = Effect.gen(function* () {

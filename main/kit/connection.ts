@@ -8,13 +8,22 @@ import { SessionOpener } from './session/opener.ts'
 import { Router } from './session/router.ts'
 import type { AgentInfo, AgentSessionInfo } from './types/agent.ts'
 import type { AcpConnection } from './types/connection.ts'
-import { defined, type Json, number, objects, string } from './wire/json.ts'
+import { defined, type Json, number, objects, string, strings } from './wire/json.ts'
 import type { Link } from './wire/link.ts'
 
 function sessionsIn({ sessions }: Json): AgentSessionInfo[] {
-  return objects(sessions).flatMap(({ sessionId, cwd, title, updatedAt }) => {
+  return objects(sessions).flatMap(({ sessionId, cwd, additionalDirectories, title, updatedAt }) => {
     if (typeof sessionId !== 'string' || typeof cwd !== 'string') return []
-    return [defined({ sessionId, cwd, title: string(title), updatedAt: number(Date.parse(string(updatedAt) ?? '')) })]
+    const more = strings(additionalDirectories)
+    return [
+      defined({
+        sessionId,
+        cwd,
+        additionalDirectories: more.length > 0 ? more : undefined,
+        title: string(title),
+        updatedAt: number(Date.parse(string(updatedAt) ?? '')),
+      }),
+    ]
   })
 }
 

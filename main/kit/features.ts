@@ -14,6 +14,7 @@ export function featuresOf(capabilities: unknown): AgentFeatures {
     deleteSession: has('sessionCapabilities', 'delete'),
     setTitle: has('sessionCapabilities', 'title'),
     systemPrompt: has('sessionCapabilities', 'systemPrompt'),
+    additionalDirectories: has('sessionCapabilities', 'additionalDirectories'),
     image: has('promptCapabilities', 'image'),
     audio: has('promptCapabilities', 'audio'),
     embeddedContext: has('promptCapabilities', 'embeddedContext'),

@@ -2,6 +2,7 @@ import type { InitializeRequest } from '@agentclientprotocol/sdk'
 import { Effect } from 'effect'
 import { type ConnectError, HandshakeFailed, type RequestError } from './errors.ts'
 import { describeExit, unavailable } from './process/agent-process.ts'
+import { commandLine } from './process/command-line.ts'
 import type { AcpProfile } from './profiles/profile.ts'
 import type { ConnectAgentOptions } from './types/connection.ts'
 import type { Json } from './wire/json.ts'
@@ -35,7 +36,7 @@ export function handshake(
 ): Effect.Effect<Json, ConnectError> {
   const { agent, name } = profile
   const { process, limits } = link
-  const advice = `Check that "${[profile.command, ...profile.args].join(' ')}" runs in a terminal and speaks ACP on stdio.`
+  const advice = `Check that "${commandLine([profile.command, ...profile.args])}" runs in a terminal and speaks ACP on stdio.`
   const failed = (reason: HandshakeFailed['reason'], message: string): HandshakeFailed => {
     const { report, noise } = process
     return new HandshakeFailed({ ...report, stderr: report.stderr || noise, agent, reason, message })

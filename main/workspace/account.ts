@@ -21,6 +21,7 @@ function promptLine({ blocks, context, automatic }: ItemOf<'prompt'>): string {
   const attached = blocks.flatMap((block) => {
     if (block.type === 'text') return []
     if (block.type === 'image') return ['[an image]']
+    if (block.type === 'audio') return ['[audio]']
     return [`[attached: ${block.type === 'resource' ? block.resource.uri : block.uri}]`]
   })
   const earlier = context ? `Earlier: ${abridge(context.replace(INTRODUCTION, '').trim(), MESSAGE_LIMIT)}\n\n` : ''

@@ -1,4 +1,4 @@
-import { Download, Ellipsis, LogIn, Pencil, RefreshCw, Trash2 } from 'lucide-react'
+import { Download, Ellipsis, LogIn, LogOut, Pencil, RefreshCw, Trash2 } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
 import type { AgentInfo, AgentStatus } from '../../common/agents.ts'
 import { openView } from '../app/index.ts'
@@ -16,7 +16,7 @@ import {
   Spinner,
   type Tone,
 } from '../ui/index.ts'
-import { type Activity, check, install, useActivity } from './activity.ts'
+import { type Activity, check, install, logOut, useActivity } from './activity.ts'
 import { AgentDialog } from './AgentDialog.tsx'
 import styles from './agents.module.css'
 import { removeEntry } from './entries.ts'
@@ -38,6 +38,11 @@ async function uninstall({ id, name }: AgentInfo): Promise<void> {
   const message = 'Its running turns end. Its login and your sessions are kept.'
   if (await confirm({ title: `Uninstall ${name}?`, message, action: 'Uninstall', danger: true }))
     await call('agents.uninstall', { agent: id })
+}
+
+async function confirmLogOut({ id, name }: AgentInfo): Promise<void> {
+  const message = `The login is the agent's own, so this can also log you out of ${name} in your terminal and editor.`
+  if (await confirm({ title: `Log out of ${name}?`, message, action: 'Log out', danger: true })) await logOut(id)
 }
 
 function MainAction({ agent, activity }: { readonly agent: AgentInfo; readonly activity?: Activity }): ReactNode {
@@ -110,6 +115,12 @@ export function AgentRow({ agent }: { readonly agent: AgentInfo }): ReactNode {
                 },
                 !!agent.command && status !== 'missing' && { label: 'Check', icon: RefreshCw, run: () => check(id) },
                 agent.logins.length > 0 && { label: 'Log in…', icon: LogIn, run: () => logIn(agent) },
+                !!agent.canLogOut && {
+                  label: 'Log out…',
+                  icon: LogOut,
+                  disabled: busy,
+                  run: () => confirmLogOut(agent),
+                },
                 agent.installed && { label: 'Update', icon: Download, disabled: busy, run: () => install(id) },
                 agent.installed && { label: 'Uninstall…', icon: Trash2, danger: true, run: () => uninstall(agent) },
                 isUsers && { label: 'Remove…', icon: Trash2, danger: true, run: () => removeEntry('agents', id, name) },

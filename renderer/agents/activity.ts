@@ -16,13 +16,17 @@ const set = (agent: string, activity: Activity | undefined): void =>
 
 export const useActivity = (agent: string): Activity | undefined => useActivities((all) => all.get(agent))
 
-export async function check(agent: string): Promise<void> {
+/** Makes a call that ends with a new status for the agent. */
+async function checkAfter(method: 'agents.check' | 'agents.logout', agent: string): Promise<void> {
   const now = useActivities.getState().get(agent)?.type
   if (now === 'checking' || now === 'installing') return
   set(agent, { type: 'checking' })
-  await call('agents.check', { agent }).catch(toastError)
+  await call(method, { agent }).catch(toastError)
   if (useActivities.getState().get(agent)?.type === 'checking') set(agent, undefined)
 }
+
+export const check = (agent: string): Promise<void> => checkAfter('agents.check', agent)
+export const logOut = (agent: string): Promise<void> => checkAfter('agents.logout', agent)
 
 export function install(agent: string): void {
   const unsubscribe = subscribe('agents.install', () => ({ agent }), {

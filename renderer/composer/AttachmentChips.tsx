@@ -1,4 +1,4 @@
-import { FileText, TriangleAlert, X } from 'lucide-react'
+import { AudioLines, FileText, TriangleAlert, X } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { SessionState } from '../../common/sessions.ts'
 import { setDraft, useDraftValue } from '../app/index.ts'
@@ -27,6 +27,8 @@ export const AttachmentChips = memo(function AttachmentChips({ sessionId, accept
               <TriangleAlert size={14} role="img" aria-label={refused} />
             ) : block.type === 'image' ? (
               <img src={`data:${block.mimeType};base64,${block.data}`} alt="" />
+            ) : block.type === 'audio' ? (
+              <AudioLines size={14} />
             ) : (
               <FileText size={14} />
             )}

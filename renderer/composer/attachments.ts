@@ -7,6 +7,9 @@ const fileLimit = 10_000_000
 const messageLimit = 30_000_000
 const imageTypes = ['image/png', 'image/jpeg', 'image/gif', 'image/webp']
 
+/** Playlists, which are text, have an audio type too. */
+const isAudio = (type: string): boolean => type.startsWith('audio/') && !/mpegurl|scpls/.test(type)
+
 const fileUri = (path: string): string =>
   `file:///${path
     .replace(/^\//, '')
@@ -42,6 +45,7 @@ export async function readAttachment(file: File, attached: readonly PromptBlock[
   }
   const uri = `attachment:///${encodeURIComponent(file.name)}`
   if (imageTypes.includes(file.type)) return { type: 'image', uri, mimeType: file.type, data: await readBase64(file) }
+  if (isAudio(file.type)) return { type: 'audio', uri, mimeType: file.type, data: await readBase64(file) }
   const text = await file.text().catch(() => {
     throw new Error(`${file.name} cannot be read. A folder cannot be attached.`)
   })
@@ -52,13 +56,14 @@ export async function readAttachment(file: File, attached: readonly PromptBlock[
 
 export function attachmentName(block: PromptBlock): string {
   if (block.type === 'resource_link') return block.name
-  const uri = block.type === 'resource' ? block.resource.uri : block.type === 'image' && block.uri
+  const uri = block.type === 'resource' ? block.resource.uri : block.type !== 'text' && block.uri
   return uri ? decodeURIComponent(baseName(uri)) : block.type
 }
 
 /** Why the agent cannot take this block, if it cannot. */
 export function refusal(block: PromptBlock, accepts: SessionState['accepts']): string | undefined {
   if (block.type === 'image' && accepts?.images === false) return 'This agent does not take images.'
+  if (block.type === 'audio' && accepts?.audio === false && !accepts.files) return 'This agent does not take audio.'
   if (block.type === 'resource' && 'blob' in block.resource && accepts?.files === false) {
     return 'This agent takes text files only.'
   }
@@ -73,6 +78,10 @@ export function toBlocks({ text, attachments }: Draft, accepts: SessionState['ac
     if (block.type === 'resource_link') return text.includes(`@${block.name}`) ? [block] : []
     if (block.type === 'resource' && 'text' in block.resource && !accepts?.files) {
       return [{ type: 'text', text: `\nThe attached file ${attachmentName(block)}:\n\n${block.resource.text}` }]
+    }
+    if (block.type === 'audio' && !accepts?.audio) {
+      const { uri = 'attachment:///audio', mimeType, data } = block
+      return [{ type: 'resource', resource: { uri, mimeType, blob: data } }]
     }
     return [block]
   })

@@ -4,10 +4,10 @@ import { safeHref } from '../../common/markdown.ts'
 import type { Answer, Question, QuestionField } from '../../common/sessions.ts'
 import { setPane } from '../app/index.ts'
 import { call } from '../connection/index.ts'
-import { attempt, Button, Checkbox, Select, TextField } from '../ui/index.ts'
+import { attempt, Button, Checkbox, Select, TextField, toastError, useSubmit } from '../ui/index.ts'
+import { type Answers, exampleFor, problemWith, valuesOf } from './answers.ts'
+import { mismatches } from './patterns.ts'
 import styles from './SessionPane.module.css'
-
-type Answers = Readonly<Record<string, Answer | undefined>>
 
 interface FieldProps {
   readonly field: QuestionField
@@ -23,7 +23,7 @@ function QuestionInput({ field, value, error, onChange }: FieldProps): ReactNode
     case 'boolean':
       return <Checkbox {...shared} checked={value === true} />
     case 'choice': {
-      const options = field.choices.map((choice) => ({ value: choice.value, label: choice.name }))
+      const options = field.choices.map(({ name, ...choice }) => ({ ...choice, label: name }))
       return <Select {...shared} error={error} value={value?.toString()} options={options} />
     }
     case 'choices': {
@@ -35,6 +35,7 @@ function QuestionInput({ field, value, error, onChange }: FieldProps): ReactNode
             <Checkbox
               key={choice.value}
               label={choice.name}
+              description={choice.description}
               checked={chosen.includes(choice.value)}
               onChange={(on) =>
                 onChange(on ? [...chosen, choice.value] : chosen.filter((other) => other !== choice.value))
@@ -51,33 +52,11 @@ function QuestionInput({ field, value, error, onChange }: FieldProps): ReactNode
           {...shared}
           error={error}
           value={value?.toString() ?? ''}
+          placeholder={exampleFor(field)}
           inputMode={field.type === 'string' ? 'text' : 'decimal'}
         />
       )
   }
-}
-
-const isBlank = (value: Answer | undefined): boolean => (value ?? '').toString().trim() === ''
-
-function problemWith(field: QuestionField, value: Answer | undefined): string | undefined {
-  if (isBlank(value)) return field.required ? 'This needs an answer.' : undefined
-  if (field.type === 'integer' && !Number.isInteger(Number(value))) return 'Enter a whole number.'
-  if (field.type === 'number' && !Number.isFinite(Number(value))) return 'Enter a number.'
-  const { type, min = -Infinity, max = Infinity } = field
-  const size = type === 'number' || type === 'integer' ? Number(value) : Array.from(value as Iterable<string>).length
-  if (size >= min && size <= max) return undefined
-  const bound = size < min ? `at least ${min}` : `at most ${max}`
-  return type === 'choices' ? `Choose ${bound}.` : `Enter ${bound}${type === 'string' ? ' characters' : ''}.`
-}
-
-function valuesOf(fields: readonly QuestionField[], answers: Answers): Record<string, Answer> {
-  return Object.fromEntries(
-    fields.flatMap(({ name, type }) => {
-      const value = answers[name]
-      if (value === undefined || isBlank(value)) return []
-      return [[name, type === 'number' || type === 'integer' ? Number(value) : value]]
-    }),
-  )
 }
 
 /** What has been filled in so far outlives the form, which goes whenever its pane is covered or moved. */
@@ -88,6 +67,7 @@ export function QuestionForm({ sessionId, question }: { sessionId: string; quest
   const key = `${sessionId} ${questionId}`
   const headingId = useId()
   const [checked, setChecked] = useState(false)
+  const [unmatched, setUnmatched] = useState<ReadonlyMap<string, string>>(new Map())
   const [answers, setAnswers] = useState<Answers>(
     () =>
       unsent.get(key) ??
@@ -100,6 +80,7 @@ export function QuestionForm({ sessionId, question }: { sessionId: string; quest
     const next = { ...answers, [name]: value }
     unsent.set(key, next)
     setAnswers(next)
+    setUnmatched(new Map([...unmatched].filter(([other]) => other !== name)))
   }
 
   async function answer(values?: Record<string, Answer>): Promise<void> {
@@ -108,14 +89,20 @@ export function QuestionForm({ sessionId, question }: { sessionId: string; quest
     setPane(sessionId, { wantsFocus: true })
   }
 
+  const { busy, submit } = useSubmit(async () => {
+    setChecked(true)
+    const values = valuesOf(fields, answers)
+    const found = await mismatches(fields, values)
+    setUnmatched(found)
+    if (found.size === 0 && !fields.some((field) => problemWith(field, answers[field.name]))) await answer(values)
+  }, toastError)
+
   return (
     <form
       className={styles.question}
       onSubmit={(event) => {
         event.preventDefault()
-        setChecked(true)
-        if (!fields.some((field) => problemWith(field, answers[field.name])))
-          attempt(() => answer(valuesOf(fields, answers)))
+        submit()
       }}
     >
       <div role="group" aria-labelledby={headingId} className={styles.questionBody}>
@@ -133,13 +120,13 @@ export function QuestionForm({ sessionId, question }: { sessionId: string; quest
             key={field.name}
             field={field}
             value={answers[field.name]}
-            error={checked ? problemWith(field, answers[field.name]) : undefined}
+            error={checked ? (problemWith(field, answers[field.name]) ?? unmatched.get(field.name)) : undefined}
             onChange={(value) => change(field.name, value)}
           />
         ))}
       </div>
       <div className={styles.questionActions}>
-        <Button variant="primary" type="submit">
+        <Button variant="primary" type="submit" busy={busy}>
           {fields.length > 0 ? 'Submit' : 'Continue'}
         </Button>
         <Button onClick={() => attempt(() => answer())}>Decline</Button>

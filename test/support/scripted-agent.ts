@@ -45,6 +45,8 @@ export type Step =
   /** Waits until the file exists, so that a test decides when the turn goes on. */
   | { waitForFile: string }
   | { waitForCancel: true }
+  /** Runs steps as this sub-agent, which the script announces first. A cancel of it ends them. Then it is idle. */
+  | { subagent: string; steps: Step[] }
   /** From here on a cancel is ignored, or answered with this JSON-RPC error code. */
   | { onCancel: 'ignore' | number }
   /** Never ends the turn, not even when cancelled. */
@@ -77,6 +79,7 @@ export interface Flags {
     | 'delete'
     | 'title'
     | 'systemPrompt'
+    | 'additionalDirectories'
     | 'image'
     | 'http'
     | 'authStatus'

@@ -11,9 +11,10 @@ import { type Sighting, Statuses } from '../statuses.ts'
 export const CHECKS_AT_ONCE = 3
 
 function sightingOf(agent: AgentDefinition, probe: AgentProbe): Sighting {
-  const { status, message, stderr, agentInfo, account, authMethods } = probe
+  const { status, message, stderr, agentInfo, account, authMethods, features } = probe
   const problem = status === 'needs-login' ? loginAdvice(agent) : message
-  return { status, problem, detail: stderr || undefined, version: agentInfo?.version, account, authMethods }
+  const canLogOut = status === 'ready' && features?.logout
+  return { status, problem, detail: stderr || undefined, version: agentInfo?.version, account, authMethods, canLogOut }
 }
 
 function failureOf(agent: AgentDefinition, error: KitError | WeftError): Sighting {

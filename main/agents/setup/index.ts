@@ -1,5 +1,6 @@
 export { checkAgent, CHECKS_AT_ONCE } from './check.ts'
 export { installAgent, uninstallAgent } from './install.ts'
 export { logIn, type LoginHost } from './login.ts'
+export { logOut } from './logout.ts'
 export { onPseudoTerminal } from './pseudo-terminal.ts'
 export { notStarted, runCommand } from './run-command.ts'

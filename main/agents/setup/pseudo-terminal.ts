@@ -1,7 +1,8 @@
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import type { ProcessPlan } from '../launcher.ts'
-import { commandLine, findProgram } from '../program.ts'
+import { commandLine } from '../../kit/index.ts'
+import { findProgram } from '../program.ts'
 
 /**
  * Wraps a command so that it runs on a terminal of the given size. The system's `script` lends the terminal, which Node

@@ -1,5 +1,5 @@
 import { Predicate } from 'effect'
-import type { ItemBody, PromptBlock, ToolBody, TranscriptUpdate } from '../../../common/transcript/index.ts'
+import type { ItemBody, Plan, PromptBlock, ToolBody, TranscriptUpdate } from '../../../common/transcript/index.ts'
 
 type Texts = readonly (string | null | undefined)[]
 
@@ -27,16 +27,22 @@ function toolTexts({ title, input, detail, output, error, content = [] }: ToolBo
   ]
 }
 
+const planTexts = ({ markdown, path, entries = [] }: Plan = {}): Texts => [
+  markdown,
+  path,
+  ...entries.map(({ content }) => content),
+]
+
 function updateTexts(update: TranscriptUpdate): Texts {
   switch (update.kind) {
     case 'plan':
-      return [update.markdown, ...(update.entries ?? []).map(({ content }) => content)]
+      return planTexts(update)
     case 'notice':
       return [update.title, update.description]
     case 'compaction':
       return [update.summary, update.error]
     case 'subagent':
-      return [update.title, update.description, update.text]
+      return [update.title, update.description, update.thoughts, ...planTexts(update.plan), update.text]
     case 'content':
       return blockTexts(update.block)
     case 'unknown':

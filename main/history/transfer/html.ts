@@ -1,12 +1,13 @@
 import { Marked } from 'marked'
 import { markdownOptions, safeHref } from '../../../common/markdown.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
-import type { ItemBody } from '../../../common/transcript/index.ts'
+import { audioTypeOf, type ItemBody } from '../../../common/transcript/index.ts'
 import { HTML_STYLE } from './html-style.ts'
 import { type Block, bylineOf, type Passage, passageOf, titleOf } from './passages.ts'
 
 /** A second wall behind escaping: the page can run nothing and fetch nothing. */
-const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
+const POLICY =
+  "default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src data:; base-uri 'none'; form-action 'none'"
 const PICTURE = /^image\/(png|jpeg|gif|webp)$/
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' }
@@ -57,6 +58,12 @@ function blockHtml(block: Block): string {
       return PICTURE.test(block.mimeType)
         ? `<img alt="Attached image" src="data:${block.mimeType};base64,${escape(block.data)}">`
         : plain(`(Image, ${block.mimeType})`)
+    case 'audio': {
+      const type = audioTypeOf(block.mimeType)
+      return type
+        ? `<audio controls aria-label="Audio" src="data:${type};base64,${escape(block.data)}"></audio>`
+        : plain(`(Audio, ${block.mimeType})`)
+    }
   }
 }
 

@@ -36,6 +36,8 @@ function blockMarkdown(block: Block): string {
       return block.lines.map((line) => `- ${inline(line)}`).join('\n')
     case 'image':
       return `(Image, ${inline(block.mimeType)})`
+    case 'audio':
+      return `(Audio, ${inline(block.mimeType)})`
   }
 }
 

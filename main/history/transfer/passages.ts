@@ -1,7 +1,15 @@
 import { createPatch, OMIT_HEADERS } from 'diff'
 import { oneLine } from '../../../common/one-line.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
-import type { FileDiff, ItemBody, PromptBlock, ToolBody, TranscriptUpdate } from '../../../common/transcript/index.ts'
+import {
+  type FileDiff,
+  type ItemBody,
+  type Plan,
+  type PromptBlock,
+  shownPriorities,
+  type ToolBody,
+  type TranscriptUpdate,
+} from '../../../common/transcript/index.ts'
 import { withoutTerminalCodes } from '../search/item-text.ts'
 
 export type Block =
@@ -9,7 +17,7 @@ export type Block =
   | { readonly type: 'markdown' | 'plain'; readonly text: string }
   | { readonly type: 'code'; readonly text: string; readonly language: 'sh' | 'diff' | 'json' | 'text' }
   | { readonly type: 'list'; readonly lines: readonly string[] }
-  | { readonly type: 'image'; readonly mimeType: string; readonly data: string }
+  | { readonly type: 'image' | 'audio'; readonly mimeType: string; readonly data: string }
 
 /** An item as a document shows it, whatever the document's format. */
 export interface Passage {
@@ -28,7 +36,7 @@ const code = (text: string | undefined, language: Extract<Block, { type: 'code' 
 
 function contentBlocks(block: PromptBlock): Block[] {
   if (block.type === 'text') return plain(block.text)
-  if (block.type === 'image') return [block]
+  if (block.type === 'image' || block.type === 'audio') return [block]
   return plain(`Attached: ${block.type === 'resource' ? block.resource.uri : block.uri}`)
 }
 
@@ -63,14 +71,19 @@ function toolPassage({ name, title, input, detail, status, exitCode, approval, .
   }
 }
 
+function planBlocks({ entries = [], markdown: text, path }: Plan): Block[] {
+  const priorities = shownPriorities(entries)
+  const lines = entries.map(
+    ({ content, status }, at) =>
+      `${status === 'completed' ? '☑' : '☐'} ${content}${priorities[at] ? ` (${priorities[at]})` : ''}`,
+  )
+  return [{ type: 'list', lines }, ...plain(path && `In ${path}`), ...markdown(text)]
+}
+
 function updatePassage(update: TranscriptUpdate): Passage {
   switch (update.kind) {
-    case 'plan': {
-      const lines = (update.entries ?? []).map(
-        ({ content, status }) => `${status === 'completed' ? '☑' : '☐'} ${content}`,
-      )
-      return { role: 'note', label: 'Plan', blocks: [{ type: 'list', lines }, ...markdown(update.markdown)] }
-    }
+    case 'plan':
+      return { role: 'note', label: 'Plan', blocks: planBlocks(update) }
     case 'notice':
       return { role: 'note', label: update.title, blocks: plain(update.description) }
     case 'compaction':
@@ -83,7 +96,12 @@ function updatePassage(update: TranscriptUpdate): Passage {
       return {
         role: 'detail',
         label: `Sub-agent: ${update.title ?? update.id}`,
-        blocks: [...plain(update.description), ...markdown(update.text)],
+        blocks: [
+          ...plain(update.description),
+          ...markdown(update.thoughts?.trim().replace(/^/gm, '> ')),
+          ...(update.plan && !update.plan.removed ? planBlocks(update.plan) : []),
+          ...markdown(update.text),
+        ],
       }
     case 'content':
       return { role: 'answer', blocks: contentBlocks(update.block) }

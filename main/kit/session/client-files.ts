@@ -22,19 +22,30 @@ async function resolveLinks(path: string): Promise<string> {
   }
 }
 
-/** The regular file, existing or not, that `path` names inside `folder`. */
-async function confine(folder: string, path: unknown): Promise<{ file: string; size?: number }> {
+async function holds(folder: string, file: string): Promise<boolean> {
+  const root = await realpath(folder).catch(() => undefined)
+  if (root === undefined) return false
+  const steps = relative(root, file)
+  return steps.split(sep)[0] !== '..' && !isAbsolute(steps)
+}
+
+/** The regular file, existing or not, that `path` names inside one of `folders`. */
+async function confine(folders: readonly string[], path: unknown): Promise<{ file: string; size?: number }> {
   if (typeof path !== 'string' || !isAbsolute(path)) throw new Refusal('The path must be absolute')
   const file = await resolveLinks(path)
-  const steps = relative(await realpath(folder), file)
-  if (steps.split(sep)[0] === '..' || isAbsolute(steps)) throw new Refusal(`${path} is outside the session's folder`)
+  const holding = await Promise.all(folders.map((folder) => holds(folder, file)))
+  if (!holding.includes(true)) throw new Refusal(`${path} is outside the session's folder`)
   const stats = await stat(file).catch(() => undefined)
   if (stats && !stats.isFile()) throw new Refusal(`${path} is not a regular file`)
   return { file, size: stats?.size }
 }
 
-async function read({ profile, link }: SessionHost, cwd: string, { path, line, limit }: Json): Promise<Json> {
-  const { file, size } = await confine(cwd, path)
+async function read(
+  { profile, link }: SessionHost,
+  folders: readonly string[],
+  { path, line, limit }: Json,
+): Promise<Json> {
+  const { file, size } = await confine(folders, path)
   if (size === undefined && profile.dialect.readsMissingFiles) return { content: '' }
   if ((size ?? 0) > link.limits.maxMessageBytes) throw new Refusal(`${file} is too large to send`)
   const text = await readFile(file, 'utf8')
@@ -48,9 +59,9 @@ async function read({ profile, link }: SessionHost, cwd: string, { path, line, l
   }
 }
 
-async function write(cwd: string, { path, content }: Json): Promise<Json> {
+async function write(folders: readonly string[], { path, content }: Json): Promise<Json> {
   if (typeof content !== 'string') throw new Refusal('The content must be text')
-  const { file } = await confine(cwd, path)
+  const { file } = await confine(folders, path)
   await mkdir(dirname(file), { recursive: true })
   await writeFile(file, content)
   return {}
@@ -61,9 +72,14 @@ export const offersFileMethod = ({ options: { fileSystem } }: SessionHost, metho
     (method === 'fs/read_text_file' && fileSystem?.read) || (method === 'fs/write_text_file' && fileSystem?.write),
   )
 
-export async function serveFile(host: SessionHost, cwd: string, method: string, params: Json): Promise<Reply> {
+export async function serveFile(
+  host: SessionHost,
+  folders: readonly string[],
+  method: string,
+  params: Json,
+): Promise<Reply> {
   try {
-    return { result: await (method === 'fs/read_text_file' ? read(host, cwd, params) : write(cwd, params)) }
+    return { result: await (method === 'fs/read_text_file' ? read(host, folders, params) : write(folders, params)) }
   } catch (error) {
     const code =
       error instanceof Refusal ? ErrorCode.invalidParams : isMissing(error) ? ErrorCode.notFound : ErrorCode.internal

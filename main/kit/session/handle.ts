@@ -1,6 +1,6 @@
 import { Effect, Stream } from 'effect'
 import type { AgentPart, PromptBlock } from '../../../common/transcript/index.ts'
-import { type CancelUnsettled, type PromptError, type SessionClosed, TurnInProgress } from '../errors.ts'
+import { type CancelUnsettled, type PromptError, type SessionClosed, TurnInProgress, Unsupported } from '../errors.ts'
 import { requireFeature } from '../features.ts'
 import { EventFolder } from '../translate/events.ts'
 import type { TranscriptStreamPart } from '../types/parts.ts'
@@ -77,6 +77,15 @@ export function handleOf(session: Session): AcpSessionHandle {
       Stream.mapArray(runTurn(session, blocks, true), (parts) => folder.withEvents(parts) as [TranscriptStreamPart]),
     promptParts: (blocks) => runTurn(session, blocks, false) as Stream.Stream<AgentPart, PromptError>,
     cancel: () => settle(() => session.cancel()),
+    cancelSubagent: (id) =>
+      whileOpen(
+        Effect.suspend(() => {
+          const message = 'This sub-agent is not at work, or cannot be cancelled by itself.'
+          return session.cancelSubagent(id)
+            ? Effect.void
+            : Effect.fail(new Unsupported({ feature: 'cancelSubagent', message }))
+        }),
+      ),
     detach: () => settle(() => detach(session)),
     close: () => Effect.promise(() => session.close()),
     setOption: (id, value) => whileOpen(setOption(session, id, value)),

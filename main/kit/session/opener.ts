@@ -40,13 +40,13 @@ export class SessionOpener {
       const host = this.#host
       // Found out first, so that the agent is not left with a session that nobody can name.
       if (options.sessionKey !== undefined) yield* requireStore(host)
-      const { cwd, params, preamble, warnings } = openingOf(host, options, host.options.cwd)
+      const { cwd, additionalDirectories, params, preamble, warnings } = openingOf(host, options, host.options.cwd)
       const stopExpecting = this.#router.expectSession()
       const session = yield* host.link
         .requestWith('session/new', params, (result) => {
           const sessionId = string(result.sessionId)
           if (!sessionId) return undefined
-          const session = this.#router.add({ ...options, sessionId, cwd })
+          const session = this.#router.add({ ...options, sessionId, cwd, additionalDirectories })
           session.controls.open(result)
           this.#router.deliverEarly(session)
           return session
@@ -122,8 +122,8 @@ export class SessionOpener {
       const { loadSession, resumeSession } = host.features
       const resume = resumeSession && (!loadSession || options.preferResume)
       if (!resume) yield* requireFeature(host, 'loadSession')
-      const { cwd, params, warnings } = openingOf(host, options, storedCwd)
-      const session = this.#router.add({ ...options, sessionId, cwd })
+      const { cwd, additionalDirectories, params, warnings } = openingOf(host, options, storedCwd)
+      const session = this.#router.add({ ...options, sessionId, cwd, additionalDirectories })
       const opened = resume
         ? host.link.requestWith('session/resume', { ...params, sessionId }, (result) => session.controls.open(result))
         : loadHistory(session, params)

@@ -6,6 +6,8 @@ import type { SessionHost } from './host.ts'
 
 export interface Opening {
   readonly cwd: string
+  /** Absolute, and empty for an agent that takes none. */
+  readonly additionalDirectories: readonly string[]
   /** For `session/new`, `session/load` and `session/resume`. */
   readonly params: Json
   /** The system prompt, when it has no place in `params`. */
@@ -32,14 +34,25 @@ export function openingOf(
   const warnings = servers
     .filter((server) => !supported(server))
     .map(({ name, type }) => `The MCP server "${name}" was left out: ${profile.name} does not support ${type} servers.`)
-  const params = { cwd, mcpServers: servers.filter(supported).map(onWire), _meta: options.meta }
+  const wanted = (options.additionalDirectories ?? []).map((folder) => resolve(cwd, folder))
+  const additionalDirectories = features.additionalDirectories ? wanted : []
+  if (wanted.length > additionalDirectories.length) {
+    warnings.push(`${profile.name} does not support additional folders, so these were left out: ${wanted.join(', ')}`)
+  }
+  const params = {
+    cwd,
+    additionalDirectories: additionalDirectories.length > 0 ? additionalDirectories : undefined,
+    mcpServers: servers.filter(supported).map(onWire),
+    _meta: options.meta,
+  }
+  const opening = { cwd, additionalDirectories, warnings, params }
 
   const text = options.systemPrompt
-  if (!text) return { cwd, warnings, params }
+  if (!text) return opening
   if (features.systemPrompt) {
-    return { cwd, warnings, params: { ...params, systemPrompt: { mode: 'append', content: [{ type: 'text', text }] } } }
+    return { ...opening, params: { ...params, systemPrompt: { mode: 'append', content: [{ type: 'text', text }] } } }
   }
   const placement = profile.systemPrompt
-  if (placement.type === 'first-prompt') return { cwd, warnings, params, preamble: text }
-  return { cwd, warnings, params: { ...params, _meta: { ...options.meta, [placement.key]: { append: text } } } }
+  if (placement.type === 'first-prompt') return { ...opening, preamble: text }
+  return { ...opening, params: { ...params, _meta: { ...options.meta, [placement.key]: { append: text } } } }
 }

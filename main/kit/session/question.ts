@@ -1,22 +1,18 @@
 import { randomUUID } from 'node:crypto'
 import { Effect } from 'effect'
 import type { Answer, QuestionField } from '../../../common/sessions.ts'
+import type { Choice } from '../../../common/transcript/index.ts'
 import type { QuestionCallback, QuestionRequest } from '../types/requests.ts'
 import { defined, type Json, number, object, objects, oneOf, string, strings } from '../wire/json.ts'
 import type { Asking } from './open-request.ts'
 
 export const QUESTION_CANCELLED: Json = { action: 'cancel' }
 
-const FORMATS = new Map<unknown, string>([
-  ['email', 'An email address'],
-  ['uri', 'A URL'],
-  ['date', 'A date, as 2030-12-31'],
-  ['date-time', 'A date and time, as 2030-12-31T23:59:00Z'],
-])
-
-function choicesIn(schema: Json): { value: string; name: string }[] {
-  const titled = objects(schema.oneOf ?? schema.anyOf).flatMap((option) =>
-    typeof option.const === 'string' ? [{ value: option.const, name: string(option.title) ?? option.const }] : [],
+function choicesIn(schema: Json): Choice[] {
+  const titled = objects(schema.oneOf ?? schema.anyOf).flatMap(({ const: value, title, description }) =>
+    typeof value === 'string'
+      ? [defined({ value, name: string(title) ?? value, description: string(description) })]
+      : [],
   )
   return [...titled, ...strings(schema.enum).map((value) => ({ value, name: value }))]
 }
@@ -32,7 +28,7 @@ function fieldOf(name: string, schema: Json, required: boolean): QuestionField {
     name,
     title,
     required,
-    description: string(schema.description) ?? FORMATS.get(schema.format),
+    description: string(schema.description),
     default: defaultOf(schema.default),
     min: number(schema.minimum ?? schema.minLength ?? schema.minItems),
     max: number(schema.maximum ?? schema.maxLength ?? schema.maxItems),
@@ -40,7 +36,10 @@ function fieldOf(name: string, schema: Json, required: boolean): QuestionField {
   if (schema.type === 'array') return { ...field, type: 'choices', choices: choicesIn(object(schema.items)) }
   const choices = choicesIn(schema)
   if (choices.length > 0) return { ...field, type: 'choice', choices }
-  return { ...field, type: oneOf(['number', 'integer', 'boolean'], schema.type) ?? 'string' }
+  const type = oneOf(['number', 'integer', 'boolean'], schema.type)
+  if (type) return { ...field, type }
+  const format = oneOf(['email', 'uri', 'date', 'date-time'], schema.format)
+  return defined({ ...field, type: 'string', format, pattern: string(schema.pattern) })
 }
 
 export function askQuestion(
@@ -48,19 +47,21 @@ export function askQuestion(
   { mode, message, requestedSchema, url }: Json,
   callback: QuestionCallback | undefined,
 ): Asking<Readonly<Record<string, Answer>>> {
-  const { properties, required, description } = object(requestedSchema)
+  const { properties, required, title, description } = object(requestedSchema)
   const question = defined({
     sessionId: session.sessionId,
     sessionKey: session.sessionKey,
     id: randomUUID(),
-    message: [...new Set(strings([message, description]))].join('\n'),
+    message: [...new Set(strings([message, title, description]))].join('\n'),
     url: mode === 'url' ? string(url) : undefined,
     fields: Object.entries(object(properties)).map(([name, schema]) =>
       fieldOf(name, object(schema), strings(required).includes(name)),
     ),
   })
+  // A mode that ACP adds later would look like an empty form, and accepting that would agree to something unseen.
+  const understood = mode === undefined || mode === 'form' || mode === 'url'
   return {
-    decide: () => callback?.(question) ?? Effect.undefined,
+    decide: () => (understood ? callback?.(question) : undefined) ?? Effect.undefined,
     resultOf: (content) => (content ? { action: 'accept', ...(mode !== 'url' && { content }) } : { action: 'decline' }),
     dropped: () => QUESTION_CANCELLED,
   }

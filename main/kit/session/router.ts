@@ -79,7 +79,7 @@ export class Router implements RpcHandlers {
       else refuse(request)
     } else if (!offersFileMethod(this.#host, method)) {
       answer({ error: { code: ErrorCode.methodNotFound, message: `Method not found: ${method}` } })
-    } else if (session) void serveFile(this.#host, session.cwd, method, params).then(answer)
+    } else if (session) void serveFile(this.#host, session.folders, method, params).then(answer)
     else answer({ error: { code: ErrorCode.invalidParams, message: `Unknown session: ${sessionId}` } })
   }
 

@@ -34,6 +34,8 @@ export class Session {
   readonly host: SessionHost
   readonly sessionId: string
   readonly cwd: string
+  /** Where `fs/*` may reach. */
+  readonly folders: readonly string[]
   readonly controls: Controls
   readonly translator: Translator
   /** The first key that was bound to the session. */
@@ -49,7 +51,8 @@ export class Session {
   closed = false
   readonly #setup: SessionSetup
   readonly #idle: IdleParts
-  readonly #requests = new Set<{ drop(): void }>()
+  /** Each with the sub-agent that made it, if one did. */
+  readonly #requests = new Map<{ drop(): void }, string | undefined>()
   #idleTextTimer: NodeJS.Timeout | undefined
   /** From a cancel until the next prompt, nothing that the agent asks for is allowed. */
   #stopped = false
@@ -59,6 +62,7 @@ export class Session {
     this.host = host
     this.sessionId = setup.sessionId
     this.cwd = setup.cwd
+    this.folders = [setup.cwd, ...(setup.additionalDirectories ?? [])]
     this.#setup = setup
     this.#idle = new IdleParts(setup.onParts)
     this.#stopped = host.unsettled.has(setup.sessionId)
@@ -114,14 +118,14 @@ export class Session {
             request,
             askPermission(
               this,
-              this.translator.ask(object(toolCall), subagent),
+              this.translator.calls.ask(object(toolCall), subagent),
               offered,
               profile.dialect,
               onPermission,
             ),
             settled,
           )
-    this.#requests.add(open)
+    this.#requests.set(open, subagent)
     if (this.turn) this.turn.queue.afterTaken(() => open.start(context))
     else setImmediate(() => open.start(context))
   }
@@ -135,7 +139,8 @@ export class Session {
     for (const part of earlier) turn.push(part)
     this.translator.startTurn(earlier)
 
-    const prompt = this.preamble === undefined ? blocks : [{ type: 'text', text: this.preamble }, ...blocks]
+    const sent = blocks.map((block) => (block.type === 'audio' ? { ...block, uri: undefined } : block))
+    const prompt = this.preamble === undefined ? sent : [{ type: 'text', text: this.preamble }, ...sent]
     this.host.link.send('session/prompt', { sessionId: this.sessionId, prompt }, (outcome) => {
       if (this.turn === turn) this.#answerTurn(turn, outcome)
       else this.host.unsettled.delete(this.sessionId)
@@ -168,6 +173,14 @@ export class Session {
     this.turn.queue.makeRoomForCancel()
     this.host.link.peer.notify('session/cancel', { sessionId: this.sessionId })
     this.#dropRequests()
+  }
+
+  /** False when the sub-agent is not at work, or does not take a cancel. */
+  cancelSubagent(sessionId: string): boolean {
+    if (!this.translator.canCancel(sessionId)) return false
+    this.host.link.peer.notify('session/cancel', { sessionId })
+    for (const [request, subagent] of this.#requests) if (subagent === sessionId) request.drop()
+    return true
   }
 
   /** Lets a turn go on as it was before a cancel that the agent ignored. */
@@ -244,7 +257,7 @@ export class Session {
   }
 
   #dropRequests(): void {
-    for (const request of this.#requests) request.drop()
+    for (const request of this.#requests.keys()) request.drop()
   }
 
   #endIdleTextLater(): void {

@@ -1,33 +1,28 @@
-import { PlanEntry, type TranscriptUpdate } from '../../../common/transcript/index.ts'
+import type { TranscriptUpdate } from '../../../common/transcript/index.ts'
 import { dropOldest } from '../bounded.ts'
-import { at, defined, type Json, object, objects, oneOf, string } from '../wire/json.ts'
+import { at, defined, type Json, object, oneOf, string } from '../wire/json.ts'
 import { textIn } from './content.ts'
+import { planIn } from './plans.ts'
 
 type Growing = Extract<TranscriptUpdate, { kind: 'subagent' | 'compaction' }>
 
-interface Tracked {
+type TextField = 'text' | 'thoughts'
+
+interface Tracked extends Record<TextField, string> {
   update: Growing
-  text: string
-  /** The length of `text` when it last went out. */
-  sent: number
+  /** The length of each text when it last went out. */
+  readonly sent: Record<TextField, number>
+  /** The rest is about a sub-agent. */
+  takesCancel?: boolean
+  idle?: boolean
+  planId?: string
 }
 
 /** A growing text is resent whole, so it waits until it has grown by this share: the total stays linear. */
 const GROWTH = 1.25
 const MAX_TEXT_CHARACTERS = 2 ** 20
 const MAX_TRACKED = 256
-
-const entriesIn = (entries: unknown): PlanEntry[] =>
-  objects(entries).map(({ content, status }) => ({
-    content: string(content) ?? '',
-    status: oneOf(PlanEntry.fields.status.literals, status) ?? 'pending',
-  }))
-
-function planOf({ planId, type, entries, content }: Json): TranscriptUpdate | undefined {
-  const plan = { kind: 'plan', id: string(planId) ?? 'plan', removed: false } as const
-  if (type === 'markdown') return { ...plan, markdown: string(content) ?? '' }
-  return type === 'items' ? { ...plan, entries: entriesIn(entries) } : undefined
-}
+const TEXT_FIELDS: readonly TextField[] = ['text', 'thoughts']
 
 function noticeOf({ severity, title, description }: Json): TranscriptUpdate {
   return defined({
@@ -55,11 +50,11 @@ export class SideUpdates {
     const unknown = { kind: 'unknown', name, value: update } as const
     switch (name) {
       case 'plan':
-        return this.#emit({ kind: 'plan', id: 'plan', entries: entriesIn(update.entries) })
       case 'plan_update':
-        return this.#emit(planOf(object(update.plan)) ?? unknown)
-      case 'plan_removed':
-        return this.#emit({ kind: 'plan', id: string(update.planId) ?? 'plan', removed: true })
+      case 'plan_removed': {
+        const plan = planIn(update)
+        return this.#emit(plan ? { kind: 'plan', ...plan } : unknown)
+      }
       case 'notice':
         return this.#emit(noticeOf(update))
       case 'compaction_update': {
@@ -79,24 +74,53 @@ export class SideUpdates {
     }
   }
 
-  subagentSays(sessionId: string, text: string): void {
-    this.#grow(this.#track('subagent', sessionId), text)
+  subagentSays(sessionId: string, field: TextField, text: string): void {
+    this.#grow(this.#track('subagent', sessionId), text, field)
+  }
+
+  /** The plan goes inside the sub-agent's item, so that nothing takes it for the session's. */
+  subagentPlans(sessionId: string, update: Json): void {
+    const found = planIn(update)
+    const tracked = this.#track('subagent', sessionId)
+    if (!found || (found.removed && found.id !== tracked.planId)) return
+    const { id, ...plan } = found
+    tracked.planId = id
+    this.#emit({ ...tracked.update, kind: 'subagent', plan })
+  }
+
+  canCancel(sessionId: string): boolean {
+    const update = this.#tracked.get(`subagent ${sessionId}`)?.update
+    return update?.kind === 'subagent' && update.cancellable === true
   }
 
   /** Sends the ends of texts that were held back. */
   flush(): void {
-    for (const tracked of this.#tracked.values()) if (tracked.text.length !== tracked.sent) this.#send(tracked)
+    for (const tracked of this.#tracked.values()) {
+      const { text, thoughts, sent } = tracked
+      if (text.length !== sent.text || thoughts.length !== sent.thoughts) this.#send(tracked)
+    }
+  }
+
+  /** For a session that will say no more. */
+  close(): void {
+    for (const tracked of this.#tracked.values()) {
+      if ('cancellable' in tracked.update && tracked.update.cancellable) this.#patch(tracked, { cancellable: false })
+    }
+    this.flush()
   }
 
   /** ACP calls a sub-agent that has stopped idle, however its work ended. */
-  #patchSubagent({ sessionId, title, description, state }: Json): void {
+  #patchSubagent({ sessionId, title, description, state, capabilities }: Json): void {
     const tracked = this.#track('subagent', sessionId)
     const { state: name, stopReason, error } = object(state)
     const failure = string(at(error, 'message'))
     if (failure) tracked.text = `${tracked.text}\n\n${failure}`.trimStart()
     const ending = stopReason === 'error' ? 'failed' : stopReason === 'end_turn' ? undefined : string(stopReason)
     const fields = { title: patched(title), description: patched(description) }
-    this.#patch(tracked, { ...fields, state: state === null ? '' : (ending ?? string(name)) })
+    if (capabilities !== undefined) tracked.takesCancel = Boolean(at(capabilities, 'cancel'))
+    if (state !== undefined) tracked.idle = name === 'idle'
+    const cancellable = tracked.takesCancel === undefined ? undefined : tracked.takesCancel && !tracked.idle
+    this.#patch(tracked, { ...fields, cancellable, state: state === null ? '' : (ending ?? string(name)) })
   }
 
   #message({ messageId }: Json): Tracked {
@@ -115,28 +139,36 @@ export class SideUpdates {
   #track(kind: Growing['kind'], rawId: unknown): Tracked {
     const id = string(rawId) ?? kind
     const update: Growing = kind === 'compaction' ? { kind, id, status: 'in_progress' } : { kind, id }
-    const tracked = this.#tracked.get(`${kind} ${id}`) ?? { update, text: '', sent: 0 }
+    const tracked = this.#tracked.get(`${kind} ${id}`) ?? {
+      update,
+      text: '',
+      thoughts: '',
+      sent: { text: 0, thoughts: 0 },
+    }
     this.#tracked.set(`${kind} ${id}`, tracked)
     dropOldest(this.#tracked, MAX_TRACKED)
     return tracked
   }
 
-  #patch(tracked: Tracked, fields: Readonly<Record<string, string | undefined>>, content?: unknown): void {
+  #patch(tracked: Tracked, fields: Readonly<Record<string, string | boolean | undefined>>, content?: unknown): void {
     tracked.update = { ...tracked.update, ...defined(fields) }
     if (content !== undefined) tracked.text = textIn(content)
-    this.#send(tracked, content !== undefined)
+    this.#send(tracked, content === undefined ? undefined : ['text'])
   }
 
-  #grow(tracked: Tracked, text: string): void {
-    if (tracked.text.length > MAX_TEXT_CHARACTERS) return
-    tracked.text += text
-    if (tracked.text.length > tracked.sent * GROWTH) this.#send(tracked)
+  #grow(tracked: Tracked, text: string, field: TextField = 'text'): void {
+    if (tracked[field].length > MAX_TEXT_CHARACTERS) return
+    tracked[field] += text
+    if (tracked[field].length > tracked.sent[field] * GROWTH) this.#send(tracked, [field])
   }
 
-  #send(tracked: Tracked, replaced = false): void {
-    const { update, text, sent } = tracked
-    tracked.sent = text.length
-    if (!replaced && text.length === sent) return this.#emit(update)
-    this.#emit(update.kind === 'compaction' ? { ...update, summary: text } : { ...update, text })
+  /** `fields` are the texts that go out. By default they are those that have grown. */
+  #send(tracked: Tracked, fields = TEXT_FIELDS.filter((field) => tracked[field].length !== tracked.sent[field])): void {
+    let { update } = tracked
+    for (const field of fields) {
+      tracked.sent[field] = tracked[field].length
+      update = { ...update, [update.kind === 'compaction' ? 'summary' : field]: tracked[field] }
+    }
+    this.#emit(update)
   }
 }

@@ -54,6 +54,8 @@ export class ToolCall implements ReportedCall {
   /** What the agent said about the call in a permission request that has not been answered yet. */
   openRequest: Json | undefined
   readonly #context: CallContext
+  /** The folder of the sub-agent that made the call, when it has one of its own. */
+  readonly #folder: string | undefined
   #description: CallDescription | undefined
   #cancelled = false
   #exitCode: number | undefined
@@ -66,14 +68,15 @@ export class ToolCall implements ReportedCall {
   #blocks: PromptBlock[] = []
   readonly #unknownTypes = new Set<unknown>()
 
-  constructor(id: string, toolCallId: string, context: CallContext) {
+  constructor(id: string, toolCallId: string, context: CallContext, folder: string | undefined) {
     this.id = id
     this.toolCallId = toolCallId
     this.#context = context
+    this.#folder = folder
   }
 
   get description(): CallDescription {
-    return (this.#description ??= describeCall(this, this.#context.dialect, this.#context.cwd))
+    return (this.#description ??= describeCall(this, this.#context.dialect, this.#context.cwd, this.#folder))
   }
 
   /** `asking`: the update comes in a permission request, so the call has not run, whatever its status says. */
@@ -126,7 +129,7 @@ export class ToolCall implements ReportedCall {
   }
 
   #mergeInput(update: Json, content: readonly Json[], asking: boolean): void {
-    const { cwd, dialect } = this.#context
+    const cwd = this.#folder ?? this.#context.cwd
     const diffs = diffsIn(content, cwd)
     if (this.mentioned && diffs.length === 0 && !INPUT_FIELDS.some((field) => update[field] != null)) return
     this.kind = string(update.kind) ?? this.kind
@@ -146,7 +149,7 @@ export class ToolCall implements ReportedCall {
     if (diffs.length > 0 && !repeats) this.diffs = diffs
 
     const earlier = this.#description
-    this.#description = describeCall(this, dialect, cwd)
+    this.#description = describeCall(this, this.#context.dialect, cwd, this.#folder)
     if (!this.mentioned) this.mention()
     else if (!isDeepStrictEqual(earlier, this.#description)) this.#emitInput()
   }

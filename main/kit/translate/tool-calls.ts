@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { dropOldest } from '../bounded.ts'
 import { type Json, string } from '../wire/json.ts'
@@ -14,6 +15,9 @@ function conflicts({ openRequest, rawInput }: ToolCall, request: Json): boolean 
   return openRequest !== undefined && request[field] != null && !isDeepStrictEqual(request[field], openRequest[field])
 }
 
+/** Keeps a sub-agent's ids apart from its parent's. */
+const keyOf = (id: string, subagent: string | undefined): string => (subagent === undefined ? id : `${subagent}:${id}`)
+
 /** The calls of one session. */
 export class ToolCalls {
   readonly #context: CallContext
@@ -24,6 +28,8 @@ export class ToolCalls {
   readonly #twins = new Map<string, string[]>()
   /** How many calls of this turn have had each id. */
   readonly #uses = new Map<string, number>()
+  /** By sub-agent: the folder that it works in, when it or a parent has named one. */
+  readonly #folders = new Map<string | undefined, string | undefined>()
 
   constructor(context: CallContext) {
     this.#context = context
@@ -33,25 +39,31 @@ export class ToolCalls {
     return [...this.#open.values()].map(({ toolCallId }) => toolCallId)
   }
 
-  /** `scope` keeps a sub-agent's ids apart from its parent's. */
-  update(update: Json, scope = ''): void {
+  /** Takes the folder from a `subagent_update`. A sub-agent that names none has its parent's. */
+  placeSubagent({ sessionId, cwd }: Json, parent?: string): void {
+    if (typeof sessionId !== 'string' || (cwd === undefined && this.#folders.has(sessionId))) return
+    this.#folders.set(sessionId, typeof cwd === 'string' && isAbsolute(cwd) ? cwd : this.#folders.get(parent))
+    dropOldest(this.#folders, KEPT_IDS)
+  }
+
+  update(update: Json, subagent?: string): void {
     const id = string(update.toolCallId) ?? ''
-    const key = this.#keyFor(scope + id, update)
+    const key = this.#keyFor(keyOf(id, subagent), update)
     const known = this.#open.get(key) ?? this.#finished.get(key)
     const announces = update.sessionUpdate === 'tool_call'
     const repeatsResult = known?.title === update.title && (update.status === 'completed' || update.status === 'failed')
     if (known && (!known.done || !announces || repeatsResult)) this.#apply(key, known, update, false)
-    else if (announces || !this.#finishedIds.has(key)) this.#apply(key, this.#create(key, id), update, false)
+    else if (announces || !this.#finishedIds.has(key)) this.#apply(key, this.#create(key, id, subagent), update, false)
   }
 
   /** The call that a permission request is about, which may never have been announced. */
-  ask(update: Json, scope = ''): ToolCall {
+  ask(update: Json, subagent?: string): ToolCall {
     const id = string(update.toolCallId) ?? 'request'
-    let key = scope + id
-    let call = this.#open.get(key) ?? this.#create(key, id)
+    let key = keyOf(id, subagent)
+    let call = this.#open.get(key) ?? this.#create(key, id, subagent)
     if (conflicts(call, update)) {
       const { kind, name } = call
-      call = Object.assign(this.#named(key, id), { kind, name })
+      call = Object.assign(this.#named(key, id, subagent), { kind, name })
       this.#twins.set(key, [...(this.#twins.get(key) ?? []), call.toolCallId])
       this.#add((key = call.toolCallId), call)
     }
@@ -94,14 +106,14 @@ export class ToolCalls {
     return open.find((candidate) => this.#open.get(candidate)?.refused === (status === 'failed')) ?? open[0] ?? key
   }
 
-  #create(key: string, id: string): ToolCall {
-    return this.#add(key, this.#named(key, id))
+  #create(key: string, id: string, subagent: string | undefined): ToolCall {
+    return this.#add(key, this.#named(key, id, subagent))
   }
 
-  #named(key: string, id: string): ToolCall {
+  #named(key: string, id: string, subagent: string | undefined): ToolCall {
     const use = (this.#uses.get(key) ?? 0) + 1
     if (this.#uses.size < KEPT_IDS) this.#uses.set(key, use)
-    return new ToolCall(id, use === 1 ? key : `${key}~${use}`, this.#context)
+    return new ToolCall(id, use === 1 ? key : `${key}~${use}`, this.#context, this.#folders.get(subagent))
   }
 
   #add(key: string, call: ToolCall): ToolCall {

@@ -80,18 +80,20 @@ export function describeCall(
   call: ReportedCall & { readonly locations: readonly Location[]; readonly diffs: readonly FileDiff[] },
   dialect: Dialect,
   sessionCwd: string,
+  subagentCwd?: string,
 ): CallDescription {
+  const base = subagentCwd ?? sessionCwd
   const facts = dialect.describe?.(call) ?? {}
   const input = object(call.rawInput)
   const stated = facts.kind ?? oneOf(ToolKind.literals, call.kind)
   const command = facts.command ?? commandIn(input, stated)
   const kind = kindOf(stated, command, call.diffs)
-  const folder = kind === 'execute' ? (facts.cwd ?? valuesAt(input, FOLDER_KEYS)[0]) : undefined
-  const cwd = folder === undefined ? undefined : absolute(sessionCwd, folder)
+  const folder = kind === 'execute' ? (facts.cwd ?? valuesAt(input, FOLDER_KEYS)[0] ?? subagentCwd) : undefined
+  const cwd = folder === undefined ? undefined : absolute(base, folder)
 
   const locations = call.locations.filter(({ path }) => path !== cwd)
   const known = new Set(locations.map(({ path }) => path))
-  const named = pathsOf(kind, input, facts).map((path) => absolute(sessionCwd, path))
+  const named = pathsOf(kind, input, facts).map((path) => absolute(base, path))
   for (const path of new Set([...named, ...call.diffs.map((diff) => diff.path)])) {
     if (!known.has(path)) locations.push({ path })
   }

@@ -6,7 +6,7 @@ import { readableError } from '../wire/request-errors.ts'
 import { addUsage, blockOf, textIn, usageOf } from './content.ts'
 import { SideUpdates } from './side-updates.ts'
 import { type TextKind, TextRun } from './text-run.ts'
-import type { CallContext, ToolCall } from './tool-call.ts'
+import type { CallContext } from './tool-call.ts'
 import { ToolCalls } from './tool-calls.ts'
 
 /** Turns one session's updates into parts. It knows nothing of processes or time: the same updates give the same parts. */
@@ -63,32 +63,46 @@ export class Translator {
         return this.calls.update(update)
       case 'user_message_chunk':
         return // An echo of the prompt, which the caller has.
+      case 'subagent_update':
+        this.calls.placeSubagent(update)
+        return this.#side.apply(update)
       default:
         return this.#side.apply(update)
     }
   }
 
-  /** A sub-agent's calls are shown, and judged, as the session's own. Of the rest, what it says is kept. */
+  /** A sub-agent's calls are shown, and judged, as the session's own. Its words, thoughts and plan go in its item. */
   applyFromSubagent(sessionId: string, update: Json): void {
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
-        return this.#side.subagentSays(sessionId, textIn([update.content]))
+      case 'agent_thought_chunk': {
+        const content = object(update.content)
+        const field = update.sessionUpdate === 'agent_message_chunk' ? 'text' : 'thoughts'
+        if (content.type !== 'text') return this.#showContent(content)
+        return this.#side.subagentSays(sessionId, field, textIn([content]))
+      }
+      case 'plan':
+      case 'plan_update':
+      case 'plan_removed':
+        return this.#side.subagentPlans(sessionId, update)
       case 'tool_call':
       case 'tool_call_update':
-        return this.calls.update(update, `${sessionId}:`)
+        return this.calls.update(update, sessionId)
       case 'subagent_update':
+        this.calls.placeSubagent(update, sessionId)
+        return this.#side.apply(update)
       case 'notice':
         return this.#side.apply(update)
     }
   }
 
+  canCancel(subagent: string): boolean {
+    return this.#side.canCancel(subagent)
+  }
+
   /** Takes note of an update that belongs to the session's controls and shows nothing. */
   observe(update: Json): void {
     if (this.#inTurn && this.#dialect.announcesError?.(update)) this.#errorAnnounced = true
-  }
-
-  ask(toolCall: Json, subagent: string | undefined): ToolCall {
-    return this.calls.ask(toolCall, subagent === undefined ? '' : `${subagent}:`)
   }
 
   show(update: TranscriptUpdate): void {
@@ -138,7 +152,7 @@ export class Translator {
   /** Closes whatever is open, for a session that will say no more. */
   close(): void {
     this.endText()
-    this.#side.flush()
+    this.#side.close()
     this.calls.abandonAll()
   }
 
@@ -153,14 +167,7 @@ export class Translator {
   #chunk(kind: TextKind, update: Json): void {
     const content = object(update.content)
     const { text } = content
-    if (content.type !== 'text' || typeof text !== 'string') {
-      const block = blockOf(content)
-      return this.show(
-        block
-          ? { kind: 'content', block }
-          : { kind: 'unknown', name: string(content.type) ?? 'content', value: content },
-      )
-    }
+    if (content.type !== 'text' || typeof text !== 'string') return this.#showContent(content)
     const usage = usageOf(this.#dialect.requestUsage?.(update))
     if (usage) this.#requestsUsage = addUsage(usage, this.#requestsUsage)
     if (text === '') return
@@ -168,6 +175,13 @@ export class Translator {
     const suspect = kind === 'text' && this.#inTurn && (this.#errorAnnounced || this.#dialect.isErrorText?.(text))
     if (suspect) this.#suspectedError = text
     else this.#text.write(kind, text, update.messageId)
+  }
+
+  #showContent(content: Json): void {
+    const block = blockOf(content)
+    this.show(
+      block ? { kind: 'content', block } : { kind: 'unknown', name: string(content.type) ?? 'content', value: content },
+    )
   }
 
   #takeSuspectedError(): string | undefined {

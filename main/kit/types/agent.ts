@@ -36,6 +36,7 @@ export interface AgentFeatures {
   readonly deleteSession: boolean
   readonly setTitle: boolean
   readonly systemPrompt: boolean
+  readonly additionalDirectories: boolean
   readonly image: boolean
   readonly audio: boolean
   readonly embeddedContext: boolean
@@ -68,6 +69,7 @@ export interface AuthStatus {
 export interface AgentSessionInfo {
   readonly sessionId: string
   readonly cwd: string
+  readonly additionalDirectories?: readonly string[]
   readonly title?: string
   /** Epoch milliseconds. */
   readonly updatedAt?: number

@@ -32,7 +32,7 @@ export interface ConnectAgentOptions {
   readonly meta?: Readonly<Record<string, unknown>>
   /** For every session that names none. Those whose transport the agent lacks are left out, with a notice. */
   readonly mcpServers?: readonly McpServerConfig[]
-  /** Offers the agent file reads or writes inside each session's directory. Off by default. */
+  /** Offers the agent file reads or writes inside each session's directories. Off by default. */
   readonly fileSystem?: { readonly read?: boolean; readonly write?: boolean }
   /** To start and answer `initialize`; 30 s by default. */
   readonly handshakeTimeoutMs?: number
@@ -54,7 +54,7 @@ export interface ConnectAgentOptions {
   readonly onQuestion?: QuestionCallback
   /** Gets stderr as it arrives. It is not awaited, and its errors are ignored. */
   readonly onStderr?: (text: string) => void | Promise<void>
-  /** Gets every line to and from the agent. `noise` is a line of stdout that is not a message. */
+  /** Gets every line to and from the agent. `noise` is text on stdout that is not a message. */
   readonly onTraffic?: (direction: 'sent' | 'received' | 'noise', line: string) => void
   /** Called before the handshake. The pid also names the process group. */
   readonly onSpawn?: (pid: number) => void

@@ -8,6 +8,8 @@ import type { PermissionCallback, QuestionCallback } from './requests.ts'
 export interface SessionOptions {
   /** The connection's folder by default, or the bound one for a session loaded by key. */
   readonly cwd?: string
+  /** More folders for the agent to work in, from `cwd` when relative. Give them on every load too. */
+  readonly additionalDirectories?: readonly string[]
   readonly mcpServers?: readonly McpServerConfig[]
   /** Added to the agent's own instructions. */
   readonly systemPrompt?: string
@@ -67,6 +69,8 @@ export interface AcpSessionHandle {
   promptParts(blocks: readonly PromptBlock[]): Stream.Stream<AgentPart, PromptError>
   /** Sends `session/cancel` and waits at most `cancelTimeoutMs` for the turn to end. With no turn it does nothing. */
   cancel(): Effect.Effect<void, SessionClosed | CancelUnsettled>
+  /** Asks a sub-agent to stop its work, and leaves the turn running. It fails unless the sub-agent is `cancellable`. */
+  cancelSubagent(id: string): Effect.Effect<void, SessionClosed | Unsupported>
   /** Cancels a running turn, then closes the session. Once started it runs to the end, even if interrupted. */
   close(): Effect.Effect<void>
   /** Cancels a running turn, then forgets the session without telling the agent. */

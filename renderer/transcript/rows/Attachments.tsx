@@ -7,6 +7,7 @@ import { baseName, Dialog, formatBytes, showDialog } from '../../ui/index.ts'
 import styles from './Attachments.module.css'
 import { useOpenPath } from './PathLink.tsx'
 import { Picture } from './Picture.tsx'
+import { Sound } from './Sound.tsx'
 
 function decoded(text: string): string {
   try {
@@ -68,6 +69,8 @@ function drawBlock(block: PromptBlock, key: number, all: readonly PromptBlock[])
       )
     case 'image':
       return <Picture key={key} {...block} small={all.length > 1} />
+    case 'audio':
+      return <Sound key={key} {...block} name={block.uri && baseName(decoded(block.uri))} />
     case 'resource_link':
       return <FileChip key={key} uri={block.uri} name={block.title ?? block.name} size={block.size} />
     case 'resource': {
@@ -80,7 +83,7 @@ function drawBlock(block: PromptBlock, key: number, all: readonly PromptBlock[])
   }
 }
 
-/** Images and files, in a prompt, an answer or the result of a call. */
+/** Images, audio and files, in a prompt, an answer or the result of a call. */
 export function Attachments({ blocks }: { readonly blocks: readonly PromptBlock[] }): ReactNode {
   return blocks.length > 0 && <div className={styles.attachments}>{blocks.map(drawBlock)}</div>
 }

@@ -1,6 +1,6 @@
 import { Circle, CircleCheck, CircleDot } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { PlanEntry } from '../../../common/transcript/index.ts'
+import { type PlanEntry, shownPriorities } from '../../../common/transcript/index.ts'
 import styles from './PlanList.module.css'
 
 const states = {
@@ -10,14 +10,20 @@ const states = {
 }
 
 export function PlanList({ entries }: { readonly entries: readonly PlanEntry[] }): ReactNode {
+  const priorities = shownPriorities(entries)
   return (
     <ol className={styles.plan}>
-      {entries.map(({ content, status }, at) => {
+      {entries.map(({ content, status, priority }, at) => {
         const { Icon, name } = states[status]
         return (
           <li key={at} data-status={status}>
             <Icon size={14} role="img" aria-label={name} />
             {content}
+            {priorities[at] && (
+              <span className={styles.priority} data-priority={priority}>
+                {priorities[at]}
+              </span>
+            )}
           </li>
         )
       })}

@@ -1,36 +1,19 @@
-import { Bot, CircleHelp, FoldVertical, ListChecks } from 'lucide-react'
+import { CircleHelp, FoldVertical } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { TranscriptUpdate } from '../../../common/transcript/index.ts'
 import { PlainText } from '../../code/index.ts'
 import { Markdown } from '../../markdown/index.ts'
-import { Badge } from '../../ui/index.ts'
 import { Attachments } from './Attachments.tsx'
 import { Fold } from './Fold.tsx'
 import { Note } from './Note.tsx'
-import { PlanList } from './PlanList.tsx'
+import { PlanCard } from './PlanCard.tsx'
 import styles from './rows.module.css'
+import { Subagent } from './Subagent.tsx'
 import { Json } from './ToolDetails.tsx'
 
 interface Props<Kind = TranscriptUpdate['kind']> {
   readonly index: number
   readonly update: Extract<TranscriptUpdate, { kind: Kind }>
-}
-
-const spelled = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ')
-
-function Plan({ update: { entries = [], markdown, removed } }: Props<'plan'>): ReactNode {
-  const done = entries.filter(({ status }) => status === 'completed').length
-  return (
-    <div className={styles.plan}>
-      <p className={styles.caption}>
-        <ListChecks size={14} />
-        {removed ? 'The agent dropped its plan' : 'Plan'}
-        {!removed && entries.length > 0 && <span className={styles.atEnd}>{`${done} of ${entries.length} done`}</span>}
-      </p>
-      {!removed && entries.length > 0 && <PlanList entries={entries} />}
-      {!removed && markdown && <Markdown text={markdown} />}
-    </div>
-  )
 }
 
 function Compaction({ index, update: { status, summary, error } }: Props<'compaction'>): ReactNode {
@@ -56,20 +39,10 @@ function Compaction({ index, update: { status, summary, error } }: Props<'compac
   )
 }
 
-function Subagent({ index, update: { title, description, state, text } }: Props<'subagent'>): ReactNode {
-  const badge = state && <Badge tone={state === 'failed' ? 'danger' : 'neutral'}>{spelled(state)}</Badge>
-  return (
-    <Fold index={index} icon={<Bot size={14} />} label={title ? `Sub-agent: ${title}` : 'Sub-agent'} aside={badge}>
-      {description && <p className={styles.facts}>{description}</p>}
-      <Markdown text={text || 'It has said nothing so far.'} className={styles.aside} />
-    </Fold>
-  )
-}
-
 export function Update({ index, update }: Props): ReactNode {
   switch (update.kind) {
     case 'plan':
-      return <Plan index={index} update={update} />
+      return <PlanCard plan={update} />
     case 'compaction':
       return <Compaction index={index} update={update} />
     case 'subagent':

@@ -126,6 +126,11 @@ describe('an agent that does not start', () => {
     expect(yield* Effect.flip(connect(dir, {}, { provider }))).toMatchObject({ reason: 'not-executable' })
   })
 
+  it('is given as a command line that can be pasted', function* (dir) {
+    const error = yield* Effect.flip(connect(dir, {}, { provider: { command: 'sh', args: ['-c', 'exit 2'] } }))
+    expect(error.message).toContain(`"sh -c 'exit 2'"`)
+  })
+
   it('exits at once, with its status and last words', function* (dir) {
     const error = yield* Effect.flip(
       connect(dir, { atStart: [{ stderr: '\u001B[31mbad config\u001B[0m\n' }, { exit: 3 }] }),

@@ -214,6 +214,12 @@ describe('a permission request', () => {
 })
 
 describe('a question', () => {
+  it('in a mode that ACP does not have is declined unasked', function* (dir) {
+    const { session } = yield* open(dir, {}, { onQuestion: () => Effect.succeed({}) })
+    const parts = yield* run(session, { request: 'elicitation/create', params: { mode: '_payment', message: 'Pay?' } })
+    expect(JSON.parse(textOf(parts))).toEqual({ action: 'decline' })
+  })
+
   it('comes as fields, and is answered or declined', function* (dir) {
     const questions: QuestionRequest[] = []
     const onQuestion = (question: QuestionRequest) =>

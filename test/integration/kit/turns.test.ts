@@ -225,6 +225,21 @@ describe("a turn's stream", () => {
     ])
   })
 
+  it('replaces a plan whole, with its priorities and its file', function* (dir) {
+    const { session } = yield* open(dir)
+    const entries = [{ content: 'Build', status: 'pending', priority: 'high' }]
+    const listed = update('plan_update', { plan: { type: 'items', planId: 'p', entries } })
+    const written = update('plan_update', {
+      plan: { type: 'markdown', planId: 'p', content: 'Build', path: '/plan.md' },
+    })
+    expect(itemsOf(yield* run(session, written, listed))[0]).toMatchObject({
+      update: { entries, markdown: '', path: '' },
+    })
+    expect(itemsOf(yield* run(session, listed, written))[0]).toMatchObject({
+      update: { entries: [], path: '/plan.md' },
+    })
+  })
+
   it('shows plans, notices, compactions and sub-agents, and keeps the controls', function* (dir) {
     const { session } = yield* open(dir)
     const fromChild = (step: Step) => ({ ...step, sessionId: 'child' }) as Step

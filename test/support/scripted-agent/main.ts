@@ -4,11 +4,10 @@ import { once } from 'node:events'
 import { existsSync, rmSync, writeFileSync } from 'node:fs'
 import type { Flags, Step } from '../scripted-agent.ts'
 import { all, find, remove, save, type Session } from './sessions.ts'
-import { Run, text } from './steps.ts'
+import { Run, running, text } from './steps.ts'
 import { flags, send, serve } from './wire.ts'
 
 const open = new Set<string>()
-const running = new Map<string, Run>()
 let initializeParams: object
 
 const has = (capability: NonNullable<Flags['without']>[number]) =>
@@ -104,10 +103,16 @@ const methods: Record<string, (params: any) => unknown> = {
       agentInfo: { name: 'scripted-agent', title: 'Scripted agent', version: '1.0.0' },
       agentCapabilities: {
         loadSession: Boolean(has('load')),
-        promptCapabilities: { image: Boolean(has('image')), embeddedContext: true },
+        promptCapabilities: {
+          image: Boolean(has('image')),
+          audio: true,
+          embeddedContext: true,
+        },
         mcpCapabilities: { http: Boolean(has('http')) },
         sessionCapabilities: Object.fromEntries(
-          (['resume', 'list', 'close', 'delete', 'title', 'systemPrompt'] as const).map((name) => [name, has(name)]),
+          (['resume', 'list', 'close', 'delete', 'title', 'systemPrompt', 'additionalDirectories'] as const).map(
+            (name) => [name, has(name)],
+          ),
         ),
         auth: flags.loginFile ? { status: has('authStatus'), logout: {} } : {},
       },

@@ -19,6 +19,9 @@ const MAX_HISTORY = 5000
 export const text = (value: string) => ({ type: 'text', text: value })
 const textContent = (value: string) => [{ type: 'content', content: text(value) }]
 
+/** By the id of a session or a sub-agent. */
+export const running = new Map<string, Run>()
+
 /** One run of a script. */
 export class Run {
   session: Session
@@ -119,6 +122,7 @@ export class Run {
     }
     if ('notify' in step) return send({ method: step.notify, params: { sessionId, ...step.params } })
     if ('together' in step) return Promise.all(step.together.map((steps) => this.steps(steps)))
+    if ('subagent' in step) return this.#delegate(step)
     if ('afterTurn' in step) return this.later.push(...step.afterTurn)
     if ('sleep' in step) return this.#sleep(step.sleep)
     if ('waitForFile' in step) {
@@ -138,6 +142,16 @@ export class Run {
     if ('respond' in step) return (this.response = step.respond)
     if ('report' in step) return this.#say(JSON.stringify(this.reports[step.report]))
     throw { code: -32602, message: `Unknown step: ${JSON.stringify(step)}` }
+  }
+
+  async #delegate({ subagent: sessionId, steps }: Extract<Step, { subagent: string }>) {
+    const run = new Run({ ...this.session, sessionId, history: [] })
+    running.set(sessionId, run)
+    void this.#aborted.then(() => run.cancel())
+    await run.steps(steps)
+    running.delete(sessionId)
+    const state = { state: 'idle', stopReason: run.cancelled ? 'cancelled' : 'end_turn' }
+    await this.update({ sessionUpdate: 'subagent_update', sessionId, state })
   }
 
   async #call(

@@ -1,0 +1,61 @@
+import { Bot, Brain } from 'lucide-react'
+import { type ReactNode, use, useState } from 'react'
+import { useStore } from 'zustand'
+import type { TranscriptUpdate } from '../../../common/transcript/index.ts'
+import { call } from '../../connection/index.ts'
+import { Markdown } from '../../markdown/index.ts'
+import { attempt, Badge, Button } from '../../ui/index.ts'
+import { TurnActionsContext, useReader } from '../context.ts'
+import { Fold, FoldLine } from './Fold.tsx'
+import { PlanCard } from './PlanCard.tsx'
+import styles from './rows.module.css'
+
+interface SubagentProps {
+  readonly index: number
+  readonly update: Extract<TranscriptUpdate, { kind: 'subagent' }>
+}
+
+const spelled = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ')
+
+/** They are open when a jump leads to their item, since the match may be in them. */
+function Thoughts({ index, text }: { readonly index: number; readonly text: string }): ReactNode {
+  const revealed = useStore(useReader().marks, (marks) => marks.revealed?.item === index)
+  const [chosen, setOpen] = useState<boolean>()
+  const open = chosen ?? revealed
+  return (
+    <>
+      <FoldLine icon={<Brain size={14} />} label="Thoughts" open={open} onToggle={() => setOpen(!open)} />
+      {open && <Markdown text={text} className={styles.thoughts} />}
+    </>
+  )
+}
+
+export function Subagent({ index, update }: SubagentProps): ReactNode {
+  const { id, title, description, state, text, thoughts, plan, cancellable } = update
+  const { sessionId } = useReader()
+  // A replay has no actions: what it shows at work ended long ago.
+  const acts = use(TurnActionsContext) !== undefined
+  const aside = (
+    <>
+      {state && <Badge tone={state === 'failed' ? 'danger' : 'neutral'}>{spelled(state)}</Badge>}
+      {cancellable && acts && (
+        <Button
+          size="small"
+          variant="ghost"
+          aria-label={`Cancel ${title || 'the sub-agent'}`}
+          onClick={() => attempt(() => call('agents.cancelSubagent', { sessionId, subagent: id }))}
+        >
+          Cancel
+        </Button>
+      )}
+    </>
+  )
+  return (
+    <Fold index={index} icon={<Bot size={14} />} label={title ? `Sub-agent: ${title}` : 'Sub-agent'} aside={aside}>
+      {description && <p className={styles.facts}>{description}</p>}
+      {thoughts && <Thoughts index={index} text={thoughts} />}
+      {plan && !plan.removed && <PlanCard plan={plan} />}
+      <Markdown text={text || 'It has said nothing so far.'} className={styles.aside} />
+    </Fold>
+  )
+}
