@@ -20,7 +20,7 @@ import styles from './changes.module.css'
 import { CommentedPatch } from './CommentedPatch.tsx'
 import { changeComments, promptFrom, useComments } from './comments.ts'
 import { openRewind } from './dialogs.tsx'
-import { FileList, isGlanceable } from './FileList.tsx'
+import { CHANGED_BY_OTHERS, FileList, isGlanceable } from './FileList.tsx'
 import { LandingActions } from './LandingActions.tsx'
 import { totalOf } from './total.ts'
 
@@ -133,7 +133,7 @@ function Changes({ session, state }: { readonly session: SessionSummary; readonl
             key={scope}
             files={changes.files}
             startsOpen={isGlanceable}
-            warnings={{ both: 'Also edited by others', others: 'Edited by others' }}
+            warnings={CHANGED_BY_OTHERS}
             after={({ path, status }) =>
               status !== 'deleted' &&
               state.worktree?.phase !== 'closed' && (

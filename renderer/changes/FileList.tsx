@@ -67,6 +67,8 @@ interface FileListProps<File extends ListedFile> {
   readonly boxed?: boolean
 }
 
+export const CHANGED_BY_OTHERS = { both: 'Also changed by others', others: 'Changed only by others' }
+
 export function FileList<File extends ListedFile>(props: FileListProps<File>): ReactNode {
   const { files, renderDiff, startsOpen, warnings, before, after, boxed } = props
   const [shown, setShown] = useState(PAGE)

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import { type Checkpoint, pathsOf } from '../../common/workspace.ts'
 import { call, useCall } from '../connection/index.ts'
 import { Banner, Button, Dialog, plural, Spinner, useSubmit } from '../ui/index.ts'
-import { FileList, isGlanceable } from './FileList.tsx'
+import { CHANGED_BY_OTHERS, FileList, isGlanceable } from './FileList.tsx'
 import { FilePatch } from './FilePatch.tsx'
 import { othersFirst, useSelection } from './use-selection.tsx'
 
@@ -65,7 +65,7 @@ export default function RewindDialog({ sessionId, checkpoint, onDone, onClose }:
           boxed
           files={files}
           before={checkbox}
-          warnings={{ both: 'Also changed by others', others: 'Changed only by others' }}
+          warnings={CHANGED_BY_OTHERS}
           startsOpen={(file, index) =>
             file.author === 'both' ? index < 20 : files.length <= 3 && isGlanceable(file, index)
           }

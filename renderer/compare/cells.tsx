@@ -88,7 +88,7 @@ function check({ state }: Run): ReactNode {
         ) : (
           <>
             <Badge tone={exitCode === 0 ? 'success' : 'danger'}>
-              {exitCode === 0 ? 'Passed' : `Failed (${exitCode})`}
+              {exitCode === 0 ? 'Passed' : `Failed with status ${exitCode}`}
             </Badge>{' '}
             {quiet(formatDuration(duration))}
           </>

@@ -22,7 +22,7 @@ function SavedWorkDialog({ onClose }: { readonly onClose: () => void }): ReactNo
     <Dialog
       size="large"
       title="Saved work"
-      description="Deleting a session spares work that may exist nowhere else. It stays until you delete it yourself. Bring a patch back with git apply."
+      description="Work from deleted sessions that may exist nowhere else. It stays until you delete it. Patches are for git apply."
       onClose={onClose}
       footer={<Button onClick={onClose}>Done</Button>}
     >
