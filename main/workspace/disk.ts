@@ -7,6 +7,9 @@ import { messageOf, WeftError } from '../../common/errors.ts'
 export const onDisk = <A>(work: () => A | Promise<A>): Effect.Effect<A, WeftError> =>
   Effect.tryPromise({ try: async () => work(), catch: (error) => new WeftError({ message: messageOf(error) }) })
 
+/** File times come from a coarse clock, which lags by up to this. */
+export const CLOCK_TICK_MS = 20
+
 /** What is at a path, without following a link. Nothing is at a path that cannot be reached. */
 export function statOf(path: string | Buffer): Stats | undefined {
   try {

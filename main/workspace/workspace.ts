@@ -8,7 +8,7 @@ import { Secrets } from '../settings/index.ts'
 import { type Notice, overlapNotices } from './checkpoints/overlap.ts'
 import { endSpan } from './checkpoints/record.ts'
 import { liveSnapshots, openSpan } from './checkpoints/rows.ts'
-import { withSlashes } from './disk.ts'
+import { CLOCK_TICK_MS, withSlashes } from './disk.ts'
 import { forgetSession } from './forget.ts'
 import { misspeltSince } from './git/repository.ts'
 import { filesOfSession } from './session-files.ts'
@@ -47,7 +47,7 @@ const warning = (title: string, description: string): TurnChanges => ({
 })
 
 const missedIn = Effect.fnUntraced(function* ({ site, startedAt }: OpenTurn) {
-  const names = metMisspelt(site) ? yield* misspeltSince(site, startedAt) : []
+  const names = metMisspelt(site) ? yield* misspeltSince(site, startedAt - CLOCK_TICK_MS) : []
   if (names.length === 0) return NOTHING
   return warning(
     'Checkpoints leave out files whose names are not UTF-8',

@@ -4,7 +4,7 @@ import type { SessionRecord } from '../../../common/sessions.ts'
 import type { Author, CommitPlan } from '../../../common/workspace.ts'
 import { ownSpans, type Step, stepsSince } from '../checkpoints/authors.ts'
 import { requireUnchanged } from '../checkpoints/record.ts'
-import { isMisspelt } from '../disk.ts'
+import { isMisspelt, parentsOf } from '../disk.ts'
 import { commitOf, committedIds, currentBranch, emptyTree, uncommitted } from '../git/repository.ts'
 import { ask, asFields, git, gitAsUser, literal, PLAIN_DIFF } from '../git/run.ts'
 import { filesOfSession, requireIdle } from '../session-files.ts'
@@ -120,7 +120,10 @@ export const commit = Effect.fnUntraced(function* (
   // Git commits a new file by name only once it knows of it.
   const untracked = files.filter((file) => file.untracked)
   if (untracked.length > 0) yield* onPaths(['add', '--intent-to-add'], untracked)
-  yield* onPaths(['commit', '--quiet', '--only', '--message', message], files, gitAsUser).pipe(
+  // Git refuses the name of a file that has become a folder, and drops that file by itself for those inside.
+  const folders = new Set(files.flatMap(({ path, status }) => (status === 'deleted' ? [] : [...parentsOf(path)])))
+  const named = files.filter(({ path, status }) => status !== 'deleted' || !folders.has(path))
+  yield* onPaths(['commit', '--quiet', '--only', '--message', message], named, gitAsUser).pipe(
     Effect.mapError((error) => new WeftError({ message: error.message.replace(LINE_ENDING_WARNING, '') })),
     Effect.onError(() =>
       untracked.length > 0 ? Effect.ignore(onPaths(['rm', '--quiet', '--cached'], untracked)) : Effect.void,

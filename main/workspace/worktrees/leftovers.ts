@@ -6,9 +6,14 @@ import { asUtf8, exactPath, statOf } from '../disk.ts'
 /** Files of a closed worktree that no snapshot holds wait here until it comes back. */
 export const leftoversOf = (root: string): string => `${root}.leftovers`
 
-/** Every file and link below a folder, by its git path read as Latin-1, since it need not be UTF-8. */
+/**
+ * Every file and link below a folder, by its git path read as Latin-1, since it need not be UTF-8. Also the empty
+ * folders of a nested repository, with a final slash: git does not know a repository without them.
+ */
 async function* filesBelow(folder: string, prefix = ''): AsyncGenerator<string> {
-  for (const entry of await readdir(exactPath(folder, prefix), { withFileTypes: true, encoding: 'buffer' })) {
+  const entries = await readdir(exactPath(folder, prefix), { withFileTypes: true, encoding: 'buffer' })
+  if (entries.length === 0 && prefix.includes('/.git/')) yield prefix
+  for (const entry of entries) {
     const path = prefix + entry.name.toString('latin1')
     if (entry.isDirectory()) yield* filesBelow(folder, `${path}/`)
     else yield path
@@ -16,8 +21,9 @@ async function* filesBelow(folder: string, prefix = ''): AsyncGenerator<string> 
 }
 
 async function move(path: string, from: string, to: string): Promise<void> {
-  await mkdir(exactPath(to, dirname(path)), { recursive: true })
-  await rename(exactPath(from, path), exactPath(to, path))
+  const isFolder = path.endsWith('/')
+  await mkdir(exactPath(to, isFolder ? path : dirname(path)), { recursive: true })
+  if (!isFolder) await rename(exactPath(from, path), exactPath(to, path))
 }
 
 /** Deletes a folder, but first moves out each file that was written after the time that `safeUntil` gives for it. */

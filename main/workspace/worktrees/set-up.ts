@@ -5,16 +5,13 @@ import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import type { CommandRun } from '../../../common/workspace.ts'
 import { projectSettings, SettingsFile } from '../../settings/index.ts'
-import { onDisk, withSlashes } from '../disk.ts'
+import { CLOCK_TICK_MS, onDisk, withSlashes } from '../disk.ts'
 import { Sites } from '../sites.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
 import { runCommand } from './command.ts'
 import { folderIn } from './create.ts'
 import { bringBackLeftovers } from './leftovers.ts'
 import { updateWorktree, type Worktree } from './rows.ts'
-
-/** File times come from a coarse clock. Waiting this long puts all that follows after `readyAt`. */
-const CLOCK_TICK_MS = 20
 
 /** Copies the files that the user chose, and gives their paths. The copies are never links to the user's own. */
 async function copyInto({ root, origin, project }: Worktree, names: readonly string[]): Promise<string[]> {
@@ -39,6 +36,7 @@ const markReady = Effect.fnUntraced(function* (worktree: Worktree) {
     const snapshots = worktree.begun ? {} : { unprepared: worktree.snapshots.start, start: yield* takeSnapshot(site) }
     yield* updateWorktree(worktree.root, { readyAt: Date.now() + 1, begun: true, snapshots })
   }).pipe(sites.locked(site))
+  // This puts all that follows after `readyAt`.
   yield* Effect.sleep(CLOCK_TICK_MS)
 })
 

@@ -11,6 +11,18 @@ async function commitOwn(bench: Bench, session: Session) {
 }
 
 describe('a commit', () => {
+  test('takes a file that has become a folder, and the reverse', async () => {
+    await using bench = new Bench({ config: 'a', 'lib/one': 'b' })
+    const session = await bench.session()
+    await bench.turn(session, () => {
+      session.files.write({ config: null, lib: null })
+      session.files.write({ 'config/main': 'c', lib: 'd' })
+    })
+    await commitOwn(bench, session)
+    expect(session.files.git('ls-tree', '-r', '--name-only', 'HEAD')).toBe('config/main\nlib')
+    expect(session.files.git('status', '--porcelain')).toBe('')
+  })
+
   test("tells the session's work from the user's, and uses the user's hooks and identity", async () => {
     await using bench = new Bench({
       'own.txt': 'a\n',

@@ -204,6 +204,17 @@ describe('cleaning up', () => {
     expect(busy.files.read('a.txt')).toBe('agent')
   })
 
+  test('brings back a repository that was made inside, though its refs folder is empty', async () => {
+    await using bench = new Bench({ 'a.txt': 'a' })
+    const session = await bench.worktree()
+    await bench.turn(session, () => Repository.create(session.files.path('lib'), { n: 'n' }).git('pack-refs', '--all'))
+    const lib = new Repository(session.files.path('lib'))
+    const head = lib.git('rev-parse', 'HEAD')
+    await bench.discard(session)
+    await bench.ready(session)
+    expect(lib.git('rev-parse', 'HEAD')).toBe(head)
+  })
+
   test('is put off while a merge is under way', async () => {
     await using bench = new Bench({ 'a.txt': 'a' })
     const session = await bench.worktree()
