@@ -5,13 +5,24 @@ import { Disk } from './files/disk.ts'
 
 const LOOKING_AROUND = [
   ...'cd ls pwd cat head tail nl wc grep rg find sort uniq cut tr diff stat which echo printf test ['.split(' '),
-  'sed -n',
+  ...'-n -nE -ne'.split(' ').map((option) => `sed ${option}`),
+  'command -v',
+  'exit',
 ]
 const GIT_READS = [
-  ...'status diff log show blame ls-files rev-parse'.split(' '),
-  ...'diff log show'.split(' ').map((name) => `--no-pager ${name}`),
+  ...'status diff log show blame grep ls-files merge-base rev-parse'.split(' '),
+  ...'status diff log show'.split(' ').map((name) => `--no-pager ${name}`),
 ]
-const EXACT = ['true', 'git branch', 'git branch -a', 'git branch --show-current', 'git remote -v', 'git stash list']
+const EXACT = [
+  'true',
+  ':',
+  'set -e',
+  'set -o pipefail',
+  'set -euo pipefail',
+  'git remote -v',
+  'git stash list',
+  ...['', ' -a', ' -r', ' -vv', ' --show-current'].map((option) => `git branch${option}`),
+]
 const CHECK_SCRIPT = /^(test|lint|check|typecheck|type-check)(:(?!.*(fix|write|update|deploy|publish))[\w:-]+)?$/
 const LOCK_FILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' }
 const MAX_FOLDERS = 200

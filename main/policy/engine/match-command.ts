@@ -38,10 +38,10 @@ function sameWord(pattern: string, word: string): boolean {
   return at >= 0 && word.length - last.length >= at && word.endsWith(last)
 }
 
-/** The program by its bare name, and its arguments. `git-push` is `git push`. */
+/** The program by its bare name, and its arguments. `git-push` is `git push`, and npx's `vercel@latest` is `vercel`. */
 export function argvOf(words: readonly Arg[]): Arg[] {
   const argv = words.slice(programIndex(words))
-  const name = argv[0] && programName(argv[0])
+  const name = argv[0] && programName(argv[0]).replace(/(?<=.)@.*/, '')
   if (name?.startsWith('git-')) argv.splice(0, 1, 'git', name.slice(4))
   else if (name) argv[0] = name
   return argv

@@ -26,6 +26,11 @@ const SUBCOMMAND = /^[a-z][\w:-]*$/i
 function stem(argv: readonly string[]): number | 'exact' | undefined {
   const [program = '', first, second] = argv
   const name = programName(program)
+  if (INTERPRETER.test(name)) {
+    if (first === undefined || argv.slice(1).every((word) => /^-[a-z]?$/.test(word))) return undefined
+    if (first === '-m' && second) return second === 'pip' ? 'exact' : 3
+    return /^[^-].*\.\w+$/.test(first) ? 2 : 'exact'
+  }
   const [inner] = innerCommands(argv)
   if (inner && 'input' in inner) return undefined
   if (inner && ('script' in inner || (!isWrapper(name) && !inner.implied))) return 'exact'
@@ -35,11 +40,6 @@ function stem(argv: readonly string[]): number | 'exact' | undefined {
     return typeof rest === 'number' ? start + rest : rest
   }
   if (isWrapper(name)) return first === undefined ? undefined : 'exact'
-  if (INTERPRETER.test(name)) {
-    if (first === undefined || argv.slice(1).every((word) => /^-[a-z]?$/.test(word))) return undefined
-    if (first === '-m' && second) return second === 'pip' ? 'exact' : 3
-    return /^[^-].*\.\w+$/.test(first) ? 2 : 'exact'
-  }
   if (name === 'sed' && first === '-n') return 2
   if (EXACT_ONLY.test(name)) return 'exact'
   if (TAKES_FILES.test(name) || fileUse([program]).readsOnly) return 1

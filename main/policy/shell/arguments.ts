@@ -10,13 +10,17 @@ const NAMES_FOLDER = /^(-C|--(directory|cwd|chdir|prefix|dir|work-tree))$/
 /** Arguments that stand for a command's own input and output. */
 const NO_FILE = new Set(['', '-', PIPE, '/dev/null', '/dev/stdin'])
 
-/** The paths that a word may hold: itself, or the end of `--file=x`, `-fx`, `if=x`, `@x`, `HEAD:x` or `file:///x`. */
+/**
+ * The paths that a word may hold: itself, the end of `--file=x`, `-fx`, `if=x`, `@x`, `HEAD:x` or `file:///x`, or the
+ * start of `./x:/mount`.
+ */
 function pathsIn(word: string, home: string): string[] {
   if (word.length > MAX_PATH || word.includes('\n')) return []
   const ends = [
     /=(.+)/.exec(word),
     /^[^/]*[@<](.+)/.exec(word),
     /^[^/]*:(?!\/\/)(?:\([^)]*\))?(.+)/.exec(word),
+    /(?:^|=)([./~][^:,=]*)[:,]/.exec(word),
     /file:\/\/[^/]*(\/.+)/.exec(word),
     /^-[a-z](.+)/i.exec(word),
     /^-[a-z]+([./~].+)/i.exec(word),
@@ -49,10 +53,15 @@ export function fileArguments(
   const folders = foldersOf(words, folder, scene)
   const files: FileArgument[] = []
 
+  const text = new Set(use.text)
+  const skipped = (name: string): boolean =>
+    use.skips?.some((glob) => (glob.endsWith('*') ? name.startsWith(glob.slice(0, -1)) : name === glob)) ?? false
+
   const add = (base: string, path: string, word: number): void => {
     const { outside, guard, ...file } = locate(base, path, scene, use.deep && use.clears)
     const entry = disk.entry(file.path)
     if (word - program === use.pattern && (entry === 'missing' || /^\/+$/.test(path))) return
+    if (entry === 'missing' && /^https?:\/\/(?!.*\/\.\.\/)/i.test(path)) return
     const deep = use.deep && entry === 'folder'
     files.push({
       ...file,
@@ -64,12 +73,12 @@ export function fileArguments(
     })
     if (deep && use.printsHidden)
       for (const name of disk.list(file.path))
-        if (isSecretFile(name) && disk.entry(join(file.path, name)) !== 'folder')
+        if (isSecretFile(name) && !skipped(name) && disk.entry(join(file.path, name)) !== 'folder')
           files.push({ ...locate(file.path, name, scene), word: -1 })
   }
 
   for (const [index, word] of words.slice(0, count).entries()) {
-    if (word === null || (index === program && !word.includes('/'))) continue
+    if (word === null || text.has(index - program) || (index === program && !word.includes('/'))) continue
     for (const path of pathsIn(word, place.home)) for (const base of folders) add(base, path, index)
   }
   for (const path of use.implicit ?? []) add(folder, path, -1)

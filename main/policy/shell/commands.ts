@@ -3,7 +3,7 @@ import { anyCommand, type Arg, isAssignment } from '../engine/actions.ts'
 import { type Context, either, excerpt, type Flow, type Line, spanOf, stay } from './line.ts'
 import { isGlob } from './patterns.ts'
 import { run, type WalkScript } from './run.ts'
-import { expandText, expandWord, PIPE, type Unresolved } from './words.ts'
+import { expandText, expandWord, GAP, guessWord, PIPE, type Unresolved } from './words.ts'
 
 /** Stands for the value of a variable prefix that is not known yet. No rule can spell it. */
 const UNKNOWN_VALUE = '\0'
@@ -26,7 +26,8 @@ export function redirect(line: Line, node: Redirection, context: Context): Arg |
   for (const folder of context.folders) {
     const paths = target ? expandWord(target, folder, variables, line.scene) : 'hidden'
     line.spend(paths.length, context)
-    for (const path of typeof paths === 'string' ? [null] : paths) {
+    const guesses = target && typeof paths === 'string' ? guessWord(target, folder, variables, line.scene) : []
+    for (const path of typeof paths === 'string' ? [null, ...guesses.filter((guess) => guess !== GAP)] : paths) {
       if (operator.endsWith('&') && /^(\d+-?|-)$/.test(path ?? '')) continue
       if (path === PIPE && target?.parts?.[0]?.type === 'ProcessSubstitution') continue
       // The shell expands the file after >& a second time.
@@ -47,6 +48,10 @@ function assigned(line: Line, node: Assignment, context: Context): string {
   if (index) line.add({ ...anyCommand(`${excerpt(node.text)} may run a command.`), span: spanOf(node, context) })
   return `${name}${append ? '+' : ''}=${typeof text === 'string' ? UNKNOWN_VALUE : text[0]}`
 }
+
+const printsToFile = ({ name, redirects }: Command): boolean =>
+  /^(echo|printf)$/.test(name?.text ?? '') &&
+  redirects.some((each) => each.type === 'Redirect' && !each.descriptor && /^>>?$/.test(each.operator))
 
 export function simpleCommand(line: Line, node: Command, context: Context, walkScript: WalkScript): Flow {
   line.spend(node.prefix.length + node.suffix.length, context)
@@ -75,14 +80,23 @@ export function simpleCommand(line: Line, node: Command, context: Context, walkS
         why: 'The value of a variable is only known when the line runs.',
         span,
       })
-    const harmless = node.name?.text === 'echo' && !expanded.includes('hidden')
+    const harmless = /^(echo|exit)$/.test(node.name?.text ?? '') && !expanded.includes('hidden')
     const input = inputs.length === 1 ? inputs[0] : null
-    return run(
-      line,
-      { words, folder, span, input, harmless, redirected: node.redirects.length > 0 },
-      context,
-      walkScript,
-    )
+    const verbatim =
+      printsToFile(node) &&
+      node.args.every((word, at) => words[prefixes.length + 1 + at] === (word.type === 'Word' && word.value))
+    const invocation = { words, folder, span, input, harmless, verbatim, redirected: node.redirects.length > 0 }
+    const variables = line.variablesIn(context)
+    const flow = run(line, invocation, context, walkScript)
+    if (words.includes(null) && !harmless) {
+      const guessed = written.flatMap((word, at) => {
+        const values = expanded[at] ?? []
+        if (typeof values !== 'string') return values
+        return word.type === 'Word' ? guessWord(word, folder, variables, line.scene) : []
+      })
+      run(line, { ...invocation, words: guessed }, { ...context, implied: true }, walkScript)
+    }
+    return flow
   })
   return either(...flows)
 }

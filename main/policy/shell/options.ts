@@ -16,12 +16,13 @@ export interface Parsed {
 
 /**
  * Reads arguments as getopt does. `valued` lists the options that take a value: `'n k signal'`. With `ordered`, all
- * that follows the first operand is an operand too.
+ * that follows the first operand is an operand too. A `+` in the list says that options may start with one.
  */
 export function parseOptions(argv: readonly Arg[], from: number, valued: string, ordered = false): Parsed {
   const names = valued.split(' ')
   const options: Option[] = []
   const operands: number[] = []
+  const option = names.includes('+') ? /^[-+]./s : /^-./s
   let ended = false
   for (let at = from; at < argv.length; at++) {
     const word = argv[at] ?? null
@@ -30,7 +31,7 @@ export function parseOptions(argv: readonly Arg[], from: number, valued: string,
         attached === undefined ? { name, value: argv[++at] ?? null, at } : { name, value: attached, at },
       )
 
-    if (ended || word === null || !/^[-+]./s.test(word)) {
+    if (ended || word === null || !option.test(word)) {
       operands.push(at)
       ended ||= ordered
     } else if (word === '--') ended = true
@@ -56,6 +57,10 @@ export function parseOptions(argv: readonly Arg[], from: number, valued: string,
 
 export const findOptions = ({ options }: Parsed, ...names: string[]): Option[] =>
   options.filter(({ name }) => names.includes(name))
+
+/** The indexes of the words that hold the values of these options. */
+export const valueIndexes = (parsed: Parsed, ...names: string[]): number[] =>
+  findOptions(parsed, ...names).map(({ at }) => at)
 
 export const hasOption = (parsed: Parsed, ...names: string[]): boolean => findOptions(parsed, ...names).length > 0
 

@@ -1,5 +1,6 @@
 import { type Arg, programName } from '../engine/actions.ts'
-import { findOptions, GIT_OPTIONS, hasOption, parseOptions } from './options.ts'
+import { findOptions, GIT_OPTIONS, hasOption, parseOptions, valueIndexes } from './options.ts'
+import { findUse, searchUse } from './search.ts'
 import { sedUse } from './sed.ts'
 
 /** What a program is known to do with the files that it is given. */
@@ -11,7 +12,11 @@ export interface FileUse {
   readonly printsHidden?: boolean
   /** It works on these when it is given no file. */
   readonly implicit?: readonly string[]
-  /** The index of a word that is a pattern or a program, and no path. */
+  /** Names in a folder that it leaves out. A last `*` stands for any text. */
+  readonly skips?: readonly string[]
+  /** The indexes of the words that it never opens: patterns, messages, and names of what to leave out. */
+  readonly text?: readonly number[]
+  /** The index of a word that is most likely a pattern or a program. It counts as a path only when that exists. */
   readonly pattern?: number
   /** Files that it writes or deletes although it is mostly used to look. */
   readonly writes?: readonly Arg[]
@@ -28,38 +33,27 @@ const READERS = new Set(
     /\s+/,
   ),
 )
-const GIT_READERS = /^(blame|cat-file|describe|diff|grep|log|ls-files|ls-tree|rev-list|rev-parse|shortlog|show|status)$/
-const GREP_OPTIONS = 'e regexp f file m max-count A after-context B before-context C context d directories D'
-const RG_OPTIONS =
-  'e regexp f file m max-count A after-context B before-context C context g glob t type T type-not j M r'
+const GIT_READERS = /^(blame|cat-file|describe|diff|log|ls-files|ls-tree|rev-list|rev-parse|shortlog|show|status)$/
 
-function searchUse(name: string, argv: readonly Arg[]): FileUse {
-  const grep = name.endsWith('grep')
-  const parsed = parseOptions(argv, 1, grep ? `${GREP_OPTIONS} include exclude exclude-dir` : RG_OPTIONS)
-  const pattern = hasOption(parsed, 'e', 'regexp', 'f', 'file', 'files') ? undefined : parsed.operands[0]
-  const recursive = !grep || hasOption(parsed, 'r', 'R', 'recursive', 'dereference-recursive', 'd', 'directories')
-  const deep = recursive && !hasOption(parsed, 'files')
-  const chosen = findOptions(parsed, 'include', 'g', 'glob').map(({ value }) => value ?? '')
-  const sourcesOnly = chosen.length > 0 && chosen.every((glob) => /^\*\.(?!env|pem|key|local)[\w{},]+$/.test(glob))
-  const printsHidden = deep && !sourcesOnly && (grep || hasOption(parsed, 'hidden', '.', 'u'))
-  const implicit = deep && parsed.operands.every((index) => index === pattern) ? ['.'] : []
-  return { readsOnly: true, pattern, deep, printsHidden, implicit }
+function gitUse(argv: readonly Arg[]): FileUse {
+  const [at = 0] = parseOptions(argv, 1, GIT_OPTIONS, true).operands
+  const name = argv[at] ?? ''
+  if (name === 'grep') return searchUse('git', argv, at + 1)
+  const parsed = parseOptions(argv, at + 1, 'output m message F file S G grep')
+  const text = [
+    ...(/^(commit|merge|stash|tag)$/.test(name) ? valueIndexes(parsed, 'm', 'message') : []),
+    ...(name === 'log' ? valueIndexes(parsed, 'S', 'G', 'grep') : []),
+    ...parsed.operands.filter((index) => /^:([!^]|\(exclude\))/.test(argv[index] ?? '')),
+  ]
+  if (!GIT_READERS.test(name)) return { text }
+  const writes = findOptions(parseOptions(argv, at + 1, 'output'), 'output').map(({ value }) => value ?? null)
+  return { readsOnly: true, text, writes, deep: argv.includes('--no-index') }
 }
 
-function findUse(argv: readonly Arg[]): FileUse {
-  const roots = argv.slice(1).filter((word) => !/^-[HLP]$/.test(word ?? ''))
-  const end = roots.findIndex((word) => /^[-(!]/.test(word ?? ''))
-  const named = roots.slice(0, end < 0 ? undefined : end)
-  const deletesAt = argv.indexOf('-delete')
-  const byExtension =
-    argv.some((word, at) => at < deletesAt && /^-i?name$/.test(word ?? '') && /^\*\.\w+$/.test(argv[at + 1] ?? '')) &&
-    !argv.some((word) => /^(-o|-or|-not|!|,)$/.test(word ?? ''))
-  return {
-    readsOnly: true,
-    clears: deletesAt > 0 && !byExtension,
-    writes: argv.filter((_, index) => /^-f(print[f0]?|ls)$/.test(argv[index - 1] ?? '')),
-    deletes: deletesAt > 0 ? (named.length > 0 ? named : ['.']) : [],
-  }
+/** The filter is the first operand. An option that is not known may take a value, or change that. */
+function filterIndexes(argv: readonly Arg[]): number[] {
+  const at = argv.findIndex((word, index) => index > 0 && !/^-[rcenjsSM]+$/.test(word ?? ''))
+  return argv[at]?.startsWith('-') || argv.slice(at).some((word) => /^-(\w*f|-from)/.test(word ?? '')) ? [] : [at]
 }
 
 export function fileUse(argv: readonly Arg[]): FileUse {
@@ -67,27 +61,29 @@ export function fileUse(argv: readonly Arg[]): FileUse {
   if (READERS.has(name)) return { readsOnly: true }
   const outputs = (valued: string): Arg[] =>
     findOptions(parseOptions(argv, 1, valued), 'o', 'output').map(({ value }) => value ?? null)
+  const valuesOf = (option: string, valued: string): number[] => valueIndexes(parseOptions(argv, 1, valued), option)
   const recursive = (): boolean => hasOption(parseOptions(argv, 1, ''), 'r', 'R', 'a', 'recursive', 'archive')
 
   switch (name) {
     case 'grep':
     case 'egrep':
     case 'fgrep':
+      return searchUse('grep', argv)
     case 'rg':
-    case 'ag':
-      return searchUse(name, argv)
+      return searchUse('rg', argv)
+    case 'ag': {
+      // Its options differ from those of rg, so which word is the pattern is not certain.
+      const { text: [pattern] = [], ...use } = searchUse('rg', argv)
+      return { ...use, pattern }
+    }
     case 'find':
       return findUse(argv)
-    case 'git': {
-      const [at = 0] = parseOptions(argv, 1, GIT_OPTIONS, true).operands
-      if (!GIT_READERS.test(argv[at] ?? '')) return {}
-      const writes = findOptions(parseOptions(argv, at + 1, 'output'), 'output').map(({ value }) => value ?? null)
-      return { readsOnly: true, writes, deep: argv.includes('--no-index') }
-    }
+    case 'git':
+      return gitUse(argv)
     case 'sort':
-      return { readsOnly: true, writes: outputs('o output k t S T') }
+      return { readsOnly: true, writes: outputs('o output k t S T'), text: valuesOf('t', 'o k t S T') }
     case 'tree':
-      return { readsOnly: true, writes: outputs('o L P I') }
+      return { readsOnly: true, writes: outputs('o L P I'), text: valuesOf('I', 'o L P I') }
     case 'uniq':
       return {
         readsOnly: true,
@@ -98,11 +94,13 @@ export function fileUse(argv: readonly Arg[]): FileUse {
     case 'diff':
       return { readsOnly: true, deep: true, printsHidden: true }
     case 'jq':
-      return { readsOnly: true, pattern: parseOptions(argv, 1, 'f from-file').operands[0] }
+      return { readsOnly: true, text: filterIndexes(argv), pattern: parseOptions(argv, 1, 'f from-file').operands[0] }
+    case 'yq':
+      return { pattern: filterIndexes(argv)[0] }
     case 'cut':
       return { readsOnly: true, pattern: findOptions(parseOptions(argv, 1, 'd delimiter'), 'd', 'delimiter')[0]?.at }
     case 'tr':
-      return { readsOnly: true, pattern: argv.indexOf('/') }
+      return { readsOnly: true, text: [...argv.keys()].slice(1) }
     case 'sed':
       return sedUse(argv)
     case 'awk': {
@@ -138,7 +136,7 @@ export const setsVariables = (argv: readonly Arg[]): boolean => SETS_VARIABLES.t
 /** Builtins evaluate a subscript in the name of a variable, even a quoted one: `test -v 'a[$(cmd)]'` runs cmd. */
 export function evaluatesArguments(argv: readonly Arg[]): boolean {
   const [name] = argv
-  if (name === 'printf') return argv.some((word) => /^-v|%[^a-z%]*n/i.test(word ?? ''))
+  if (name === 'printf') return argv.some((word) => /^-v|%[^a-z%\\]*[hjltz]*n/i.test(word?.replaceAll('%%', '') ?? ''))
   const takesNames = setsVariables(argv) || name === 'test' || name === '[' || name === '[[' || name === 'wait'
   return takesNames && argv.some((word) => /^[^[]+\[.*[a-z$`]/is.test(word ?? ''))
 }

@@ -19,6 +19,8 @@ export interface Invocation {
   readonly redirected?: boolean
   /** Its unknown words are only printed. */
   readonly harmless?: boolean
+  /** Its words are only written to a file, as in `echo .env >> .gitignore`. */
+  readonly verbatim?: boolean
 }
 
 export type WalkScript = (line: Line, source: string, context: Context) => Flow
@@ -29,7 +31,7 @@ const UNKNOWN_FOLDER = 'The folder that it moves to is only known when the line 
 
 function changeFolder(line: Line, argv: readonly Arg[], { folder, span, redirected }: Invocation): Flow {
   const { disk, place } = line.scene
-  const { operands, options } = parseOptions(argv, 1, '')
+  const { operands, options } = parseOptions(argv, 1, '+')
   const [name] = argv
   const [target = name === 'cd' ? place.home : null, ...extra] = operands.map((at) => argv[at] ?? null)
   const usual = extra.length === 0 && options.every((option) => /^[LP]$/.test(option.name))
@@ -61,11 +63,10 @@ export function run(line: Line, invocation: Invocation, outer: Context, walkScri
   const name = programName(program ?? '')
   const inners = innerCommands(argv)
   const use = fileUse(argv)
-  // The words of a wrapped command are judged as that command's own.
-  const ownWords =
-    start +
-    Math.min(argv.length, ...(use.readsOnly ? [] : inners.map(({ at, implied }) => at + Number(implied === true))))
-  const files = fileArguments(words, name === 'git' ? words.length : ownWords, use, folder, line.scene)
+  // The words of a wrapped command are judged as that command's own. A launcher keeps them too, since rules name it.
+  const wrapped = use.readsOnly || name === 'git' ? [] : inners.filter(({ implied }) => !implied)
+  const pathWords = start + (invocation.verbatim ? 0 : Math.min(argv.length, ...wrapped.map(({ at }) => at)))
+  const files = fileArguments(words, pathWords, use, folder, line.scene)
   const hosts = name === 'echo' ? [] : hostArguments(name, argv.slice(1))
   line.spend(files.length / 2, context)
   line.add({

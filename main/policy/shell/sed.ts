@@ -2,10 +2,13 @@ import type { Arg } from '../engine/actions.ts'
 import { findOptions, hasOption, parseOptions } from './options.ts'
 import type { FileUse } from './programs.ts'
 
-// A bracket may hide a slash from sed, so only the plainest brackets are taken.
-const REGEX = String.raw`(?:[^/\\\n[]|\\.|\[(?!\^?\])[^/\\\n[\]]+\])*`
-const ADDRESS = String.raw`(?:\+?\d+(?:~\d+)?|\$|/${REGEX}/)`
-const ACTION = String.raw`(?:[pqdl=]|s/${REGEX}/(?:[^/\\\n]|\\.)*/[gpI\d]*)`
+// A bracket may hide the delimiter from sed, so only the plainest brackets are taken.
+const regex = (end: string): string =>
+  String.raw`(?:[^${end}\\\n[]|\\.|\[(?!\^?\])(?:[^${end}\\\n[\]]|\[:[a-z]+:\])+\])*`
+const substitution = (end: string): string =>
+  String.raw`s[${end}]${regex(end)}[${end}](?:[^${end}\\\n]|\\.)*[${end}][gpI\d]*`
+const ADDRESS = String.raw`(?:\+?\d+(?:~\d+)?|\$|/${regex('/')}/I?)`
+const ACTION = `(?:[pqdlnN=]|${['/', '|', '#'].map(substitution).join('|')})`
 const COMMAND = `(?:${ADDRESS}(?:, ?${ADDRESS})? ?!?(?:[{] ?)?)?${ACTION}(?:;? ?[}])?`
 const ONLY_PRINTS = new RegExp(`^${COMMAND}(?: ?[;\\n] ?${COMMAND})*;?$`)
 const PLAIN_OPTION = /^(n|quiet|silent|e|expression|E|r|regexp-extended|s|separate|u|z)$/

@@ -5,6 +5,9 @@ import { expandBraces, expandGlob, isGlob, protect, unprotect } from './patterns
 /** What a process substitution leaves in a command's arguments. */
 export const PIPE = '/dev/fd/63'
 
+/** Stands for an unknown part of a word in a guess. */
+export const GAP = '…'
+
 /**
  * Why a word has no value yet. `output` is made by the line itself, whose commands are judged, so it is harmless to
  * print. `hidden` may hold or do anything.
@@ -14,7 +17,8 @@ export type Unresolved = 'output' | 'hidden'
 /** The variables of the `for` loops around a word. Null stands for `output`. */
 export type Variables = ReadonlyMap<string, string | null>
 
-type Piece = string | { readonly unresolved: Unresolved }
+/** `name` is that of the variable whose value is missing. */
+type Piece = string | { readonly unresolved: Unresolved; readonly name?: string }
 
 const OUTPUT = { unresolved: 'output' } as const
 const HIDDEN = { unresolved: 'hidden' } as const
@@ -33,12 +37,14 @@ function hereText(script: ParsedScript | undefined): string | undefined {
   if (command?.type !== 'Command' || command.name?.text !== 'cat' || command.prefix.length > 0) return undefined
   const [input, ...others] = command.suffix
   if (input?.type !== 'HereDoc' || others.length > 0 || input.operator !== '<<' || input.descriptor) return undefined
-  return input.delimiter?.quoted ? input.body.text.replace(/(?<!\n)\n+$/, '') : undefined
+  return input.delimiter?.quoted || !/[$`\\]/.test(input.body.text)
+    ? input.body.text.replace(/(?<!\n)\n+$/, '')
+    : undefined
 }
 
 function variable(name: string, quoted: boolean, variables: Variables): Piece {
   const value = /^[?$#!]$/.test(name) ? null : variables.get(name)
-  if (value === undefined) return HIDDEN
+  if (value === undefined) return { ...HIDDEN, name }
   return value === null || (!quoted && /^$|[\s*?[(\\]/.test(value)) ? OUTPUT : protect(value)
 }
 
@@ -62,10 +68,12 @@ function pieces(parts: readonly WordPart[], quoted: boolean, variables: Variable
       case 'SimpleExpansion':
         return variable(part.text.slice(1), quoted, variables)
       case 'ParameterExpansion':
+        if (/^\$\{PIPESTATUS\[(\d+|[@*])\]\}$/.test(part.text)) return OUTPUT
         return part.operation || part.index || part.prefix ? HIDDEN : variable(part.parameter, quoted, variables)
       case 'CommandExpansion': {
         // `${ …; }` runs in the shell itself, and can change it.
         if (part.text.startsWith('${')) return HIDDEN
+        if (part.text === '$(pwd)') return { ...OUTPUT, name: 'PWD' }
         const text = quoted ? hereText(part.script) : undefined
         return text === undefined ? OUTPUT : protect(text)
       }
@@ -80,8 +88,9 @@ function pieces(parts: readonly WordPart[], quoted: boolean, variables: Variable
 }
 
 function joined(all: readonly Piece[]): Piece {
-  if (all.includes(HIDDEN)) return HIDDEN
-  return all.includes(OUTPUT) ? OUTPUT : all.filter((piece) => typeof piece === 'string').join('')
+  const missing = all.filter((piece) => typeof piece !== 'string')
+  const known = all.filter((piece) => typeof piece === 'string')
+  return missing.find(({ unresolved }) => unresolved === 'hidden') ?? missing[0] ?? known.join('')
 }
 
 /** The value of text that is neither split nor globbed, such as a here-document. */
@@ -93,10 +102,24 @@ export function expandText(
   return typeof pattern === 'string' ? [unprotect(pattern)] : pattern.unresolved
 }
 
-/** The arguments that a word becomes in `folder`: braces, then `~`, then globs. */
+/** The arguments that a word becomes in `folder`. */
 export function expandWord(word: Word, folder: string, variables: Variables, scene: Scene): string[] | Unresolved {
   const pattern = word.parts ? joined(pieces(word.parts, false, variables)) : unquoted(word.text)
-  if (typeof pattern !== 'string') return pattern.unresolved
+  return typeof pattern === 'string' ? expandPattern(pattern, folder, scene) : pattern.unresolved
+}
+
+/** What an unresolved word most likely becomes. What is known of `$DIR/.env` is enough to protect the file. */
+export function guessWord(word: Word, folder: string, variables: Variables, scene: Scene): string[] {
+  const usual = (name?: string): string => (name === 'HOME' ? scene.place.home : name === 'PWD' ? folder : GAP)
+  const pattern = pieces(word.parts ?? [], false, variables)
+    .map((piece) => (typeof piece === 'string' ? piece : protect(usual(piece.name))))
+    .join('')
+  const values = expandPattern(pattern || GAP, folder, scene)
+  return typeof values === 'string' ? [GAP] : values
+}
+
+/** Braces, then `~`, then globs. */
+function expandPattern(pattern: string, folder: string, scene: Scene): string[] | Unresolved {
   const values: string[] = []
   const choices = expandBraces(pattern)
   if (!choices) return 'hidden'

@@ -1,6 +1,7 @@
 import { type Arg, programName } from '../engine/actions.ts'
 import { findOptions, GIT_OPTIONS, hasOption, parseOptions } from './options.ts'
 import { PIPE } from './words.ts'
+import { WRAPPERS } from './wrapper-table.ts'
 
 /** What a program is told to run. `at` is the first word that says so. */
 export type Inner = { readonly at: number; readonly implied?: true; readonly folder?: Arg } & (
@@ -10,104 +11,15 @@ export type Inner = { readonly at: number; readonly implied?: true; readonly fol
   | { readonly input: true }
 )
 
-interface Wrapper {
-  /** The options that take a value. */
-  readonly valued?: string
-  /** How many operands come before the command. */
-  readonly skip?: number
-  /** The options whose value is a shell line. */
-  readonly script?: readonly string[]
-  /** The options whose value is the folder to run in. */
-  readonly folder?: readonly string[]
-  /** It joins its operands into a shell line. */
-  readonly joins?: true
-  /** With no command it starts a shell. */
-  readonly shell?: true
-  /** Running other programs is its whole purpose, so a rule that allows it allows them. */
-  readonly implied?: true
-}
-
-const npx: Wrapper = { valued: 'p package c call w workspace', script: ['c', 'call'], implied: true }
-const launcher: Wrapper = { implied: true }
-const inContainer: Wrapper = { valued: 'e env u user w workdir v volume name p', skip: 1, implied: true }
-const asUser: Wrapper = { valued: 'c command s shell g group G u user', script: ['c', 'command'], shell: true }
-
-/** By program, or by program and subcommand. */
-const WRAPPERS = new Map<string, Wrapper>(
-  Object.entries({
-    builtin: {},
-    busybox: {},
-    caffeinate: { valued: 't w' },
-    chronic: {},
-    chroot: { valued: 'userspec groups', skip: 1, shell: true },
-    chrt: { skip: 1 },
-    command: {},
-    doas: { valued: 'u C', shell: true },
-    env: { valued: 'u unset C chdir S split-string a argv0 P', folder: ['C', 'chdir'] },
-    eval: { joins: true },
-    exec: { valued: 'a' },
-    fakeroot: { shell: true },
-    flock: { valued: 'w timeout wait E conflict-exit-code', skip: 1 },
-    gtimeout: { valued: 's signal k kill-after', skip: 1 },
-    ionice: { valued: 'c class n classdata' },
-    ltrace: { valued: 'e o p s u' },
-    nice: { valued: 'n adjustment' },
-    nocorrect: {},
-    noglob: {},
-    nohup: {},
-    pkexec: { valued: 'user', shell: true },
-    runuser: asUser,
-    script: { valued: 'c command', script: ['c', 'command'], skip: 1, shell: true },
-    setsid: {},
-    stdbuf: { valued: 'i input o output e error' },
-    strace: { valued: 'e o p s u E P' },
-    su: { ...asUser, skip: 1 },
-    sudo: {
-      valued: 'u user g group h host p prompt C D chdir R r role t type T U',
-      folder: ['D', 'chdir'],
-      shell: true,
-    },
-    taskset: { skip: 1 },
-    time: { valued: 'f format o output' },
-    timeout: { valued: 's signal k kill-after', skip: 1 },
-    unbuffer: {},
-    unshare: { valued: 'R root w wd S G', shell: true },
-    watch: { valued: 'n interval', joins: true },
-    xargs: { valued: 'a arg-file d delimiter E I J L n max-args P max-procs s max-chars R S' },
-    'xvfb-run': { valued: 'n server-num s server-args e f p w' },
-    bunx: npx,
-    corepack: launcher,
-    'cross-env': launcher,
-    npx,
-    parallel: { valued: 'j jobs n N S I', joins: true },
-    pnpx: npx,
-    ssh: { valued: 'b c D E e F i J L l m O o p R S W w', skip: 1, joins: true, implied: true },
-    uvx: { valued: 'from with p python', implied: true },
-    'bundle exec': launcher,
-    'conda run': { valued: 'n name p prefix', implied: true },
-    'direnv exec': { skip: 1, implied: true },
-    'docker exec': inContainer,
-    'docker run': inContainer,
-    'mise exec': launcher,
-    'npm exec': npx,
-    'npm x': npx,
-    'pipenv run': launcher,
-    'pipx run': launcher,
-    'pnpm dlx': npx,
-    'pnpm exec': launcher,
-    'poetry run': launcher,
-    'uv run': { valued: 'with p python project directory group extra', implied: true },
-    'yarn dlx': npx,
-    'yarn exec': launcher,
-  } satisfies Record<string, Wrapper>),
-)
-
 const SHELL = /^(r?ba|da|z|m?k|a|t?c|fi)?sh$/
+
+/** The options that take a value before the subcommand of a launcher, as in `pnpm -C web exec`. */
+const SUBCOMMAND_OPTIONS = 'C dir directory cwd prefix project F filter f file p n namespace context profile env-file'
 
 const joinLine = (words: readonly Arg[]): Arg => (words.includes(null) ? null : words.join(' '))
 
 function shellRuns(argv: readonly Arg[]): Inner[] {
-  const parsed = parseOptions(argv, 1, 'o O rcfile init-file', true)
+  const parsed = parseOptions(argv, 1, '+ o O rcfile init-file', true)
   const [at = argv.length] = parsed.operands.filter((index) => argv[index] !== '-')
   const first = argv[at]
   if (hasOption(parsed, 'c', 'command')) return [{ at, script: first ?? null }]
@@ -156,16 +68,28 @@ const optionRuns = (argv: readonly Arg[], ...names: string[]): Inner[] =>
 const packageManagerRuns = (argv: readonly Arg[]): Inner[] =>
   argv.flatMap((word, at) => (/^--?(config\.)?(script-s|node-o)/.test(word ?? '') ? [{ at, script: null }] : []))
 
-function wrapperRuns(name: string, argv: readonly Arg[]): Inner[] {
-  const direct = WRAPPERS.get(name)
-  const wrapper = direct ?? WRAPPERS.get(`${name} ${argv[1]}`)
+/** The name under which the table may know a program, such as `uv run`, and the index of the word after that name. */
+function wrapperName(name: string, argv: readonly Arg[]): [name: string, from: number] {
+  let from = 1
+  while (!WRAPPERS.has(name) && from < argv.length && name.split(' ').length < 3) {
+    const [at = argv.length] = parseOptions(argv, from, SUBCOMMAND_OPTIONS, true).operands
+    name = `${name} ${argv[at]}`
+    from = at + 1
+  }
+  return [name, from]
+}
+
+function wrapperRuns(program: string, argv: readonly Arg[]): Inner[] {
+  const [name, from] = wrapperName(program, argv)
+  const wrapper = WRAPPERS.get(name)
   if (!wrapper) return []
   const { valued = '', skip = 0, script = [], implied } = wrapper
-  const from = direct ? 1 : 2
   const parsed = parseOptions(argv, from, valued, true)
   if (name === 'command' && hasOption(parsed, 'v', 'V')) return []
 
-  const at = parsed.operands.filter((index) => argv[index] !== '-' && argv[index] !== '--')[skip] ?? argv.length
+  const afterDashes = wrapper.dashes && argv.includes('--') ? argv.indexOf('--') + 1 : undefined
+  const operands = parsed.operands.filter((index) => argv[index] !== '-' && argv[index] !== '--')
+  const at = afterDashes ?? operands[skip] ?? argv.length
   const words = argv.slice(at)
   const inner = { at, implied, folder: findOptions(parsed, ...(wrapper.folder ?? [])).at(-1)?.value }
   const [line] = findOptions(wrapper.shell ? parseOptions(argv, from, valued) : parsed, ...script)
@@ -194,6 +118,7 @@ function wrapperRuns(name: string, argv: readonly Arg[]): Inner[] {
 export function innerCommands(argv: readonly Arg[]): Inner[] {
   const name = programName(argv[0] ?? '')
   if (SHELL.test(name)) return shellRuns(argv)
+  if (/^python[\d.]*$/.test(name) && argv[1] === '-m') return [{ at: 2, words: argv.slice(2), implied: true }]
   switch (name) {
     case 'source':
     case '.':

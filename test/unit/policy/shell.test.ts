@@ -252,6 +252,15 @@ describe('a deny rule', () => {
       trap 'git push' EXIT
       npx --yes git push
       uv run git push
+      uv --directory web run git push
+      pnpm -C web exec git push
+      docker compose -f a.yml run --rm app git push
+      kubectl exec pod -c app -- git push
+      mise exec node@24 -- git push
+      sshpass -p a git push
+      npx git@latest push
+      python3 -m git push
+      bash -c "git push $REMOTE"
       git submodule foreach git push
       f() { git push; }
       for a in status push; do git $a; done
@@ -276,6 +285,7 @@ describe('a deny rule', () => {
       sudo echo git push
       grep 'git push' notes.txt
       command -v git push
+      git commit -m "$(cat <<EOF⏎git push⏎EOF⏎)"
       A=$B make
       git commit -m "$(cat <<'EOF'⏎git push⏎EOF⏎)"
     `,
@@ -329,10 +339,45 @@ describe('a deny rule', () => {
       for f in s*/*; do cat $f; done
       [[ -f secrets/db.txt ]]
       secrets/run.sh
+      cat $PWD/secrets/db.txt
+      cat "$(pwd)/secrets/$NAME"
+      docker run -v ./secrets:/mount image
+      grep +a secrets/db.txt
+      ag -t a secrets/db.txt
+      jq -f a.jq secrets/db.txt
+      git checkout -m secrets/db.txt
+      echo sec*/* > docs/a.md
     `,
       base,
       'full',
     ))
+
+  it('spares words that a program never opens', () =>
+    expectLines(
+      'allow',
+      lines`
+      grep -rn secrets src
+      grep -n -e .env -e /tmp notes.txt
+      grep -r a --exclude-dir secrets src
+      rg -g '!*.pem' --color never props.key src
+      git grep secrets -- src
+      git commit -am 'secrets/db.txt is ignored'
+      git log -S process.env -- . ':!.env'
+      find . -name secrets -prune -o -not -name .env -print
+      tree -I secrets
+      jq -r .env notes.txt
+      curl https://example.org/ca.pem
+      echo .env '*.pem' >> .gitignore
+    `,
+      base,
+      'full',
+    ))
+
+  it('with a command and a path holds for a launcher', () => {
+    const rules: Rule[] = [{ effect: 'deny', command: 'npx prettier *', path: 'docs/**' }]
+    expectLines('deny', ['npx prettier --write docs/a.md'], rules, 'full')
+    expectLines('allow', ['npx prettier --write src/main.ts'], rules, 'full')
+  })
 
   it("follows the call's own folder", () => {
     const call = (command: string, cwd: string) => ({
@@ -390,6 +435,20 @@ describe('under the full preset', () => {
       'full',
     ))
 
+  it('a variable does not hide a protected file', () =>
+    expectLines(
+      'ask',
+      ['cat $HOME/.ssh/id_ed25519', 'cat "$DIR/.env"', 'cat .env.$STAGE', 'echo a > "$(pwd)/.git/hooks/pre-commit"'],
+      [],
+      'full',
+    ))
+
+  it('a search asks unless it leaves out the secret files of its folder', () => {
+    const reaching = ["rg -g '.e*' KEY", 'git grep --untracked KEY', 'grep -r KEY --exclude=.env --include=.e*']
+    expectLines('ask', reaching, [], 'full')
+    expectLines('allow', ["grep -r KEY --exclude='.env*'", "rg -g '!dist' KEY", 'git grep KEY'], [], 'full')
+  })
+
   it('a glob is no name for a program, since the line may make a file for it', () =>
     expectLines('ask', ['touch git; gi? push'], base, 'full'))
 
@@ -424,6 +483,8 @@ describe('an allowed program', () => {
       test -v 'a[$(touch x)]'
       [[ 'a[$(touch x)]' -eq 1 ]]
       printf -v PATH .
+      printf %ln PATH
+      uniq +a x
       echo a | sort --files0-from=-
       rg --files /
       grep a /
@@ -450,6 +511,9 @@ describe('an allowed program', () => {
       rg --pretty a src
       grep -n // src/main.ts
       git diff @{u}..HEAD
+      printf '%d%%\n' 5
+      ls | cat; echo "§{PIPESTATUS[0]}"
+      sort -t / notes.txt
       [[ -f notes.txt ]] && cat notes.txt
     `,
       rules,
@@ -462,11 +526,14 @@ describe('an allowed program', () => {
       sed -n -e 1p -e '5,$p' notes.txt
       sed -n '/^export/,/^}/p;9q' notes.txt
       sed -n '/a/{p;q}' notes.txt
+      sed -n '/[[:space:]]a/I{n;p}' notes.txt
+      sed -n 's|^src/||p' notes.txt
       sed -n 's/^a=\([0-9]*\)/\1/p' notes.txt
     `
     const more = lines`
       sed -n '1e touch x' notes.txt
       sed -n 's/a/b/e' notes.txt
+      sed -n 's|a|b|w x' notes.txt
       sed -n -e 1p -e 'w x' notes.txt
       sed -n 'r ../other/file' notes.txt
       sed -n 's/[/]/;/w x/p' notes.txt
