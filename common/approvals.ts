@@ -127,8 +127,11 @@ export interface AgentGrants {
 export const Probe = Schema.Struct({ type: Schema.Literals(['command', 'read', 'edit', 'fetch']), text: Schema.String })
 export type Probe = typeof Probe.Type
 
-/** The command, the paths or the URL of a request. */
-export function subjectOf({ name, title, detail: { command, url, locations = [], diffs = [] } }: ToolRequest): string {
+/** The command, the paths or the URL of a request. `tool` describes one that has none of these. */
+export function subjectOf(
+  { name, title, detail: { command, url, locations = [], diffs = [] } }: ToolRequest,
+  tool = title || name,
+): string {
   const paths = [...new Set([...diffs, ...locations].map(({ path }) => path))].join('\n')
-  return command || url || paths || title || name
+  return command || url || paths || tool
 }

@@ -24,9 +24,12 @@ export const parseArguments = <const Options extends ParseArgsOptionsConfig>(
     catch: (error) => new UsageError({ message: messageOf(error) }),
   })
 
-/** Writes a result to stdout, and waits until it has been taken. */
+/** Writes a result to stdout, and waits until it has been taken, or until the stream has reported why it was not. */
 export const write = (text: string): Effect.Effect<void> =>
-  Effect.callback((resume) => void process.stdout.write(text, () => resume(Effect.void)))
+  Effect.callback((resume) => {
+    const done = (): void => resume(Effect.void)
+    process.stdout.write(text, (error) => (error ? setImmediate(done) : done()))
+  })
 
 export const print = (line: string): Effect.Effect<void> => write(`${line}\n`)
 

@@ -32,8 +32,8 @@ async function serve(args: string[]): Promise<number> {
 
 /** Runs the command line and gives its exit status. */
 export async function main([name, ...args]: string[]): Promise<number> {
-  if ([name, ...args.slice(0, 2)].some((word) => word === '--help' || word === '-h') || name === 'help')
-    return show(USAGE)
+  const options = [name, ...(args.includes('--') ? args.slice(0, args.indexOf('--')) : args)]
+  if (options.includes('--help') || options.includes('-h') || name === 'help') return show(USAGE)
   if (name === '--version') return show(manifest.version)
   if (name === 'serve') return serve(args)
   const load = COMMANDS.get(name ?? '')
@@ -41,8 +41,10 @@ export async function main([name, ...args]: string[]): Promise<number> {
     const [{ runProgram }, { command }] = await Promise.all([import('./program.ts'), load()])
     return runProgram(command(args))
   }
-  if (name !== undefined && (args.length > 0 || !statSync(name, { throwIfNoEntry: false })?.isDirectory())) {
-    return wrongUsage(`"${name}" is neither a command nor a folder`)
-  }
+  if (name !== undefined && !statSync(name, { throwIfNoEntry: false })?.isDirectory())
+    return wrongUsage(
+      name.startsWith('-') ? `Name a command before ${name}` : `"${name}" is neither a command nor a folder`,
+    )
+  if (args.length > 0) return wrongUsage(`A folder takes no further argument, but got "${args[0]}"`)
   return (await import('./open-app.ts')).openApp(name && resolve(name))
 }

@@ -1,9 +1,10 @@
 import { Effect, Schema, Stream } from 'effect'
 import { type AuditEntry, AuditFilter, Outcome, Probe } from '../../../common/approvals.ts'
 import { Preset } from '../../../common/rules.ts'
+import { Agents } from '../../agents/index.ts'
 import { check, matchingEntries } from '../../policy/index.ts'
 import { Database } from '../../storage/database.ts'
-import { type Command, parseArguments, print, printable, UsageError, write } from './command.ts'
+import { type Command, parseArguments, print, printable, tell, UsageError, write } from './command.ts'
 
 const text = { type: 'string' } as const
 const json = { type: 'boolean' } as const
@@ -11,7 +12,8 @@ const json = { type: 'boolean' } as const
 const wrong = (message: string): UsageError => new UsageError({ message })
 
 const checkCommand: Command = Effect.fnUntraced(function* (args) {
-  const subjects = { command: text, read: text, edit: text, fetch: text }
+  const each = { ...text, multiple: true } as const
+  const subjects = { command: each, read: each, edit: each, fetch: each }
   const { values, positionals } = yield* parseArguments(args, {
     ...subjects,
     agent: text,
@@ -21,12 +23,16 @@ const checkCommand: Command = Effect.fnUntraced(function* (args) {
   })
   const { agent, preset, cwd = process.cwd() } = values
   const [probe, ...others] = Probe.fields.type.literals.flatMap((type) =>
-    values[type] === undefined ? [] : [{ type, text: values[type] }],
+    (values[type] ?? []).map((text) => ({ type, text })),
   )
   if (!probe || others.length > 0 || positionals.length > 0)
     return yield* wrong('policy check takes one of --command, --read, --edit and --fetch, with its value in quotes')
   if (preset !== undefined && !Schema.is(Preset)(preset))
     return yield* wrong(`--preset takes ${Preset.literals.join(', ')}, not "${preset}"`)
+
+  // A mistyped id would silently leave out that agent's rules.
+  if (agent !== undefined)
+    yield* Effect.catch((yield* Agents).require(agent), ({ message }) => tell(printable(`weft: ${message}`)))
 
   const { effect, reason, rule, findings } = yield* check({ probe, cwd, agent, preset })
   if (values.json) return yield* print(JSON.stringify({ effect, reason, rule }))

@@ -6,15 +6,17 @@ import { dataFolderPath } from '../../storage/data-folder.ts'
 import { type Command, printable, tell, UsageError } from './command.ts'
 import { wrongUsage } from './usage.ts'
 
+function explanationOf(error: unknown): string | undefined {
+  if (error instanceof WeftError) return [error.message, error.detail ?? ''].join('\n').trim()
+  const lostFolder = error instanceof Error && 'syscall' in error && error.syscall === 'uv_cwd'
+  return lostFolder ? 'The current folder no longer exists. Change to another one.' : undefined
+}
+
 function report(cause: Cause.Cause<unknown>): number {
   if (Cause.hasInterruptsOnly(cause)) return 130
   const error = Cause.squash(cause)
   if (error instanceof UsageError) return wrongUsage(error.message)
-  console.error(
-    printable(
-      `weft: ${error instanceof WeftError ? [error.message, error.detail ?? ''].join('\n').trim() : Cause.pretty(cause)}`,
-    ),
-  )
+  console.error(printable(`weft: ${explanationOf(error) ?? Cause.pretty(cause)}`))
   return 1
 }
 
@@ -28,12 +30,19 @@ const reportSettingsProblems = Effect.gen(function* () {
 export async function runProgram(program: ReturnType<Command>): Promise<number> {
   const stop = new AbortController()
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort())
-  process.stdout.on('error', () => stop.abort())
+  let unwritten: Error | undefined
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') unwritten = error
+    stop.abort()
+  })
+  // The work goes on when nobody reads the messages.
+  process.stderr.on('error', () => {})
   const exit = await Effect.runPromiseExit(
     Effect.provide(Effect.scoped(Effect.andThen(reportSettingsProblems, program)), servicesIn(dataFolderPath())),
     {
       signal: stop.signal,
     },
   )
+  if (unwritten) return report(Cause.fail(new WeftError({ message: `The output is incomplete: ${unwritten.message}` })))
   return exit._tag === 'Success' ? (exit.value ?? 0) : report(exit.cause)
 }

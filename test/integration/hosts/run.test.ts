@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -58,6 +58,7 @@ test.each([
   [['run', '--agent', 'mine', '--preset', 'all', 'hello'], 2, 'read-only, ask, edit, full'],
   [['run', '--agent', 'mine', '--jsno', 'hello'], 2, '--jsno'],
   [['serve', '--port', 'x'], 2, '--port'],
+  [['.', 'extra'], 2, 'extra'],
   [['rnu'], 2, 'neither a command nor a folder'],
   [['agent', 'mine'], 2, 'neither a bundled agent'],
   [['run', '--agent', 'nobody', 'hello'], 1, 'no agent "nobody"'],
@@ -66,6 +67,28 @@ test.each([
 ])('weft %j exits with %i and names the cause', async (args, status, cause) => {
   await using weft = withAgent()
   expect(await weft.cli(args)).toEqual({ status, stdout: '', stderr: expect.stringContaining(cause) })
+})
+
+test('--help counts anywhere, and a prompt may start with a dash', async () => {
+  await using weft = withAgent()
+  expect((await weft.cli(['run', '--agent', 'mine', '--help'])).stdout).toMatch(/^Usage/)
+  expect((await weft.cli(['run', '- one\n- two', '--agent', 'mine'])).stdout).toBe('You said: - one\n- two\n')
+})
+
+test('a turn goes on when nobody reads stderr', async () => {
+  await using weft = withAgent()
+  const child = weft.start(['run', '--agent', 'mine', 'hello'])
+  child.stderr.destroy()
+  expect(await Promise.all([text(child.stdout), once(child, 'exit')])).toEqual(['You said: hello\n', [0, null]])
+})
+
+test.runIf(process.platform === 'linux').each([
+  ['node "$CLI" history list --json >/dev/full', /output is incomplete.*no space/],
+  ['mkdir gone && cd gone && rmdir ../gone && node "$CLI" policy check --read a', /folder no longer exists/],
+])('%s fails and names the cause', async (line, cause) => {
+  await using weft = new Weft()
+  const { status, stderr } = spawnSync('sh', ['-c', line], { cwd: weft.project, env: { ...weft.env, CLI } })
+  expect([status, String(stderr)]).toEqual([1, expect.stringMatching(cause)])
 })
 
 test('with no terminal a request is rejected, and stderr gives the rule that allows it', async () => {

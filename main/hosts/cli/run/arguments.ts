@@ -5,8 +5,14 @@ import { parseArguments, UsageError } from '../command.ts'
 
 const wrong = (message: string): UsageError => new UsageError({ message })
 
+/** A prompt may start with a dash, as a list does. No option has a space in its name. */
+function withPromptLast(args: readonly string[]): readonly string[] {
+  const prose = args.find((word) => /^-[^=]*\s/.test(word))
+  return prose === undefined || args.includes('--') ? args : [...args.filter((word) => word !== prose), '--', prose]
+}
+
 export const readRunArguments = Effect.fnUntraced(function* (args: readonly string[]) {
-  const { values, positionals } = yield* parseArguments(args, {
+  const { values, positionals } = yield* parseArguments(withPromptLast(args), {
     agent: { type: 'string', multiple: true, default: [] },
     session: { type: 'string' },
     cwd: { type: 'string' },

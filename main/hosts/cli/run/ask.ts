@@ -1,18 +1,13 @@
 import { createInterface } from 'node:readline/promises'
 import { Effect, Stream } from 'effect'
-import type { PendingRequest, UserAnswer } from '../../../../common/approvals.ts'
+import { type PendingRequest, subjectOf, type UserAnswer } from '../../../../common/approvals.ts'
 import { Approvals } from '../../../policy/index.ts'
 import { LiveSessions } from '../../../sessions/index.ts'
 import { printable, tell } from '../command.ts'
 
-function subjectOf({ detail, name, input }: PendingRequest): string {
-  const paths = [...(detail.diffs ?? []), ...(detail.locations ?? [])].map(({ path }) => path)
-  return (
-    detail.command ??
-    detail.url ??
-    `${name} ${paths.length > 0 ? [...new Set(paths)].join(' ') : JSON.stringify(input ?? '')}`
-  )
-}
+/** A terminal has no card to open, so a tool that names no file shows its input. */
+const inFull = (request: PendingRequest): string =>
+  subjectOf(request, `${request.name} ${JSON.stringify(request.input ?? '')}`)
 
 const rulesOf = ({ proposed }: PendingRequest): string => proposed.map((rule) => JSON.stringify(rule)).join(', ')
 
@@ -24,7 +19,7 @@ async function describe(request: PendingRequest): Promise<string> {
   )
   const always = request.proposed.length > 0 ? [`Always would add: ${rulesOf(request)}`] : []
   return printable(
-    ['', ...patches, `${request.agent} asks: ${subjectOf(request)}`, request.verdict.reason, ...always].join('\n'),
+    ['', ...patches, `${request.agent} asks: ${inFull(request)}`, request.verdict.reason, ...always].join('\n'),
   )
 }
 
@@ -50,9 +45,7 @@ const explainRejection = (request: PendingRequest): Effect.Effect<'nobody'> => {
       ? `This in policy.rules of settings.json would allow it: ${rulesOf(request)}`
       : 'No rule can allow it.'
   return Effect.as(
-    tell(
-      printable(`There is no terminal to ask about: ${subjectOf(request)}\n  ${request.verdict.reason}\n  ${remedy}`),
-    ),
+    tell(printable(`There is no terminal to ask about: ${inFull(request)}\n  ${request.verdict.reason}\n  ${remedy}`)),
     'nobody',
   )
 }
