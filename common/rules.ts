@@ -31,7 +31,7 @@ export interface RuleProblem {
   readonly message: string
 }
 
-const HOST = /^(\*|(\*\.)?[^\s/:*@?#]+|\[[\da-f:]+\])(:\d+)?$/i
+const HOST = /^(\*|(\*\.)?(?!\.)[^\s/:*@?#,|]+|\[[\da-f:]+\])(:\d+)?$/i
 
 /** What keeps a rule from meaning what it seems to. */
 export function ruleProblem(rule: Rule): RuleProblem | undefined {
@@ -41,12 +41,19 @@ export function ruleProblem(rule: Rule): RuleProblem | undefined {
   const message = command && commandPatternProblem(command)
   if (message) return { field: 'command', message }
   if (path?.startsWith('!')) return { field: 'path', message: 'A path cannot be negated. Add a stricter rule instead.' }
+  if (path && path !== path.trim()) return { field: 'path', message: 'The path starts or ends with a space.' }
+  if (path && /^(\$(\{|HOME\b|PWD\b)|%\w+%)/.test(path))
+    return { field: 'path', message: 'A path holds no variables. Write ~ for your home folder.' }
+  if (path?.includes('\\**')) return { field: 'path', message: 'Write a glob with /, on Windows too.' }
+  if (host && /:(80|443)$/.test(host))
+    return { field: 'host', message: 'Leave out the usual port of http or https: addresses do not name it.' }
   if (host && !HOST.test(host))
     return { field: 'host', message: 'Write a host name alone, such as example.org or *.example.org.' }
   if (host && path) return { field: 'host', message: 'Nothing is both a path and a host. Make two rules.' }
   if (project && !/^([/~]|[a-z]:[\\/]|\\\\)/i.test(project))
     return { field: 'project', message: "Write the project's whole path, starting with / or ~." }
-  return undefined
+  const starred = (['tool', 'agent', 'project'] as const).find((name) => rule[name]?.endsWith('*'))
+  return starred && { field: starred, message: `The ${starred} takes no *. Name one, or leave it out to match all.` }
 }
 
 /** A rule applies when all of its fields match. */

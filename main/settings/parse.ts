@@ -49,14 +49,18 @@ function* repeatedKeys(node: Node, path: JSONPath = []): Generator<Fault> {
   }
 }
 
+function predicateFor(issue: string): string {
+  if (/excess property|unexpected key/i.test(issue)) return 'is not a known field'
+  return /^missing key/i.test(issue) ? 'is missing' : `is wrong: ${issue}`
+}
+
 function schemaFaults(tree: Node, value: unknown): Fault[] {
   const decoded = decodeSettings(value)
   if (Result.isSuccess(decoded)) return []
   return listIssues(decoded.failure.issue).issues.map((issue) => {
     const path = (issue.path ?? []) as JSONPath
     const node = findNodeAtLocation(tree, path) ?? findNodeAtLocation(tree, path.slice(0, -1)) ?? tree
-    const unknownKey = /excess property|unexpected key/i.test(issue.message)
-    return { path, offset: node.offset, message: unknownKey ? 'is not a known field' : `is wrong: ${issue.message}` }
+    return { path, offset: node.offset, message: predicateFor(issue.message) }
   })
 }
 
@@ -77,9 +81,10 @@ function restore(target: Section, key: string | number, earlier: Section | undef
 function withLastGood(value: Section, faults: readonly Fault[], last: Reading): Omit<Reading, 'problems'> {
   const earlier: Section = last.settings
   const restrictions = restrictionsOf(value.policy)
-  // An unknown key may be a misspelt "policy".
+  // An unknown key may be a misspelt "policy", or a part of it in the wrong place.
   const policyFaulty = faults.some(
-    ({ path: [section = ''] }) => section === 'policy' || (!(section in Settings.fields) && !('policy' in value)),
+    ({ path: [section = ''] }) =>
+      /^(policy|preset|rules)$/.test(String(section)) || (!(section in Settings.fields) && !('policy' in value)),
   )
   for (const { path } of faults) {
     const [section = '', entry] = path

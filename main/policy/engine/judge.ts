@@ -107,7 +107,8 @@ class Judge {
 
   #record(outcome: Outcome | undefined, action: Action, about?: Pick<Ruling, 'file' | 'host'>): void {
     if (!outcome) return
-    const unsure = this.#policy.unsure && outcome.effect === 'allow' && outcome.basis !== 'thought'
+    const mayBeAllowed = outcome.effect === 'allow' || (outcome.effect === 'ask' && outcome.basis === 'preset')
+    const unsure = this.#policy.unsure && mayBeAllowed && outcome.basis !== 'thought'
     const { effect, basis, rule } = unsure ? UNSURE : outcome
     this.rulings.push({ effect, basis, rule, action, file: about?.file, host: about?.host })
   }

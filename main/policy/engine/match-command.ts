@@ -28,9 +28,10 @@ function flagsOf(option: string): string[] {
 export const plainWord = (word: string): string =>
   word.includes('/') ? word.replace(/^\.\/(?=.)|(?<=.)\/$/g, '') : word
 
-/** A `*` inside a word stands for any text. */
+/** A `*` inside a word stands for any text. `push:*` is also `push`, which is how other tools write `push *`. */
 function sameWord(pattern: string, word: string): boolean {
   if (!pattern.includes('*')) return plainWord(pattern) === plainWord(word)
+  if (pattern === `${word}:*`) return true
   const [first = '', ...pieces] = pattern.split('*')
   const last = pieces.pop() ?? ''
   let at = word.startsWith(first) ? first.length : -1
@@ -55,14 +56,15 @@ export function filingNames(words: readonly string[]): string[] {
   return operand && !operand.includes('*') ? [program, plainWord(operand)] : [program]
 }
 
+export type GenerousMatcher = (actual: readonly Arg[], hopeful?: boolean) => boolean
+
 /**
  * How a deny or ask rule matches: through variable prefixes, a path to the program, and options before the
  * subcommand, with the rule's own options in any place and order. With `hopeful`, an unknown word matches anything.
  */
-export function generousMatcher({
-  words,
-  open,
-}: CommandPattern): (actual: readonly Arg[], hopeful?: boolean) => boolean {
+export function generousMatcher({ words, open: endsOpen }: CommandPattern): GenerousMatcher {
+  // `git push*` and `git * --force` are meant to stop every such command, however long.
+  const open = endsOpen || words.includes('*') || Boolean(words.at(-1)?.endsWith('*'))
   const prefixes = words.slice(0, programIndex(words))
   const [name, ...rest] = argvOf(words).filter((word) => word !== null)
   const operands = rest.filter((word) => !isOption(word))

@@ -1,6 +1,6 @@
 import { dirname, relative, sep } from 'node:path'
 import { type CommandPattern, parseCommandPattern, printCommandPattern } from '../../../common/command-pattern.ts'
-import { type Rule, type RuleEffect, sameRule } from '../../../common/rules.ts'
+import { type Rule, type RuleEffect, ruleProblem, sameRule } from '../../../common/rules.ts'
 import { isInside } from '../files/disk.ts'
 import { fileUse } from '../shell/programs.ts'
 import { innerCommands, isWrapper } from '../shell/wrappers.ts'
@@ -102,7 +102,7 @@ export function propose(request: Reduced, cwd: string, rejudge: (added: readonly
     if (!next) return rules
     if (open.some(({ basis }) => basis !== 'preset' && basis !== 'protected')) break
     const rule = ruleFor(next, request, cwd, 'allow')
-    if (!rule || rules.some((each) => sameRule(each, rule))) break
+    if (!rule || ruleProblem(rule) || rules.some((each) => sameRule(each, rule))) break
     rules.push(rule)
   }
   return []

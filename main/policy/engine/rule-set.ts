@@ -6,12 +6,12 @@ import { type Disk, isInside } from '../files/disk.ts'
 import { withHome } from '../files/locate.ts'
 import type { Place } from '../files/place.ts'
 import type { Arg } from './actions.ts'
-import { argvOf, filingNames, generousMatcher, plainWord } from './match-command.ts'
+import { argvOf, filingNames, type GenerousMatcher, generousMatcher, plainWord } from './match-command.ts'
 import { basesOf, comparable, parsePathPattern, type PathPattern } from './match-path.ts'
 
 export interface CompiledRule {
   readonly rule: Rule
-  readonly command?: CommandPattern & { readonly generously: ReturnType<typeof generousMatcher> }
+  readonly command?: CommandPattern & { readonly generously: GenerousMatcher }
   readonly path?: PathPattern
 }
 
@@ -24,13 +24,19 @@ const MAX_HOST = 253
 
 const compiled = new WeakMap<Rule, CompiledRule>()
 
-function compile(rule: Rule): CompiledRule {
+function compile(rule: Rule, home: string): CompiledRule {
   let result = compiled.get(rule)
   if (!result) {
-    const command = rule.command === undefined ? undefined : parseCommandPattern(rule.command)
+    const command = rule.command === undefined ? undefined : parseCommandPattern(rule.command, home)
+    // Most rules are never a candidate, so the matcher is made on first use.
+    let matcher: GenerousMatcher | undefined
     result = {
       rule,
-      command: command && { ...command, generously: generousMatcher(command) },
+      command: command && {
+        words: command.words,
+        open: command.open,
+        generously: (actual, hopeful) => (matcher ??= generousMatcher(command))(actual, hopeful),
+      },
       path: rule.path === undefined ? undefined : parsePathPattern(rule.path, rule.effect !== 'allow'),
     }
     compiled.set(rule, result)
@@ -88,7 +94,7 @@ export class RuleSet {
       Boolean(parent?.pairsOperands) || rules.some(({ command, path, host }) => command && (path ?? host))
     this.general = [...(parent?.general ?? [])]
     this.#restrictedBases = parent ? [...parent.#restrictedBases] : []
-    for (const rule of rules) if (appliesTo(rule, asker, disk)) this.#add(compile(rule), disk)
+    for (const rule of rules) if (appliesTo(rule, asker, disk)) this.#add(compile(rule, asker.home), disk)
   }
 
   /** These rules and a few more, without filing these again. */

@@ -16,10 +16,17 @@ describe('weft policy check', () => {
     expect((await check('--cwd', weft.home, '--preset', 'edit', '--edit', `${weft.home}/a`)).stdout).toMatch(/^allow: /)
   })
 
+  it('says so when it does not know the agent', async () => {
+    await using weft = new Weft()
+    const { status, stderr } = await weft.cli(['policy', 'check', '--agent', 'cluade', '--read', 'a'])
+    expect([status, stderr]).toEqual([0, expect.stringContaining('no agent "cluade"')])
+  })
+
   it('refuses wrong usage', async () => {
     await using weft = new Weft()
     for (const args of [
       ['--read', 'a', '--edit', 'a'],
+      ['--read', 'a', '--read', 'b'],
       ['--read', 'a', '--preset', 'yolo'],
     ])
       expect(await weft.cli(['policy', 'check', ...args])).toMatchObject({ status: 2, stdout: '' })
@@ -29,7 +36,7 @@ describe('weft policy check', () => {
     await using weft = new Weft()
     weft.writeSettings('{ "policy": { "preset": "full", "rules": [\n{ "effect": "deny", "command": "rm \'a" }\n] } }')
     const { stdout, stderr } = await weft.cli(['policy', 'check', '--command', 'make', '--json'])
-    expect(JSON.parse(stdout).effect).toBe('ask')
+    expect(JSON.parse(stdout)).toEqual({ effect: 'ask', reason: expect.stringContaining('cannot be read') })
     expect(stderr).toMatch(/line 2.*quote/)
   })
 })

@@ -304,6 +304,17 @@ describe('a deny rule', () => {
     expectLines('allow', ['rm -r a', 'git push origin', 'npm publish other', 'npm run publish'], rules, 'full')
   })
 
+  it.each(['git push*', 'git push **', 'git push:*', 'git * --force'])('written as %s covers further words', (rule) => {
+    expectLines('deny', ['git push --force origin main'], deny(rule), 'full')
+    expectLines('allow', ['git pull origin main'], deny(rule), 'full')
+  })
+
+  it('may name the home folder', () => {
+    expectLines('deny', ['rm -rf ~', 'rm -rf ~/', 'rm -rf "$HOME"'], deny('rm -rf ~'), 'full')
+    expectLines('allow', ["rm -rf '~'", 'rm -rf ~/notes.txt'], deny('rm -rf ~'), 'full')
+    expectLines('allow', ['~/bin/deploy a'], allow('~/bin/deploy *'))
+  })
+
   it('matches its path in arguments and redirects', () =>
     expectLines(
       'deny',

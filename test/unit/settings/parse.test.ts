@@ -23,6 +23,23 @@ test.each([
   expect(read.policyUnknown).toBe(false)
 })
 
+test.each([
+  [{ command: 'Bash(git push:*)' }, 'command alone'],
+  [{ path: 'secrets/** ' }, 'space'],
+  [{ path: '$HOME/private' }, 'Write ~'],
+  [{ path: 'secrets\\**' }, 'with /'],
+  [{ host: '.example.org' }, '*.example.org'],
+  [{ host: 'a.org,b.org' }, 'host name alone'],
+  [{ host: 'example.org:443' }, 'usual port'],
+  [{ tool: 'mcp__github__*' }, 'no *'],
+  [{ command: 'rm *', agent: '*' }, 'no *'],
+  [{ command: 'rm *', project: '~/code/*' }, 'no *'],
+  [{ command: 'rm *', effect: undefined }, 'effect is missing'],
+])('the rule %j would never match, and is reported', (fields, fix) => {
+  const { problems } = parseSettings(lines({ policy: { rules: [{ effect: 'deny', ...fields }] } }), unread)
+  expect(problems).toMatchObject([{ message: expect.stringContaining(fix) }])
+})
+
 test('a policy that is faulty at start allows nothing and keeps its sound denials', () => {
   const read = parseSettings(
     lines({ policy: { preset: 'full', rules: [allow, deny, { effect: 'dney', command: 'rm *' }] } }),
@@ -40,6 +57,7 @@ test.each([
     'policy.rules is given twice',
   ],
   ['a missing comma', '{ "theme": "dark"\n "policy": {} }', 'not valid JSON: comma expected'],
+  ['rules beside the policy', '{ "policy": { "preset": "full" }, "rules": [] }', 'rules is not a known field'],
   ['a newer version', '{ "version": 2 }', 'newer version'],
   ['a list', '[]', 'one object'],
 ])('%s does not drop the rules in force', (_, text, message) => {
