@@ -54,8 +54,6 @@ export function fileArguments(
   const files: FileArgument[] = []
 
   const text = new Set(use.text)
-  const skipped = (name: string): boolean =>
-    use.skips?.some((glob) => (glob.endsWith('*') ? name.startsWith(glob.slice(0, -1)) : name === glob)) ?? false
 
   const add = (base: string, path: string, word: number): void => {
     const { outside, guard, ...file } = locate(base, path, scene, use.deep && use.clears)
@@ -71,9 +69,9 @@ export function fileArguments(
       ...(outside && entry !== 'missing' && word !== program && { outside }),
       ...(deep && { deep }),
     })
-    if (deep && use.printsHidden)
+    if (deep && use.prints)
       for (const name of disk.list(file.path))
-        if (isSecretFile(name) && !skipped(name) && disk.entry(join(file.path, name)) !== 'folder')
+        if (isSecretFile(name) && use.prints(join(file.path, name)) && disk.entry(join(file.path, name)) !== 'folder')
           files.push({ ...locate(file.path, name, scene), word: -1 })
   }
 

@@ -73,7 +73,8 @@ export function expandBraces(pattern: string): string[] | null {
   return done
 }
 
-function nameMatcher(segment: string): ((name: string) => boolean) | undefined {
+/** With `dot`, a wildcard also matches the dot that starts a name. None when the glob is too costly. */
+export function nameMatcher(segment: string, dot = false): ((name: string) => boolean) | undefined {
   const marks = bare(segment)
   if (marks.split(/\*+/).length - 1 > MAX_STARS) return undefined
   // What a bracket holds depends on the locale, so it stands for any character. That can only find more files.
@@ -89,7 +90,7 @@ function nameMatcher(segment: string): ((name: string) => boolean) | undefined {
     quoted !== undefined && /[\p{L}\p{N}.]/u.test(quoted) ? quoted : `\\${quoted ?? mark}`,
   )
   const options = { nobrace: true, noext: true, nonegate: true, noglobstar: true, posix: true, windows: false }
-  return picomatch(glob, { ...options, literalBrackets: false })
+  return picomatch(glob, { ...options, dot, literalBrackets: false })
 }
 
 /** The files that a glob names, or the glob itself when it names none. Null when there are too many. */

@@ -8,12 +8,10 @@ export interface FileUse {
   readonly readsOnly?: boolean
   /** It goes through a folder and all that it holds. */
   readonly deep?: boolean
-  /** It prints what the folder's hidden files hold. */
-  readonly printsHidden?: boolean
+  /** Whether it prints what a file in such a folder holds, even a hidden one. */
+  readonly prints?: (path: string) => boolean
   /** It works on these when it is given no file. */
   readonly implicit?: readonly string[]
-  /** Names in a folder that it leaves out. A last `*` stands for any text. */
-  readonly skips?: readonly string[]
   /** The indexes of the words that it never opens: patterns, messages, and names of what to leave out. */
   readonly text?: readonly number[]
   /** The index of a word that is most likely a pattern or a program. It counts as a path only when that exists. */
@@ -92,7 +90,7 @@ export function fileUse(argv: readonly Arg[]): FileUse {
           .map((at) => argv[at] ?? null),
       }
     case 'diff':
-      return { readsOnly: true, deep: true, printsHidden: true }
+      return { readsOnly: true, deep: true, prints: () => true }
     case 'jq':
       return { readsOnly: true, text: filterIndexes(argv), pattern: parseOptions(argv, 1, 'f from-file').operands[0] }
     case 'yq':

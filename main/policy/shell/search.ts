@@ -1,5 +1,7 @@
+import { basename, dirname, sep } from 'node:path'
 import type { Arg } from '../engine/actions.ts'
 import { findOptions, hasOption, parseOptions, valueIndexes } from './options.ts'
+import { expandBraces, nameMatcher } from './patterns.ts'
 import type { FileUse } from './programs.ts'
 
 const SHARED_OPTIONS = 'e regexp f file m max-count A after-context B before-context C context'
@@ -8,6 +10,22 @@ const OPTIONS = {
   rg: `${SHARED_OPTIONS} g glob iglob t type T type-not j M r d max-depth color sort ignore-file`,
   git: `${SHARED_OPTIONS} max-depth`,
 }
+
+const MAX_GLOBS = 40
+
+function mayPick(globs: readonly string[], path: string): boolean {
+  if (globs.length > MAX_GLOBS) return true
+  const choices = globs.flatMap((glob) => expandBraces(glob.toLowerCase()) ?? ['*'])
+  if (choices.length > MAX_GLOBS) return true
+  return choices.some((choice) => {
+    const [name = '', folder = ''] = choice.split('/').reverse()
+    const elsewhere = /^\w[\w.-]*$/.test(folder) && !dirname(path).toLowerCase().split(sep).includes(folder)
+    return !elsewhere && (nameMatcher(name || '*', true)?.(basename(path).toLowerCase()) ?? true)
+  })
+}
+
+const surelySkips = (glob: string, path: string): boolean =>
+  glob.endsWith('*') ? basename(path).startsWith(glob.slice(0, -1)) : basename(path) === glob
 
 /** `grep`, `rg` or `git grep`, whose own arguments start at `from`. */
 export function searchUse(program: keyof typeof OPTIONS, argv: readonly Arg[], from = 1): FileUse {
@@ -18,15 +36,18 @@ export function searchUse(program: keyof typeof OPTIONS, argv: readonly Arg[], f
   const recursive = !grep || hasOption(parsed, 'r', 'R', 'recursive', 'dereference-recursive', 'd', 'directories')
   const deep = recursive && !hasOption(parsed, 'files')
   const chosen = valuesOf('include', 'g', 'glob', 'iglob').filter((glob) => grep || !glob.startsWith('!'))
-  const sourcesOnly = chosen.length > 0 && chosen.every((glob) => /^\*\.(?!env|pem|key|local)[\w{},]+$/.test(glob))
+  const skipped = valuesOf('exclude')
+  const seesHidden = grep || hasOption(parsed, 'hidden', '.', 'u', 'untracked', 'no-index')
+  // After a first --exclude, grep also searches what no --include names.
+  const onlyChosen = chosen.length > 0 && findOptions(parsed, 'include', 'exclude')[0]?.name !== 'exclude'
   // A glob that rg is given also picks hidden files.
-  const seesHidden = grep || chosen.length > 0 || hasOption(parsed, 'hidden', '.', 'u', 'untracked', 'no-index')
+  const prints = (path: string): boolean =>
+    mayPick(chosen, path) || (seesHidden && !onlyChosen && !skipped.some((glob) => surelySkips(glob, path)))
   const negated = findOptions(parsed, 'g', 'glob', 'iglob').filter(({ value }) => value?.startsWith('!'))
   return {
     readsOnly: true,
     deep,
-    printsHidden: deep && seesHidden && !sourcesOnly,
-    skips: chosen.length === 0 ? valuesOf('exclude') : [],
+    prints,
     implicit: deep && parsed.operands.length === pattern.length ? ['.'] : [],
     text: [
       ...pattern,

@@ -457,7 +457,14 @@ describe('under the full preset', () => {
   it('a search asks unless it leaves out the secret files of its folder', () => {
     const reaching = ["rg -g '.e*' KEY", 'git grep --untracked KEY', 'grep -r KEY --exclude=.env --include=.e*']
     expectLines('ask', reaching, [], 'full')
-    expectLines('allow', ["grep -r KEY --exclude='.env*'", "rg -g '!dist' KEY", 'git grep KEY'], [], 'full')
+    const sparing = lines`
+      grep -r KEY --exclude='.env*'
+      grep -r KEY --include='*.test.ts' --include=Makefile
+      rg -g '!dist' KEY
+      rg -g '**/*.{ts,tsx}' -g 'docs/**' KEY
+      git grep KEY
+    `
+    expectLines('allow', sparing, [], 'full')
   })
 
   it('a glob is no name for a program, since the line may make a file for it', () =>
