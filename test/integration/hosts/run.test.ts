@@ -14,6 +14,12 @@ function withAgent(settings = {}) {
   return weft
 }
 
+const onTerminal = (weft: Weft, PROMPT: string) =>
+  spawn('script', ['-qec', 'node "$CLI" run --agent mine "$PROMPT"', '/dev/null'], {
+    cwd: weft.project,
+    env: { ...weft.env, CLI, PROMPT },
+  })
+
 const finishes = (parts: any[]) => parts.filter(({ type }) => type === 'finish').map((part) => part.finishReason)
 
 test('coder edits, creates and runs in the given folder', async () => {
@@ -108,11 +114,7 @@ test.runIf(process.platform === 'linux')(
   'on a terminal each request is asked, and a note reaches the agent',
   async () => {
     await using weft = withAgent()
-    const env = { ...weft.env, CLI, PROMPT: script({ run: 'touch yes.txt' }, { run: 'touch no.txt' }) }
-    const terminal = spawn('script', ['-qec', 'node "$CLI" run --agent mine "$PROMPT"', '/dev/null'], {
-      cwd: weft.project,
-      env,
-    })
+    const terminal = onTerminal(weft, script({ run: 'touch yes.txt' }, { run: 'touch no.txt' }))
     await untilOutput(terminal.stdout, /touch yes.txt.*Allow\?/s)
     terminal.stdin.write('y\n')
     await untilOutput(terminal.stdout, /touch no.txt.*Allow\?/s)
@@ -122,6 +124,26 @@ test.runIf(process.platform === 'linux')(
     expect(readdirSync(weft.project)).toEqual(['yes.txt'])
   },
 )
+
+test.runIf(process.platform === 'linux')('keys typed ahead approve nothing, and Ctrl+D rejects the rest', async () => {
+  await using weft = withAgent()
+  const go = join(weft.scratch, 'go')
+  const terminal = onTerminal(
+    weft,
+    script({ waitForFile: go }, ...['a', 'b', 'c'].map((name) => ({ run: `touch ${name}` }))),
+  )
+  terminal.stdin.write('y\nyes')
+  await untilOutput(terminal.stdout, /yes/)
+  writeFileSync(go, '')
+  await untilOutput(terminal.stdout, /touch a.*Allow\?/s)
+  terminal.stdin.write('\n')
+  await untilOutput(terminal.stdout, /touch b.*Allow\?/s)
+  const exited = once(terminal, 'exit')
+  terminal.stdin.write('\x04')
+  await untilOutput(terminal.stdout, /no terminal to ask about: touch c/)
+  expect(await exited).toEqual([0, null])
+  expect(readdirSync(weft.project)).toEqual([])
+})
 
 test('a turn that ends at a rule says so, and the agent is told why once', async () => {
   await using weft = withAgent({ policy: { rules: [{ effect: 'deny', command: 'git push *' }] } })

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline/promises'
+import { setTimeout } from 'node:timers/promises'
 import { Effect, Stream } from 'effect'
 import { type PendingRequest, subjectOf, type UserAnswer } from '../../../../common/approvals.ts'
 import { Approvals } from '../../../policy/index.ts'
@@ -23,8 +24,20 @@ async function describe(request: PendingRequest): Promise<string> {
   )
 }
 
+/** What was typed before a question appeared is no answer to it. Raw mode also releases a line that is not finished. */
+async function discardTypedAhead(): Promise<void> {
+  process.stdin.setRawMode(true).resume()
+  await setTimeout(50)
+  // A busy process may reach the timer before it has read anything.
+  await setTimeout(1)
+  process.stdin.setRawMode(false).pause()
+}
+
 async function askOnTerminal(request: PendingRequest, signal: AbortSignal): Promise<UserAnswer> {
-  console.error(await describe(request))
+  const description = await describe(request)
+  await discardTypedAhead()
+  signal.throwIfAborted()
+  console.error(description)
   const canRemember = request.proposed.length > 0
   // In line mode the terminal itself turns Ctrl+C into SIGINT.
   const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false })
@@ -54,10 +67,11 @@ const explainRejection = (request: PendingRequest): Effect.Effect<'nobody'> => {
 export const answerRequests = Effect.gen(function* () {
   const approvals = yield* Approvals
   const live = yield* LiveSessions
-  const interactive = process.stdin.isTTY && process.stderr.isTTY
+  // After Ctrl+D nothing more can be read.
+  const interactive = (): boolean => process.stdin.isTTY && process.stderr.isTTY && process.stdin.readable
 
   const settle = (request: PendingRequest): Effect.Effect<void> =>
-    (interactive ? Effect.promise((signal) => askOnTerminal(request, signal)) : explainRejection(request)).pipe(
+    (interactive() ? Effect.promise((signal) => askOnTerminal(request, signal)) : explainRejection(request)).pipe(
       Effect.flatMap((answer: UserAnswer | 'nobody') => approvals.answer(request.id, answer)),
       Effect.catch((error) => Effect.andThen(tell(error.message), settle(request))),
     )
