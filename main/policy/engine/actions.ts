@@ -23,6 +23,8 @@ export interface FileRef {
 export interface FileArgument extends FileRef {
   /** The index of the word that names it. */
   readonly word: number
+  /** The program is known to make or change it. */
+  readonly changed?: true
 }
 
 export interface RunAction {

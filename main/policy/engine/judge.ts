@@ -193,7 +193,7 @@ class Judge {
       const outcome =
         this.#obstacle(file, kinds, action) ??
         ((file.guard ?? file.outside) && this.#naming(file, action.readsOnly ? 'read' : 'edit', action)) ??
-        (file.outside && this.#file({ ...file, guard: undefined }, 'read'))
+        (file.outside && this.#file({ ...file, guard: undefined }, file.changed ? 'edit' : 'read'))
       this.#record(outcome, action, { file })
     }
     for (const host of action.hosts ?? [])

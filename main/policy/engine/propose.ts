@@ -78,7 +78,7 @@ export function ruleFor(
 ): Rule | undefined {
   if (host) return { effect, host }
   if (file) {
-    const changes = action.type !== 'run' || (file.guard && !action.readsOnly)
+    const changes = action.type !== 'run' || 'changed' in file || (file.guard && !action.readsOnly)
     const kind =
       action.type === 'file' && changesFiles(action.kind)
         ? action.kind

@@ -54,19 +54,22 @@ export function fileArguments(
   const files: FileArgument[] = []
 
   const text = new Set(use.text)
+  const targets = new Set(use.targets)
 
   const add = (base: string, path: string, word: number): void => {
     const { outside, guard, ...file } = locate(base, path, scene, use.deep && use.clears)
     const entry = disk.entry(file.path)
     if (word - program === use.pattern && (entry === 'missing' || /^\/+$/.test(path))) return
     if (entry === 'missing' && /^https?:\/\/(?!.*\/\.\.\/)/i.test(path)) return
+    const changed = targets.has(word - program)
     const deep = use.deep && entry === 'folder'
     files.push({
       ...file,
       word,
       // A sentence that starts with ".env" is no file.
       ...(guard && !(entry === 'missing' && guard === 'secret' && path.includes(' ')) && { guard }),
-      ...(outside && entry !== 'missing' && word !== program && { outside }),
+      ...(outside && (changed || entry !== 'missing') && word !== program && { outside }),
+      ...(changed && { changed }),
       ...(deep && { deep }),
     })
     if (deep && use.prints)

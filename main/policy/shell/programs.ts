@@ -19,6 +19,8 @@ export interface FileUse {
   /** Files that it writes or deletes although it is mostly used to look. */
   readonly writes?: readonly Arg[]
   readonly deletes?: readonly Arg[]
+  /** The indexes of the words that name what it is meant to change. A rule for it covers only those in the project. */
+  readonly targets?: readonly number[]
   /** It removes the folders that it is given, with everything in them. */
   readonly clears?: boolean
   /** A sentence that says why it may do more than a rule for it seems to allow. */
@@ -110,7 +112,18 @@ export function fileUse(argv: readonly Arg[]): FileUse {
       return { deep: /^(-?[a-z]*c[a-z]*|--create)$/.test(argv[1] ?? '') }
     case 'rm':
       return { deep: recursive(), clears: true }
+    case 'tee':
+    case 'touch':
+    case 'mkdir':
+      return { targets: parseOptions(argv, 1, '').operands }
     case 'cp':
+    case 'ln':
+    case 'mv': {
+      const parsed = parseOptions(argv, 1, 't target-directory S suffix')
+      const folder = valueIndexes(parsed, 't', 'target-directory')
+      const last = folder.length > 0 ? [] : parsed.operands.slice(-1)
+      return { deep: name === 'cp' && recursive(), targets: [...folder, ...(name === 'mv' ? parsed.operands : last)] }
+    }
     case 'scp':
     case 'rsync':
     case 'zip':

@@ -537,6 +537,25 @@ describe('an allowed program', () => {
       rules,
     ))
 
+  it('makes and changes files in the project only, and no protected one', () => {
+    const writers: Rule[] = [
+      ...allow('tee *', 'cp *', 'mv *', 'mkdir *'),
+      { effect: 'allow', kind: 'read', path: '/**' },
+    ]
+    expectLines('allow', ['tee -a new.txt /dev/null', 'cp ../other/file src', 'mkdir -p src/a'], writers)
+    const reaching = lines`
+      tee ~/.bashrc
+      tee out/file
+      tee .git/hooks/pre-commit
+      cp notes.txt ../other/new
+      cp -t ../other notes.txt
+      mv ../other/file src
+      mkdir ../new
+    `
+    expectLines('ask', reaching, writers)
+    expect(assessment('tee ../other/new', writers).propose()).toMatchObject([{ kind: 'edit' }])
+  })
+
   it('is only a reader when it is sed -n', () => {
     const sed = allow('sed -n *')
     const printing = lines`
