@@ -21,7 +21,7 @@ function Origin({ request: { sessionId, agent, project, item } }: { readonly req
     >
       <AgentMark agent={agent} />
       <span className="truncate">
-        {useAgentName(agent)} · {baseName(project)} · {title}
+        {title} · {useAgentName(agent)} · {baseName(project)}
       </span>
     </Button>
   )
