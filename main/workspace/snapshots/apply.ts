@@ -17,7 +17,8 @@ interface Intent {
 }
 
 export const intentFile = (store: string): string => join(store, 'applying.json')
-const PARTIAL = '.weft-partial'
+/** A file of this name is overwritten and removed, so it is one that nobody would choose. */
+export const PARTIAL = '.weft-5c1e9b07d3a4.partial'
 
 /** Objects that an application needs but that no snapshot may hold. They go when the store's lock is let go. */
 const heldObjects = (store: string): string => join(store, 'held')

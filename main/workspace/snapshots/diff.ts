@@ -82,6 +82,9 @@ export const patchOf = (
     output.cut ? output.text.slice(0, output.text.lastIndexOf('\n') + 1) : output.text,
   )
 
+/** Git quotes a name that has a tab, a line break, a quote or a backslash, and escapes those as JSON does. */
+const inHeader = (name: string): string => (/[\t\n\r"\\]/.test(name) ? JSON.stringify(name) : name)
+
 const STORED = { files: 200, lines: 3000, fileCharacters: 128 * 1024, characters: 1024 * 1024 }
 
 /** Adds as many patches as are fit to store with a turn. The rest can still be read from the snapshots. */
@@ -99,7 +102,7 @@ export const withPatches = Effect.fnUntraced(function* (
   const patches = new Map(whole.split(/^(?=diff --git )/m).map((patch) => [patch.slice(0, patch.indexOf('\n')), patch]))
   let room = STORED.characters
   return files.map((file): FileChange => {
-    const patch = patches.get(`diff --git a/${file.from ?? file.path} b/${file.path}`)
+    const patch = patches.get(`diff --git ${inHeader(`a/${file.from ?? file.path}`)} ${inHeader(`b/${file.path}`)}`)
     if (!patch || patch.length > Math.min(room, STORED.fileCharacters)) return file
     room -= patch.length
     return { ...file, patch }

@@ -159,6 +159,13 @@ describe('the changes of a turn', () => {
     expect(bench.project.files()).toEqual({ 'a.txt': 'a', ...many })
   })
 
+  test('keep their patch when git quotes their name', async () => {
+    await using bench = new Bench({ 'a.txt': 'a' })
+    const names = ['a\tb', 'a\nb', 'the "café"', 'a\\b']
+    const { files } = await bench.turn(await bench.session(), Object.fromEntries(names.map((name) => [name, 'new\n'])))
+    expect(files.map(({ patch }) => patch)).toEqual(names.map(() => expect.stringContaining('+new')))
+  })
+
   test('give way to a notice when the checkpoint fails', async () => {
     await using bench = new Bench({ 'a.txt': 'a' })
     bench.project.write({ '.git/index': 'damaged' })

@@ -3,6 +3,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, statSync } f
 import { basename, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { changesOf, keep, planRewind, Worktrees } from '../../../main/workspace/index.ts'
+import { PARTIAL } from '../../../main/workspace/snapshots/apply.ts'
 import { authors, Bench, lines, type Session } from './open-workspace.ts'
 
 describe('keeping a run', () => {
@@ -182,7 +183,7 @@ describe('keeping a run', () => {
     const session = await bench.worktree()
     await bench.turn(session, { 'a.txt': 'agent', 'z/locked.txt': 'agent' })
     // Unlike a read-only folder, this stops the superuser too.
-    mkdirSync(bench.project.path('z/.weft-partial'))
+    mkdirSync(bench.project.path(`z/${PARTIAL}`))
     await expect(bench.run(keep(session))).rejects.toThrow('No file was changed')
     expect(bench.project.files()).toEqual({ 'a.txt': 'start', 'z/locked.txt': 'start' })
   })
