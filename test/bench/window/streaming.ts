@@ -63,14 +63,17 @@ export async function typing() {
       )
     return { sinceArrival: p95('sinceArrival'), sinceSent: p95('sinceSent') }
   }
-  const { weft, peer } = await medianFigures({
+  const { weft, peer, plain } = await medianFigures({
     weft: () => inWeft(work),
     peer: () => inBaseline('/streamdown.html?batch', work),
+    plain: () => inBaseline('/floor.html', work),
   })
   const delay = await inWeft(delays)
   report('2,000 chunks at 200/s while typing: UI-thread CPU', weft.cpuMs, 'ms')
   report('  against React with Streamdown, once a frame', weft.cpuMs / peer.cpuMs, 'x', 0.5)
   report('  key to paint, p95', weft.keyMs, 'ms', 16)
+  report('    in React with Streamdown', peer.keyMs, 'ms')
+  report('    in the plain-text page', plain.keyMs, 'ms')
   report('  text reaching the window to paint, p95', delay.sinceArrival, 'ms', 50)
   report('  text leaving the agent to paint, p95', delay.sinceSent, 'ms', 50)
 }
