@@ -1,5 +1,5 @@
 import { type RefObject, useEffect } from 'react'
-import { occurrences } from '../../../common/search-text.ts'
+import { matchesIn } from '../../../common/search-text.ts'
 import { useReader } from '../context.ts'
 import type { Revealed } from '../requests.ts'
 
@@ -13,11 +13,9 @@ function findRanges(row: Element, mark: string): Range[] {
     if (!node.parentElement?.classList.contains('visually-hidden')) nodes.push(node)
   }
   const text = nodes.map(({ data }) => data).join('')
-  const spansOf = (query: string): [number, number][] =>
-    occurrences(text, query).map((start) => [start, start + query.length])
-  const whole = spansOf(mark)
-  const spans =
-    whole.length > 0 ? whole : (mark.match(/[\p{L}\p{N}]{2,}/gu) ?? []).flatMap(spansOf).sort(([a], [b]) => a - b)
+  const whole = matchesIn(text, mark)
+  const words = mark.match(/[\p{L}\p{N}]{2,}/gu) ?? []
+  const spans = whole.length > 0 ? whole : words.flatMap((word) => matchesIn(text, word)).sort(([a], [b]) => a - b)
 
   let [first, passed] = [0, 0]
   return spans.slice(0, mostMarks).map(([start, end]) => {
