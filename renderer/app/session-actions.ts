@@ -5,7 +5,7 @@ import { askText, confirm, type MenuEntry, toast } from '../ui/index.ts'
 import { closeSession } from './navigation.ts'
 import { sessionTitle } from './sessions.ts'
 
-type Subject = Pick<SessionSummary, 'id' | 'title' | 'pinned' | 'archived'>
+type Subject = Pick<SessionSummary, 'id' | 'title' | 'pinned' | 'archived' | 'worktree'>
 
 export async function renameSession({ id, title: value }: Subject): Promise<void> {
   const title = await askText({ title: 'Rename session', label: 'Title', value, action: 'Rename' })
@@ -21,9 +21,10 @@ async function archive(sessionId: string): Promise<void> {
 }
 
 async function deleteSession(session: Subject): Promise<void> {
+  const spared = session.worktree ? ' Work that has not landed stays in History, under Saved work.' : ''
   const confirmed = await confirm({
     title: 'Delete this session?',
-    message: `“${sessionTitle(session)}” and its whole transcript will be removed from this computer. This cannot be undone.`,
+    message: `“${sessionTitle(session)}” and its whole transcript will be removed from this computer. This cannot be undone.${spared}`,
     action: 'Delete',
     danger: true,
   })

@@ -177,6 +177,23 @@ test("a rewind shows the user's own changes before it takes them out, and is und
   expect(project.files()).toEqual(before)
 })
 
+test("a deleted session's work that never landed is listed as saved work", async ({ app, page, weft }) => {
+  weft.writeSettings(settings)
+  Repository.create(weft.project, { 'a.txt': 'start\n' })
+  await weft.run('--agent', 'one', '--worktree', `Unlanded\n${script({ write: 'a.txt', content: 'precious\n' })}`)
+
+  await app.open()
+  await app.button('History').click()
+  await page.getByRole('button', { name: /^Actions for .*Unlanded/ }).click()
+  await page.getByRole('menuitem', { name: 'Delete…' }).click()
+  await expect(page.getByText('under Saved work')).toBeVisible()
+  await app.button('Delete').click()
+  await expect(page.getByText('No sessions yet', { exact: true }).last()).toBeVisible()
+  await app.button('Saved work').click()
+  await expect(page.getByRole('dialog', { name: 'Saved work' })).toContainText('work that never landed')
+  await app.expectAccessible()
+})
+
 test('a session is handed to another agent, forked from a turn, and reviewed', async ({ app, page, weft }) => {
   weft.writeSettings(settings)
   const project = Repository.create(weft.project, { 'a.txt': 'start\n' })
