@@ -24,15 +24,16 @@ function flagsOf(option: string): string[] {
   return flags.map((flag) => SHORT_FORMS.get(flag) ?? flag)
 }
 
-/** `./build/` is `build`. */
+/** `./build/` is `build`, and an accent counts the same apart from its letter. */
 export const plainWord = (word: string): string =>
-  word.includes('/') ? word.replace(/^\.\/(?=.)|(?<=.)\/$/g, '') : word
+  (word.includes('/') ? word.replace(/^\.\/(?=.)|(?<=.)\/$/g, '') : word).normalize()
 
 /** A `*` inside a word stands for any text. `push:*` is also `push`, which is how other tools write `push *`. */
-function sameWord(pattern: string, word: string): boolean {
-  if (!pattern.includes('*')) return plainWord(pattern) === plainWord(word)
+function sameWord(pattern: string, written: string): boolean {
+  if (!pattern.includes('*')) return plainWord(pattern) === plainWord(written)
+  const word = written.normalize()
   if (pattern === `${word}:*`) return true
-  const [first = '', ...pieces] = pattern.split('*')
+  const [first = '', ...pieces] = pattern.normalize().split('*')
   const last = pieces.pop() ?? ''
   let at = word.startsWith(first) ? first.length : -1
   for (const piece of pieces) if (at >= 0) at = word.includes(piece, at) ? word.indexOf(piece, at) + piece.length : -1

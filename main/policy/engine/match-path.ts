@@ -6,8 +6,9 @@ import type { Place } from '../files/place.ts'
 
 const CASE_BLIND = process.platform === 'darwin' || process.platform === 'win32'
 
-/** A path as rules compare it. */
-export const comparable = (path: string): string => (CASE_BLIND ? path.replaceAll(sep, '/').toLowerCase() : path)
+/** A path as rules compare it. An accent may be typed, or stored, apart from its letter. */
+export const comparable = (path: string): string =>
+  (CASE_BLIND ? path.replaceAll(sep, '/').toLowerCase() : path).normalize()
 
 export const escapeGlob = (path: string): string => path.replace(/[\\*?[\]{}()!]/g, '\\$&')
 
@@ -27,7 +28,7 @@ export function parsePathPattern(path: string, generous: boolean): PathPattern {
   const base = (fixed === '' && path.startsWith('/') ? '/' : fixed).replace(/\\([\\*?[\]{}()!])/g, '$1')
   // To deny a folder is to deny what it holds.
   if (wild < 0) return { base, literal: true, matches: (below) => generous || below === '' }
-  const glob = segments.slice(wild).join('/')
+  const glob = segments.slice(wild).join('/').normalize()
   if (glob === '**') return { base, literal: false, matches: () => true }
   let matcher: ((path: string) => boolean) | undefined
   return {

@@ -306,3 +306,16 @@ it("starter rules cover looking around and the project's checks, and not its oth
   expect(ordinary.filter((line) => effect(line, rules) !== 'allow')).toEqual([])
   expect(others.filter((line) => effect(line, rules) !== 'ask')).toEqual([])
 })
+
+it.each([
+  ['NFC', 'NFD'],
+  ['NFD', 'NFC'],
+])('a rule with accents in %s denies a request in %s', (ruleForm, requestForm) => {
+  const rules: Rule[] = [
+    ...['privé/**', '**/*.clé'].map((path): Rule => ({ effect: 'deny', path: path.normalize(ruleForm) })),
+    ...deny('make déploie'.normalize(ruleForm), 'just publié*'.normalize(ruleForm)),
+  ]
+  const lines = ['cat privé/a', 'cat src/a.clé', 'make déploie', 'just publié-tout', 'cat public/a']
+  const effects = lines.map((line) => effect(line.normalize(requestForm), rules, 'full'))
+  expect(effects).toEqual(['deny', 'deny', 'deny', 'deny', 'allow'])
+})
