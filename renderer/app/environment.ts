@@ -3,6 +3,7 @@ import type { HostInfo } from '../../common/contract/host.ts'
 import type { SettingsState } from '../../common/settings.ts'
 import { call, subscribe, useConnectionStatus } from '../connection/index.ts'
 import { attempt, toastError } from '../ui/index.ts'
+import { until } from './until.ts'
 
 interface Environment {
   readonly settings?: SettingsState
@@ -14,16 +15,7 @@ interface Environment {
 export const useEnvironment = create<Environment>(() => ({}))
 
 /** Resolves once main can be reached. */
-export function connected(): Promise<void> {
-  return new Promise((resolve) => {
-    if (useConnectionStatus.getState() === 'open') return resolve()
-    const stop = useConnectionStatus.subscribe((status) => {
-      if (status !== 'open') return
-      stop()
-      resolve()
-    })
-  })
-}
+export const connected = (): Promise<void> => until(useConnectionStatus, (status) => status === 'open')
 
 export function followEnvironment(): void {
   subscribe('settings.watch', () => ({}), {
@@ -33,10 +25,12 @@ export function followEnvironment(): void {
       useEnvironment.setState({ settingsFailed: true })
     },
   })
-  attempt(async () => {
-    await connected()
-    useEnvironment.setState({ host: await call('host.info', {}) })
-  })
+  // On each connection, since the first may be lost before it answers.
+  const askHost = (status: string): void => {
+    if (status === 'open') attempt(async () => useEnvironment.setState({ host: await call('host.info', {}) }))
+  }
+  askHost(useConnectionStatus.getState())
+  useConnectionStatus.subscribe(askHost)
 }
 
 export const useSettings = (): SettingsState | undefined => useEnvironment((state) => state.settings)

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react'
 import type { RunsRequest } from '../../common/contract/workspace.ts'
 import type { Preset } from '../../common/rules.ts'
 import { RUN_LIMIT } from '../../common/workspace.ts'
-import { loadDraft, openSideBySide, setDraft } from '../app/index.ts'
+import { loadDraft, loadSessions, openSideBySide, setDraft } from '../app/index.ts'
 import { send } from '../composer/index.ts'
 import { useCall } from '../connection/index.ts'
 import { FolderField, likelyFolder } from '../folders/index.ts'
@@ -105,6 +105,7 @@ export default function FanOutDialog({
       preset: preset === DEFAULT ? undefined : preset,
       topic: prompt,
     })
+    await loadSessions(sessionIds)
     onClose()
     openSideBySide(sessionIds)
     for (const sessionId of sessionIds) void deliver(sessionId, prompt)

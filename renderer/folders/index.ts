@@ -1,2 +1,2 @@
 export { FolderField } from './FolderField.tsx'
-export { latestSession, likelyFolder, tourAgent } from './recent-projects.ts'
+export { foldersKnown, latestSession, likelyFolder, tourAgent } from './recent-projects.ts'

@@ -1,5 +1,5 @@
 import type { SessionSummary } from '../../common/sessions.ts'
-import { activeSessionId, getSession, shortPath, useEnvironment, useSessionStore } from '../app/index.ts'
+import { activeSessionId, getSession, shortPath, until, useEnvironment, useSessionStore } from '../app/index.ts'
 
 /** The bundled agent that needs no model, and works in a sample project of its own. */
 export const tourAgent = 'tour'
@@ -13,6 +13,12 @@ export const recentProjects = (sessions: readonly SessionSummary[]): string[] =>
 /** The session that a new one takes after: the present one, or else the latest. */
 export const latestSession = (): SessionSummary | undefined =>
   [getSession(activeSessionId() ?? ''), ...useSessionStore.getState().list].find(isOwnProject)
+
+/** Resolves once there is a folder to propose. A dialog can be asked for sooner, in the window's first moments. */
+export async function foldersKnown(): Promise<void> {
+  await until(useEnvironment, ({ host }) => host !== undefined)
+  await until(useSessionStore, ({ loaded }) => loaded)
+}
 
 /** The folder to propose for a new session. */
 export const likelyFolder = (): string =>

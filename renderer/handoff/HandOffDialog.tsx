@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import type { HandOffPurpose } from '../../common/workspace.ts'
-import { openSession, useSession } from '../app/index.ts'
+import { loadSessions, openSession, useSession } from '../app/index.ts'
 import { call, useCall, useFeed } from '../connection/index.ts'
 import { useAgentOptions } from './use-agent-options.tsx'
 import { Banner, Button, Checkbox, Dialog, plural, Select, TextArea, useSubmit } from '../ui/index.ts'
@@ -56,6 +56,7 @@ export default function HandOffDialog({
   const { busy, error, submit } = useSubmit(async () => {
     if (agent === undefined || account === undefined) return
     const created = await call('runs.handOff', { ...start, agent, account, worktree })
+    await loadSessions([created])
     onClose()
     openSession(created, { split: purpose === 'continue' ? undefined : 'right' })
   })

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import { useAgents } from '../agents/index.ts'
-import { openView, type SettingsPage } from '../app/index.ts'
+import { loadSessions, openView, type SettingsPage } from '../app/index.ts'
 import { openFanOut } from '../compare/index.ts'
 import { call } from '../connection/index.ts'
 import { FolderField, latestSession, likelyFolder, tourAgent } from '../folders/index.ts'
@@ -45,6 +45,8 @@ export function NewSessionDialog({ onClose, ...given }: NewSessionStart & { read
   async function start(): Promise<void> {
     const sessionId = agent && (await create(agent.id))
     if (!sessionId) return
+    // Closing any sooner would hand the keyboard back to the session behind the dialog.
+    await loadSessions([sessionId])
     onClose()
     enterNewSession(sessionId)
   }

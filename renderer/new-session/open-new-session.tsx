@@ -1,6 +1,7 @@
+import { foldersKnown } from '../folders/index.ts'
 import { showDialog } from '../ui/index.ts'
 import { NewSessionDialog, type NewSessionStart } from './NewSessionDialog.tsx'
 
 export function openNewSession(start: NewSessionStart = {}): void {
-  showDialog((close) => <NewSessionDialog {...start} onClose={close} />)
+  void foldersKnown().then(() => showDialog((close) => <NewSessionDialog {...start} onClose={close} />))
 }

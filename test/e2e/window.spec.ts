@@ -248,3 +248,26 @@ test('a crash stays inside its pane, which recovers with its draft', async ({ ap
   await expect(app.transcript).toContainText('You said: Sturdy')
   await expect(app.composer).toHaveValue('keep this')
 })
+
+test('the dialog stays until the new session can be shown, so that typing cannot reach another', async ({
+  app,
+  page,
+}) => {
+  const asked = Promise.withResolvers<() => void>()
+  // As when main is busy: the list of sessions falls behind, and the new one has to be asked for.
+  await page.routeWebSocket(/./, (socket) => {
+    const server = socket.connectToServer()
+    server.onMessage((message) => String(message).includes('"changed":[{') || socket.send(message))
+    socket.onMessage((message) => {
+      if (String(message).includes('"sessions.get"')) asked.resolve(() => server.send(message))
+      else server.send(message)
+    })
+  })
+  await app.open()
+  await app.button('New session').click()
+  await app.button('Start').click()
+  const answer = await asked.promise
+  await expect(page.getByRole('dialog', { name: 'New session' })).toBeVisible()
+  answer()
+  await expect(app.composer).toBeFocused()
+})
