@@ -9,6 +9,8 @@ export default defineConfig({
   ],
   fullyParallel: true,
   forbidOnly: true,
+  // A test that passes only the second time is listed as flaky, with the page as it was.
+  retries: process.env.CI ? 1 : 0,
   workers: 2,
   reporter: 'list',
   timeout: 120_000,

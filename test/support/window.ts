@@ -77,11 +77,14 @@ export const test = base.extend<{ weft: Weft; app: App }>({
     await use(weft)
     await weft.dispose()
   },
-  app: async ({ page, weft }, use) => {
+  app: async ({ page, weft }, use, { title }) => {
     const errors: string[] = []
     page.on('pageerror', (error) => errors.push(error.stack ?? error.message))
     page.on('console', (message) => /Content Security Policy/.test(message.text()) && errors.push(message.text()))
     await use(new App(page, weft))
+    if (base.info().status !== 'passed') {
+      console.error(`The page when "${title}" failed:\n${await page.locator('body').ariaSnapshot().catch(String)}`)
+    }
     await page.close()
     expect(errors).toEqual([])
   },
