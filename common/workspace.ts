@@ -155,3 +155,7 @@ export const pathsOf = ({ path, from }: Pick<FileChange, 'path' | 'from'>): [str
 export const RUN_LIMIT = 12
 
 export type HandOffPurpose = 'continue' | 'fork' | 'review'
+
+/** Changes whenever a turn, a check or the worktree's phase ends, after which the files may differ. */
+export const filesVersion = (state: WorkspaceState): string =>
+  JSON.stringify([state.checkpoints.at(-1), state.worktree?.phase, state.worktree?.check?.duration])

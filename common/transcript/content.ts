@@ -63,10 +63,12 @@ export const ToolDetail = Struct({
 })
 export type ToolDetail = typeof ToolDetail.Type
 
+export const PlanPriority = Schema.Literals(['high', 'medium', 'low'])
+
 export const PlanEntry = Struct({
   content: String,
   status: Schema.Literals(['pending', 'in_progress', 'completed']),
-  priority: optional(Schema.Literals(['high', 'medium', 'low'])),
+  priority: optional(PlanPriority),
 })
 export type PlanEntry = typeof PlanEntry.Type
 

@@ -1,7 +1,7 @@
 import { Columns2, FileDiff, GitBranch, History, MessageSquare, RefreshCw, SquareArrowOutUpRight } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { SessionSummary } from '../../common/sessions.ts'
-import type { ChangeSet, Checkpoint, WorkspaceState } from '../../common/workspace.ts'
+import { type ChangeSet, type Checkpoint, filesVersion, type WorkspaceState } from '../../common/workspace.ts'
 import { isRunning, useSession } from '../app/index.ts'
 import { call, useCall, useFeed } from '../connection/index.ts'
 import {
@@ -39,7 +39,7 @@ function scopeOptions(checkpoints: readonly Checkpoint[]): SelectOption<string>[
 
 /** Reloads when a checkpoint is made, when the user comes back from another program, and now and then during a turn. */
 function useFresh(reload: () => void, state: WorkspaceState, running: boolean): void {
-  const version = JSON.stringify([state.checkpoints.at(-1), state.worktree?.phase, state.worktree?.check?.duration])
+  const version = filesVersion(state)
   useEffect(reload, [reload, version])
   useEffect(() => {
     const timer = running ? setInterval(reload, LIVE_MS) : undefined

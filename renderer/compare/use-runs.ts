@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react'
 import { messageOf } from '../../common/errors.ts'
 import type { SessionSummary } from '../../common/sessions.ts'
-import type { ChangeSet, RunSummary, WorkspaceState } from '../../common/workspace.ts'
+import { type ChangeSet, filesVersion, type RunSummary, type WorkspaceState } from '../../common/workspace.ts'
 import { loadSessions, useSessions } from '../app/index.ts'
 import { call, subscribe, useCall } from '../connection/index.ts'
 import { attempt } from '../ui/index.ts'
@@ -25,7 +25,7 @@ function followFiles(sessionId: string, update: (files: Files) => void): () => v
     onError: ({ message }) => update({ problem: message }),
     onValue(state) {
       update({ state })
-      const next = JSON.stringify([state.checkpoints.at(-1), state.worktree?.phase, state.worktree?.check?.duration])
+      const next = filesVersion(state)
       if (state.off || next === version) return
       version = next
       call('workspace.changes', { sessionId }).then(

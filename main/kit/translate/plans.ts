@@ -1,4 +1,4 @@
-import { type Plan, PlanEntry } from '../../../common/transcript/index.ts'
+import { type Plan, PlanEntry, PlanPriority } from '../../../common/transcript/index.ts'
 import { defined, type Json, object, objects, oneOf, string } from '../wire/json.ts'
 
 const entriesIn = (entries: unknown): PlanEntry[] =>
@@ -6,7 +6,7 @@ const entriesIn = (entries: unknown): PlanEntry[] =>
     defined({
       content: string(content) ?? '',
       status: oneOf(PlanEntry.fields.status.literals, status) ?? 'pending',
-      priority: oneOf(['high', 'medium', 'low'], priority),
+      priority: oneOf(PlanPriority.literals, priority),
     }),
   )
 
