@@ -1,6 +1,7 @@
 export { AnsiText } from './AnsiText.tsx'
 export { CodeBlock } from './CodeBlock.tsx'
 export { Diff, type DiffPlace } from './diff/Diff.tsx'
+export type { LineRange } from './diff/read-patch.ts'
 export { useDiffStat } from './diff/use-patch.ts'
 export { pieceLength } from './pieces/growing-text.ts'
 export { hasSelection, KeepSelection } from './pieces/KeepSelection.tsx'

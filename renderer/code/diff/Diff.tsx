@@ -30,11 +30,14 @@ function plainText(rows: readonly DiffRow[]): string {
 }
 
 export function Diff(props: DiffProps): ReactNode {
-  const { path = '', layout = 'unified', maxHeight, onComment, renderAfterLine } = props
+  const { path = '', layout = 'unified', maxHeight, onComment, renderAfterLine, onRevert, renderHidden } = props
   const comparison = useComparison(props)
   const patch = props.patch ?? comparison?.patch
   const pieces = useGradually(useCallback(() => readPatch(patch ?? '', layout), [patch, layout]))
-  const actions = useMemo(() => ({ onComment, renderAfterLine }), [onComment, renderAfterLine])
+  const actions = useMemo(
+    () => ({ onComment, renderAfterLine, onRevert, renderHidden }),
+    [onComment, renderAfterLine, onRevert, renderHidden],
+  )
   const draw = useCallback(
     (rows: readonly DiffRow[], near: boolean) => (near ? <DiffPiece rows={rows} path={path} /> : plainText(rows)),
     [path],

@@ -1,10 +1,12 @@
-import { MessageSquarePlus } from 'lucide-react'
+import { MessageSquarePlus, Undo2 } from 'lucide-react'
 import { createContext, Fragment, type KeyboardEvent, type ReactNode, use, useMemo } from 'react'
+import type { LineChange } from '../../../common/line-change.ts'
 import { colored } from '../highlight/colored.tsx'
 import type { Runs } from '../highlight/palette.ts'
 import { useColorsOf } from '../highlight/use-colors.ts'
+import { changedSpans } from './changed-words.ts'
 import styles from './Diff.module.css'
-import { changedSpan, type DiffLine, type DiffRow } from './read-patch.ts'
+import type { DiffLine, DiffRow, LineRange } from './read-patch.ts'
 
 /** A line of a diff. One that did not change counts as the new side's. */
 export interface DiffPlace {
@@ -16,6 +18,9 @@ export interface DiffPlace {
 export interface LineActions {
   readonly onComment?: (place: DiffPlace) => void
   readonly renderAfterLine?: (place: DiffPlace) => ReactNode
+  readonly onRevert?: (change: LineChange) => void
+  /** Takes the place of a hunk's header. */
+  readonly renderHidden?: (lines: LineRange) => ReactNode
 }
 
 export const LineActionsContext = createContext<LineActions>({})
@@ -46,12 +51,43 @@ interface CellProps {
 
 const tags = { added: 'ins', removed: 'del', context: 'span', note: 'span' } as const
 
+function withChangesMarked({ text, counterpart }: DiffLine, runs?: Runs): ReactNode[] {
+  const edges = [0, ...(counterpart === undefined ? [] : changedSpans(text, counterpart).flat())]
+  return edges.map((start, at) => {
+    const words = colored(text, runs, start, edges[at + 1])
+    return at % 2 === 0 ? (
+      <Fragment key={at}>{words}</Fragment>
+    ) : (
+      <span key={at} className={styles.changed} data-changed>
+        {words}
+      </span>
+    )
+  })
+}
+
+function RevertButton({ change }: { readonly change?: LineChange }): ReactNode {
+  const { onRevert } = use(LineActionsContext)
+  if (!change || !onRevert) return null
+  return (
+    <div className={styles.revertPlace}>
+      <button
+        type="button"
+        className={styles.revert}
+        aria-label={`Revert the change at line ${change.newStart}`}
+        onClick={() => onRevert(change)}
+      >
+        <Undo2 size={12} /> Revert
+      </button>
+    </div>
+  )
+}
+
 function Cell({ line, runs, side, tabStop }: CellProps): ReactNode {
-  const { onComment } = use(LineActionsContext)
+  const { onComment, renderHidden } = use(LineActionsContext)
   if (!line) return <div className={styles.gap} />
-  const { kind, text } = line
+  const { kind, text, hidden } = line
+  if (hidden && renderHidden) return renderHidden(hidden)
   const place = side === 'old' && kind === 'context' ? undefined : placeOf(line)
-  const span = changedSpan(line)
   const Text = tags[kind]
   return (
     <div className={styles.line} data-kind={kind}>
@@ -70,9 +106,7 @@ function Cell({ line, runs, side, tabStop }: CellProps): ReactNode {
         </button>
       )}
       <Text className={styles.text}>
-        {colored(text, runs, 0, span?.[0])}
-        {span && <span className={styles.changed}>{colored(text, runs, ...span)}</span>}
-        {span && colored(text, runs, span[1])}
+        {withChangesMarked(line, runs)}
         {text === '' && '\n'}
       </Text>
     </div>
@@ -113,6 +147,7 @@ export function DiffPiece({ rows, path }: { readonly rows: readonly DiffRow[]; r
   }
   return rows.map((row, at) => (
     <Fragment key={at}>
+      <RevertButton change={row[0]?.change ?? row[1]?.change} />
       {row.length === 1 ? (
         cell(row[0])
       ) : (

@@ -1,7 +1,12 @@
+import { type LineChange, readHunkHeader } from '../../../common/line-change.ts'
 import { cutPoint, pieceLength } from '../pieces/growing-text.ts'
 import { pieceLines } from '../pieces/line-cutter.ts'
+import { pairLines } from './changed-words.ts'
 
 export type Layout = 'unified' | 'split'
+
+/** The first and the last of some lines on the new side. */
+export type LineRange = readonly [number, number]
 
 export interface DiffLine {
   readonly kind: 'context' | 'added' | 'removed' | 'note'
@@ -11,43 +16,56 @@ export interface DiffLine {
   readonly new?: number
   /** The line that this one replaces, or is replaced by. */
   counterpart?: string
+  /** On the first line of a run of changed lines: the whole run. */
+  readonly change?: LineChange
+  /** On a hunk's header: the unchanged lines that are left out before it. */
+  readonly hidden?: LineRange
 }
 
 /** One line in the unified layout. In the split layout the old side and the new, unless it is a note. */
 export type DiffRow = readonly [DiffLine] | readonly [DiffLine | undefined, DiffLine | undefined]
 
 const kinds = { '+': 'added', '-': 'removed' } as const
-const hunkHeader = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/
 
 function* readLines(patch: string): Generator<DiffLine> {
   const severalFiles = patch.includes('\ndiff --git ')
   let [oldLine, oldEnd, newLine, newEnd] = [0, 0, 0, 0]
+  let change: Record<keyof LineChange, number> | undefined
   for (let start = 0, end = 0; start < patch.length; start = end + 1) {
     end = patch.indexOf('\n', start)
     if (end < 0) end = patch.length
     const source = patch.slice(start, end)
     const sign = source[0]
-    const header = sign === '@' && hunkHeader.exec(source)
+    const header = sign === '@' && readHunkHeader(source)
     if (header) {
-      oldLine = Number(header[1])
-      newLine = Number(header[3])
-      oldEnd = oldLine + Number(header[2] ?? 1)
-      newEnd = newLine + Number(header[4] ?? 1)
-      yield { kind: 'note', text: source }
+      const hidden: LineRange = [Math.max(newEnd, 1), header.newStart - 1]
+      oldLine = header.oldStart
+      newLine = header.newStart
+      oldEnd = oldLine + header.oldCount
+      newEnd = newLine + header.newCount
+      change = undefined
+      yield { kind: 'note', text: source, hidden }
     } else if (sign === '\\') {
       yield { kind: 'note', text: source.slice(2) }
     } else if (oldLine < oldEnd || newLine < newEnd) {
       const kind = sign === '+' || sign === '-' ? kinds[sign] : 'context'
+      const opensChange = kind !== 'context' && !change
+      if (kind === 'context') change = undefined
+      else {
+        change ??= { oldStart: oldLine, oldCount: 0, newStart: newLine, newCount: 0 }
+        change[kind === 'added' ? 'newCount' : 'oldCount']++
+      }
+      let opened = opensChange ? change : undefined
       let old = kind === 'added' ? undefined : oldLine++
       let next = kind === 'removed' ? undefined : newLine++
       let text = source.slice(1)
       while (text.length > pieceLength) {
         const cut = cutPoint(text)
-        yield { kind, text: text.slice(0, cut), old, new: next }
+        yield { kind, text: text.slice(0, cut), old, new: next, change: opened }
         text = text.slice(cut)
-        old = next = undefined
+        old = next = opened = undefined
       }
-      yield { kind, text, old, new: next }
+      yield { kind, text, old, new: next, change: opened }
     } else if (/^(Binary files|rename (from|to)|(old|new) mode) /.test(source)) {
       yield { kind: 'note', text: source }
     } else if (severalFiles && source.startsWith('diff --git ')) {
@@ -60,9 +78,8 @@ function* readLines(patch: string): Generator<DiffLine> {
 function* rowsOfChange(lines: DiffLine[], layout: Layout): Generator<DiffRow> {
   const removed = lines.filter(({ kind }) => kind === 'removed')
   const added = lines.filter(({ kind }) => kind === 'added')
-  for (let at = 0; at < Math.max(removed.length, added.length); at++) {
-    const [before, after] = [removed[at], added[at]]
-    if (before && after && removed.length === added.length) {
+  for (const [before, after] of pairLines(removed, added)) {
+    if (before && after) {
       before.counterpart = after.text
       after.counterpart = before.text
     }
@@ -101,18 +118,4 @@ export function* readPatch(patch: string, layout: Layout): Generator<DiffRow[]> 
     length += (row[0]?.text.length ?? 0) + (row[1]?.text.length ?? 0)
   }
   if (piece.length > 0) yield piece
-}
-
-const inWord = (character: string | undefined): boolean => /[\p{L}\p{N}_\ud800-\udfff]/u.test(character ?? '')
-
-/** The words of a line that differ from its counterpart, when most of the line is the same. */
-export function changedSpan({ text, counterpart }: DiffLine): [number, number] | undefined {
-  if (counterpart === undefined) return undefined
-  const shortest = Math.min(text.length, counterpart.length)
-  let [head, tail] = [0, 0]
-  while (head < shortest && text[head] === counterpart[head]) head++
-  while (tail < shortest - head && text.at(-1 - tail) === counterpart.at(-1 - tail)) tail++
-  while (head > 0 && inWord(text[head - 1]) && (inWord(text[head]) || inWord(counterpart[head]))) head--
-  while (tail > 0 && inWord(text.at(-tail)) && (inWord(text.at(-tail - 1)) || inWord(counterpart.at(-tail - 1)))) tail--
-  return head + tail > shortest / 3 && head + tail < text.length ? [head, text.length - tail] : undefined
 }

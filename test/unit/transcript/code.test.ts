@@ -2,7 +2,7 @@ import { applyPatch, createPatch } from 'diff'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { compare } from '../../../renderer/code/diff/make-patch.ts'
-import { changedSpan, readPatch } from '../../../renderer/code/diff/read-patch.ts'
+import { readPatch } from '../../../renderer/code/diff/read-patch.ts'
 import { palette } from '../../../renderer/code/highlight/palette.ts'
 import { tokenize } from '../../../renderer/code/highlight/tokenize.ts'
 import { pieceLength } from '../../../renderer/code/pieces/growing-text.ts'
@@ -68,14 +68,6 @@ describe('diffs', () => {
       'note y',
       'note Binary files a/y and b/y differ',
     ])
-  })
-
-  test('point at the words that changed in a line', () => {
-    const text = 'const total = price * count'
-    expect(text.slice(...changedSpan({ kind: 'added', text, counterpart: 'const total = prize * count' })!)).toBe(
-      'price',
-    )
-    expect(changedSpan({ kind: 'added', text, counterpart: 'something else entirely' })).toBeUndefined()
   })
 })
 
