@@ -8,7 +8,12 @@ export interface ToolRequest {
   readonly title?: string
   readonly input?: unknown
   readonly detail: ToolDetail
+  /** Its command is to run outside the sandbox. */
+  readonly outside?: boolean
 }
+
+/** The name of the request that stands for a connection which a confined program makes. */
+export const CONNECT = 'weft:connect'
 
 /** Where a part of a command line starts and ends. */
 export type Span = readonly [start: number, end: number]
@@ -133,5 +138,6 @@ export function subjectOf(
   tool = title || name,
 ): string {
   const paths = [...new Set([...diffs, ...locations].map(({ path }) => path))].join('\n')
+  if (name === CONNECT && url) return url.replace(/^https?:\/\/|:(80|443)$/g, '')
   return command || url || paths || tool
 }

@@ -2,7 +2,8 @@ import { Schema } from 'effect'
 import { commandPatternProblem } from './command-pattern.ts'
 import { ToolKind } from './transcript/content.ts'
 
-export const Preset = Schema.Literals(['read-only', 'ask', 'edit', 'full'])
+/** From the narrowest to the widest. */
+export const Preset = Schema.Literals(['read-only', 'ask', 'edit', 'auto', 'full'])
 export type Preset = typeof Preset.Type
 
 export const RuleEffect = Schema.Literals(['allow', 'ask', 'deny'])
@@ -15,11 +16,14 @@ const RuleFields = Schema.Struct({
   effect: RuleEffect,
   command: field('Matched word by word. A last word * stands for any further arguments.'),
   path: field("A glob, relative to the session's folder unless it starts with / or ~."),
-  host: field('A host name. *.example.org stands for its subdomains.'),
+  host: field('A host name, with a port if that matters. *.example.org stands for its subdomains.'),
   tool: field("A tool's name."),
   kind: Schema.optionalKey(ToolKind),
   agent: field('Applies to this agent only.'),
   project: field('Applies in this folder and its worktrees only.'),
+  outside: Schema.optionalKey(
+    Schema.Boolean.annotate({ description: 'In an allow rule: the command may also run outside the sandbox.' }),
+  ),
 })
 export type Rule = typeof RuleFields.Type
 
@@ -33,6 +37,8 @@ export interface RuleProblem {
 
 const HOST = /^(\*|(\*\.)?(?!\.)[^\s/:*@?#,|]+|\[[\da-f:]+\])(:\d+)?$/i
 
+const isPort = (digits: string): boolean => !digits.startsWith('0') && Number(digits) <= 65_535
+
 /** What keeps a rule from meaning what it seems to. */
 export function ruleProblem(rule: Rule): RuleProblem | undefined {
   const { command, path, host, project } = rule
@@ -45,8 +51,10 @@ export function ruleProblem(rule: Rule): RuleProblem | undefined {
   if (path && /^(\$(\{|HOME\b|PWD\b)|%\w+%)/.test(path))
     return { field: 'path', message: 'A path holds no variables. Write ~ for your home folder.' }
   if (path?.includes('\\**')) return { field: 'path', message: 'Write a glob with /, on Windows too.' }
-  if (host && /:(80|443)$/.test(host))
-    return { field: 'host', message: 'Leave out the usual port of http or https: addresses do not name it.' }
+  if (rule.outside && (rule.effect !== 'allow' || !command))
+    return { field: 'command', message: 'Only an allow rule with a command can let it run outside the sandbox.' }
+  if (host && /:\d+$/.test(host) && !isPort(host.slice(host.lastIndexOf(':') + 1)))
+    return { field: 'host', message: 'A port is a number from 1 to 65535.' }
   if (host && !HOST.test(host))
     return { field: 'host', message: 'Write a host name alone, such as example.org or *.example.org.' }
   if (host && path) return { field: 'host', message: 'Nothing is both a path and a host. Make two rules.' }
@@ -60,16 +68,21 @@ export function ruleProblem(rule: Rule): RuleProblem | undefined {
 export const Rule = RuleFields.check(Schema.makeFilter((rule: Rule) => ruleProblem(rule)?.message))
 
 export const sameRule = (a: Rule, b: Rule): boolean =>
-  a.effect === b.effect && ruleFields.every((name) => a[name] === b[name])
+  a.effect === b.effect && !a.outside === !b.outside && ruleFields.every((name) => a[name] === b[name])
 
 /** What a rule is about, in a few words: `git push *`, `edit docs/**`. */
-export function ruleSubject({ command, path, host, tool, kind }: Rule): string {
+export function ruleSubject({ command, path, host, tool, kind, outside }: Rule): string {
   const subjects = [tool && `tool ${tool}`, command, path, host].filter(Boolean).join(' with ')
+  if (outside) return `${subjects}, also outside the sandbox`
   return subjects ? `${kind ? `${kind} ` : ''}${subjects}` : kind ? `every ${kind} call` : 'everything'
 }
 
-/** A session in the user's folder starts at `ask`, and one in a worktree at `edit`, unless settings choose a preset. */
+/**
+ * Unless a preset has been chosen, a session in the user's folder starts at `ask`. One in a worktree starts at `auto`
+ * where its agent can be confined, and otherwise at `edit`.
+ */
 export const presetOf = (
   session: { readonly preset?: Preset; readonly worktree?: unknown },
   chosen: Preset | undefined,
-): Preset => session.preset ?? chosen ?? (session.worktree ? 'edit' : 'ask')
+  confinable = false,
+): Preset => session.preset ?? chosen ?? (session.worktree ? (confinable ? 'auto' : 'edit') : 'ask')

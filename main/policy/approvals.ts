@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
-import { Context, Deferred, Effect, Layer, Stream, SubscriptionRef } from 'effect'
+import { Context, Deferred, Effect, Layer, type Scope, Stream, SubscriptionRef } from 'effect'
 import {
+  CONNECT,
   type PendingRequest,
   subjectOf,
   type ToolRequest,
@@ -15,16 +16,20 @@ import { DataFolder } from '../storage/data-folder.ts'
 import { Database } from '../storage/database.ts'
 import type { Assessment } from './assess.ts'
 import { AUDIT_TOPIC, concludeEntry, type Conclusion, insertEntry } from './audit/rows.ts'
-import { changesFiles } from './engine/actions.ts'
+import { changesFiles, leaves } from './engine/actions.ts'
+import type { Enclosure } from './engine/enclosure.ts'
 import { Disk } from './files/disk.ts'
 import { placeOf, type Whereabouts } from './files/place.ts'
 import { addGrants, GRANTS_TOPIC, grantsOf } from './grants.ts'
 import { type Restrictions, restrictionsOf } from './restrictions.ts'
 import { addRules } from './rule-edits.ts'
+import { TurnAnswers } from './turn-answers.ts'
 
 export interface SessionCall extends ToolRequest {
   readonly session: SessionRecord
-  readonly toolCallId: string
+  readonly toolCallId?: string
+  /** The project is set up for the host that it fetches from. */
+  readonly expected?: boolean
   /** The call's index in the transcript. */
   readonly item: number
 }
@@ -32,7 +37,7 @@ export interface SessionCall extends ToolRequest {
 interface PermissionCall extends SessionCall {
   /** Whether the agent offers to allow this call alone. A lasting grant would hide later calls from the policy. */
   readonly allowsOnce: boolean
-  readonly onWaiting: (reason: string) => void
+  readonly onWaiting?: (reason: string) => void
 }
 
 export interface Decision {
@@ -67,6 +72,17 @@ const notAllowable = ({ effect }: Verdict): Conclusion => ({
   by: 'policy',
 })
 
+const allowedBefore = ({ effect }: Verdict): Conclusion => ({
+  effect,
+  reason: 'You had just allowed this command, and the agent tried it in the sandbox first.',
+  outcome: 'allowed',
+  by: 'user',
+})
+
+/** An answer about a host holds for the rest of the turn, unless the rules now say otherwise. */
+const stillHolds = ({ allowed, by, denied }: Decision, { effect }: Verdict): boolean =>
+  effect === 'ask' ? by === 'user' || !(allowed || denied) : effect === 'allow' ? allowed : Boolean(denied)
+
 function byAnswer({ effect, reason, rule }: Verdict, answer: UserAnswer | 'nobody'): Conclusion {
   if (answer === 'nobody')
     return { effect, rule, reason: `${reason} Nobody was there to approve it.`, outcome: 'rejected', by: 'policy' }
@@ -82,13 +98,17 @@ const make = Effect.gen(function* () {
   const { root: dataFolder } = yield* DataFolder
   const pending = yield* SubscriptionRef.make<readonly PendingRequest[]>([])
   const waiting = new Map<string, Waiting>()
+  const enclosures = new Map<string, Enclosure>()
+  const turns = new Map<string, TurnAnswers>()
 
   /** By the rules, grants and preset as they are now. */
-  const assessNow = Effect.fnUntraced(function* (call: SessionCall) {
+  const assessNow = Effect.fnUntraced(function* (call: SessionCall, unasked = false) {
     const { assess } = yield* Effect.promise(() => import('./assess.ts'))
     const session = yield* sessions.get(call.session.id)
     const grants = yield* database.read((sql) => grantsOf(sql, session.id))
-    return assess(call, { state: yield* settings.current, dataFolder, session, grants })
+    const enclosure = enclosures.get(session.id)
+    const state = yield* settings.current
+    return assess(call, { state, dataFolder, session, grants, enclosure, unasked, expected: call.expected })
   })
 
   const log = (
@@ -120,7 +140,15 @@ const make = Effect.gen(function* () {
     const proposed = assessment.propose()
     // A rule that holds a key would put it in a plain file.
     const holdsKey = proposed.some(({ command = '' }) => redactor.text(command) !== command)
-    const request = redactor.data({ name, title, input, detail, verdict, proposed: holdsKey ? [] : proposed })
+    const request = redactor.data({
+      name,
+      title,
+      input,
+      detail,
+      outside: leaves(assessment.reduced),
+      verdict,
+      proposed: holdsKey ? [] : proposed,
+    })
     const { agent, cwd, project } = session
     return SubscriptionRef.update(pending, (all) => {
       const next = { ...request, id, at: Date.now(), sessionId: session.id, agent, cwd, project, item }
@@ -175,29 +203,45 @@ const make = Effect.gen(function* () {
     return yield* Effect.raceFirst(answered, settled)
   }, Effect.scoped)
 
+  /** Comes to a conclusion, with the user if need be, and logs it. */
+  const settle = Effect.fnUntraced(function* (call: PermissionCall, first: Assessment, turn: TurnAnswers) {
+    const { verdict } = first
+    const logged = (conclusion: Conclusion): Effect.Effect<Conclusion, WeftError> =>
+      Effect.as(log(call, first, conclusion), conclusion)
+    if (!call.allowsOnce && verdict.effect !== 'deny') return yield* logged(notAllowable(verdict))
+    if (verdict.effect !== 'ask') return yield* logged(byPolicy(verdict))
+    if (call.outside && turn.allowedInside(call)) return yield* logged(allowedBefore(verdict))
+
+    const open: Conclusion = { ...byPolicy(verdict), outcome: 'unanswered', by: undefined }
+    const entryId = yield* log(call, first, open)
+    call.onWaiting?.(redactor.text(open.reason))
+    const conclusion = yield* ask(call, first).pipe(
+      Effect.onInterrupt(() => Effect.ignore(conclude(entryId, { ...open, outcome: 'withdrawn' }))),
+    )
+    yield* conclude(entryId, conclusion)
+    return conclusion
+  })
+
   const decide = Effect.fnUntraced(
     function* (call: PermissionCall): Effect.fn.Return<Decision, WeftError> {
       const first = yield* assessNow(call)
-      const { verdict } = first
-      let conclusion = call.allowsOnce || verdict.effect === 'deny' ? byPolicy(verdict) : notAllowable(verdict)
-      if (verdict.effect !== 'ask' || !call.allowsOnce) yield* log(call, first, conclusion)
-      else {
-        const open: Conclusion = { ...conclusion, outcome: 'unanswered', by: undefined }
-        const entryId = yield* log(call, first, open)
-        call.onWaiting(redactor.text(open.reason))
-        conclusion = yield* ask(call, first).pipe(
-          Effect.onInterrupt(() => Effect.ignore(conclude(entryId, { ...open, outcome: 'withdrawn' }))),
-        )
-        yield* conclude(entryId, conclusion)
-      }
-      const { effect, outcome, by = 'policy', reason, note } = conclusion
-      return {
+      const turn = turns.get(call.session.id) ?? new TurnAnswers()
+      turns.set(call.session.id, turn)
+      const connects = call.name === CONNECT
+      const earlier = connects ? turn.forConnection(first.reduced) : undefined
+      if (earlier && stillHolds(earlier, first.verdict)) return earlier
+
+      const { effect, outcome, by = 'policy', reason, note } = yield* settle(call, first, turn)
+      const decision = {
         allowed: outcome === 'allowed',
         by,
         reason: redactor.text(reason),
         note,
         denied: effect === 'deny',
       }
+      if (connects) turn.noteConnection(first.reduced, decision)
+      else turn.noteCall(call, first.reduced, decision)
+      return decision
     },
     Effect.catch(({ message }) =>
       Effect.succeed<Decision>({
@@ -210,7 +254,7 @@ const make = Effect.gen(function* () {
 
   const observe = Effect.fnUntraced(
     function* (call: SessionCall) {
-      const assessment = yield* assessNow(call)
+      const assessment = yield* assessNow(call, true)
       const { effect, reason, rule } = assessment.verdict
       // Agents look around with commands, so the read-only preset alone flags nothing but changes.
       const changes = assessment.reduced.actions.some((action) => action.type === 'file' && changesFiles(action.kind))
@@ -240,6 +284,12 @@ const make = Effect.gen(function* () {
     decide,
     observe,
     answer,
+    enclose: (sessionId, enclosure) =>
+      Effect.acquireRelease(
+        Effect.sync(() => void enclosures.set(sessionId, enclosure)),
+        () => Effect.sync(() => enclosures.get(sessionId) === enclosure && enclosures.delete(sessionId)),
+      ),
+    endTurn: (sessionId) => void turns.delete(sessionId),
     pending: SubscriptionRef.changes(pending),
     restrictions: (session) =>
       Effect.map(settings.current, (state) =>
@@ -259,6 +309,10 @@ export class Approvals extends Context.Service<
     readonly pending: Stream.Stream<readonly PendingRequest[]>
     /** Only the first answer counts. `nobody` rejects it because there is no one to ask. */
     answer(requestId: string, answer: UserAnswer | 'nobody'): Effect.Effect<void, WeftError>
+    /** See `SandboxPolicy.enclose`. */
+    enclose(sessionId: string, enclosure: Enclosure): Effect.Effect<void, never, Scope.Scope>
+    /** Forgets the answers that hold for one turn, such as Allow on a host's card. */
+    endTurn(sessionId: string): void
     restrictions(session: Whereabouts & { readonly agent: string }): Effect.Effect<Restrictions>
   }
 >()('weft/Approvals') {

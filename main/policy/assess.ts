@@ -1,14 +1,16 @@
 import type { Probe, ToolRequest, Verdict } from '../../common/approvals.ts'
-import { type Preset, presetOf, type Rule } from '../../common/rules.ts'
+import type { Preset, Rule } from '../../common/rules.ts'
 import type { SettingsState } from '../../common/settings.ts'
 import type { Reduced } from './engine/actions.ts'
+import type { Enclosure } from './engine/enclosure.ts'
 import { explain } from './engine/explain.ts'
 import { judge, type Ruling } from './engine/judge.ts'
 import { propose } from './engine/propose.ts'
 import { reduce } from './engine/reduce.ts'
 import { type Asker, RuleSet } from './engine/rule-set.ts'
 import { Disk } from './files/disk.ts'
-import { type Place, placeOf, type Whereabouts } from './files/place.ts'
+import { type Place, placeOf } from './files/place.ts'
+import { asksOnlyToLeave, intendedPreset, type PolicySession } from './preset.ts'
 
 /** Links that a rule's path goes through are looked at again after this long. */
 const FRESH_MS = 60_000
@@ -17,8 +19,14 @@ const NO_RULES: readonly Rule[] = []
 export interface Circumstances {
   readonly state: Pick<SettingsState, 'settings' | 'policyUnknown'>
   readonly dataFolder: string
-  readonly session: Whereabouts & { readonly agent?: string; readonly preset?: Preset }
+  readonly session: PolicySession
   readonly grants?: readonly Rule[]
+  /** The sandbox that the session runs in, if any. */
+  readonly enclosure?: Enclosure
+  /** The project is set up for the host that the request fetches from. */
+  readonly expected?: boolean
+  /** The call ran without asking. */
+  readonly unasked?: boolean
 }
 
 export interface Assessment {
@@ -42,16 +50,33 @@ function ruleSetFor(rules: readonly Rule[], asker: Asker, disk: Disk): RuleSet {
   return set
 }
 
+const withExpectedHost = (reduced: Reduced): Reduced => ({
+  ...reduced,
+  actions: reduced.actions.map((action) => (action.type === 'fetch' ? { ...action, expected: true } : action)),
+})
+
 /** The verdict on a request, with its reason. It reads the disk, to follow links and expand globs, and changes nothing. */
-export function assess(request: ToolRequest, { state, dataFolder, session, grants = [] }: Circumstances): Assessment {
+export function assess(request: ToolRequest, circumstances: Circumstances): Assessment {
+  const { state, dataFolder, session, grants = [], enclosure } = circumstances
   const { policy } = state.settings
   const disk = new Disk()
   const place = placeOf(session, dataFolder, disk)
-  const preset = presetOf({ preset: session.preset, worktree: session.worktree }, policy?.preset)
+  const intended = intendedPreset(session, state.settings)
+  const preset = intended === 'auto' && !enclosure?.confines ? 'edit' : intended
   const rules = ruleSetFor(policy?.rules ?? NO_RULES, { ...place, agent: session.agent }, disk)
-  const reduced = reduce(request, { place, disk })
+  const escalates = preset === 'auto' && request.detail.kind === 'execute' && asksOnlyToLeave(session.agent)
+  const outside = request.outside || (escalates && !circumstances.unasked)
+  const plain = reduce({ ...request, outside }, { place, disk })
+  const reduced = circumstances.expected ? withExpectedHost(plain) : plain
   const judgeWith = (added: readonly Rule[]): Ruling[] =>
-    judge(reduced, { preset, disk, unsure: state.policyUnknown, rules: rules.with([...grants, ...added], disk) })
+    judge(reduced, {
+      preset,
+      disk,
+      place,
+      enclosure,
+      unsure: state.policyUnknown,
+      rules: rules.with([...grants, ...added], disk),
+    })
   return {
     verdict: explain(judgeWith([]), reduced, { cwd: place.cwd, preset }),
     preset,

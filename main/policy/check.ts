@@ -5,8 +5,10 @@ import { WeftError } from '../../common/errors.ts'
 import type { Preset } from '../../common/rules.ts'
 import { Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder, expandHome } from '../storage/data-folder.ts'
+import { usualEnclosure } from './engine/enclosure.ts'
 import { Disk } from './files/disk.ts'
 import { placeOf } from './files/place.ts'
+import { intendedPreset } from './preset.ts'
 
 /** The verdict that a new session in `cwd` would get. Nothing is run or logged. */
 export const check = Effect.fnUntraced(function* (question: {
@@ -24,5 +26,7 @@ export const check = Effect.fnUntraced(function* (question: {
   if (disk.entry(cwd) !== 'folder') return yield* new WeftError({ message: `${given} is not a folder.` })
   const own = worktree && worktree.root === ownFolder ? { root: worktree.root, branch: '' } : undefined
   const session = { ...question, cwd, project, worktree: own }
-  return (yield* Secrets).redactor.data(assess(requestFor(question.probe), { state, dataFolder, session }).verdict)
+  const enclosure = intendedPreset(session, state.settings) === 'auto' ? usualEnclosure(true, disk) : undefined
+  const { verdict } = assess(requestFor(question.probe), { state, dataFolder, session, enclosure })
+  return (yield* Secrets).redactor.data(verdict)
 })

@@ -1,8 +1,14 @@
+import { Layer } from 'effect'
 import { Approvals } from './approvals.ts'
+import { SandboxPolicy } from './sandbox-policy.ts'
 
-export { Approvals }
+export { Approvals, SandboxPolicy }
+export type { Enclosure } from './engine/enclosure.ts'
+export type { PathSet } from './path-rules.ts'
+export { intendedPreset } from './preset.ts'
+export type { SandboxRules } from './sandbox-policy.ts'
 export type { Decision } from './approvals.ts'
 export { matchingEntries } from './audit/rows.ts'
 export { check } from './check.ts'
 
-export const PolicyLayer = Approvals.layer
+export const PolicyLayer = Layer.provideMerge(SandboxPolicy.layer, Approvals.layer)

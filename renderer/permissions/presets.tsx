@@ -1,4 +1,4 @@
-import { Eye, Pencil, ShieldOff, ShieldQuestionMark } from 'lucide-react'
+import { Box, Eye, Pencil, ShieldOff, ShieldQuestionMark } from 'lucide-react'
 import type { Preset } from '../../common/rules.ts'
 import type { SelectOption } from '../ui/index.ts'
 
@@ -20,6 +20,12 @@ export const presetOptions: readonly SelectOption<Preset>[] = [
     label: 'Edit freely',
     description: 'Changes the project. Asks for commands and fetches.',
     icon: <Pencil size={14} />,
+  },
+  {
+    value: 'auto',
+    label: 'Auto',
+    description: 'Runs commands in a sandbox. Asks only to leave it.',
+    icon: <Box size={14} />,
   },
   {
     value: 'full',

@@ -24,7 +24,7 @@ export const USAGE = `Usage:
                     (--command LINE | --read PATH | --edit PATH | --fetch URL)
   weft policy log [--json]
 
-Presets: read-only, ask, edit, full. A PROMPT of - is read from stdin.
+Presets: read-only, ask, edit, auto, full. A PROMPT of - is read from stdin.
 WEFT_HOME names the data folder. Exit status: 0 done, 1 failed, 2 wrong usage, 130 cancelled.`
 
 export function wrongUsage(message: string): number {

@@ -5,6 +5,7 @@ import { WeftError } from '../../../common/errors.ts'
 import { type Rule, type RuleEffect, sameRule } from '../../../common/rules.ts'
 import type { Database } from '../../storage/database.ts'
 import type { Reduced } from '../engine/actions.ts'
+import { usualEnclosure } from '../engine/enclosure.ts'
 import { judge, type Ruling, strictest } from '../engine/judge.ts'
 import { blanketWarning, propose, ruleFor } from '../engine/propose.ts'
 import { RuleSet } from '../engine/rule-set.ts'
@@ -21,6 +22,7 @@ type PastJudge = (occasion: Occasion, request: Reduced, added?: readonly Rule[])
 function pastJudge(rules: readonly Rule[]): PastJudge {
   const disk = new Disk()
   const home = disk.resolve('', homedir())
+  const confined = usualEnclosure(true, disk)
   const sets = new Map<string, RuleSet>()
   const byOccasion = new WeakMap<Occasion, RuleSet>()
   return (occasion, request, added = []) => {
@@ -31,7 +33,9 @@ function pastJudge(rules: readonly Rule[]): PastJudge {
       sets.set(key, set)
       byOccasion.set(occasion, set)
     }
-    return judge(request, { preset: occasion.preset, disk, rules: set.with(added, disk) })
+    const { preset, cwd, project } = occasion
+    const enclosure = preset === 'auto' ? confined : undefined
+    return judge(request, { preset, disk, place: { cwd, project, home }, enclosure, rules: set.with(added, disk) })
   }
 }
 

@@ -62,7 +62,10 @@ export type Action = { readonly span?: Span } & (
   | RunAction
   | FileAction
   | UnknownAction
-  | { readonly type: 'fetch'; readonly host: string }
+  /** `expected`: the project is set up for this host, as for its package registry. */
+  | { readonly type: 'fetch'; readonly host: string; readonly expected?: true }
+  /** The request's command runs outside the sandbox. */
+  | { readonly type: 'leave' }
   | { readonly type: 'tool'; readonly files?: readonly FileRef[] }
 )
 
@@ -72,6 +75,8 @@ export interface Reduced {
   readonly kind: ToolKind
   readonly actions: readonly Action[]
 }
+
+export const leaves = ({ actions }: Reduced): boolean => actions.some(({ type }) => type === 'leave')
 
 export const changesFiles = (kind: ToolKind): boolean => kind === 'edit' || kind === 'delete' || kind === 'move'
 
@@ -99,7 +104,9 @@ export const anyCommand = (why: string): UnknownAction => ({
   reaches: true,
 })
 
-/** The host of a URL, with its port. None where programs disagree about how to read it. */
+export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/i.test(host)
+
+/** The host of a URL, with its port unless that is the usual one. None where programs disagree about how to read it. */
 export function hostOf(url: string): string | undefined {
   if (/^[^/]*\/\/[^/?#]*[\\\s]/.test(url) || !URL.canParse(url)) return undefined
   const { hostname, port } = new URL(url)

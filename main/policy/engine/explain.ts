@@ -1,10 +1,10 @@
 import { relative } from 'node:path'
-import type { Finding, Verdict } from '../../../common/approvals.ts'
+import { CONNECT, type Finding, type Verdict } from '../../../common/approvals.ts'
 import { quoteWord } from '../../../common/command-pattern.ts'
 import { type Preset, ruleSubject } from '../../../common/rules.ts'
 import { isInside } from '../files/disk.ts'
 import { excerpt } from '../shell/line.ts'
-import { changesFiles, type Reduced } from './actions.ts'
+import { changesFiles, leaves, type Reduced } from './actions.ts'
 import { type Ruling, strictest } from './judge.ts'
 
 const MAX_FINDINGS = 50
@@ -19,7 +19,7 @@ const shortPath = (path: string, cwd: string): string => (isInside(cwd, path) ? 
 
 /** What a ruling is about, to follow a verb: "running `npm test`". */
 function subjectOf({ action, file, host }: Ruling, request: Reduced, cwd: string): string {
-  if (host) return `fetching from ${host}`
+  if (host) return `${request.tool === CONNECT ? 'connecting to' : 'fetching from'} ${host}`
   if (file) {
     const reads = action.type === 'file' ? !changesFiles(action.kind) : action.type === 'run' && action.readsOnly
     const verb = reads ? 'reading' : action.type === 'file' ? 'changing' : 'using'
@@ -28,7 +28,7 @@ function subjectOf({ action, file, host }: Ruling, request: Reduced, cwd: string
   if (action.type === 'unknown') return 'what it cannot judge'
   if (action.type !== 'run') return `the tool \`${excerpt(request.tool)}\``
   const words = action.words.slice(0, 20).map((word) => (word === null ? '…' : quoteWord(word.replaceAll('\0', '…'))))
-  return `running \`${excerpt(words.join(' '))}\``
+  return `running \`${excerpt(words.join(' '))}\`${leaves(request) ? ' outside the sandbox' : ''}`
 }
 
 function reasonOf(ruling: Ruling, request: Reduced, { cwd, preset }: Setting): string {
@@ -51,6 +51,8 @@ function reasonOf(ruling: Ruling, request: Reduced, { cwd, preset }: Setting): s
       return `The read-only preset ${VERBS[effect]} ${subject}, despite the ${rule}.`
     case 'unsure':
       return 'The policy in settings.json cannot be read, so everything asks.'
+    case 'expected':
+      return `The project is set up for ${ruling.host}.`
     case 'thought':
       return 'Thinking is always allowed.'
   }

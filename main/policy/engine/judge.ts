@@ -1,18 +1,21 @@
 import type { Preset, Rule, RuleEffect } from '../../../common/rules.ts'
 import type { ToolKind } from '../../../common/transcript/index.ts'
-import type { Disk } from '../files/disk.ts'
+import { type Disk, isInside } from '../files/disk.ts'
+import { freezesPath, hidesPath } from '../path-rules.ts'
 import {
   type Action,
   changesFiles,
   type FileArgument,
   type FileRef,
   hostOf,
+  leaves,
   programIndex,
   readsFiles,
   type Reduced,
   type RunAction,
   type UnknownAction,
 } from './actions.ts'
+import { canWrite, type Enclosure, type Surroundings } from './enclosure.ts'
 import { matchesStrictly } from './match-command.ts'
 import type { CompiledRule, RuleSet } from './rule-set.ts'
 
@@ -20,6 +23,9 @@ export interface Policy {
   readonly preset: Preset
   readonly rules: RuleSet
   readonly disk: Disk
+  readonly place: Surroundings
+  /** None when the session runs in no sandbox. Under `auto` there is one, and it confines. */
+  readonly enclosure?: Enclosure
   /** The settings could not be read, so nothing is allowed without asking. */
   readonly unsure?: boolean
 }
@@ -28,7 +34,7 @@ export interface Policy {
 export interface Ruling {
   readonly effect: RuleEffect
   /** `holds`: a folder holds what the rule is about. `ceiling`: read-only overrules the rule. */
-  readonly basis: 'rule' | 'preset' | 'protected' | 'unknown' | 'holds' | 'ceiling' | 'unsure' | 'thought'
+  readonly basis: 'rule' | 'preset' | 'protected' | 'unknown' | 'holds' | 'ceiling' | 'unsure' | 'thought' | 'expected'
   readonly action: Action
   readonly rule?: Rule
   readonly file?: FileRef
@@ -38,6 +44,7 @@ export interface Ruling {
 type Outcome = Pick<Ruling, 'effect' | 'basis' | 'rule'>
 
 const UNSURE: Outcome = { effect: 'ask', basis: 'unsure' }
+const BY_PRESET: Outcome = { effect: 'allow', basis: 'preset' }
 const SEVERITY = { allow: 0, ask: 1, deny: 2 }
 
 /** Deny, then ask, then allow. Of equals, one that a rule decided, and then one about a protected file. */
@@ -62,10 +69,19 @@ class Judge {
   readonly rulings: Ruling[] = []
   readonly #request: Reduced
   readonly #policy: Policy
+  readonly #leaves: boolean
+  /** The sandbox that this request runs in, if it does. */
+  readonly #enclosure: Enclosure | undefined
+  /** Whether the preset may allow this request because the sandbox confines it. */
+  readonly #confined: boolean
 
   constructor(request: Reduced, policy: Policy) {
     this.#request = request
     this.#policy = policy
+    this.#leaves = leaves(request)
+    const covered = policy.enclosure?.covers === 'agent' || request.kind === 'execute'
+    this.#enclosure = covered && !this.#leaves ? policy.enclosure : undefined
+    this.#confined = policy.preset === 'auto' && Boolean(this.#enclosure?.confines)
   }
 
   /** The strictest of the deny and ask rules among `candidates` whose other fields match too. */
@@ -85,6 +101,7 @@ class Judge {
 
   #allows({ rule, command }: CompiledRule, kind: ToolKind, run?: RunAction): boolean {
     if (rule.effect !== 'allow' || (rule.tool !== undefined && rule.tool !== this.#request.tool)) return false
+    if (this.#leaves && kind === 'execute' && !rule.outside) return false
     const fits = !rule.kind || rule.kind === kind || (rule.kind === 'read' && kind === 'search')
     if (!command) return fits
     return run !== undefined && (fits || rule.kind === 'execute') && matchesStrictly(command, run.words)
@@ -97,12 +114,21 @@ class Judge {
 
   #preset(kind: ToolKind, inProject = false): Outcome {
     const { preset } = this.#policy
-    if (preset === 'full' || (inProject && (readsFiles(kind) || preset === 'edit')))
-      return { effect: 'allow', basis: 'preset' }
+    const inBounds = inProject && (readsFiles(kind) || preset === 'edit' || preset === 'auto')
+    if (preset === 'full' || inBounds || (this.#confined && kind === 'execute')) return BY_PRESET
     return {
       effect: preset === 'read-only' && (kind === 'execute' || changesFiles(kind)) ? 'deny' : 'ask',
       basis: 'preset',
     }
+  }
+
+  /** Under `auto`, whether a file outside the project is within the sandbox's bounds all the same. */
+  #withinSandbox({ path }: FileRef, kind: ToolKind): boolean {
+    const { preset, place, enclosure } = this.#policy
+    if (preset !== 'auto' || !enclosure || this.#leaves) return false
+    if (this.#confined) return readsFiles(kind) || canWrite(enclosure, path, place)
+    // The worker's file tools are not confined, so they reach only the rest of the session's own worktree.
+    return place.worktree !== undefined && isInside(place.worktree.root, path)
   }
 
   #record(outcome: Outcome | undefined, action: Action, about?: Pick<Ruling, 'file' | 'host'>): void {
@@ -119,9 +145,14 @@ class Judge {
     const restriction = this.#restriction(rules.forPaths(spellings(file)), kinds, run)
     if (restriction) return restriction
     const changes = kinds.find(changesFiles)
-    if ((file.guard === 'secret' || (file.guard && changes)) && !this.#naming(file, changes ?? 'read', run))
+    // A secret file that a confined command is about to make holds nothing of the user's.
+    const isNew = this.#confined && run && !file.outside && disk.entry(file.path) === 'missing'
+    if ((file.guard === 'secret' ? !isNew : file.guard && changes) && !this.#naming(file, changes ?? 'read', run))
       return { effect: 'ask', basis: 'protected' }
-    const held = file.deep && this.#restriction(rules.below(file.path, disk), kinds, run)
+    if (!file.deep) return undefined
+    const inside = rules.below(file.path, disk)
+    const exposed = this.#enclosure ? inside.filter(({ rule }) => !hidesPath(rule) && !freezesPath(rule)) : inside
+    const held = this.#restriction(exposed, kinds, run)
     return held ? { ...held, effect: 'ask', basis: 'holds' } : undefined
   }
 
@@ -142,7 +173,7 @@ class Judge {
     const outcome =
       strictest([this.#obstacle(file, [kind]), general].filter((each) => each !== undefined)) ??
       this.#permission([...rules.forPaths([file.path, file.original]), ...rules.general], kind) ??
-      this.#preset(kind, !file.outside)
+      this.#preset(kind, !file.outside || this.#withinSandbox(file, kind))
     if (preset !== 'read-only' || !changesFiles(kind) || outcome.effect === 'deny') return outcome
     return outcome.rule?.effect === 'allow'
       ? { effect: 'deny', basis: 'ceiling', rule: outcome.rule }
@@ -213,9 +244,13 @@ class Judge {
     const usual = this.#preset(action.kind)
     if (restriction?.effect === 'deny' || usual.effect === 'deny')
       return restriction?.effect === 'deny' ? restriction : usual
-    if (restriction || preset !== 'full') return restriction ?? { effect: 'ask', basis: 'unknown' }
-    const rule = rules.restrictive.find((entry) => this.#couldApply(entry, action))?.rule
-    return rule ? { effect: 'ask', basis: 'unknown', rule } : usual
+    // The sandbox holds a confined line to the rules about paths and hosts, but not to those about commands.
+    const confinedLine = this.#confined && this.#request.kind === 'execute'
+    if (restriction || (preset !== 'full' && !confinedLine)) return restriction ?? { effect: 'ask', basis: 'unknown' }
+    const rule = rules.restrictive.find(
+      (entry) => (entry.command ?? !confinedLine) && this.#couldApply(entry, action),
+    )?.rule
+    return rule ? { effect: 'ask', basis: 'unknown', rule } : BY_PRESET
   }
 
   #tool(): Outcome {
@@ -226,18 +261,26 @@ class Judge {
     return this.#restriction(general, [kind]) ?? this.#permission(named, kind) ?? this.#preset('other')
   }
 
-  judge(action: Action): void {
+  #fetch({ host, expected }: Action & { type: 'fetch' }): Outcome {
     const { rules } = this.#policy
+    const candidates = [...rules.forHost(host), ...rules.general]
+    const byRule = this.#restriction(candidates, ['fetch']) ?? this.#permission(candidates, 'fetch')
+    if (byRule) return byRule
+    if (expected) return { effect: 'allow', basis: 'expected' }
+    // A confined command's connections are judged when it makes them.
+    return this.#confined && this.#request.kind === 'execute' ? BY_PRESET : this.#preset('fetch')
+  }
+
+  judge(action: Action): void {
     switch (action.type) {
       case 'run':
         return this.#run(action)
       case 'file':
         return this.#record(this.#file(action, action.kind), action, { file: action })
-      case 'fetch': {
-        const candidates = [...rules.forHost(action.host), ...rules.general]
-        const outcome = this.#restriction(candidates, ['fetch']) ?? this.#permission(candidates, 'fetch')
-        return this.#record(outcome ?? this.#preset('fetch'), action, { host: action.host })
-      }
+      case 'fetch':
+        return this.#record(this.#fetch(action), action, { host: action.host })
+      case 'leave':
+        return
       case 'unknown':
         return this.#record(this.#unknown(action), action)
       case 'tool':

@@ -17,6 +17,8 @@ export interface PathPattern {
   readonly base: string
   /** It names one file, without a wildcard. */
   readonly literal: boolean
+  /** What follows the base. Without it, the pattern is about the base and perhaps all that it holds. */
+  readonly glob?: string
   /** `below` is the rest of a path after the base, and empty for the base itself. */
   matches(below: string): boolean
 }
@@ -34,6 +36,7 @@ export function parsePathPattern(path: string, generous: boolean): PathPattern {
   return {
     base,
     literal: false,
+    glob,
     matches: (below) => {
       // Brackets and parentheses are also plain characters in the folder names of web frameworks.
       const globs = [glob, glob.replace(/(?<![\\@!+*?])\(([^|()]*)\)/g, '\\($1\\)')]

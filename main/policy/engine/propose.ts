@@ -4,7 +4,16 @@ import { type Rule, type RuleEffect, ruleProblem, sameRule } from '../../../comm
 import { isInside } from '../files/disk.ts'
 import { fileUse } from '../shell/programs.ts'
 import { innerCommands, isWrapper } from '../shell/wrappers.ts'
-import { changesFiles, type FileRef, programIndex, programName, type Reduced, type RunAction } from './actions.ts'
+import {
+  changesFiles,
+  type FileRef,
+  isLoopback,
+  leaves,
+  programIndex,
+  programName,
+  type Reduced,
+  type RunAction,
+} from './actions.ts'
 import type { Ruling } from './judge.ts'
 import { escapeGlob } from './match-path.ts'
 
@@ -76,7 +85,8 @@ export function ruleFor(
   cwd: string,
   effect: RuleEffect,
 ): Rule | undefined {
-  if (host) return { effect, host }
+  // Without a port, a rule for this machine would open every service on it.
+  if (host) return { effect, host: isLoopback(host) && !/:\d+$/.test(host) ? `${host}:80` : host }
   if (file) {
     const changes = action.type !== 'run' || 'changed' in file || (file.guard && !action.readsOnly)
     const kind =
@@ -90,7 +100,8 @@ export function ruleFor(
   if (action.type === 'tool') return request.tool === 'tool' ? undefined : { effect, tool: request.tool }
   const pattern = action.type === 'run' ? commandPattern(action, effect) : undefined
   const command = pattern && printCommandPattern(pattern)
-  return command && command.length <= 500 ? { effect, command } : undefined
+  if (!command || command.length > 500) return undefined
+  return effect === 'allow' && leaves(request) ? { effect, command, outside: true } : { effect, command }
 }
 
 /** Rules that together allow a request that asks, or none. `rejudge` judges it with some rules added. */

@@ -66,14 +66,15 @@ function actionsOf(
 }
 
 /** Reduces a request to the commands that it runs, the paths that it reads or changes, and the hosts that it fetches. */
-export function reduce({ name, detail }: ToolRequest, scene: Scene): Reduced {
+export function reduce({ name, detail, outside }: ToolRequest, scene: Scene): Reduced {
+  const leaves: Action[] = outside ? [{ type: 'leave' }] : []
   try {
-    return { tool: name, kind: detail.kind, actions: actionsOf(detail, scene) }
+    return { tool: name, kind: detail.kind, actions: [...actionsOf(detail, scene), ...leaves] }
   } catch {
     return {
       tool: name,
       kind: detail.kind,
-      actions: [{ ...anyCommand('The request is not understood.'), kind: detail.kind }],
+      actions: [{ ...anyCommand('The request is not understood.'), kind: detail.kind }, ...leaves],
     }
   }
 }

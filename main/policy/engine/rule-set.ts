@@ -21,6 +21,8 @@ export interface Asker extends Pick<Place, 'cwd' | 'project' | 'home'> {
 }
 
 const MAX_HOST = 253
+/** Other names for `localhost`. */
+const LOOPBACK = /^(127\.0\.0\.1|\[::1\])(?=$|:)/
 
 const compiled = new WeakMap<Rule, CompiledRule>()
 
@@ -56,6 +58,7 @@ const hostKey = (host: string): string =>
     .toLowerCase()
     .replace(/[^*.:[\]]*\P{ASCII}[^.:]*/gu, domainToASCII)
     .replace(/\.(?=$|:)/, '')
+    .replace(LOOPBACK, 'localhost')
 
 /** Rules filed under a row of names: the folders of a path, the labels of a host, a program and its subcommand. */
 class Shelf {
@@ -158,12 +161,13 @@ export class RuleSet {
   forHost(host: string): CompiledRule[] {
     const found = this.#parent?.forHost(host) ?? []
     if (this.#hosts.below.size === 0) return found
-    const name = host.replace(/:\d+$/, '')
-    const port = host.slice(name.length)
+    const [port] = /:\d+$/.exec(host) ?? []
+    const name = host.slice(0, port ? -port.length : undefined).replace(LOOPBACK, 'localhost')
+    const ports = port ? ['', port] : ['', ':80', ':443']
     const names = [name, '*']
     for (let dot = name.indexOf('.', Math.max(0, name.length - MAX_HOST)); dot >= 0; dot = name.indexOf('.', dot + 1))
       names.push(`*${name.slice(dot)}`)
-    for (const key of port ? [...names, ...names.map((each) => each + port)] : names)
+    for (const key of ports.flatMap((ending) => names.map((each) => each + ending)))
       found.push(...(this.#hosts.below.get(key)?.entries ?? []))
     return found
   }

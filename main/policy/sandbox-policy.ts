@@ -1,0 +1,87 @@
+import { Context, Effect, Layer, RcMap, type Scope, Stream } from 'effect'
+import type { WeftError } from '../../common/errors.ts'
+import type { Preset } from '../../common/rules.ts'
+import { Journal, SessionStore } from '../history/index.ts'
+import { SettingsFile } from '../settings/index.ts'
+import { DataFolder } from '../storage/data-folder.ts'
+import { Database } from '../storage/database.ts'
+import { Approvals, type Decision } from './approvals.ts'
+import { connectionRequest } from './connections.ts'
+import type { Enclosure } from './engine/enclosure.ts'
+import { Disk } from './files/disk.ts'
+import { placeOf } from './files/place.ts'
+import { GRANTS_TOPIC, grantsOf } from './grants.ts'
+import { type PathRules, pathRulesOf } from './path-rules.ts'
+import { intendedPreset, type PolicySession } from './preset.ts'
+
+export interface SandboxRules extends PathRules {
+  readonly preset: Preset
+  /** The user chose the preset. An `auto` that is only the default gives way to `edit` where there is no sandbox. */
+  readonly presetChosen: boolean
+}
+
+interface Connection {
+  readonly sessionId: string
+  readonly host: string
+  readonly port: number
+  /** A host that the project is set up for, such as its package registry. It passes unless a rule stops it. */
+  readonly expected?: boolean
+}
+
+const make = Effect.gen(function* () {
+  const approvals = yield* Approvals
+  const database = yield* Database
+  const settingsFile = yield* SettingsFile
+  const sessions = yield* SessionStore
+  const journal = yield* Journal
+  const { root: dataFolder } = yield* DataFolder
+
+  const pathRules = Effect.fnUntraced(function* (session: PolicySession & { readonly id?: string }) {
+    const { settings } = yield* settingsFile.current
+    const grants = yield* database.read((sql) => grantsOf(sql, session.id ?? ''))
+    const disk = new Disk()
+    const rules = [...(settings.policy?.rules ?? []), ...grants]
+    return {
+      ...pathRulesOf(rules, session.agent, placeOf(session, dataFolder, disk), disk),
+      preset: intendedPreset(session, settings),
+      presetChosen: (session.preset ?? settings.policy?.preset) !== undefined,
+    }
+  })
+
+  // Connections to one host share a card, which is withdrawn when the last of them gives up.
+  const decisions = yield* RcMap.make({
+    lookup: Effect.fnUntraced(function* ({ sessionId, host, port, expected }: Connection) {
+      const session = yield* sessions.get(sessionId)
+      const item = Math.max(0, (yield* journal.position(sessionId)).itemCount - 1)
+      return yield* approvals.decide({ ...connectionRequest(host, port), session, item, expected, allowsOnce: true })
+    }),
+  })
+
+  return SandboxPolicy.of({
+    pathRules,
+    changes: Stream.merge(settingsFile.changes, database.commits(GRANTS_TOPIC)).pipe(Stream.map(() => undefined)),
+    enclose: (sessionId, enclosure) => approvals.enclose(sessionId, enclosure),
+    judgeHost: (connection) =>
+      RcMap.get(decisions, connection).pipe(
+        Effect.scoped,
+        Effect.catch(({ message }) => Effect.succeed<Decision>({ allowed: false, by: 'policy', reason: message })),
+      ),
+  })
+})
+
+/** What the sandbox needs from the policy. */
+export class SandboxPolicy extends Context.Service<
+  SandboxPolicy,
+  {
+    /** By the settings as they are now, and by the session's own grants when it has an id. */
+    pathRules(session: PolicySession & { readonly id?: string }): Effect.Effect<SandboxRules, WeftError>
+    /** Fires at once, and whenever the settings or any grants change. A session's own preset is in its record. */
+    readonly changes: Stream.Stream<void, WeftError>
+    /** Says what a session runs in, until the scope closes. Without it, the policy relies on no sandbox. */
+    enclose(sessionId: string, enclosure: Enclosure): Effect.Effect<void, never, Scope.Scope>
+    /** Judges a connection, asks if need be, and logs it. Interrupt it when the client gives up. */
+    judgeHost(connection: Connection): Effect.Effect<Decision>
+  }
+>()('weft/SandboxPolicy') {
+  static readonly layer = Layer.effect(SandboxPolicy, make)
+}
