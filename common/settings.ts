@@ -47,7 +47,12 @@ export type McpServerSettings = typeof McpServerSettings.Type
 export const ProjectSettings = Struct({
   copy: key(Array(NonEmptyString), 'Ignored files to copy into each new worktree.'),
   setup: key(String, 'The command that prepares a new worktree.'),
-  check: key(String, 'The command that Compare runs in each worktree.'),
+  check: key(String, 'The command that tells whether the work is sound. Nothing lands unless it passes.'),
+  checkAfterTurn: key(
+    Schema.Literals(['off', 'run', 'mend']),
+    'Whether the check follows each turn that changed files. With "mend", a failure goes back to the agent.',
+  ),
+  checkOutside: key(Schema.Boolean, 'Whether the check runs outside the sandbox.'),
   modes: key(Variables, 'By agent: the mode to start in, instead of its asking mode.'),
   starterRulesOffered: key(Schema.Boolean, 'Whether the starter rules have been offered.'),
 })

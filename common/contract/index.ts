@@ -7,6 +7,7 @@ import { ModelsContract } from './models.ts'
 import { PolicyContract } from './policy.ts'
 import { SessionsContract } from './sessions.ts'
 import { SettingsContract } from './settings.ts'
+import { TasksContract } from './tasks.ts'
 import { WorkspaceContract } from './workspace.ts'
 
 /** Everything that a window can ask of main. */
@@ -15,6 +16,7 @@ export const Contract = SessionsContract.merge(
   HistoryContract,
   PolicyContract,
   WorkspaceContract,
+  TasksContract,
   AgentsContract,
   ModelsContract,
   SettingsContract,

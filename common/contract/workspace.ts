@@ -43,7 +43,14 @@ export const WorkspaceContract = RpcGroup.make(
   /** Saves choices for a project's worktrees in the settings. */
   call(
     'workspace.remember',
-    { folder: String, copy: optional(Schema.Array(NonEmptyString)), setup: optional(String), check: optional(String) },
+    {
+      folder: String,
+      copy: optional(Schema.Array(NonEmptyString)),
+      setup: optional(String),
+      check: optional(String),
+      checkAfterTurn: optional(Schema.Literals(['off', 'run', 'mend'])),
+      checkOutside: optional(Boolean),
+    },
     nothing,
   ),
   /** The checkpoint of the turn that the prompt at `item` began. */

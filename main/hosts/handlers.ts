@@ -9,6 +9,7 @@ import { PolicyHandlers } from '../policy/handlers.ts'
 import type { Services } from '../services.ts'
 import { WorkspaceHandlers } from '../runs/handlers.ts'
 import { SessionsHandlers } from '../sessions/handlers.ts'
+import { TasksHandlers } from '../tasks/handlers.ts'
 import { HostHandlers } from './host-handlers.ts'
 import { SettingsHandlers } from '../settings/handlers.ts'
 
@@ -22,4 +23,5 @@ export const Handlers: Layer.Layer<Rpc.ToHandler<Calls>, never, Services> = Laye
   AgentsHandlers,
   ModelsHandlers,
   WorkspaceHandlers,
+  TasksHandlers,
 )

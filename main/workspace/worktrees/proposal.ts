@@ -3,7 +3,8 @@ import { basename, join, relative } from 'node:path'
 import { Effect } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import { isSecretFile } from '../../../common/secret-files.ts'
-import type { FolderInfo, Preparation } from '../../../common/workspace.ts'
+import type { ProjectSettings } from '../../../common/settings.ts'
+import type { FolderInfo } from '../../../common/workspace.ts'
 import { projectKey, projectSettings, SettingsFile } from '../../settings/index.ts'
 import { withSlashes } from '../disk.ts'
 import { branchesOf, ignoredIn } from '../git/repository.ts'
@@ -86,7 +87,7 @@ export const inspectFolder = Effect.fnUntraced(
 
 export const rememberPreparation = (
   project: string,
-  choices: Partial<Preparation>,
+  choices: Partial<ProjectSettings>,
 ): Effect.Effect<void, WeftError, SettingsFile> =>
   Effect.flatMap(SettingsFile, (file) =>
     file.update((settings) =>
