@@ -1,0 +1,1 @@
+export type { Access, Boundary, Grant, PrivateNetwork } from './boundary.ts'

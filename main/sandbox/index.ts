@@ -1,0 +1,1 @@
+export { type Errand, type ErrandBoundary, Sandbox } from './sandbox.ts'
