@@ -8,6 +8,9 @@ const key = <S extends Schema.Top>(schema: S, description: string): Schema.optio
 
 const Variables = Record(String, String)
 
+export const SandboxSetting = Schema.Literals(['on', 'if-available', 'off'])
+export type SandboxSetting = typeof SandboxSetting.Type
+
 export const AgentSettings = Struct({
   name: key(NonEmptyString, 'The name shown in the window.'),
   command: key(NonEmptyString, 'A program that speaks ACP on stdio.'),
@@ -16,6 +19,7 @@ export const AgentSettings = Struct({
   systemPrompt: key(String, 'Instructions for the agent. Without a command, this defines an agent of your own.'),
   model: key(NonEmptyString, 'For a bundled agent or your own: the name of an entry in "models".'),
   tools: key(Array(NonEmptyString), 'For your own agent: the bundled tools that it may use.'),
+  sandbox: key(SandboxSetting, 'For this agent, instead of the general setting.'),
 })
 export type AgentSettings = typeof AgentSettings.Type
 
@@ -54,6 +58,7 @@ export const ProjectSettings = Struct({
   ),
   checkOutside: key(Schema.Boolean, 'Whether the check runs outside the sandbox.'),
   modes: key(Variables, 'By agent: the mode to start in, instead of its asking mode.'),
+  sandbox: key(SandboxSetting, "For this project, instead of the agent's or the general setting."),
   starterRulesOffered: key(Schema.Boolean, 'Whether the starter rules have been offered.'),
 })
 export type ProjectSettings = typeof ProjectSettings.Type
@@ -68,6 +73,10 @@ export const Settings = Struct({
   policy: key(
     Struct({ preset: Schema.optionalKey(Preset), rules: Schema.optionalKey(Array(Rule)) }),
     'What agents may do.',
+  ),
+  sandbox: key(
+    SandboxSetting,
+    'Whether agents are confined. Where there is no sandbox, "on" keeps an outside agent from a folder with secrets.',
   ),
   projects: key(Record(String, ProjectSettings), 'Choices for a project, by its folder.'),
   theme: key(Schema.Literals(['system', 'light', 'dark']), 'The colours of the window.'),

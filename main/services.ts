@@ -4,6 +4,7 @@ import { TerminalEnvironment } from './agents/environment/index.ts'
 import { AgentsLayer } from './agents/index.ts'
 import { HistoryLayer } from './history/index.ts'
 import { PolicyLayer } from './policy/index.ts'
+import { Sandbox } from './sandbox/index.ts'
 import { SessionsLayer } from './sessions/index.ts'
 import { SettingsLayer } from './settings/index.ts'
 import { DataFolder } from './storage/data-folder.ts'
@@ -14,6 +15,7 @@ import { WorkspaceLayer } from './workspace/index.ts'
 const Stack = SessionsLayer.pipe(
   Layer.provideMerge(AgentsLayer),
   Layer.provideMerge(WorkspaceLayer),
+  Layer.provideMerge(Sandbox.layer),
   Layer.provideMerge(PolicyLayer),
   Layer.provideMerge(HistoryLayer),
   Layer.provideMerge(Database.layer),
