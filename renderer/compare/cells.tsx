@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react'
-import { useAgentName } from '../agents/index.ts'
 import { isRunning, openSession, SessionStatus } from '../app/index.ts'
 import { KeepButton, totalOf } from '../changes/index.ts'
 import { AnsiText } from '../code/index.ts'
@@ -20,11 +19,12 @@ import {
 } from '../ui/index.ts'
 import { ContinueButton, discardWork, WorktreeBadge } from '../worktrees/index.ts'
 import styles from './compare.module.css'
+import { useRunName } from './run-name.ts'
 import type { Run } from './use-runs.ts'
 
 const quiet = (text: string): ReactNode => <span className={styles.quiet}>{text}</span>
 
-export function RunHeading({ run: { session, model, number, state } }: { readonly run: Run }): ReactNode {
+export function RunHeading({ run: { session, model, state } }: { readonly run: Run }): ReactNode {
   const worktree = state?.worktree
   return (
     <div className={styles.stack}>
@@ -36,7 +36,7 @@ export function RunHeading({ run: { session, model, number, state } }: { readonl
           data-tooltip="Open the session"
           onClick={() => openSession(session.id)}
         >
-          {useAgentName(session.agent)} {number}
+          {useRunName(session)}
         </button>
         <span className={cx('truncate', styles.quiet, styles.model)} data-tooltip={model}>
           {model}

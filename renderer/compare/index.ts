@@ -1,6 +1,6 @@
 import { onDemand } from '../ui/index.ts'
 
 export { GroupActions } from './FollowUp.tsx'
-export { openFanOut } from './open-fan-out.tsx'
+export { useRunName } from './run-name.ts'
 
 export const CompareView = onDemand(() => import('./CompareView.tsx'))

@@ -14,8 +14,6 @@ interface Files {
 
 export interface Run extends RunSummary, Files {
   readonly session: SessionSummary
-  /** Tells apart runs of the same agent and model. */
-  readonly number?: number
 }
 
 /** Follows a session's workspace, and reads its changes again whenever a turn, a check or the worktree's phase ends. */
@@ -55,13 +53,9 @@ export function useRuns(group: string): { readonly runs?: readonly Run[]; readon
     return () => stops.forEach((stop) => stop())
   }, [ids])
 
-  const found = summaries?.flatMap((summary) => {
+  const runs = summaries?.flatMap((summary) => {
     const session = sessions.find(({ id }) => id === summary.sessionId)
     return session ? [{ ...summary, ...files[session.id], session }] : []
-  })
-  const runs = found?.map((run): Run => {
-    const twins = found.filter(({ session, model }) => session.agent === run.session.agent && model === run.model)
-    return twins.length > 1 ? { ...run, number: twins.indexOf(run) + 1 } : run
   })
   return { runs: runs?.length === 0 && ids ? undefined : runs, error }
 }

@@ -9,9 +9,8 @@ import {
   useArrangement,
 } from '../app/index.ts'
 import { goToRequest } from '../approvals/index.ts'
-import { openFanOut } from '../compare/index.ts'
 import { subscribe } from '../connection/index.ts'
-import { openNewSession, startTour } from '../new-session/index.ts'
+import { openFanOut, openNewSession, startTour } from '../new-session/index.ts'
 import { Palette } from '../palette/index.ts'
 import { openAuditLog } from '../permissions/index.ts'
 import { sessionCommands } from '../session/index.ts'

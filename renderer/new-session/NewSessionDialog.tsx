@@ -1,57 +1,35 @@
 import { type ReactNode, useState } from 'react'
-import { useAgents } from '../agents/index.ts'
-import { loadSessions, openView, type SettingsPage } from '../app/index.ts'
-import { openFanOut } from '../compare/index.ts'
-import { call } from '../connection/index.ts'
-import { FolderField, latestSession, likelyFolder, tourAgent } from '../folders/index.ts'
-import { Banner, Button, Dialog, useSubmit } from '../ui/index.ts'
-import { useWorktreeChoice, WorktreeFields } from '../worktrees/index.ts'
+import { openSession, openView, type SettingsPage } from '../app/index.ts'
+import { connectAgent } from '../composer/index.ts'
+import { FolderField, tourAgent } from '../folders/index.ts'
+import { Banner, Button, Dialog, TextArea, useSubmit } from '../ui/index.ts'
+import { WorktreeFields } from '../worktrees/index.ts'
 import { AgentChoice, isUsable } from './AgentChoice.tsx'
 import styles from './NewSessionDialog.module.css'
-import { enterNewSession } from './start-session.ts'
+import { onEnter } from './on-enter.ts'
+import { openFanOut } from './open-fan-out.tsx'
+import { type Given, useStart } from './use-start.ts'
 
-export interface NewSessionStart {
-  readonly agent?: string
-  readonly folder?: string
-}
-
-export function NewSessionDialog({ onClose, ...given }: NewSessionStart & { readonly onClose: () => void }): ReactNode {
-  const known = useAgents()
-  const [picked, setPicked] = useState(() => given.agent ?? latestSession()?.agent)
-  const [folder, setFolder] = useState(() => given.folder ?? likelyFolder())
-  const worktree = useWorktreeChoice(folder)
-  const { busy, error, submit, clearError } = useSubmit(start)
-
-  // Some twenty agents are known, and most are not installed.
-  const agents = (known ?? [])
-    .filter(({ status, kind }) => status !== 'missing' || kind === 'custom')
-    .sort(
-      (a, b) => Number(isUsable(b)) - Number(isUsable(a)) || Number(a.id === tourAgent) - Number(b.id === tourAgent),
-    )
-  const agent = agents.find(({ id }) => id === picked) ?? agents[0]
+export function NewSessionDialog({ onClose, ...given }: Given & { readonly onClose: () => void }): ReactNode {
+  const { agents, agent, folder, worktree, setAgent, setFolder, begin } = useStart(given)
+  const [prompt, setPrompt] = useState(given.prompt ?? '')
   const isTour = agent?.id === tourAgent
+
+  const { busy, error, submit, clearError } = useSubmit(async () => {
+    const sessionId = await begin(prompt)
+    // Closing any sooner would hand the keyboard back to the session behind the dialog.
+    onClose()
+    openSession(sessionId)
+    // The agent is then ready by the first prompt.
+    if (!prompt.trim()) connectAgent(sessionId)
+  })
 
   function openSettings(page: SettingsPage): void {
     onClose()
     openView({ type: 'settings', page })
   }
 
-  async function create(agentId: string): Promise<string | undefined> {
-    if (isTour) return (await call('sessions.create', { agent: agentId })).id
-    if (worktree.enabled) return (await worktree.create({ runs: [{ agent: agentId }] })).sessionIds[0]
-    return (await call('sessions.create', { agent: agentId, cwd: folder.trim() })).id
-  }
-
-  async function start(): Promise<void> {
-    const sessionId = agent && (await create(agent.id))
-    if (!sessionId) return
-    // Closing any sooner would hand the keyboard back to the session behind the dialog.
-    await loadSessions([sessionId])
-    onClose()
-    enterNewSession(sessionId)
-  }
-
-  if (!known) return null
+  if (!agents) return null
   return (
     <Dialog
       title="New session"
@@ -65,7 +43,7 @@ export function NewSessionDialog({ onClose, ...given }: NewSessionStart & { read
           <Button
             onClick={() => {
               onClose()
-              openFanOut(folder)
+              openFanOut({ folder, prompt })
             }}
           >
             Several agents…
@@ -76,7 +54,15 @@ export function NewSessionDialog({ onClose, ...given }: NewSessionStart & { read
         </>
       }
     >
-      <AgentChoice agents={agents} value={agent?.id} onChange={setPicked} />
+      <TextArea
+        hideLabel
+        label="Prompt"
+        placeholder="What should be done? You can also say it later."
+        value={prompt}
+        onChange={setPrompt}
+        onKeyDown={onEnter(submit)}
+      />
+      <AgentChoice agents={agents} value={agent?.id} onChange={setAgent} />
       {agent && !isUsable(agent) && (
         <Banner
           tone="warning"

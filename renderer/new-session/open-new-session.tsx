@@ -1,7 +1,11 @@
 import { foldersKnown } from '../folders/index.ts'
 import { showDialog } from '../ui/index.ts'
-import { NewSessionDialog, type NewSessionStart } from './NewSessionDialog.tsx'
+import { loadHabits } from './habits.ts'
+import { NewSessionDialog } from './NewSessionDialog.tsx'
+import type { Given } from './use-start.ts'
 
-export function openNewSession(start: NewSessionStart = {}): void {
-  void foldersKnown().then(() => showDialog((close) => <NewSessionDialog {...start} onClose={close} />))
+export function openNewSession(given: Given = {}): void {
+  void foldersKnown()
+    .then(loadHabits)
+    .then(() => showDialog((close) => <NewSessionDialog {...given} onClose={close} />))
 }

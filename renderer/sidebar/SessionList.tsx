@@ -2,10 +2,10 @@ import { ChevronRight, Columns2, Copy, FolderOpen, GitBranch, Plus, SquareTermin
 import { type KeyboardEvent, memo, type ReactNode, useState } from 'react'
 import { useShallow } from 'zustand/react/shallow'
 import type { SessionSummary } from '../../common/sessions.ts'
-import { useAgentName } from '../agents/index.ts'
 import {
   isRunning,
   openSession,
+  renameSession,
   sessionActions,
   SessionStatus,
   sessionTitle,
@@ -15,16 +15,17 @@ import {
   useNavigation,
   useSessionStore,
 } from '../app/index.ts'
+import { useRunName } from '../compare/index.ts'
 import { call } from '../connection/index.ts'
 import { openNewSession } from '../new-session/index.ts'
-import { AgentMark, baseName, IconButton, type MenuEntry, openContextMenu } from '../ui/index.ts'
+import { AgentMark, attempt, baseName, IconButton, type MenuEntry, openContextMenu } from '../ui/index.ts'
 import { groupSessions, type SessionGroup } from './groups.ts'
 import styles from './Sidebar.module.css'
 
 const shortList = 8
 
 const SessionRow = memo(function SessionRow({ session, current }: { session: SessionSummary; current: boolean }) {
-  const agentName = useAgentName(session.agent)
+  const agentName = useRunName(session)
   const split = (): void => openSession(session.id, { split: 'right' })
   return (
     <li>
@@ -41,6 +42,11 @@ const SessionRow = memo(function SessionRow({ session, current }: { session: Ses
           event.preventDefault()
           if (event.metaKey || event.ctrlKey) split()
           else openSession(session.id)
+        }}
+        onKeyDown={(event) => {
+          if (event.key !== 'F2') return
+          event.preventDefault()
+          attempt(() => renameSession(session))
         }}
         onContextMenu={(event) =>
           openContextMenu(event, [

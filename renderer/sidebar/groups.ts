@@ -10,13 +10,16 @@ const newestCreation = ({ sessions }: SessionGroup): number => Math.max(...sessi
 
 /**
  * Pinned sessions, then a group per project. Projects go by when they last gained a session, so that they do not swap
- * places under the pointer while agents work. A session with no prompt yet is listed only while it has a tab.
+ * places under the pointer while agents work. A session with no prompt yet is listed only while it is pinned or has a tab.
  */
 export function groupSessions(sessions: readonly SessionSummary[], tabIds: readonly string[]): SessionGroup[] {
   const pinned: SessionSummary[] = []
   const byProject = new Map<string, SessionSummary[]>()
   for (const session of sessions) {
-    const listed = (session.title && !session.archived) || session.activity !== 'idle' || tabIds.includes(session.id)
+    const listed =
+      ((session.title || session.pinned) && !session.archived) ||
+      session.activity !== 'idle' ||
+      tabIds.includes(session.id)
     if (!listed) continue
     if (session.pinned) pinned.push(session)
     else byProject.set(session.project, [...(byProject.get(session.project) ?? []), session])

@@ -1,7 +1,6 @@
 import type { IDockviewPanelHeaderProps } from 'dockview-react'
 import { Columns2, ListX, Rows2, X } from 'lucide-react'
 import { type MouseEvent, type ReactNode, useEffect, useRef } from 'react'
-import { useAgentName } from '../agents/index.ts'
 import {
   commandEntry,
   getSession,
@@ -13,6 +12,7 @@ import {
   useSession,
 } from '../app/index.ts'
 import { usePendingCount } from '../approvals/index.ts'
+import { useRunName } from '../compare/index.ts'
 import { AgentMark, Badge, type MenuEntry, openContextMenu } from '../ui/index.ts'
 import { dockApi, splitOff } from './dock.ts'
 import { closeOthers } from './tab-commands.ts'
@@ -38,7 +38,7 @@ function tabMenu(sessionId: string): MenuEntry[] {
 /** What is inside a tab. Dockview makes the element with role `tab`, and names it after the panel's title. */
 export function SessionTab({ api }: IDockviewPanelHeaderProps): ReactNode {
   const session = useSession(api.id)
-  const agentName = useAgentName(session?.agent ?? '')
+  const agentName = useRunName(session)
   const requests = usePendingCount(api.id)
   const title = sessionTitle(session)
   const name = [title, agentName, session && statusLabel(session)].filter(Boolean).join(', ')

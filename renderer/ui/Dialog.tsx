@@ -1,6 +1,6 @@
 import { Dialog as Base } from '@base-ui/react/dialog'
 import { X } from 'lucide-react'
-import { type ReactNode, type RefObject, useRef } from 'react'
+import { type ReactNode, type RefObject, useRef, useState } from 'react'
 import { IconButton } from './Button.tsx'
 import { cx } from './class-names.ts'
 import styles from './Dialog.module.css'
@@ -11,13 +11,23 @@ interface ModalProps {
   readonly role?: 'alertdialog'
   readonly label?: string
   readonly initialFocus?: () => HTMLElement | null | undefined
+  /** A click outside does not close it. */
+  readonly holdsInput?: boolean
   readonly children: ReactNode
 }
 
 /** A bare modal panel, open for as long as it is mounted. */
-export function Modal({ onClose, size = 'medium', role, label, initialFocus, children }: ModalProps): ReactNode {
+export function Modal({
+  onClose,
+  size = 'medium',
+  role,
+  label,
+  initialFocus,
+  holdsInput,
+  children,
+}: ModalProps): ReactNode {
   return (
-    <Base.Root open onOpenChange={(open) => open || onClose()}>
+    <Base.Root open disablePointerDismissal={holdsInput} onOpenChange={(open) => open || onClose()}>
       <Base.Portal>
         <Base.Backdrop className={styles.backdrop} forceRender />
         <Base.Popup
@@ -51,16 +61,18 @@ const fields = 'input:enabled:not([aria-hidden], [type=radio]:not(:checked)), te
 export function Dialog(props: DialogProps): ReactNode {
   const { title, description, footer, onSubmit, initialFocus, children, ...modal } = props
   const form = useRef<HTMLFormElement>(null)
+  const [filled, setFilled] = useState(false)
   const firstControl = (): HTMLElement | null | undefined =>
     initialFocus?.current ??
     form.current?.querySelector<HTMLElement>(fields) ??
     form.current?.querySelector<HTMLElement>(`.${styles.footer} > button:enabled:last-child`)
 
   return (
-    <Modal {...modal} initialFocus={firstControl}>
+    <Modal {...modal} initialFocus={firstControl} holdsInput={filled}>
       <form
         ref={form}
         className={styles.form}
+        onInput={() => setFilled(true)}
         onSubmit={(event) => {
           event.preventDefault()
           // React bubbles through portals, and would submit the dialog beneath this one too.

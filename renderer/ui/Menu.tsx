@@ -74,23 +74,37 @@ export function Menu({ trigger, items, side, align = 'end' }: MenuProps): ReactN
   )
 }
 
-const useContextMenu = create<{ menu?: { at: DOMRect; items: readonly MenuEntry[] } }>(() => ({}))
+interface ContextMenu {
+  readonly at: DOMRect
+  readonly items: readonly MenuEntry[]
+  readonly opener: Element | null
+}
+
+const useContextMenu = create<{ menu?: ContextMenu }>(() => ({}))
 
 /** For `onContextMenu`, which the Menu key and Shift+F10 also raise. */
 export function openContextMenu(event: MouseEvent | globalThis.MouseEvent, items: readonly MenuEntry[]): void {
   event.preventDefault()
   event.stopPropagation()
-  useContextMenu.setState({ menu: { at: new DOMRect(event.clientX, event.clientY), items } })
+  useContextMenu.setState({
+    menu: { at: new DOMRect(event.clientX, event.clientY), items, opener: document.activeElement },
+  })
+}
+
+/** The focus goes back at once, so that a dialog which the chosen entry opens returns it to the same place. */
+function closeContextMenu({ opener }: ContextMenu): void {
+  useContextMenu.setState({ menu: undefined })
+  if (opener instanceof HTMLElement) opener.focus()
 }
 
 export function ContextMenus(): ReactNode {
   const menu = useContextMenu((state) => state.menu)
   if (!menu) return null
   return (
-    <Base.Root open onOpenChange={(open) => open || useContextMenu.setState({ menu: undefined })}>
+    <Base.Root open onOpenChange={(open) => open || closeContextMenu(menu)}>
       <Base.Portal>
         <Base.Positioner {...popupLayer} anchor={{ getBoundingClientRect: () => menu.at }} align="start">
-          <Base.Popup className={styles.popup} tabIndex={0} aria-label="Actions">
+          <Base.Popup className={styles.popup} tabIndex={0} aria-label="Actions" finalFocus={false}>
             <EntryList items={menu.items} />
           </Base.Popup>
         </Base.Positioner>

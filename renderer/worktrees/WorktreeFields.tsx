@@ -23,17 +23,6 @@ function PreparationFields({
   readonly info: Repository
 }): ReactNode {
   const { copy = info.preparation.copy, setup = info.preparation.setup } = choice.fields
-  const [editing, setEditing] = useState(false)
-  if (info.settled && !editing) {
-    return (
-      <div className={styles.summary}>
-        <span className="truncate">{describeSetUp(choice, info) ?? 'No set-up.'}</span>
-        <Button size="small" variant="ghost" onClick={() => setEditing(true)}>
-          Edit set-up
-        </Button>
-      </div>
-    )
-  }
   return (
     <div className={styles.preparation}>
       <TextField
@@ -69,6 +58,7 @@ export function WorktreeFields({
   readonly several?: boolean
 }): ReactNode {
   const { info, fields, enabled } = choice
+  const [editing, setEditing] = useState(false)
   // In a small window the proposal itself is below the fold, and must not be accepted unseen.
   const proposal = enabled && info && info.off === undefined && !info.settled ? describeSetUp(choice, info) : undefined
   return (
@@ -78,13 +68,21 @@ export function WorktreeFields({
         description={
           info?.off ??
           proposal ??
-          'A separate checkout on a new branch. Your folder stays as it is until you keep the work.'
+          'A separate checkout on a new branch. Your folder stays as it is until you land the work.'
         }
         disabled={info?.off !== undefined}
         checked={enabled}
         onChange={choice.want}
       />
-      {enabled && info && info.off === undefined && (
+      {enabled && info && info.off === undefined && info.settled && !editing && (
+        <div className={styles.summary}>
+          <span className="truncate">{describeSetUp(choice, info) ?? 'No set-up.'}</span>
+          <Button size="small" variant="ghost" onClick={() => setEditing(true)}>
+            Branch and set-up…
+          </Button>
+        </div>
+      )}
+      {enabled && info && info.off === undefined && (!info.settled || editing) && (
         <>
           <div className={styles.pair}>
             <Select
@@ -98,7 +96,7 @@ export function WorktreeFields({
             />
             <TextField
               label={several ? 'Branch prefix' : 'Branch'}
-              placeholder="Automatic"
+              placeholder="Named from the prompt"
               value={fields.branch ?? ''}
               onChange={(branch) => choice.change({ branch })}
             />

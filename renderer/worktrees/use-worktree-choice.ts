@@ -17,6 +17,8 @@ export interface WorktreeChoice {
   readonly fields: Fields
   readonly want: (wanted: boolean) => void
   readonly change: (fields: Fields) => void
+  /** Like `enabled`, but waits until the folder is known. */
+  readonly isPossible: () => Promise<boolean>
   /** Saves the set-up that the user has seen, and makes the sessions. */
   readonly create: (request: Omit<RunsRequest, 'folder' | 'worktree'>) => Promise<CallResult<'runs.create'>>
 }
@@ -25,11 +27,12 @@ const proposesSetUp = (info: FolderInfo): boolean =>
   info.off === undefined && !info.settled && (info.preparation.setup !== '' || info.preparation.copy.length > 0)
 
 /** The state of `WorktreeFields`. What was entered for one folder does not carry over to another. */
-export function useWorktreeChoice(typed: string, wantedAtFirst = false): WorktreeChoice {
+export function useWorktreeChoice(typed: string, byDefault = false): WorktreeChoice {
   const folder = typed.trim()
   const { value, loading } = useCall('workspace.inspect', folder ? { folder } : undefined)
   const info = loading ? undefined : value
-  const [wanted, want] = useState(wantedAtFirst)
+  const [chosen, want] = useState<boolean>()
+  const wanted = chosen ?? byDefault
   const [entered, setEntered] = useState<Fields & { readonly folder: string }>()
   const fields: Fields = entered?.folder === folder ? entered : {}
 
@@ -55,6 +58,7 @@ export function useWorktreeChoice(typed: string, wantedAtFirst = false): Worktre
     fields,
     want,
     change: (change) => setEntered({ ...fields, ...change, folder }),
+    isPossible: async () => wanted && (info ?? (await call('workspace.inspect', { folder }))).off === undefined,
     create,
   }
 }

@@ -24,7 +24,7 @@ test('the keyboard alone leads from a new session through approval and search to
   await app.open()
   await reach(app.button('New session'))
   await keyboard.press('Enter')
-  await expect(page.getByRole('radio', { name: 'mine' })).toBeFocused()
+  await expect(page.getByRole('textbox', { name: 'Prompt' })).toBeFocused()
   await keyboard.press('Enter')
 
   await expect(app.composer).toBeFocused()

@@ -30,3 +30,7 @@ test('archived and unused sessions are listed only while they have a tab or a tu
   ]
   expect(outline(sessions, ['open'])).toEqual([['/a', 'open', 'working']])
 })
+
+test('a pinned session with only a draft stays listed when its tab is closed', () => {
+  expect(outline([session('draft', { title: '', pinned: true })])).toEqual([[undefined, 'draft']])
+})

@@ -3,8 +3,7 @@ import { type ReactNode, useState } from 'react'
 import type { RunsRequest } from '../../common/contract/workspace.ts'
 import type { Preset } from '../../common/rules.ts'
 import { RUN_LIMIT } from '../../common/workspace.ts'
-import { loadDraft, loadSessions, openSideBySide, setDraft } from '../app/index.ts'
-import { send } from '../composer/index.ts'
+import { loadSessions, openSideBySide } from '../app/index.ts'
 import { useCall } from '../connection/index.ts'
 import { FolderField, likelyFolder } from '../folders/index.ts'
 import { useAgentOptions } from '../handoff/index.ts'
@@ -22,7 +21,9 @@ import {
   useSubmit,
 } from '../ui/index.ts'
 import { useWorktreeChoice, WorktreeFields } from '../worktrees/index.ts'
-import styles from './compare.module.css'
+import styles from './NewSessionDialog.module.css'
+import { sendFirstPrompt } from './start-session.ts'
+import type { Given } from './use-start.ts'
 
 type Run = RunsRequest['runs'][number]
 
@@ -70,22 +71,9 @@ function RunRow({ run: { agent, choices }, number, agents, onChange, onRemove }:
   )
 }
 
-/** Each prompt goes through its session's composer, which keeps it as a draft if that agent cannot start. */
-async function deliver(sessionId: string, text: string): Promise<void> {
-  await loadDraft(sessionId)
-  setDraft(sessionId, { text })
-  await send(sessionId, undefined)
-}
-
-export default function FanOutDialog({
-  onClose,
-  ...start
-}: {
-  readonly folder?: string
-  readonly onClose: () => void
-}): ReactNode {
+export default function FanOutDialog({ onClose, ...start }: Given & { readonly onClose: () => void }): ReactNode {
   const agents = useAgentOptions()
-  const [prompt, setPrompt] = useState('')
+  const [prompt, setPrompt] = useState(start.prompt ?? '')
   const [folder, setFolder] = useState(() => start.folder ?? likelyFolder())
   const [chosen, setRuns] = useState<readonly Run[]>()
   const [preset, setPreset] = useState<Preset | typeof DEFAULT>(DEFAULT)
@@ -108,7 +96,7 @@ export default function FanOutDialog({
     await loadSessions(sessionIds)
     onClose()
     openSideBySide(sessionIds)
-    for (const sessionId of sessionIds) void deliver(sessionId, prompt)
+    for (const sessionId of sessionIds) void sendFirstPrompt(sessionId, prompt)
   })
 
   return (
@@ -121,7 +109,7 @@ export default function FanOutDialog({
           <Select
             compact
             label="Permissions"
-            className={styles.aside}
+            className={styles.permissions}
             disabled={readOnly}
             value={readOnly ? 'read-only' : preset}
             options={[{ value: DEFAULT, label: 'Usual permissions' }, ...presetOptions]}

@@ -1,0 +1,68 @@
+import { useState } from 'react'
+import type { AgentInfo } from '../../common/agents.ts'
+import { useAgents } from '../agents/index.ts'
+import { loadSessions } from '../app/index.ts'
+import { sendFirstPrompt } from './start-session.ts'
+import { call } from '../connection/index.ts'
+import { latestSession, likelyFolder, tourAgent } from '../folders/index.ts'
+import { useWorktreeChoice, type WorktreeChoice } from '../worktrees/index.ts'
+import { isUsable } from './AgentChoice.tsx'
+import { rememberHabit, useHabit } from './habits.ts'
+
+/** What is already decided about a new session. */
+export interface Given {
+  readonly agent?: string
+  readonly folder?: string
+  readonly prompt?: string
+  /** For a project in which the user has not chosen before. */
+  readonly worktree?: boolean
+}
+
+interface Start {
+  /** Unknown at first. */
+  readonly agents?: readonly AgentInfo[]
+  readonly agent?: AgentInfo
+  readonly folder: string
+  readonly worktree: WorktreeChoice
+  readonly setAgent: (agent: string) => void
+  readonly setFolder: (folder: string) => void
+  /** Makes the session, sends it the prompt if there is one, and gives its id. */
+  readonly begin: (prompt: string) => Promise<string>
+}
+
+/** The choices for a new session. Those that the user leaves alone are the ones last made in that project. */
+export function useStart(given: Given): Start {
+  const [picked, setAgent] = useState(given.agent)
+  const [folder, setFolder] = useState(() => given.folder ?? likelyFolder())
+  const habit = useHabit(folder)
+  const worktree = useWorktreeChoice(folder, habit.worktree ?? given.worktree)
+  const [latest] = useState(() => latestSession()?.agent)
+
+  // Some twenty agents are known, and most are not installed.
+  const agents = useAgents()
+    ?.filter(({ status, kind }) => status !== 'missing' || kind === 'custom')
+    .sort(
+      (a, b) => Number(isUsable(b)) - Number(isUsable(a)) || Number(a.id === tourAgent) - Number(b.id === tourAgent),
+    )
+  const agent = agents?.find(({ id }) => id === (picked ?? habit.agent ?? latest)) ?? agents?.[0]
+
+  async function create(topic: string): Promise<string> {
+    if (!agent) throw new Error('No agent is ready. Set one up in Settings.')
+    if (agent.id === tourAgent) return (await call('sessions.create', { agent: agent.id })).id
+    const [inWorktree] = (await worktree.isPossible())
+      ? (await worktree.create({ runs: [{ agent: agent.id }], topic })).sessionIds
+      : []
+    const sessionId = inWorktree ?? (await call('sessions.create', { agent: agent.id, cwd: folder.trim() })).id
+    rememberHabit(folder, { agent: agent.id, worktree: worktree.wanted })
+    return sessionId
+  }
+
+  async function begin(prompt: string): Promise<string> {
+    const sessionId = await create(prompt)
+    await loadSessions([sessionId])
+    if (prompt.trim()) void sendFirstPrompt(sessionId, prompt)
+    return sessionId
+  }
+
+  return { agents, agent, folder, worktree, setAgent, setFolder, begin }
+}
