@@ -1,9 +1,9 @@
 import { Layer } from 'effect'
 import type { WeftError } from '../common/errors.ts'
-import { TerminalEnvironment } from './agents/environment/index.ts'
 import { AgentsLayer } from './agents/index.ts'
 import { HistoryLayer } from './history/index.ts'
 import { PolicyLayer } from './policy/index.ts'
+import { ProcessesLayer, TerminalEnvironment } from './processes/index.ts'
 import { Sandbox } from './sandbox/index.ts'
 import { SessionsLayer } from './sessions/index.ts'
 import { SettingsLayer } from './settings/index.ts'
@@ -18,8 +18,9 @@ const Stack = SessionsLayer.pipe(
   Layer.provideMerge(Sandbox.layer),
   Layer.provideMerge(PolicyLayer),
   Layer.provideMerge(HistoryLayer),
-  Layer.provideMerge(Database.layer),
   Layer.provideMerge(TerminalEnvironment.layer),
+  Layer.provideMerge(ProcessesLayer),
+  Layer.provideMerge(Database.layer),
   Layer.provideMerge(SettingsLayer),
 )
 

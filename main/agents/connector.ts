@@ -9,12 +9,12 @@ import {
   type ConnectAgentOptions,
   SessionBindingStore,
 } from '../kit/index.ts'
+import { onPipes, Processes } from '../processes/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { Installation } from '../storage/installation.ts'
 import { writeFileAtomically } from '../storage/write-file.ts'
 import { describeExit, type KitError } from './failures.ts'
 import type { Launch } from './launcher.ts'
-import { ProcessRegistry } from './process-registry.ts'
 import { TrafficLog } from './traffic-log.ts'
 
 const writeLaunchFiles = ({ agent, process: { files = {} } }: Launch): Effect.Effect<void, WeftError> =>
@@ -34,7 +34,7 @@ interface Hooks extends Pick<ConnectAgentOptions, 'onQuestion' | 'handshakeTimeo
 }
 
 const make = Effect.gen(function* () {
-  const registry = yield* ProcessRegistry
+  const processes = yield* Processes
   const { redactor } = yield* Secrets
   const { version } = yield* Installation
   const bindings = yield* SessionBindingStore
@@ -52,11 +52,12 @@ const make = Effect.gen(function* () {
     const { id, name, profile } = launch.agent
     const { command, args, cwd, env, meta } = launch.process
     const traffic = log(id, cwd)
-    const registration = yield* registry.register
     yield* writeLaunchFiles(launch)
+    const spawn = yield* processes.prepare(launch.process, onPipes)
     const connection = yield* connectAgent(id, {
       cwd,
-      env: { ...env, ...registration.env },
+      env,
+      spawn,
       meta,
       providers: [{ ...profile, name, command, args }],
       clientInfo: { name: 'weft', version },
@@ -65,10 +66,7 @@ const make = Effect.gen(function* () {
       // Sessions answer their own questions. This tells the agent that it may ask.
       onQuestion: () => Effect.undefined,
       ...options,
-      onSpawn: (pid) => {
-        registration.onSpawn(pid)
-        traffic.addStatus(`Process ${pid} started: ${commandLine([command, ...args])}`)
-      },
+      onSpawn: (pid) => traffic.addStatus(`Process ${pid} started: ${commandLine([command, ...args])}`),
       onTraffic: (direction, line) => {
         traffic.add(direction === 'noise' ? 'received' : direction, line)
         if (direction === 'noise') onOutput?.(`${line}\n`)

@@ -1,10 +1,11 @@
 import { Effect, Queue, Semaphore, Stream } from 'effect'
 import { AgentsContract } from '../../common/contract/agents.ts'
+import type { WeftError } from '../../common/errors.ts'
 import { SessionStore } from '../history/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { Agents } from './agents.ts'
 import { Connector } from './connector.ts'
-import { TerminalEnvironment } from './environment/index.ts'
+import { explainNotStarted, notStarted, onPipes, Processes, TerminalEnvironment } from '../processes/index.ts'
 import { Launcher, processFolder } from './launcher.ts'
 import {
   checkAgent,
@@ -13,7 +14,6 @@ import {
   logIn,
   logOut,
   onPseudoTerminal,
-  runCommand,
   uninstallAgent,
 } from './setup/index.ts'
 import { Statuses } from './statuses.ts'
@@ -49,9 +49,18 @@ export const AgentsHandlers = AgentsContract.toLayer(
           return logIn(agent, method, {
             show,
             inTerminal: (command) =>
-              Effect.flatMap(onPseudoTerminal(agent, command, size), (wrapped) =>
-                runCommand(wrapped, { onOutput: show, onInput: (type) => keyboards.set(agent, type) }),
-              ),
+              Effect.gen(function* () {
+                const plan = yield* onPseudoTerminal(agent, command, size)
+                const start = yield* (yield* Processes).prepare(plan, onPipes)
+                return yield* Effect.callback<number | null, WeftError>((resume) => {
+                  const child = start()
+                  for (const output of [child.stdout, child.stderr]) output.setEncoding('utf8').on('data', show)
+                  child.stdin.on('error', () => {})
+                  keyboards.set(agent, (text) => child.stdin.write(text))
+                  child.on('error', (error) => resume(Effect.fail(explainNotStarted(notStarted(plan, error)))))
+                  child.on('exit', () => child.stdin.end()).on('close', (status) => resume(Effect.succeed(status)))
+                })
+              }).pipe(Effect.scoped),
           })
         }),
       'agents.loginInput': ({ agent, text }) => Effect.sync(() => keyboards.get(agent)?.(text)),

@@ -6,7 +6,6 @@ import { Agents } from './agents.ts'
 import { Connector } from './connector.ts'
 import { Launcher } from './launcher.ts'
 import { Pool } from './pool.ts'
-import { ProcessRegistry } from './process-registry.ts'
 import { Statuses } from './statuses.ts'
 
 export { Agents, Statuses }
@@ -23,5 +22,5 @@ const Bindings = Layer.unwrap(
 export const AgentsLayer = Agents.layer.pipe(
   Layer.provideMerge(Pool.layer),
   Layer.provideMerge(Connector.layer),
-  Layer.provideMerge(Layer.mergeAll(Bindings, ProcessRegistry.layer, Launcher.layer, Statuses.layer)),
+  Layer.provideMerge(Layer.mergeAll(Bindings, Launcher.layer, Statuses.layer)),
 )

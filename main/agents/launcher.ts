@@ -11,7 +11,7 @@ import { Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { Installation } from '../storage/installation.ts'
 import { type AgentDefinition, findAgent, runsInWorker } from './catalogue.ts'
-import { TerminalEnvironment, type Variables, withoutModelKeys } from './environment/index.ts'
+import { type ProcessPlan, TerminalEnvironment, type Variables, withoutModelKeys } from '../processes/index.ts'
 import { explainFailure, incompleteEntry, type KitError, missingProgram } from './failures.ts'
 import { mcpServersFor } from './mcp-servers.ts'
 import { expandVariables, programOf } from './program.ts'
@@ -19,11 +19,8 @@ import { expandVariables, programOf } from './program.ts'
 export type Place = Pick<SessionRecord, 'cwd' | 'project' | 'worktree'>
 
 /** All that makes one process of an agent differ from another. */
-export interface ProcessPlan {
-  readonly command: string
-  readonly args: readonly string[]
+export interface AgentPlan extends ProcessPlan {
   readonly cwd: string
-  readonly env: Variables
   /** To write before it starts: contents by path. */
   readonly files?: Readonly<Record<string, string>>
   readonly meta?: { readonly weft: WorkerConfig }
@@ -31,7 +28,7 @@ export interface ProcessPlan {
 
 export interface Launch {
   readonly agent: AgentDefinition
-  readonly process: ProcessPlan
+  readonly process: AgentPlan
   /** The part of its environment that comes from the settings and the rules, and not from the terminal. */
   readonly chosenEnv: Variables
   readonly session: Pick<SessionOptions, 'mcpServers' | 'systemPrompt' | 'meta'>
@@ -81,9 +78,9 @@ const make = Effect.gen(function* () {
       const { message, detail, fix } = explainFailure(agent, error)
       return new WeftError(redactor.data({ message, detail, fix }))
     }
-    const launch = (plan: Omit<ProcessPlan, 'cwd'>, session: Launch['session']): Launch => {
+    const launch = (plan: Omit<AgentPlan, 'cwd'>, session: Launch['session']): Launch => {
       const chosenEnv = { ...added, ...plan.env }
-      const process = { ...plan, cwd, env: { ...inherited, ...chosenEnv } }
+      const process = { ...plan, name: id, cwd, env: { ...inherited, ...chosenEnv } }
       return { agent, process, chosenEnv, session: { ...session, mcpServers }, explain }
     }
 
@@ -91,7 +88,13 @@ const make = Effect.gen(function* () {
       if (!isStrandsAgent(id, settings)) return yield* incompleteEntry(agent)
       const weft = yield* Effect.provideContext(workerConfig(id, { ...variables, ...added }, hiddenPaths), forWorker)
       return launch(
-        { command: process.execPath, args: [worker], env: { ELECTRON_RUN_AS_NODE: '1' }, meta: { weft } },
+        {
+          purpose: 'worker',
+          command: process.execPath,
+          args: [worker],
+          env: { ELECTRON_RUN_AS_NODE: '1' },
+          meta: { weft },
+        },
         {},
       )
     }
@@ -107,7 +110,7 @@ const make = Effect.gen(function* () {
       dir: data.path('agents', '.launch'),
     })
     return launch(
-      { command: path, args: [...args, ...options.args], env: options.env, files: options.files },
+      { purpose: 'agent', command: path, args: [...args, ...options.args], env: options.env, files: options.files },
       { systemPrompt: configured.systemPrompt, meta: options.sessionMeta },
     )
   })

@@ -1,6 +1,6 @@
 import type { Settings } from '../../common/settings.ts'
 import type { McpServerConfig, NameValue } from '../kit/index.ts'
-import type { Variables } from './environment/index.ts'
+import type { Variables } from '../processes/index.ts'
 import { expandArguments, expandVariables, findProgram } from './program.ts'
 
 /** The MCP servers that the settings give to an agent, in ACP's shapes. */

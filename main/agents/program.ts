@@ -3,7 +3,7 @@ import { Record } from 'effect'
 import which from 'which'
 import { type DataFolder, expandHome } from '../storage/data-folder.ts'
 import type { AgentDefinition } from './catalogue.ts'
-import type { Variables } from './environment/index.ts'
+import type { Variables } from '../processes/index.ts'
 import { installedCopy, programsOf } from './installed-copies.ts'
 
 export interface Program {

@@ -6,7 +6,7 @@ import { availableModels, isStrandsAgent } from '../models/index.ts'
 import { Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { type AgentDefinition, catalogue, runsInWorker } from './catalogue.ts'
-import { TerminalEnvironment, type Variables } from './environment/index.ts'
+import { TerminalEnvironment, type Variables } from '../processes/index.ts'
 import { incompleteEntry, missingProgram } from './failures.ts'
 import { expandVariables, programOf } from './program.ts'
 

@@ -5,7 +5,7 @@ import spawn from 'cross-spawn'
 import { Effect } from 'effect'
 import which from 'which'
 import { messageOf, WeftError } from '../../common/errors.ts'
-import { TerminalEnvironment } from '../agents/environment/index.ts'
+import { TerminalEnvironment } from '../processes/index.ts'
 import { SettingsFile } from '../settings/index.ts'
 import { expandHome } from '../storage/data-folder.ts'
 

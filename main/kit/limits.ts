@@ -1,3 +1,4 @@
+import { KILL_GRACE_MS } from '../processes/system/process-tree.ts'
 import { AgentKitError } from './errors.ts'
 import type { ConnectAgentOptions } from './types/connection.ts'
 
@@ -5,7 +6,7 @@ export const defaultLimits = {
   handshakeTimeoutMs: 30_000,
   requestTimeoutMs: 30_000,
   cancelTimeoutMs: 5000,
-  killGraceMs: 2000,
+  killGraceMs: KILL_GRACE_MS,
   maxMessageBytes: 32 * 2 ** 20,
 }
 export type Limits = Readonly<typeof defaultLimits>

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { _electron, type ElectronApplication } from '@playwright/test'
-import { isAlive, processIdentity } from '../../main/storage/process-identity.ts'
+import { identifySync, isAlive } from '../../main/processes/system/process-identity.ts'
 import { descendantsOf } from '../support/processes.ts'
 import { script, scriptedAgent } from '../support/scripted-agent.ts'
 import { ROOT, stop, type Weft } from '../support/weft.ts'
@@ -69,7 +69,7 @@ test('a tour turn runs over the port, and quitting leaves no process', async ({ 
 
   const children = descendantsOf(electron.process().pid!)
   expect(children.some(({ command }) => command.includes('worker.js'))).toBe(true)
-  const identities = children.flatMap(({ pid }) => processIdentity(pid) ?? [])
+  const identities = children.flatMap(({ pid }) => identifySync(pid) ?? [])
   await electron.close()
   await expect.poll(() => identities.filter(isAlive)).toEqual([])
 })

@@ -6,14 +6,13 @@ import type { AcpProfile } from '../../kit/index.ts'
 import { Secrets } from '../../settings/index.ts'
 import { DataFolder } from '../../storage/data-folder.ts'
 import { withFileLock } from '../../storage/file-lock.ts'
-import { TerminalEnvironment } from '../environment/index.ts'
+import { explainNotStarted, runProcess, TerminalEnvironment } from '../../processes/index.ts'
 import { COMPLETE, copiesFolder, installedCopy, programsOf } from '../installed-copies.ts'
 import { Launcher } from '../launcher.ts'
 import { Pool } from '../pool.ts'
 import { findProgram } from '../program.ts'
 import { Statuses } from '../statuses.ts'
 import { checkAgent } from './check.ts'
-import { runCommand } from './run-command.ts'
 
 type Package = NonNullable<AcpProfile['npm']>
 type Report = (message: string) => void
@@ -53,15 +52,15 @@ const runNpm = Effect.fnUntraced(function* (npm: Package, folder: string, report
   let log = ''
   const readProgress = progressReader(report)
   report(`Fetching ${npm.package}`)
-  const status = yield* runCommand(
-    { command, args: ['install', '--prefix', folder, ...flags, npm.package], cwd: folder, env },
+  const { status } = yield* runProcess(
+    { purpose: 'install', command, args: ['install', '--prefix', folder, ...flags, npm.package], cwd: folder, env },
     {
       onOutput: (text) => {
         log = (log + text).slice(-20_000)
         readProgress(text)
       },
     },
-  )
+  ).pipe(Effect.mapError(explainNotStarted))
   if (status === 0) return
   const complaints = log.split('\n').filter((line) => !/^npm (info|http|verbose)/.test(line))
   return yield* new WeftError({

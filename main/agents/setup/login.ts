@@ -1,10 +1,10 @@
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { probeConnection, type QuestionCallback } from '../../kit/index.ts'
+import type { ProcessPlan } from '../../processes/index.ts'
 import { Connector } from '../connector.ts'
-import { Launcher, type ProcessPlan } from '../launcher.ts'
+import { Launcher } from '../launcher.ts'
 import { Pool } from '../pool.ts'
-import type { ProcessRegistry } from '../process-registry.ts'
 import { Statuses } from '../statuses.ts'
 import { checkAgent } from './check.ts'
 
@@ -13,7 +13,7 @@ export interface LoginHost {
   /** Shows what the agent prints, such as an address to visit. */
   readonly show: (text: string) => void
   /** Runs a command on a terminal and gives its exit status. */
-  readonly inTerminal: (command: ProcessPlan) => Effect.Effect<number | null, WeftError, ProcessRegistry>
+  readonly inTerminal: (command: ProcessPlan) => Effect.Effect<number | null, WeftError>
 }
 
 /**
@@ -45,7 +45,12 @@ export const logIn = Effect.fnUntraced(function* (id: string, methodId: string, 
       return (yield* probeConnection(connection)).status === 'ready'
     }
     const { cwd, env } = launch.process
-    const status = yield* host.inTerminal({ ...method.terminal, cwd, env: { ...env, ...method.terminal.env } })
+    const status = yield* host.inTerminal({
+      ...method.terminal,
+      purpose: 'login',
+      cwd,
+      env: { ...env, ...method.terminal.env },
+    })
     if (status !== 0) return yield* new WeftError({ message: `The login did not finish (exit status ${status}).` })
     return false
   }).pipe(

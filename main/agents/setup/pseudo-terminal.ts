@@ -1,6 +1,6 @@
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
-import type { ProcessPlan } from '../launcher.ts'
+import type { ProcessPlan } from '../../processes/index.ts'
 import { commandLine } from '../../kit/index.ts'
 import { findProgram } from '../program.ts'
 
@@ -10,7 +10,7 @@ import { findProgram } from '../program.ts'
  */
 export function onPseudoTerminal(
   agent: string,
-  { command, args, cwd, env }: ProcessPlan,
+  { purpose, command, args, cwd = '.', env }: ProcessPlan,
   { columns, rows }: { readonly columns: number; readonly rows: number },
 ): Effect.Effect<ProcessPlan, WeftError> {
   const script = process.platform === 'win32' ? undefined : findProgram('script', env, cwd)
@@ -20,7 +20,7 @@ export function onPseudoTerminal(
     )
 
   const line = `stty cols ${columns} rows ${rows}; exec ${commandLine([command, ...args])}`
-  const place = { cwd, env: { ...env, TERM: 'xterm-256color', SHELL: '/bin/sh' } }
+  const place = { purpose, cwd, env: { ...env, TERM: 'xterm-256color', SHELL: '/bin/sh' } }
   if (process.platform === 'linux')
     return Effect.succeed({ ...place, command: script, args: ['-qefc', line, '/dev/null'] })
   // BSD's script refuses a socket as its input, and Node's pipes are sockets.

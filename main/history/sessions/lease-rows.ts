@@ -1,6 +1,6 @@
 import { WeftError } from '../../../common/errors.ts'
 import type { Sql } from '../../storage/database.ts'
-import { isAlive, ownIdentity, type ProcessIdentity } from '../../storage/process-identity.ts'
+import { isAlive, ownIdentity, type ProcessIdentity } from '../../processes/index.ts'
 import { closeInterruptedTurn } from '../journal/interrupted-turn.ts'
 import { markChanged, selectSessions, updateSession } from './session-rows.ts'
 

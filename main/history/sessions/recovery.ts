@@ -1,6 +1,6 @@
 import { Effect, Layer } from 'effect'
 import { Database } from '../../storage/database.ts'
-import { isAlive } from '../../storage/process-identity.ts'
+import { isAlive } from '../../processes/index.ts'
 import { journalTopic } from '../journal/journal.ts'
 import { seal } from '../journal/write.ts'
 import { indexBacklog } from '../search/search-index.ts'

@@ -10,20 +10,23 @@ import {
   installAgent,
   logIn,
   type LoginHost,
-  notStarted,
   uninstallAgent,
 } from '../../agents/setup/index.ts'
+import { explainNotStarted, notStarted, Processes } from '../../processes/index.ts'
 import { type Command, parseArguments, print, printable, tell, UsageError } from './command.ts'
 
 const thisTerminal: LoginHost = {
   show: (text) => process.stderr.write(printable(text)),
-  inTerminal: ({ command, args, cwd, env }) =>
-    Effect.callback((resume) => {
-      const child = spawn(command, args, { cwd, env, stdio: 'inherit' })
-      child.on('error', (error) => resume(Effect.fail(notStarted(command, error))))
-      child.on('exit', (status) => resume(Effect.succeed(status)))
-      return Effect.sync(() => void child.kill())
-    }),
+  inTerminal: Effect.fnUntraced(function* (plan) {
+    const start = yield* (yield* Processes).prepare(plan, ({ command, args, cwd, env }) =>
+      spawn(command, args, { cwd, env, stdio: 'inherit' }),
+    )
+    return yield* Effect.callback<number | null, WeftError>((resume) => {
+      start()
+        .on('error', (error) => resume(Effect.fail(explainNotStarted(notStarted(plan, error)))))
+        .on('exit', (status) => resume(Effect.succeed(status)))
+    })
+  }, Effect.scoped),
 }
 
 const infoOf = Effect.fnUntraced(function* (id: string) {

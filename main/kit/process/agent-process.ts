@@ -1,18 +1,18 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
-import { statSync } from 'node:fs'
 import type { Readable, Writable } from 'node:stream'
 import { setImmediate as nextTask } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
 import spawn from 'cross-spawn'
 import { messageOf } from '../../../common/errors.ts'
+import { whyNotStarted } from '../../processes/plan.ts'
 import { within } from '../deadline.ts'
 import { AgentUnavailable, type ProcessReport } from '../errors.ts'
 import { callListener } from '../listener.ts'
 import type { AcpProfile } from '../profiles/profile.ts'
-import type { ConnectAgentOptions } from '../types/connection.ts'
+import type { ConnectAgentOptions, Spawner } from '../types/connection.ts'
 import { CommandWatch } from './command-watch.ts'
-import { ProcessTree } from './process-tree.ts'
+import { ProcessTree } from '../../processes/system/process-tree.ts'
 
 const TAIL_CHARACTERS = 4096
 const TAIL_LINES = 20
@@ -33,24 +33,26 @@ export function describeExit({ exitCode, signal }: ProcessReport): string {
   return exitCode === undefined ? 'closed its output' : `exited with status ${exitCode}`
 }
 
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory()
-  } catch {
-    return false
-  }
+export function unavailable({ agent, name, command, npm }: AcpProfile, cwd: string, error: unknown): AgentUnavailable {
+  const reason = whyNotStarted(cwd, error)
+  const install = npm ? `Install it with "npm install -g ${npm.package}"` : 'Install it'
+  const cause = {
+    missing: `the command ${command} was not found. ${install}, or give its full path.`,
+    'missing-folder': `the folder ${cwd} does not exist.`,
+    'not-executable': `${command} is not executable. Check its permissions.`,
+    'spawn-failed': `${messageOf(error)}. Check its command and arguments.`,
+  }[reason]
+  return new AgentUnavailable({ agent, command, reason, message: `${name} could not start: ${cause}` })
 }
 
-export function unavailable({ agent, name, command, npm }: AcpProfile, cwd: string, error: unknown): AgentUnavailable {
-  const because = (reason: AgentUnavailable['reason'], cause: string): AgentUnavailable =>
-    new AgentUnavailable({ agent, command, reason, message: `${name} could not start: ${cause}` })
-  const { code } = error as NodeJS.ErrnoException
-  if (!isFolder(cwd)) return because('missing-folder', `the folder ${cwd} does not exist.`)
-  if (code === 'EACCES') return because('not-executable', `${command} is not executable. Check its permissions.`)
-  if (code !== 'ENOENT') return because('spawn-failed', `${messageOf(error)}. Check its command and arguments.`)
-  const install = npm ? `Install it with "npm install -g ${npm.package}"` : 'Install it'
-  return because('missing', `the command ${command} was not found. ${install}, or give its full path.`)
-}
+const spawnAgent: Spawner = (command, args, { cwd, env }) =>
+  // A session of its own keeps the terminal's Ctrl+C from the agent, and marks all that it starts.
+  spawn(command, args, {
+    cwd,
+    env: { ...env },
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  }) as ChildProcessWithoutNullStreams
 
 /** An agent's program and everything that it starts. */
 export class AgentProcess {
@@ -71,13 +73,7 @@ export class AgentProcess {
   #stopped: Promise<void> | undefined
 
   static async start(profile: AcpProfile, options: ConnectAgentOptions, killGraceMs: number): Promise<AgentProcess> {
-    const child = spawn(profile.command, profile.args, {
-      cwd: options.cwd,
-      env: { ...options.env },
-      // A session of its own keeps the terminal's Ctrl+C from the agent, and marks all that it starts.
-      detached: process.platform !== 'win32',
-      windowsHide: true,
-    }) as ChildProcessWithoutNullStreams
+    const child = (options.spawn ?? spawnAgent)(profile.command, profile.args, { cwd: options.cwd, env: options.env })
     if (child.pid === undefined) throw (await once(child, 'error'))[0]
     callListener(options.onSpawn, child.pid)
     return new AgentProcess(child, child.pid, killGraceMs, options.onStderr)

@@ -1,4 +1,4 @@
-import type { ProcessTree } from './process-tree.ts'
+import type { ProcessTree } from '../../processes/system/process-tree.ts'
 
 /** Outside Linux a scan starts a program, so it is done less often. */
 const SCAN_INTERVAL_MS = process.platform === 'linux' ? 1000 : 10_000

@@ -1,3 +1,4 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import type { Effect, Stream } from 'effect'
 import type { AgentPart } from '../../../common/transcript/index.ts'
 import type { ConnectionClosed, LoadSessionError, NewSessionError, RequestError, Unsupported } from '../errors.ts'
@@ -19,6 +20,13 @@ import type {
   NewSessionOptions,
   SessionOptions,
 } from './session.ts'
+
+/** Starts an agent's program. Outside Windows the child should lead a session of its own (`detached`). */
+export type Spawner = (
+  command: string,
+  args: readonly string[],
+  options: { readonly cwd: string; readonly env: Env },
+) => ChildProcessWithoutNullStreams
 
 export interface ConnectAgentOptions {
   /** The agent's working directory, and the directory of sessions that name none. */
@@ -56,6 +64,8 @@ export interface ConnectAgentOptions {
   readonly onStderr?: (text: string) => void | Promise<void>
   /** Gets every line to and from the agent. `noise` is text on stdout that is not a message. */
   readonly onTraffic?: (direction: 'sent' | 'received' | 'noise', line: string) => void
+  /** Starts the program in the kit's place, as inside a sandbox. The kit still stops it. */
+  readonly spawn?: Spawner
   /** Called before the handshake. The pid also names the process group. */
   readonly onSpawn?: (pid: number) => void
 }

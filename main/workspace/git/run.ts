@@ -1,7 +1,6 @@
-import { spawn } from 'node:child_process'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
-import type { Variables } from '../../agents/environment/index.ts'
+import { type Boundary, explainNotStarted, runProcess, type Variables } from '../../processes/index.ts'
 
 /** A folder with a git work tree at its top, and the environment that the user has there. */
 export interface Checkout {
@@ -12,6 +11,8 @@ export interface Checkout {
 export interface RunOptions {
   readonly input?: string | Buffer
   readonly env?: Variables
+  /** Confines it, and so the hooks that it runs. */
+  readonly boundary?: Boundary
   /** Exit statuses, besides 0, that are answers and not failures. */
   readonly accept?: (status: number) => boolean
   /** Stops the program once it has printed this many bytes. */
@@ -27,38 +28,20 @@ export interface Output {
 
 const DETAIL_LIMIT = 8000
 
-export const run = (
-  program: string,
+/** Runs a tool such as git or gh. A status that is not accepted fails with what the tool said. */
+export const run = Effect.fnUntraced(function* (
+  command: string,
   args: readonly string[],
-  { cwd, env, input, accept, limit = Infinity, name = program }: RunOptions & { cwd?: string; name?: string },
-): Effect.Effect<Output, WeftError> =>
-  Effect.callback((resume, signal) => {
-    const child = spawn(program, args, { cwd, env, signal, windowsHide: true })
-    const chunks: Buffer[] = []
-    let size = 0
-    let complaint = ''
-    child.stdout.on('data', (chunk: Buffer) => {
-      chunks.push(chunk)
-      if ((size += chunk.length) > limit) child.kill()
-    })
-    child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint = (complaint + text).slice(-DETAIL_LIMIT)))
-    // A program that exits without reading its input explains itself through its status.
-    child.stdin.on('error', () => {}).end(input)
-    child.on('error', (error: NodeJS.ErrnoException) => {
-      const cause =
-        error.code === 'ENOENT' ? 'is not installed, or is not on the PATH.' : `did not start: ${error.message}`
-      resume(Effect.fail(new WeftError({ message: `${program} ${cause}` })))
-    })
-    child.on('close', (status) => {
-      const bytes = Buffer.concat(chunks)
-      const cut = size > limit
-      if (status === 0 || cut || (status !== null && accept?.(status))) {
-        return resume(Effect.succeed({ status: status ?? 0, bytes, text: bytes.toString(), cut }))
-      }
-      const said = complaint.trim() || bytes.toString().slice(-DETAIL_LIMIT).trim() || `exit status ${status}`
-      resume(Effect.fail(new WeftError({ message: `${name} failed: ${said}` })))
-    })
-  })
+  { cwd, env = {}, boundary, input, accept, limit, name = command }: RunOptions & { cwd?: string; name?: string },
+): Effect.fn.Return<Output, WeftError> {
+  const plan = { purpose: 'tool', name, command, args, cwd, env, boundary } as const
+  const { status, stdout, stderr, cut } = yield* Effect.mapError(runProcess(plan, { input, limit }), explainNotStarted)
+  const text = stdout.toString()
+  if (status === 0 || cut || (status !== null && accept?.(status)))
+    return { status: status ?? 0, bytes: stdout, text, cut }
+  const said = stderr.trim() || text.slice(-DETAIL_LIMIT).trim() || `exit status ${status}`
+  return yield* new WeftError({ message: `${name} failed: ${said}` })
+})
 
 /** These would point git at another repository, as when Weft is started from a hook. */
 const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/

@@ -5,7 +5,7 @@ import { devNull } from 'node:os'
 import { join } from 'node:path'
 import { Effect } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
-import type { Variables } from '../../agents/environment/index.ts'
+import type { Variables } from '../../processes/index.ts'
 import { onDisk } from '../disk.ts'
 import { type Checkout, type Output, run, type RunOptions } from '../git/run.ts'
 

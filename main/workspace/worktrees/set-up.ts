@@ -4,11 +4,11 @@ import { isAbsolute, join, relative, resolve } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import type { CommandRun } from '../../../common/workspace.ts'
+import { runUserCommand } from '../../processes/index.ts'
 import { projectSettings, SettingsFile } from '../../settings/index.ts'
 import { CLOCK_TICK_MS, onDisk, withSlashes } from '../disk.ts'
 import { Sites } from '../sites.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
-import { runCommand } from './command.ts'
 import { folderIn } from './create.ts'
 import { bringBackLeftovers } from './leftovers.ts'
 import { updateWorktree, type Worktree } from './rows.ts'
@@ -52,7 +52,8 @@ export const setUp = Effect.fnUntraced(
 
     let setup: CommandRun | undefined
     if (command.trim() && !skipCommand) {
-      setup = yield* runCommand(command, folderIn(worktree), (run) => updateWorktree(root, { setup: run }))
+      const place = { purpose: 'set-up', cwd: folderIn(worktree) } as const
+      setup = yield* runUserCommand(command, place, (run) => updateWorktree(root, { setup: run }))
     }
     if (worktree.readyAt === undefined) yield* markReady(worktree)
     yield* onDisk(() => bringBackLeftovers(root))

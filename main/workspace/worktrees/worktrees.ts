@@ -3,13 +3,13 @@ import { Context, Effect, Exit, Fiber, FiberMap, Layer, Option } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import type { CommandRun, WorktreeState } from '../../../common/workspace.ts'
+import { runUserCommand } from '../../processes/index.ts'
 import { endSpan } from '../checkpoints/record.ts'
 import { openSpan } from '../checkpoints/rows.ts'
 import { requireIdle } from '../session-files.ts'
 import { Sites } from '../sites.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
 import { close, reopen } from './closing.ts'
-import { runCommand } from './command.ts'
 import { folderIn } from './create.ts'
 import { leftoversOf } from './leftovers.ts'
 import { getWorktree, requireWorktree, updateWorktree, type Worktree } from './rows.ts'
@@ -33,7 +33,7 @@ const runCheck = Effect.fnUntraced(function* (session: SessionRecord, worktree: 
     return { before, id: yield* openSpan(site, { sessionId: session.id, kind: 'check', label: '', before }) }
   }).pipe(sites.locked(site))
   const record = (check?: CommandRun): ReturnType<typeof updateWorktree> => updateWorktree(worktree.root, { check })
-  return yield* runCommand(command, folderIn(worktree), record).pipe(
+  return yield* runUserCommand(command, { purpose: 'check', cwd: folderIn(worktree) }, record).pipe(
     Effect.onExit((exit) =>
       Effect.andThen(sites.locked(site)(endSpan(site, span)), record(Exit.isSuccess(exit) ? exit.value : undefined)),
     ),

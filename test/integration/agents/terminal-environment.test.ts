@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Effect, Layer, ManagedRuntime } from 'effect'
 import { afterEach, describe, expect, onTestFinished, test } from 'vitest'
-import { TerminalEnvironment } from '../../../main/agents/environment/index.ts'
+import { TerminalEnvironment } from '../../../main/processes/index.ts'
+import { ShellPatienceMs } from '../../../main/processes/environment/login-shell.ts'
 import { Secrets, SettingsLayer } from '../../../main/settings/index.ts'
 import { DataFolder } from '../../../main/storage/data-folder.ts'
 import { Weft } from '../../support/weft.ts'
@@ -11,12 +12,21 @@ const realEnvironment = process.env
 afterEach(() => void (process.env = realEnvironment))
 
 /** Weft as a desktop launcher starts it, for a user whose home holds `files`. */
-function startedWith(given: Record<string, string>, files: Record<string, string>, settings?: object) {
+function startedWith(
+  given: Record<string, string>,
+  files: Record<string, string>,
+  settings?: object,
+  patienceMs = 10_000,
+) {
   const weft = new Weft(settings)
   for (const [name, text] of Object.entries(files)) writeFileSync(join(weft.home, name), text)
   process.env = { PATH: '/usr/bin:/bin', HOME: weft.home, SHELL: '/bin/bash', ...given }
   const runtime = ManagedRuntime.make(
-    TerminalEnvironment.layer.pipe(Layer.provideMerge(SettingsLayer), Layer.provide(DataFolder.layer(weft.data))),
+    TerminalEnvironment.layer.pipe(
+      Layer.provideMerge(SettingsLayer),
+      Layer.provide(DataFolder.layer(weft.data)),
+      Layer.provide(Layer.succeed(ShellPatienceMs, patienceMs)),
+    ),
   )
   onTestFinished(() => runtime.dispose().then(() => weft.dispose()))
   const terminal = runtime.runSync(Effect.service(TerminalEnvironment))
@@ -50,7 +60,7 @@ describe.skipIf(process.platform === 'win32')('the terminal environment', () => 
   })
 
   test('gets past an rc file that hangs', async () => {
-    const { env } = startedWith({}, { '.bashrc': 'export BEFORE=1\nread answer\nsleep 600\nexport AFTER=1' })
+    const { env } = startedWith({}, { '.bashrc': 'export BEFORE=1\nread answer\nsleep 600\nexport AFTER=1' }, {}, 2000)
     expect(await env()).toMatchObject({ BEFORE: '1', AFTER: '1' })
   })
 

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { Effect, Stream } from 'effect'
 import { describe, expect } from 'vitest'
 import { stopProcessTree } from '../../../main/kit/index.ts'
-import { parsePs, PS_ARGUMENTS } from '../../../main/kit/process/process-table.ts'
+import { parsePs, psArguments } from '../../../main/processes/system/process-table.ts'
 import { blocks, isRunning, itemsOf, only, textOf } from '../../support/kit.ts'
 import { script, scriptedAgent } from '../../support/scripted-agent.ts'
 import { attempt, begin, connect, it, methods, open, optionsFor, report, run, until } from './setup.ts'
@@ -83,7 +83,7 @@ describe('stopping', () => {
 
   it("reads this process from the system's ps", function* () {
     const table = parsePs(
-      execFileSync('ps', PS_ARGUMENTS, { encoding: 'utf8', env: { ...process.env, LC_ALL: 'C', TZ: 'UTC' } }),
+      execFileSync('ps', psArguments(), { encoding: 'utf8', env: { ...process.env, LC_ALL: 'C', TZ: 'UTC' } }),
     )
     const own = table.find(({ pid }) => pid === process.pid)!
     expect(own.parent).toBe(process.ppid)

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { parsePs, parseWindowsQuery } from '../../../main/kit/process/process-table.ts'
-import { ProcessTree } from '../../../main/kit/process/process-tree.ts'
+import { parsePs, parseWindowsQuery } from '../../../main/processes/system/process-table.ts'
+import { ProcessTree } from '../../../main/processes/system/process-tree.ts'
 
 const entry = (pid: number, parent: number, leader: number, stamp = 'first') => ({
   pid,

@@ -1,14 +1,16 @@
 import { Context, Effect, Fiber, Layer, Record } from 'effect'
 import { isModelKey } from '../../../common/providers.ts'
 import { Secrets, SettingsFile } from '../../settings/index.ts'
+import type { Variables } from '../plan.ts'
 import { applyDirenv } from './direnv.ts'
-import { comesFromShell, mergeWithShell, readLoginShell, type Variables } from './login-shell.ts'
+import { comesFromShell, mergeWithShell, readLoginShell } from './login-shell.ts'
 import { withoutModelKeys } from './model-keys.ts'
+import { startedByNpm, withoutNpm } from './npm-variables.ts'
 
 /** These describe one process and not the user's set-up. direnv's also hold a packed copy of every value that it set. */
 const NOT_PASSED_ON = /^(ELECTRON_RUN_AS_NODE|PWD|OLDPWD|_|DIRENV_(DIFF|DIR|FILE|WATCHES))$/
 
-const given = (): Variables => Record.remove(process.env as Variables, 'ELECTRON_RUN_AS_NODE')
+const given = (): Variables => withoutNpm(Record.remove(process.env as Variables, 'ELECTRON_RUN_AS_NODE'))
 
 /** The environment that the user's terminal has, however Weft was started. With a folder, the one that it has there. */
 export class TerminalEnvironment extends Context.Service<
@@ -28,15 +30,18 @@ export class TerminalEnvironment extends Context.Service<
       const scope = yield* Effect.scope
       const settingsFile = yield* SettingsFile
       const { redactor } = yield* Secrets
+      const runFork = Effect.runForkWith(yield* Effect.context<never>())
       const byFolder = new Map<string, Variables>()
       let shell: Fiber.Fiber<Variables> | undefined
 
       // The shell runs in a fiber of its own, so that a caller who gives up does not end it for the others.
       const askShell = (): Fiber.Fiber<Variables> =>
-        Fiber.runIn(Effect.runFork(Effect.map(readLoginShell(given()), (read) => mergeWithShell(given(), read))), scope)
+        Fiber.runIn(runFork(Effect.map(readLoginShell(given()), (read) => mergeWithShell(given(), read))), scope)
 
       const atLogin = Effect.suspend(() => {
-        if (!shell && comesFromShell(given())) return Effect.succeed(given())
+        // The user's own `npm_config_*` cannot be told from npm's, so the shell is asked for them again.
+        const isComplete = comesFromShell(given()) && !startedByNpm(process.env as Variables)
+        if (!shell && isComplete) return Effect.succeed(given())
         return Fiber.join((shell ??= askShell()))
       })
 

@@ -2,12 +2,12 @@ import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { homedir, userInfo } from 'node:os'
 import { basename, delimiter } from 'node:path'
-import { Effect } from 'effect'
+import { Context, Effect } from 'effect'
+import type { Variables } from '../plan.ts'
 
-export type Variables = Readonly<Record<string, string>>
+/** How long rc files may take before the command that they are in counts as stuck. With nvm and conda, 5 s is common. */
+export const ShellPatienceMs = Context.Reference('weft/ShellPatienceMs', { defaultValue: () => 10_000 })
 
-const PATIENCE_MS = 3000
-const LAST_CHANCE_MS = 1000
 const SYSTEM_FOLDER = /^(\/usr(\/local)?)?\/(s?bin|games)$|^\/snap\/bin$/
 
 const foldersOf = (path = ''): string[] => path.split(delimiter).filter(Boolean)
@@ -42,10 +42,9 @@ function parse(listing: string): Variables {
   return Object.fromEntries(pairs.filter((pair) => pair !== undefined))
 }
 
-/** The variables of the user's login shell, or none if it does not report them in time. */
-export const readLoginShell = (given: Variables): Effect.Effect<Variables> =>
+/** It is not started through `Processes`, since what an rc file leaves running, such as ssh-agent, is meant to stay. */
+const askShell = (given: Variables, patienceMs: number): Effect.Effect<Variables> =>
   Effect.callback<Variables>((resume) => {
-    if (process.platform === 'win32') return resume(Effect.succeed({}))
     const shell = given.SHELL || userInfo().shell || '/bin/sh'
     const mark = randomUUID()
     // Without a session of its own, an interactive shell would take over the terminal that Weft runs in.
@@ -74,8 +73,8 @@ export const readLoginShell = (given: Variables): Effect.Effect<Variables> =>
     }
     const timers = [
       // An interactive shell ignores SIGTERM, so this ends only the command that it hangs on, and the rc file goes on.
-      setTimeout(() => signal('SIGTERM'), PATIENCE_MS),
-      setTimeout(giveUp, PATIENCE_MS + LAST_CHANCE_MS),
+      setTimeout(() => signal('SIGTERM'), patienceMs),
+      setTimeout(giveUp, 2 * patienceMs),
     ]
 
     let output = ''
@@ -87,3 +86,11 @@ export const readLoginShell = (given: Variables): Effect.Effect<Variables> =>
     child.on('error', () => finish({})).on('close', () => finish({}))
     return Effect.sync(giveUp)
   }).pipe(Effect.catchDefect(() => Effect.succeed({})))
+
+/** The variables of the user's login shell, or none if it does not report them in time. */
+export const readLoginShell = Effect.fnUntraced(function* (given: Variables) {
+  if (process.platform === 'win32') return {}
+  const variables = yield* askShell(given, yield* ShellPatienceMs)
+  if (variables.PATH === undefined) yield* Effect.logWarning('The login shell did not report its environment')
+  return variables
+})

@@ -17,16 +17,19 @@ export interface ProcessEntry {
 /** Linux reports times in hundredths of a second, whatever its clock ticks at. */
 const MS_PER_TICK = 10
 
-function readProc(): ProcessEntry[] {
+let bootId: string | undefined
+
+function readProc(only?: number): ProcessEntry[] {
   const bootedAt = Date.now() - uptime() * 1000
-  return readdirSync('/proc').flatMap((name) => {
+  bootId ??= readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()
+  return (only === undefined ? readdirSync('/proc') : [String(only)]).flatMap((name) => {
     if (!/^\d+$/.test(name)) return []
     try {
       const stat = readFileSync(`/proc/${name}/stat`, 'utf8')
       const [state, parent, , session, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
       if (state === 'Z') return []
-      const stamp = rest[15] ?? ''
-      const startedAt = bootedAt + Number(stamp) * MS_PER_TICK
+      const stamp = `${bootId} ${rest[15]}`
+      const startedAt = bootedAt + Number(rest[15]) * MS_PER_TICK
       return [{ pid: Number(name), parent: Number(parent), leader: Number(session), stamp, startedAt }]
     } catch {
       return [] // It ended since the listing.
@@ -34,7 +37,11 @@ function readProc(): ProcessEntry[] {
   })
 }
 
-export const PS_ARGUMENTS = ['-A', '-o', 'pid=,ppid=,pgid=,stat=,lstart=']
+export const psArguments = (only?: number): string[] => [
+  only === undefined ? '-A' : `-p${only}`,
+  '-o',
+  'pid=,ppid=,pgid=,stat=,lstart=',
+]
 
 export function parsePs(output: string): ProcessEntry[] {
   return [...output.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(.+?) *$/gm)].map(
@@ -48,8 +55,9 @@ export function parsePs(output: string): ProcessEntry[] {
   )
 }
 
-const WINDOWS_QUERY =
-  'Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object ' +
+const windowsQuery = (only?: number): string =>
+  `Get-CimInstance Win32_Process ${only === undefined ? '' : `-Filter 'ProcessId=${only}'`} | ` +
+  'Where-Object CreationDate | ForEach-Object ' +
   "{ '{0} {1} {2}' -f $_.ProcessId, $_.ParentProcessId, ([DateTimeOffset]$_.CreationDate).ToUnixTimeMilliseconds() }"
 
 export function parseWindowsQuery(output: string): ProcessEntry[] {
@@ -63,19 +71,32 @@ export function parseWindowsQuery(output: string): ProcessEntry[] {
 
 const lister =
   process.platform === 'win32'
-    ? { command: 'powershell.exe', args: ['-NoProfile', '-Command', WINDOWS_QUERY], parse: parseWindowsQuery }
-    : { command: '/bin/ps', args: PS_ARGUMENTS, parse: parsePs }
+    ? {
+        command: 'powershell.exe',
+        args: (only?: number) => ['-NoProfile', '-Command', windowsQuery(only)],
+        parse: parseWindowsQuery,
+      }
+    : { command: '/bin/ps', args: psArguments, parse: parsePs }
 
 const listerOptions = () =>
   ({ env: { ...process.env, LC_ALL: 'C', TZ: 'UTC' }, encoding: 'utf8', windowsHide: true, timeout: 10_000 }) as const
 
-/** Every live process on the machine. */
-export async function readProcessTable(): Promise<ProcessEntry[]> {
-  if (process.platform === 'linux') return readProc()
-  return lister.parse((await promisify(execFile)(lister.command, lister.args, listerOptions())).stdout)
+/** Every live process on the machine, or only the one with this pid. */
+export async function readProcessTable(only?: number): Promise<ProcessEntry[]> {
+  if (process.platform === 'linux') return readProc(only)
+  return lister.parse((await promisify(execFile)(lister.command, lister.args(only), listerOptions())).stdout)
 }
 
-export function readProcessTableSync(): ProcessEntry[] {
-  if (process.platform === 'linux') return readProc()
-  return lister.parse(execFileSync(lister.command, lister.args, listerOptions()))
+export function readProcessTableSync(only?: number): ProcessEntry[] {
+  if (process.platform === 'linux') return readProc(only)
+  return lister.parse(execFileSync(lister.command, lister.args(only), listerOptions()))
+}
+
+/** Whether any process has this pid. It starts no program. */
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0)
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM'
+  }
 }

@@ -1,9 +1,8 @@
-import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { promisify } from 'node:util'
 import { Effect, Schema } from 'effect'
-import type { Variables } from './login-shell.ts'
+import type { Variables } from '../plan.ts'
+import { runProcess } from '../run.ts'
 
 const TIME_LIMIT_MS = 20_000
 
@@ -21,12 +20,11 @@ function hasEnvrc(folder: string): boolean {
  */
 export const applyDirenv = Effect.fnUntraced(function* (current: Variables, folder: string) {
   if (current.DIRENV_DIR === undefined && !hasEnvrc(folder)) return current
-  const changes = yield* Effect.tryPromise((signal) =>
-    promisify(execFile)('direnv', ['export', 'json'], { cwd: folder, env: current, timeout: TIME_LIMIT_MS, signal })
-      // A refused .envrc is a failure that still unloads the previous one.
-      .catch((error: { stdout?: string }) => error),
-  ).pipe(
-    Effect.flatMap(({ stdout }) => decodeChanges(stdout || '{}')),
+  const plan = { purpose: 'tool', name: 'direnv', command: 'direnv', args: ['export', 'json'] } as const
+  // The exit status is ignored: a refused .envrc is a failure that still unloads the previous one.
+  const changes = yield* runProcess({ ...plan, cwd: folder, env: current }).pipe(
+    Effect.timeout(TIME_LIMIT_MS),
+    Effect.flatMap(({ stdout }) => decodeChanges(stdout.toString() || '{}')),
     Effect.orElseSucceed(() => ({})),
   )
   const entries = Object.entries<string | null>({ ...current, ...changes })

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { defaultLimits } from '../limits.ts'
 import { type ProcessEntry, readProcessTable, readProcessTableSync } from './process-table.ts'
 
+/** From SIGTERM to SIGKILL. */
+export const KILL_GRACE_MS = 2000
 const KILL_ROUNDS = 5
 /** For this long after a process was seen, its pid is taken not to have gone to another. */
 const PID_TRUST_MS = 30_000
@@ -93,7 +94,7 @@ export class ProcessTree {
 }
 
 /** Stops a process and all that descends from it. Check first that the pid is still its. */
-export async function stopProcessTree(pid: number, killGraceMs = defaultLimits.killGraceMs): Promise<void> {
+export async function stopProcessTree(pid: number, killGraceMs = KILL_GRACE_MS): Promise<void> {
   // 0 and 1 would name the kernel's threads or all of the machine.
   if (!Number.isInteger(pid) || pid <= 1 || pid === process.pid) throw new RangeError(`${pid} is not an agent's pid.`)
   await new ProcessTree(pid).stop(killGraceMs)

@@ -1,0 +1,8 @@
+export { withoutModelKeys } from './environment/model-keys.ts'
+export { TerminalEnvironment } from './environment/terminal-environment.ts'
+export { inShell, notStarted, type Owner, type ProcessPlan, type Variables } from './plan.ts'
+export { onPipes, Processes, ProcessesLayer } from './processes.ts'
+export { explainNotStarted, runProcess } from './run.ts'
+export type { Boundary } from './sandbox/index.ts'
+export { isAlive, ownIdentity, type ProcessIdentity } from './system/process-identity.ts'
+export { runUserCommand } from './user-command.ts'

@@ -1,0 +1,120 @@
+import { type ChildProcessWithoutNullStreams, spawn as spawnDirectly } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
+import spawn from 'cross-spawn'
+import { Context, Effect, Fiber, Layer, type Scope } from 'effect'
+import { WeftError } from '../../common/errors.ts'
+import type { ProcessPlan } from './plan.ts'
+import { MARK, openRegistry, type Registry } from './registry.ts'
+import type { Boundary } from './sandbox/index.ts'
+import { stopLeftovers } from './system/leftovers.ts'
+import { isRunning } from './system/process-table.ts'
+
+/** Most git calls take milliseconds. One is recorded only if it runs for this long, as it may with a slow hook. */
+const BRIEF_MS = 1000
+
+/** What `Processes` needs to know of a child, be it on pipes or on a terminal. */
+export interface Child {
+  readonly pid?: number
+  readonly exitCode: number | null
+  readonly signalCode: string | null
+}
+
+export interface RunningProcess {
+  readonly plan: ProcessPlan
+  /** A `NAME=value` in the environment of all that it starts. */
+  readonly mark: string
+  readonly child: Child
+}
+
+interface Service {
+  /**
+   * Confines a plan, and gives the function that starts it. That is synchronous, so that the caller can listen before
+   * the child's first event. Closing the scope ends the child and all that it started.
+   */
+  prepare<C extends Child>(
+    plan: ProcessPlan,
+    start: (plan: ProcessPlan) => C,
+  ): Effect.Effect<() => C, WeftError, Scope.Scope>
+  /** This Weft's children whose scopes are open. */
+  readonly running: ReadonlySet<RunningProcess>
+}
+
+/** Starts a prepared plan with pipes for its input and output. */
+export function onPipes({ purpose, command, args, cwd, env, shell }: ProcessPlan): ChildProcessWithoutNullStreams {
+  const options = { cwd, env, shell, windowsHide: true }
+  // Git may ask for a passphrase on Weft's terminal. It also needs none of cross-spawn's slow search for a `.cmd`.
+  if (purpose === 'tool') return spawnDirectly(command, args, options)
+  // A session of its own keeps the terminal's Ctrl+C from the child, and tells which processes are its.
+  return spawn(command, args, { ...options, detached: process.platform !== 'win32' }) as ChildProcessWithoutNullStreams
+}
+
+/** Is told of every plan just before it starts. */
+export const OnStart = Context.Reference<(plan: ProcessPlan) => void>('weft/OnStart', { defaultValue: () => () => {} })
+
+/** The words that, put before a command, run it inside a boundary. */
+const prefixFor = (boundary: Boundary | undefined): Effect.Effect<readonly string[], WeftError, Scope.Scope> =>
+  boundary ? Effect.fail(new WeftError({ message: 'This system has no sandbox.' })) : Effect.succeed([])
+
+function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Service {
+  const running = new Set<RunningProcess>()
+
+  const prepare: Service['prepare'] = Effect.fnUntraced(function* (plan, start) {
+    const { purpose, owner, boundary, name = purpose } = plan
+    const brief = purpose === 'tool'
+    const id = randomUUID()
+    const mark = `${MARK}=${id}`
+    const [command = plan.command, ...args] = [...(yield* prefixFor(boundary)), plan.command, ...plan.args]
+    const confined = { ...plan, command, args, env: { ...plan.env, [MARK]: id } }
+    const runFork = Effect.runForkWith(yield* Effect.context<never>())
+    const log = (event: string, facts: object): Effect.Effect<void> =>
+      registry ? Effect.annotateLogs(Effect.logInfo(`${name} ${event}`), { ...owner, ...facts }) : Effect.void
+
+    let end = Effect.void
+    yield* Effect.addFinalizer(() => end)
+
+    return () => {
+      onStart?.(plan)
+      const child = start(confined)
+      const { pid } = child
+      if (pid === undefined) return child
+      const startedAt = Date.now()
+      const entry = { plan, mark, child }
+      running.add(entry)
+
+      let recording: Fiber.Fiber<void> | undefined
+      const record = (): void => {
+        const started = log('started', { pid, confined: boundary !== undefined })
+        recording = runFork(Effect.andThen(started, registry?.add(id, pid) ?? Effect.void))
+      }
+      const timer = brief ? setTimeout(record, BRIEF_MS) : undefined
+      if (!brief) record()
+
+      end = Effect.gen(function* () {
+        clearTimeout(timer)
+        // What a tool leaves behind when it exits by itself, such as gpg-agent, is meant to stay.
+        const exited = child.exitCode !== null || child.signalCode !== null
+        // Once the child has exited, a process with its pid is a stranger.
+        const root = exited && isRunning(pid) ? undefined : pid
+        if (!(brief && exited)) yield* Effect.promise(() => stopLeftovers({ pid: root, mark }))
+        running.delete(entry)
+        if (recording) yield* Effect.andThen(Fiber.interrupt(recording), registry?.remove(id) ?? Effect.void)
+        yield* log('ended', {
+          pid,
+          status: child.exitCode ?? child.signalCode ?? 'stopped',
+          ms: Date.now() - startedAt,
+        })
+      })
+      return child
+    }
+  })
+
+  return { prepare, running }
+}
+
+/**
+ * Starts, confines, records and ends every child of Weft's. It is a reference, so that the many functions that call git
+ * need not name it in their types. Without its layer, children are neither recorded nor logged.
+ */
+export const Processes = Context.Reference<Service>('weft/Processes', { defaultValue: () => make() })
+
+export const ProcessesLayer = Layer.effect(Processes, Effect.zipWith(openRegistry, OnStart, make))

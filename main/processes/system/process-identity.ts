@@ -1,0 +1,34 @@
+import { isRunning, type ProcessEntry, readProcessTable, readProcessTableSync } from './process-table.ts'
+
+/** Pids are reused, so a process is known by its pid and the time at which it started. */
+export interface ProcessIdentity {
+  readonly pid: number
+  readonly started: string
+}
+
+const identityIn = ([entry]: ProcessEntry[]): ProcessIdentity | undefined =>
+  entry && { pid: entry.pid, started: entry.stamp }
+
+let own: ProcessIdentity | undefined
+
+/** Undefined when no such process runs. */
+export async function identify(pid: number): Promise<ProcessIdentity | undefined> {
+  const identity = identityIn(await readProcessTable(pid).catch(() => []))
+  return pid === process.pid ? (own ??= identity) : identity
+}
+
+/** For use inside a transaction, which cannot wait. Outside Linux it blocks while a program runs. */
+export function identifySync(pid: number): ProcessIdentity | undefined {
+  try {
+    return isRunning(pid) ? identityIn(readProcessTableSync(pid)) : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** It is read in the background as Weft starts, so this rarely has to ask the system. */
+export const ownIdentity = (): ProcessIdentity =>
+  (own ??= identifySync(process.pid) ?? { pid: process.pid, started: '' })
+
+export const isAlive = ({ pid, started }: ProcessIdentity): boolean =>
+  (pid === process.pid ? ownIdentity() : identifySync(pid))?.started === started
