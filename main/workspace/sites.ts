@@ -9,9 +9,8 @@ import { onDisk } from './disk.ts'
 import { findRoot } from './git/repository.ts'
 import { ask, git } from './git/run.ts'
 import { dropHeld, intentFile, rollBack } from './snapshots/apply.ts'
+import { type Guard, PATIENCE_MS, unswept } from './snapshots/locks.ts'
 import { digestOf, type Site, type Store } from './snapshots/store.ts'
-
-type Guard = <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E | WeftError, R>
 
 const make = Effect.gen(function* () {
   const dataFolder = yield* DataFolder
@@ -28,7 +27,7 @@ const make = Effect.gen(function* () {
       queues.set(path, queue)
       const lock = dataFolder.path('checkpoints', 'locks', digestOf(path))
       return onDisk(() => mkdirSync(dirname(lock), { recursive: true, mode: 0o700 })).pipe(
-        Effect.andThen(withFileLock(lock)(effect)),
+        Effect.andThen(withFileLock(lock, { patienceMs: PATIENCE_MS })(effect)),
         queue.withPermits(1),
       )
     }
@@ -39,6 +38,14 @@ const make = Effect.gen(function* () {
     (effect) =>
       exclusive(place.store)(
         Effect.andThen(rollBack(place), effect).pipe(Effect.ensuring(Effect.ignore(onDisk(() => dropHeld(place))))),
+      )
+
+  const reading =
+    (place: Store): Guard =>
+    (effect) =>
+      Effect.andThen(
+        Effect.suspend(() => (existsSync(intentFile(place.store)) ? locked(place)(Effect.void) : Effect.void)),
+        unswept(place)(effect),
       )
 
   const at: Sites['Service']['at'] = ({ root, origin, project }) =>
@@ -70,7 +77,7 @@ const make = Effect.gen(function* () {
     )
   }
 
-  return Sites.of({ at, inFolder, locked, exclusive, turns: new Set() })
+  return Sites.of({ at, inFolder, locked, reading, exclusive, turns: new Set() })
 })
 
 /** Finds the work trees that sessions use, and orders the work that is done on them. */
@@ -82,6 +89,8 @@ export class Sites extends Context.Service<
     inFolder(folder: string): Effect.Effect<Site, WeftError>
     /** Holds a store against all other users, once anything that a dead one left half applied is undone. */
     locked(place: Store): Guard
+    /** Enough for taking a snapshot and recording it. It waits for nobody but a sweep or a change of files. */
+    reading(place: Store): Guard
     exclusive(path: string): Guard
     /** The sessions of this process that are in a turn. */
     readonly turns: Set<string>

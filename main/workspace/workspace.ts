@@ -7,7 +7,7 @@ import type { FileChange } from '../../common/transcript/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { type Notice, overlapNotices } from './checkpoints/overlap.ts'
 import { endSpan } from './checkpoints/record.ts'
-import { liveSnapshots, openSpan } from './checkpoints/rows.ts'
+import { openSpan } from './checkpoints/rows.ts'
 import { CLOCK_TICK_MS, withSlashes } from './disk.ts'
 import { forgetSession } from './forget.ts'
 import { misspeltSince } from './git/repository.ts'
@@ -15,7 +15,8 @@ import { filesOfSession } from './session-files.ts'
 import { Sites } from './sites.ts'
 import { describeEdits, withPatches } from './snapshots/diff.ts'
 import { isWarm, metMisspelt, takeSnapshot } from './snapshots/snapshot.ts'
-import { type Site, sweepStore } from './snapshots/store.ts'
+import type { Site } from './snapshots/store.ts'
+import { makeUpkeep } from './store-upkeep.ts'
 import { headline, listed } from './wording.ts'
 import { updateWorktree, worktreeOf } from './worktrees/rows.ts'
 import { Worktrees } from './worktrees/worktrees.ts'
@@ -35,11 +36,6 @@ interface OpenTurn {
 
 const NOTHING: TurnChanges = { files: [], notices: [] }
 const LISTED_FILES = 5000
-/** After a failure, turns in that folder go without a checkpoint for a while, so that they do not all wait for one. */
-const RETRY_MS = 5 * 60_000
-const SLOW_MS = 1000
-/** Deleting many sessions in a row sweeps each store once. */
-const SWEEP_DELAY_MS = 2000
 
 const warning = (title: string, description: string): TurnChanges => ({
   files: [],
@@ -57,7 +53,7 @@ const missedIn = Effect.fnUntraced(function* ({ site, startedAt }: OpenTurn) {
 
 const changesIn = Effect.fnUntraced(function* (session: SessionRecord, turn: OpenTurn) {
   const { site, before } = turn
-  const { after, edits } = yield* (yield* Sites).locked(site)(endSpan(site, turn))
+  const { after, edits } = yield* (yield* Sites).reading(site)(endSpan(site, turn))
   const missed = yield* missedIn(turn)
   if (edits.length === 0) return missed
   const described = (yield* describeEdits(site, before, after, edits)).slice(0, LISTED_FILES)
@@ -81,19 +77,7 @@ const make = Effect.gen(function* () {
   const { redactor } = yield* Secrets
   const context = yield* Effect.context<Effect.Services<ReturnType<typeof forgetSession | typeof changesIn>>>()
   const turns = new Map<string, OpenTurn | TurnChanges>()
-  const failedAt = new Map<string, number>()
-
-  const unswept = new Map<string, Site>()
-  const sweep = (site: Site): Effect.Effect<void> =>
-    Effect.suspend(() => (unswept.delete(site.store) ? liveSnapshots(site.origin) : Effect.succeed(undefined))).pipe(
-      Effect.flatMap((live) => (live ? sweepStore(site, live) : Effect.void)),
-      Effect.uninterruptible,
-      sites.locked(site),
-      Effect.catch(({ message }) => Effect.logWarning(`Deleted checkpoints remain in ${site.store}: ${message}`)),
-      Effect.provide(context),
-    )
-  yield* Effect.addFinalizer(() => Effect.forEach([...unswept.values()], sweep))
-  const sweeps = yield* FiberMap.make<string>()
+  const upkeep = yield* makeUpkeep
   const warmUps = yield* FiberMap.make<string>()
 
   const ready = Effect.fnUntraced(function* (session: SessionRecord) {
@@ -101,12 +85,11 @@ const make = Effect.gen(function* () {
     if (worktree) yield* worktrees.ready(worktree.root)
   }, Effect.provide(context))
 
-  /** A work tree's first snapshot reads every file, so it is taken while the agent starts. */
+  /** A work tree's first snapshot is its slowest, so it is taken while the agent starts. */
   const warmUp = Effect.fnUntraced(
     function* (session: SessionRecord) {
       const { site } = yield* filesOfSession(session)
-      if (failedAt.has(site.root)) return
-      yield* sites.locked(site)(Effect.suspend(() => (isWarm(site) ? Effect.void : takeSnapshot(site))))
+      if (!isWarm(site)) yield* sites.reading(site)(takeSnapshot(site))
     },
     (effect) => Effect.ignore(effect),
     Effect.provide(context),
@@ -119,16 +102,14 @@ const make = Effect.gen(function* () {
     // A folder with no git features has no checkpoints, and the Changes panel says why.
     const site = (yield* Effect.orElseSucceed(filesOfSession(session), () => undefined))?.site
     const startedAt = Date.now()
-    if (!site || startedAt - (failedAt.get(site.root) ?? 0) < RETRY_MS) return NOTHING
+    if (!site) return NOTHING
     return yield* Effect.gen(function* () {
-      const before = yield* Effect.tapError(takeSnapshot(site), () =>
-        Effect.sync(() => Date.now() - startedAt > SLOW_MS && failedAt.set(site.root, startedAt)),
-      )
+      const before = yield* takeSnapshot(site)
       const label = headline(redactor.text(text.slice(0, 2000)))
       const id = yield* openSpan(site, { sessionId: session.id, kind: 'turn', item, label, before })
       return { site, before, id, startedAt }
     }).pipe(
-      sites.locked(site),
+      sites.reading(site),
       Effect.catch(({ message }) => Effect.succeed(warning('This turn has no checkpoint', message))),
     )
   }, Effect.provide(context))
@@ -153,7 +134,9 @@ const make = Effect.gen(function* () {
       Effect.suspend(() => {
         const turn = turns.get(session.id) ?? NOTHING
         turns.delete(session.id)
-        return 'site' in turn ? changesIn(session, turn) : Effect.succeed(turn)
+        return 'site' in turn
+          ? Effect.tap(changesIn(session, turn), () => upkeep.tidy(turn.site))
+          : Effect.succeed(turn)
       }).pipe(
         Effect.catch(({ message }) => Effect.succeed(warning("This turn's changes could not be read", message))),
         Effect.ensuring(Effect.sync(() => sites.turns.delete(session.id))),
@@ -163,9 +146,7 @@ const make = Effect.gen(function* () {
       function* (session) {
         yield* FiberMap.remove(warmUps, session.id)
         const site = yield* forgetSession(session)
-        if (!site) return
-        unswept.set(site.store, site)
-        yield* FiberMap.run(sweeps, site.store, Effect.delay(sweep(site), SWEEP_DELAY_MS))
+        if (site) yield* upkeep.sweep(site)
       },
       Effect.catch(({ message }) => Effect.logWarning(`A deleted session's files stay as they are: ${message}`)),
       Effect.provide(context),

@@ -8,6 +8,7 @@ import { writeFileAtomically } from '../../storage/write-file.ts'
 import { isMisspelt, onDisk, parentsOf, statOf } from '../disk.ts'
 import { asFields } from '../git/run.ts'
 import { type Edit, LINK, type Version } from './diff.ts'
+import { holdingFiles } from './locks.ts'
 import { inStore, type Store } from './store.ts'
 
 /** Written before the first file changes and removed after the last, so that a kill in between can be undone. */
@@ -158,6 +159,7 @@ export const applyEdits = Effect.fnUntraced(function* (site: Store & { root: str
     Effect.catch(({ message }) =>
       Effect.andThen(rollBack(site), Effect.fail(new WeftError({ message: `No file was changed: ${message}` }))),
     ),
+    holdingFiles(site),
   )
   yield* onDisk(() => fs.rm(intentFile(site.store)))
 }, Effect.uninterruptible)

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
-import { devNull } from 'node:os'
+import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Effect } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
@@ -10,8 +9,8 @@ import { onDisk } from '../disk.ts'
 import { type Checkout, type Output, run, type RunOptions } from '../git/run.ts'
 
 /**
- * A private git repository with the snapshots of one project and its worktrees. It borrows no objects from the user's
- * repository, so nothing that the user does there can damage it.
+ * A private git repository with the snapshots of one project and its worktrees. It has its own link to each object that
+ * it shares with the user's repository, so nothing that git does there can damage it.
  */
 export interface Store {
   readonly store: string
@@ -30,18 +29,17 @@ export const digestOf = (path: string): string => createHash('sha256').update(pa
 
 /** Snapshots hold each file's very bytes, whatever the project's attributes say, and so run no filter. */
 const ATTRIBUTES = '* -text -filter -ident -working-tree-encoding !eol !diff !merge\n'
-/** A split index lets git write only the entries that changed. */
 const CONFIG = `[core]
 quotePath = false
 compression = 1
-splitIndex = true
-[splitIndex]
-sharedIndexExpire = never
 [index]
 version = 4
 [gc]
 auto = 0
 `
+
+/** In place of a mode and a blob, it takes a path out of an index. */
+export const NO_OBJECT = `0 ${'0'.repeat(40)}`
 
 /** A fixed author and time give the same files the same snapshot id. */
 export const WEFT_IDENTITY = Object.fromEntries(
@@ -56,17 +54,18 @@ export const WEFT_IDENTITY = Object.fromEntries(
 export const inStore = (
   { store, env }: Store,
   args: readonly string[],
-  options: RunOptions = {},
+  { config = {}, ...options }: RunOptions & { cwd?: string; config?: Record<string, string> } = {},
 ): Effect.Effect<Output, WeftError> =>
-  run('git', args, {
+  run('git', [...Object.entries(config).flatMap((entry) => ['-c', entry.join('=')]), ...args], {
+    cwd: store,
     ...options,
     name: `git ${args[0]}`,
-    cwd: store,
     env: {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('GIT_'))),
       ...WEFT_IDENTITY,
       GIT_DIR: store,
-      GIT_CONFIG_GLOBAL: devNull,
+      // Git for Windows takes this name too, and refuses that system's own.
+      GIT_CONFIG_GLOBAL: '/dev/null',
       GIT_CONFIG_NOSYSTEM: '1',
       GIT_LITERAL_PATHSPECS: '1',
       ...options.env,
@@ -93,17 +92,4 @@ export const createStore = Effect.fnUntraced(function* (place: Store) {
     await writeFile(join(place.store, 'config'), CONFIG, { flag: 'a' })
     await writeFile(attributes, ATTRIBUTES)
   })
-})
-
-/** Removes all text that is not in one of the `live` snapshots. The database, not a ref, says what is live. */
-export const sweepStore = Effect.fnUntraced(function* (place: Store, live: readonly string[]) {
-  if (live.length === 0) return yield* onDisk(() => rm(place.store, { recursive: true, force: true }))
-  yield* onDisk(async () => {
-    await rm(join(place.store, 'indexes'), { recursive: true, force: true })
-    for (const name of await readdir(place.store))
-      if (name.startsWith('sharedindex.')) await rm(join(place.store, name))
-    await writeFile(join(place.store, 'packed-refs'), live.map((id) => `${id} refs/live/${id}\n`).join(''))
-  })
-  yield* inStore(place, ['repack', '-a', '-d', '-q', '--window=0', '--no-write-bitmap-index'])
-  yield* inStore(place, ['prune'])
 })
