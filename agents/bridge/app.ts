@@ -5,6 +5,7 @@ import { Handshake } from './handshake.ts'
 import { Peer } from './peer.ts'
 import { SessionRegistry } from './registry.ts'
 import type { Sessions } from './sessions.ts'
+import { parseSteering, STEERING_METHOD } from './steering.ts'
 
 export const configOf = (source: BridgeSource): AcpBridgeConfig | DeferredConfig =>
   typeof source === 'function' ? { agentFactory: source } : source
@@ -52,7 +53,11 @@ export function createAgentApp(source: BridgeSource): acp.AgentApp {
     .onRequest('authenticate', ({ client, params }) => handshake.authenticate(client, params))
     .onRequest(
       'session/new',
-      handle((sessions, { params }) => sessions.create(params)),
+      handle(async (sessions, { params, peer }) => {
+        const response = await sessions.create(params)
+        sessions.live(response.sessionId).greet(peer(response.sessionId))
+        return response
+      }),
     )
     .onRequest(
       'session/load',
@@ -60,7 +65,7 @@ export function createAgentApp(source: BridgeSource): acp.AgentApp {
     )
     .onRequest(
       'session/resume',
-      handle((sessions, { params }) => sessions.resume(params)),
+      handle((sessions, { params, peer }) => sessions.resume(params, peer(params.sessionId))),
     )
     .onRequest(
       'session/list',
@@ -99,6 +104,11 @@ export function createAgentApp(source: BridgeSource): acp.AgentApp {
       handle((sessions, { params: { sessionId, prompt }, peer, signal }) =>
         sessions.live(sessionId).prompt(prompt, peer(sessionId), signal),
       ),
+    )
+    .onRequest(
+      STEERING_METHOD,
+      parseSteering,
+      handle((sessions, { params }) => sessions.live(params.sessionId).steer(params.prompt)),
     )
     .onNotification(
       'session/cancel',

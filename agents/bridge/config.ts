@@ -34,6 +34,16 @@ export interface DescribedTool extends Tool {
   describeCall(input: unknown): acp.MaybePromise<CallDescription>
 }
 
+/** A slash command. It gives either a prompt for the model, in place of the user's text, or the turn's whole answer. */
+export interface Command extends acp.AvailableCommand {
+  run(input: string, signal: AbortSignal): acp.MaybePromise<{ prompt: string } | { answer: string }>
+}
+
+export interface Form {
+  message: string
+  requestedSchema: acp.ElicitationSchema
+}
+
 /** How an agent and its tools reach the client. Outside a turn, updates go nowhere and requests are refused. */
 export interface SessionHandle {
   /** Fires when the session is closed, deleted or opened anew. */
@@ -46,6 +56,14 @@ export interface SessionHandle {
   setRawOutput(toolUseId: string, rawOutput: unknown): void
   /** Puts a running call through the gate again, because it is about to do more than was allowed. Throws if refused. */
   askAgain(toolUseId: string, change: { title: string; rawInput: unknown }): Promise<void>
+  /** The `_meta` of the answer with which the client allowed this running call. */
+  permissionMeta(toolUseId: string): Record<string, unknown> | undefined
+  /** Has the user fill in a form. Gives nothing if they decline, or if the client shows no forms. */
+  askUser(form: Form): Promise<Record<string, unknown> | undefined>
+  /** Adds US dollars to the session's cost, which the next `usage_update` reports. */
+  addCost(amount: number): void
+  /** `list` is called when the session opens and before each prompt. */
+  offerCommands(list: () => acp.MaybePromise<Command[]>): void
 }
 
 export type AgentFactory = (
@@ -77,7 +95,8 @@ export interface SessionConfig {
   permissions?: PermissionPolicy
   /** A session starts in the first. Left out, there are `default` and `plan`. */
   modes?: Mode[]
-  options?: SelectOption[]
+  /** A function gets the values that the client has set, for options that depend on each other. */
+  options?: SelectOption[] | ((choices: Readonly<Record<string, string>>) => SelectOption[])
   sessionStore?: SessionStore
 }
 

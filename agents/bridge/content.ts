@@ -10,6 +10,7 @@ import {
   type ToolResultBlock,
   type ToolResultContent,
 } from '@strands-agents/sdk'
+import { fieldsOf } from './call-description.ts'
 
 const TITLE_LENGTH = 60
 
@@ -32,7 +33,7 @@ function placeOf(uri: string): string {
   }
 }
 
-function toImage(mimeType: string, data: string): ImageBlock | undefined {
+export function toImage(mimeType: string, data: string): ImageBlock | undefined {
   const format = imageFormats[mimeType.toLowerCase()]
   return format && new ImageBlock({ format, source: { bytes: bytesOf(data) } })
 }
@@ -65,13 +66,17 @@ function toStrandsBlock(block: acp.ContentBlock): ContentBlock {
   )
 }
 
-/** A prompt of nothing but text becomes one string. */
-export function toStrandsPrompt(prompt: acp.ContentBlock[]): string | ContentBlock[] {
+export function toStrandsBlocks(prompt: acp.ContentBlock[]): ContentBlock[] {
   const blocks = prompt.filter((block) => block.type !== 'text' || block.text.trim())
   if (blocks.length === 0) throw acp.RequestError.invalidParams(undefined, 'the prompt is empty')
-  return blocks.every((block) => block.type === 'text')
-    ? blocks.map(({ text }) => text).join('\n')
-    : blocks.map(toStrandsBlock)
+  return blocks.map(toStrandsBlock)
+}
+
+/** A prompt of nothing but text becomes one string. */
+export function toStrandsPrompt(prompt: acp.ContentBlock[]): string | ContentBlock[] {
+  const blocks = toStrandsBlocks(prompt)
+  if (prompt.some(({ type }) => type !== 'text')) return blocks
+  return blocks.map((block) => (block.type === 'textBlock' ? block.text : '')).join('\n')
 }
 
 export function toAcpContent(block: ContentBlock | ToolResultContent): acp.ContentBlock[] {
@@ -88,9 +93,12 @@ export const resultContent = (result: ToolResultBlock): acp.ToolCallContent[] =>
 
 export const textContent = (text: string): acp.ToolCallContent => ({ type: 'content', content: { type: 'text', text } })
 
-/** The start of the prompt's text, cut between words. */
+/** A client marks the text that it adds by itself, such as the account of a hand-off. */
+const isFromClient = ({ _meta }: acp.ContentBlock): boolean => fieldsOf(_meta?.weft).context === true
+
+/** The start of the user's text, cut between words. */
 export function titleOf(prompt: acp.ContentBlock[]): string | null {
-  const text = prompt.map((block) => (block.type === 'text' ? block.text : '')).join(' ')
+  const text = prompt.map((block) => (block.type === 'text' && !isFromClient(block) ? block.text : '')).join(' ')
   const words = text
     .trim()
     .slice(0, TITLE_LENGTH * 20)

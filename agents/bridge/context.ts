@@ -1,12 +1,19 @@
-import { type Agent, type ContentBlock, Message, TextBlock, ToolResultBlock } from '@strands-agents/sdk'
+import {
+  type Agent,
+  type ContentBlock,
+  Message,
+  type MessageData,
+  TextBlock,
+  ToolResultBlock,
+} from '@strands-agents/sdk'
 import { fieldsOf } from './call-description.ts'
+import { ContextLog } from './context-log.ts'
+import { INTERRUPTED_TURN } from './early-end.ts'
 import { isCausedBy, messageOf } from './errors.ts'
-import { type SessionLog, tryWrite } from './store.ts'
+import type { SessionLog } from './store.ts'
 
-type MessageData = ReturnType<Message['toJSON']>
-
-/** Strands adds a call to the messages only together with the results of all that were made with it. */
-const INTERRUPTED = '[This turn was interrupted. Tool calls that are not shown here may have run.]'
+/** What Strands answers for the model after any abort. */
+const STRANDS_CANCEL_NOTE = 'Cancelled by user'
 
 const ABOUT_MEDIA = /\b(images?|image_url|multimodal|pdf)\b/i
 
@@ -29,65 +36,77 @@ const textOnly = (block: ContentBlock): ContentBlock =>
 
 const withoutMedia = (message: Message): Message =>
   message.content.some(holdsMedia)
-    ? new Message({ role: message.role, content: message.content.map(textOnly) })
+    ? new Message({ role: message.role, content: message.content.map(textOnly), metadata: message.metadata })
     : message
+
+const fromAssistant = (text: string): Message => new Message({ role: 'assistant', content: [new TextBlock(text)] })
 
 /** Keeps the messages that the model sees fit to send, and stored, unless the agent's own SessionManager stores them. */
 export class Context {
+  readonly log?: ContextLog
   readonly #agent: Agent
-  readonly #sessionId: string
-  readonly #log?: SessionLog<MessageData>
-  #stored: readonly Message[] = []
+  /** What the model had said and begun when the process that ran the last turn died. */
+  #lostAnswer = ''
 
   constructor(agent: Agent, sessionId: string, log: SessionLog<MessageData> | undefined) {
     this.#agent = agent
-    this.#sessionId = sessionId
-    this.#log = agent.sessionManager ? undefined : log
+    this.log = log && !agent.sessionManager ? new ContextLog(sessionId, log) : undefined
   }
 
   /** `inMemory` is the conversation of the agent that this one replaces. */
   async restore(inMemory: readonly Message[] = []): Promise<void> {
-    const stored: Message[] = []
-    for await (const data of this.#log?.read(this.#sessionId) ?? []) stored.push(Message.fromMessageData(data))
-    this.#stored = stored
+    const { messages: stored = [], draft = '' } = (await this.log?.read()) ?? {}
+    this.#lostAnswer = draft
     const messages = stored.length > 0 || this.#agent.sessionManager ? stored : inMemory
     if (messages.length > 0) this.#agent.messages = [...messages]
   }
 
-  /** Appends what is new. Only a summary or a sliding window makes it write everything again. */
   async save(): Promise<void> {
-    const log = this.#log
-    const messages = [...this.#agent.messages]
+    const { messages } = this.#agent
     // Providers refuse a call without its result, so the two are stored together.
-    if (!log || messages.at(-1)?.content.some((block) => block.type === 'toolUseBlock')) return
-    const hasGrown = this.#stored.every((message, index) => message === messages[index])
-    const entries = messages.slice(hasGrown ? this.#stored.length : 0).map((message) => message.toJSON())
-    if (hasGrown && entries.length === 0) return
-    const write = hasGrown ? log.append.bind(log) : log.replace.bind(log)
-    if (await tryWrite(this.#sessionId, () => write(this.#sessionId, entries))) this.#stored = messages
+    if (!messages.at(-1)?.content.some((block) => block.type === 'toolUseBlock')) await this.log?.save([...messages])
   }
 
   /** Some providers insist that the roles alternate, which a failure or a crash leaves undone. `said` is what the user has read. */
-  closeOpenTurn(said = ''): void {
+  closeOpenTurn(said = this.#lostAnswer): void {
+    this.#lostAnswer = ''
     this.#forgetQuestions()
     const { messages } = this.#agent
     if (messages.at(-1)?.content.length === 0) messages.pop()
-    if (messages.at(-1)?.role !== 'user') return
-    const text = `${said}\n\n${INTERRUPTED}`.trimStart()
-    messages.push(new Message({ role: 'assistant', content: [new TextBlock(text)] }))
+    if (messages.at(-1)?.role === 'user') messages.push(fromAssistant(`${said}\n\n${INTERRUPTED_TURN}`.trimStart()))
+  }
+
+  /** For a turn that was aborted, but not by the user. */
+  correctCancelNote(): void {
+    const { messages } = this.#agent
+    const [block] = messages.at(-1)?.content ?? []
+    if (block?.type === 'textBlock' && block.text === STRANDS_CANCEL_NOTE && messages.at(-1)?.role === 'assistant')
+      messages.splice(-1, 1, fromAssistant(INTERRUPTED_TURN))
+  }
+
+  /** Adds the user's words after all else, and keeps the roles alternating. */
+  addFromUser(blocks: ContentBlock[]): void {
+    if (blocks.length === 0) return
+    const { messages } = this.#agent
+    const open = messages.at(-1)?.role === 'user' ? messages.pop() : undefined
+    messages.push(
+      new Message({ role: 'user', content: [...(open?.content ?? []), ...blocks], metadata: open?.metadata }),
+    )
+  }
+
+  /** Takes out a prompt that got no answer, so that sending it again leaves one copy. */
+  withdrawPrompt(): void {
+    if (this.#agent.messages.at(-1)?.role === 'user') this.#agent.messages.pop()
   }
 
   /** Takes out what the model may have refused. Left in, it could fail every later turn too. */
   withdrawRefused(error: unknown): void {
     const { messages } = this.#agent
     const last = messages.at(-1)
-    if (last?.role !== 'user') return
-    const isPrompt = !last.content.some((block) => block.type === 'toolResultBlock')
-    if (isPrompt && isCausedBy(error, 'ContextWindowOverflowError')) messages.pop()
     // An image of any age fails a model that takes none, as after a switch of models.
-    else if (ABOUT_MEDIA.test(messageOf(error))) messages.splice(0, messages.length, ...messages.map(withoutMedia))
+    if (ABOUT_MEDIA.test(messageOf(error))) messages.splice(0, messages.length, ...messages.map(withoutMedia))
     // These two say that the message was not at fault.
-    else if (!isCausedBy(error, 'ModelThrottledError') && !isCausedBy(error, 'RequestError'))
+    else if (last && !isCausedBy(error, 'ModelThrottledError') && !isCausedBy(error, 'RequestError'))
       messages.splice(-1, 1, withoutMedia(last))
   }
 

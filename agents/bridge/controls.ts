@@ -9,16 +9,20 @@ const defaultModes: [Mode, Mode] = [
 /** A session's mode and other options. The mode is offered both as an ACP mode and as the config option `mode`. */
 export class Controls {
   readonly #modes: Mode[]
-  readonly #options: SelectOption[]
+  readonly #ownOptions: NonNullable<SessionConfig['options']>
   choices: Record<string, string>
 
   constructor({ modes, options = [] }: SessionConfig, choices: Record<string, string> = {}) {
     this.#modes = modes?.length ? modes : defaultModes
-    const choicesOfMode = this.#modes.map(({ id, name, description }) => ({ value: id, name, description }))
-    const currentValue = this.#firstMode.id
-    const mode = { id: 'mode', name: 'Mode', category: 'mode', currentValue, options: choicesOfMode }
-    this.#options = this.#hasChoiceOfMode ? [mode, ...options] : options
+    this.#ownOptions = options
     this.choices = choices
+  }
+
+  get #options(): SelectOption[] {
+    const own = typeof this.#ownOptions === 'function' ? this.#ownOptions(this.choices) : this.#ownOptions
+    if (!this.#hasChoiceOfMode) return own
+    const options = this.#modes.map(({ id, name, description }) => ({ value: id, name, description }))
+    return [{ id: 'mode', name: 'Mode', category: 'mode', currentValue: this.#firstMode.id, options }, ...own]
   }
 
   get #firstMode(): Mode {

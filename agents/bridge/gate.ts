@@ -1,4 +1,4 @@
-import type { PermissionOption, RequestPermissionOutcome, ToolCall } from '@agentclientprotocol/sdk'
+import type { PermissionOption, RequestPermissionResponse, ToolCall } from '@agentclientprotocol/sdk'
 import type { Tool } from '@strands-agents/sdk'
 import { fieldsOf, STRUCTURED_OUTPUT } from './call-description.ts'
 import type { Mode, PermissionDecision, PermissionPolicy } from './config.ts'
@@ -21,10 +21,10 @@ export interface GateRequest {
   readonly tool: Tool
   /** The call has passed once and now wants more, which no earlier answer covers. */
   readonly again?: boolean
-  ask(options: PermissionOption[]): Promise<RequestPermissionOutcome>
+  ask(options: PermissionOption[]): Promise<RequestPermissionResponse>
 }
 
-function changesNothing({ call, tool }: GateRequest): boolean {
+export function changesNothing({ call, tool }: Pick<GateRequest, 'call' | 'tool'>): boolean {
   if (call.kind === 'fetch') return SAFE_METHODS.has(fieldsOf(call.rawInput).method)
   if (call.kind === 'read' || call.kind === 'search' || call.kind === 'think') return true
   // A sub-agent does nothing by itself, and each of its calls comes here.
@@ -72,10 +72,12 @@ export class Gate {
   }
 
   async #ask(request: GateRequest): Promise<unknown> {
-    const outcome = await request.ask(options)
+    const { outcome, _meta } = await request.ask(options)
     const answer = outcome.outcome === 'selected' ? outcome.optionId : undefined
     if (answer === 'allow_always') return this.#remembered.set(request.tool.name, 'allow')
     if (answer === 'reject_always') this.#remembered.set(request.tool.name, 'deny')
-    if (answer !== 'allow_once') throw new Error(REJECTED)
+    if (answer === 'allow_once') return
+    // A client that answers by a rule, and not by asking its user, can say so.
+    throw new Error(typeof _meta?.reason === 'string' && _meta.reason ? _meta.reason : REJECTED)
   }
 }

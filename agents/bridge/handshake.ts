@@ -29,6 +29,7 @@ export class Handshake {
       protocolVersion: acp.PROTOCOL_VERSION,
       agentInfo,
       authMethods,
+      _meta: { steering: { supported: true } },
       agentCapabilities: {
         loadSession: true,
         ...capabilities,

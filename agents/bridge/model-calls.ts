@@ -1,5 +1,6 @@
 import { type Agent, InvokeModelStage, MaxTokensError, Message, TextBlock } from '@strands-agents/sdk'
 import { untilAborted } from './abortable.ts'
+import { noteForAnswer } from './early-end.ts'
 
 /**
  * Strands throws away an answer that is cancelled or runs out of tokens, so the model forgets what the user has read,
@@ -16,7 +17,7 @@ export function keepUnfinishedAnswers(agent: Agent): () => void {
       })
     } catch (error) {
       if (!signal.aborted && !(error instanceof MaxTokensError)) throw error
-      const note = signal.aborted ? '[The user stopped this answer.]' : '[This answer ran out of tokens.]'
+      const note = signal.aborted ? noteForAnswer(signal) : '[This answer ran out of tokens.]'
       const message = new Message({ role: 'assistant', content: [new TextBlock(`${text}\n\n${note}`.trimStart())] })
       return { result: { message, stopReason: signal.aborted ? 'cancelled' : 'maxTokens' } }
     }

@@ -1,4 +1,6 @@
 import type * as acp from '@agentclientprotocol/sdk'
+import { fieldsOf } from './call-description.ts'
+import type { Form } from './config.ts'
 
 /** The client, as one session sees it during one request. */
 export class Peer {
@@ -30,17 +32,26 @@ export class Peer {
       this.#sent = this.#client.notify('session/update', { sessionId: this.#sessionId, update }).catch(() => {})
   }
 
-  async ask(
+  ask(
     toolCall: acp.ToolCallUpdate,
     options: acp.PermissionOption[],
     signal: AbortSignal,
-  ): Promise<acp.RequestPermissionOutcome> {
-    const response = await this.#client.request(
+  ): Promise<acp.RequestPermissionResponse> {
+    return this.#client.request(
       'session/request_permission',
       { sessionId: this.#sessionId, toolCall, options },
       { cancellationSignal: signal, stopWaitingOnCancel: true },
     )
-    return response.outcome
+  }
+
+  async askUser(form: Form, signal: AbortSignal): Promise<Record<string, unknown> | undefined> {
+    if (!this.#capabilities.elicitation?.form) return undefined
+    const response = await this.#client.request(
+      'elicitation/create',
+      { ...form, mode: 'form', sessionId: this.#sessionId },
+      { cancellationSignal: signal, stopWaitingOnCancel: true },
+    )
+    return response.action === 'accept' ? fieldsOf(response.content) : undefined
   }
 
   /** ACP lets an agent send notices and compactions only to a client that has asked for them. */

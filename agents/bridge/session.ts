@@ -1,18 +1,25 @@
+import { isDeepStrictEqual } from 'node:util'
 import * as acp from '@agentclientprotocol/sdk'
 import type { Agent } from '@strands-agents/sdk'
 import { type Describer, describerFor } from './call-description.ts'
+import { Commands } from './commands.ts'
 import type { SessionConfig, SessionHandle } from './config.ts'
-import { titleOf, toStrandsPrompt } from './content.ts'
+import { titleOf, toStrandsBlocks, toStrandsPrompt } from './content.ts'
 import { Context } from './context.ts'
 import { Controls } from './controls.ts'
+import { STOPPED_BY_USER } from './early-end.ts'
 import { Gate } from './gate.ts'
 import { McpServers } from './mcp.ts'
 import { keepUnfinishedAnswers } from './model-calls.ts'
 import type { Peer } from './peer.ts'
 import { SnapshotStore } from './snapshot-store.ts'
+import type { SteeringResponse } from './steering.ts'
 import { findStored, type StoredSession, tryWrite } from './store.ts'
+import { assertSubAgentsAreSeen } from './sub-agents.ts'
 import { Transcript, updatesFrom } from './transcript.ts'
 import { Turn } from './turn.ts'
+
+const GO_ON = '[The user has sent the last request again. Go on with it from where it broke off.]'
 
 /** A session with an agent in this process. */
 export class LiveSession {
@@ -21,6 +28,7 @@ export class LiveSession {
   agent!: Agent
   readonly #config: SessionConfig
   readonly #gate: Gate
+  readonly #commands = new Commands()
   readonly #mcp = new McpServers()
   readonly #describe: Describer
   readonly #callIds = new Set<string>()
@@ -32,6 +40,8 @@ export class LiveSession {
   #running?: { turn: Turn; ended: Promise<unknown> }
   #saved = Promise.resolve(true)
   #removeMiddleware?: () => void
+  /** The last prompt, if it failed after the model had begun on it. The context still holds it. */
+  #halfAnswered?: acp.ContentBlock[]
 
   private constructor(config: SessionConfig, record: StoredSession) {
     this.#config = config
@@ -50,6 +60,7 @@ export class LiveSession {
   ): Promise<LiveSession> {
     const session = new LiveSession(config, record)
     const agent = (session.agent = await config.agentFactory(record.sessionId, params, session.#handle()))
+    await assertSubAgentsAreSeen(agent)
     // A SessionManager restores the conversation here, not in the constructor.
     await agent.initialize()
     const snapshots = SnapshotStore.of(agent)
@@ -68,6 +79,11 @@ export class LiveSession {
     session.#removeMiddleware = keepUnfinishedAnswers(agent)
     session.#mcp.connect(params, agent)
     return session
+  }
+
+  /** Sends what a client can take only after the response that names the session. */
+  greet(peer: Peer): void {
+    setImmediate(() => void this.#commands.announce((update) => peer.send(update)).catch(console.error))
   }
 
   replay(): AsyncIterable<acp.SessionUpdate> {
@@ -95,24 +111,20 @@ export class LiveSession {
     if (previous && !previous.turn.signal.aborted) {
       throw acp.RequestError.invalidRequest(undefined, 'this session is still answering another prompt')
     }
-    const input = toStrandsPrompt(prompt)
+    // A prompt that no model could take is refused before it leaves a trace.
+    toStrandsBlocks(prompt)
     const turn = new Turn({
       peer,
       signal,
+      agent: this.agent,
+      context: this.#context,
       gate: this.#gate,
       describe: this.#describe,
       transcript: this.#transcript,
       callIds: this.#callIds,
+      cost: () => this.record.cost,
     })
-    const response = (previous?.ended ?? Promise.resolve()).then(async () => {
-      await this.#begin(turn, prompt)
-      try {
-        return await turn.run(this.agent, input, this.#context)
-      } finally {
-        await this.#transcript.flush()
-        await this.save({ updatedAt: new Date().toISOString() })
-      }
-    })
+    const response = (previous?.ended ?? Promise.resolve()).then(() => this.#run(turn, prompt))
     const ended = Promise.allSettled([response])
     this.#running = { turn, ended }
     await ended
@@ -120,12 +132,17 @@ export class LiveSession {
     return response
   }
 
+  steer(prompt: acp.ContentBlock[]): SteeringResponse {
+    const isTaken = this.#running?.turn.steer(toStrandsBlocks(prompt))
+    return isTaken ? { outcome: 'injected' } : { outcome: 'promptRequired', reason: 'noRunningTurn' }
+  }
+
   cancel(): void {
-    this.#running?.turn.cancel()
+    this.#running?.turn.abort(STOPPED_BY_USER)
   }
 
   async stopTurn(): Promise<void> {
-    this.cancel()
+    this.#running?.turn.abort()
     await this.#running?.ended
   }
 
@@ -134,6 +151,31 @@ export class LiveSession {
     this.#closed.abort()
     this.#removeMiddleware?.()
     await Promise.all([this.#mcp.disconnect(), this.#saved])
+  }
+
+  async #run(turn: Turn, prompt: acp.ContentBlock[]): Promise<acp.PromptResponse> {
+    const optionsBefore = JSON.stringify(this.controls.state)
+    await this.#begin(turn, prompt)
+    const isRetry = isDeepStrictEqual(prompt, this.#halfAnswered)
+    if (!isRetry) this.#halfAnswered = undefined
+    try {
+      const response = await turn.run(async () => {
+        if (isRetry) return GO_ON
+        const expanded = await this.#commands.expand(prompt, (update) => turn.send(update), turn.signal)
+        return expanded && toStrandsPrompt(expanded)
+      })
+      this.#halfAnswered = undefined
+      return response
+    } catch (error) {
+      if (turn.hasAnswer) this.#halfAnswered = prompt
+      throw error
+    } finally {
+      const { state } = this.controls
+      if (JSON.stringify(state) !== optionsBefore)
+        turn.send({ sessionUpdate: 'config_option_update', configOptions: state.configOptions })
+      await this.#transcript.flush()
+      await this.save({ updatedAt: new Date().toISOString() })
+    }
   }
 
   async #begin(turn: Turn, prompt: acp.ContentBlock[]): Promise<void> {
@@ -154,6 +196,7 @@ export class LiveSession {
     const stored = await findStored(store, this.record.sessionId)
     if (!stored?.updatedAt || stored.updatedAt <= (this.record.updatedAt ?? '')) return
     this.record = { ...stored, cwd: this.record.cwd }
+    this.#halfAnswered = undefined
     await this.#context.restore()
   }
 
@@ -165,6 +208,10 @@ export class LiveSession {
       setRawOutput: (toolUseId, rawOutput) => this.#running?.turn.calls.setRawOutput(toolUseId, rawOutput),
       askAgain: (toolUseId, change) =>
         this.#running?.turn.calls.askAgain(toolUseId, change) ?? Promise.reject(new Error('No turn is running.')),
+      permissionMeta: (toolUseId) => this.#running?.turn.calls.permissionMeta(toolUseId),
+      askUser: async (form) => this.#running?.turn.askUser(form),
+      addCost: (amount) => void (this.record = { ...this.record, cost: (this.record.cost ?? 0) + amount }),
+      offerCommands: (list) => void (this.#commands.list = list),
     }
   }
 }

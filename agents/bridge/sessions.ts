@@ -47,11 +47,14 @@ export class Sessions {
       peer.send(update)
       await peer.sent
     }
+    session.greet(peer)
     return session.controls.state
   }
 
-  async resume(params: acp.ResumeSessionRequest): Promise<acp.ResumeSessionResponse> {
-    return (await this.#reopen(params)).controls.state
+  async resume(params: acp.ResumeSessionRequest, peer: Peer): Promise<acp.ResumeSessionResponse> {
+    const session = await this.#reopen(params)
+    session.greet(peer)
+    return session.controls.state
   }
 
   async list({ cwd }: acp.ListSessionsRequest): Promise<acp.ListSessionsResponse> {

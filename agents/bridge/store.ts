@@ -6,6 +6,8 @@ export interface StoredSession extends SessionInfo {
   createdAt?: string
   /** The mode and the other options that the client has set, by id. */
   choices?: Record<string, string>
+  /** What the session has cost so far, in US dollars. */
+  cost?: number
   /** The agent has a `SessionManager`, so the conversation is in a second place that a delete must clear. */
   hasSessionManager?: boolean
 }

@@ -1,5 +1,12 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
-import { Agent, type AgentStreamEvent, type Tool, type ToolStreamEvent } from '@strands-agents/sdk'
+import {
+  Agent,
+  type AgentStreamEvent,
+  type Model,
+  type Tool,
+  type ToolContext,
+  type ToolStreamEvent,
+} from '@strands-agents/sdk'
 import { fieldsOf } from './call-description.ts'
 import { keepUnfinishedAnswers } from './model-calls.ts'
 
@@ -13,6 +20,7 @@ interface Supervisor {
 
 const supervisors = new AsyncLocalStorage<Supervisor>()
 const wrapped = new WeakSet<Agent>()
+const probed = new WeakMap<Agent, Promise<void>>()
 
 /** Whether `agent.asTool()` made this tool. Strands does not export its class. */
 export const isSubAgent = (tool: Tool): boolean => 'toolRegistry' in fieldsOf(Reflect.get(tool, 'agent'))
@@ -57,6 +65,32 @@ function wrapStream(prototype: Agent): void {
     const cancelSignal = AbortSignal.any([supervisor.signal, options?.cancelSignal].filter((one) => one != null))
     return supervised(this, stream.call(this, input, { ...options, cancelSignal }), supervisor)
   }
+}
+
+const UNSEEN = 'This version of Strands can run a sub-agent past the permission gate. Use the one that weft depends on.'
+
+/** Starts an agent in a turn that is already over. The wrapper refuses that, so any other outcome means it was bypassed. */
+async function probe(main: Agent): Promise<void> {
+  const signal = AbortSignal.abort(new Error('The wrapper has seen this agent.'))
+  const model = { getConfig: () => ({}) } as Model
+  const agent = new (basePrototype(main).constructor as typeof Agent)({ model, printer: false })
+  const toolUse = { name: 'probe', toolUseId: 'probe', input: { input: '' } }
+  const asTool = agent.asTool({ name: 'probe' }).stream({ toolUse } as unknown as ToolContext)
+  const outcomes = await superviseSubAgents({ main, signal, follow() {} }, () =>
+    Promise.all([
+      agent.invoke('').catch((error: unknown) => error),
+      asTool.next().then((step) => step.done && step.value.error),
+    ]),
+  )
+  if (outcomes.some((outcome) => outcome !== signal.reason)) throw new Error(UNSEEN)
+}
+
+/** The wrapper leans on how Strands works inside, so no session opens on a copy of Strands for which that fails. */
+export function assertSubAgentsAreSeen(main: Agent): Promise<void> {
+  const prototype = basePrototype(main)
+  const result = probed.get(prototype) ?? probe(main)
+  probed.set(prototype, result)
+  return result
 }
 
 /** Runs a turn so that every agent that it starts, by whatever route, is followed and can be cancelled. */

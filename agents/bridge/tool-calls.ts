@@ -14,7 +14,8 @@ import { untilAborted } from './abortable.ts'
 import type { Describer } from './call-description.ts'
 import type { DescribedTool } from './config.ts'
 import { resultContent, textContent } from './content.ts'
-import { type Gate, oneTimeOptions } from './gate.ts'
+import { noteForCall } from './early-end.ts'
+import { changesNothing, type Gate, oneTimeOptions } from './gate.ts'
 import { LiveOutput } from './live-output.ts'
 import type { Peer } from './peer.ts'
 import { isFromSubAgent, isSubAgent } from './sub-agents.ts'
@@ -30,6 +31,13 @@ export interface TurnServices {
   readonly callIds: Set<string>
 }
 
+interface CallServices extends TurnServices {
+  /** Whether this agent should hear from the user before it starts another call. */
+  hasMessageFor(this: void, agent: LocalAgent): boolean
+  /** A call that may change something is about to start. */
+  beforeChange(this: void, call: ToolCall): Promise<void>
+}
+
 interface OpenCall {
   readonly agent: LocalAgent
   readonly toolUseId: string
@@ -37,21 +45,22 @@ interface OpenCall {
   /** Set while the tool runs. */
   tool?: Tool
   output?: LiveOutput
+  permissionMeta?: Record<string, unknown>
 }
 
-const CANCELLED = 'The user cancelled this call.'
+const SUPERSEDED = 'This call did not run, because the user sent a message first. Make it again if it still fits.'
 
 const describesItself = (tool: Tool): tool is DescribedTool => 'describeCall' in tool
 
 /** The tool calls of one turn, a sub-agent's included. Each is announced once, passes the gate, and is closed once. */
 export class ToolCalls {
-  readonly #turn: TurnServices
+  readonly #turn: CallServices
   readonly #open = new Set<OpenCall>()
   /** A sub-agent's tool streams through its parent's, and its output belongs to the inner call alone. */
   readonly #shown = new WeakSet<ToolStreamEvent>()
   readonly #ended = new AbortController()
 
-  constructor(turn: TurnServices) {
+  constructor(turn: CallServices) {
     this.#turn = turn
   }
 
@@ -78,7 +87,7 @@ export class ToolCalls {
     signal.throwIfAborted()
     const call = [...this.#open].find(({ toolUseId }) => id.includes(`:${toolUseId}:`))?.state
     const question = { toolCallId: id, rawInput: reason, ...call, title: typeof reason === 'string' ? reason : name }
-    const outcome = await peer.ask(question, oneTimeOptions, signal).catch(() => undefined)
+    const { outcome } = (await peer.ask(question, oneTimeOptions, signal).catch(() => undefined)) ?? {}
     signal.throwIfAborted()
     return outcome?.outcome === 'selected' && outcome.optionId === 'allow_once'
   }
@@ -116,7 +125,8 @@ export class ToolCalls {
   /** A sub-agent that is left running can still do what needs no question. */
   end(): void {
     this.#ended.abort(new Error('This call did not run: the turn is over, so the user cannot be asked.'))
-    this.abandon(this.#turn.signal.aborted ? CANCELLED : 'The turn ended before this call did.')
+    const { signal } = this.#turn
+    this.abandon(signal.aborted ? noteForCall(signal) : 'The turn ended before this call did.')
   }
 
   setRawOutput(toolUseId: string, rawOutput: unknown): void {
@@ -124,10 +134,14 @@ export class ToolCalls {
     if (call) call.state = { ...call.state, rawOutput }
   }
 
+  permissionMeta(toolUseId: string): Record<string, unknown> | undefined {
+    return this.#running(toolUseId)?.permissionMeta
+  }
+
   async askAgain(toolUseId: string, change: Partial<ToolCall>): Promise<void> {
     const call = this.#running(toolUseId)
     if (!call?.tool) throw new Error('This call is no longer running.')
-    await this.#pass({ ...call.state, ...change }, call.tool, true)
+    await this.#pass(call, call.tool, change)
   }
 
   async *#run(call: OpenCall, tool: Tool, context: ToolContext): ToolStreamGenerator {
@@ -140,7 +154,10 @@ export class ToolCalls {
       } finally {
         this.#update(call, call.state)
       }
-      await this.#pass(call.state, tool, false)
+      this.#assertStillWanted(call)
+      await this.#pass(call, tool)
+      if (!changesNothing({ call: call.state, tool })) await this.#turn.beforeChange(call.state)
+      signal.throwIfAborted()
       this.#update(call, { status: 'in_progress' })
       call.tool = tool
       // A sub-agent that is left behind stays locked for good. It stops by itself, and soon.
@@ -151,7 +168,7 @@ export class ToolCalls {
       }
       return yield* untilAborted(tool.stream(context), signal, observe, () => holdsAgent)
     } catch (error) {
-      throw signal.aborted ? new Error(CANCELLED) : error
+      throw signal.aborted ? new Error(noteForCall(signal)) : error
     }
   }
 
@@ -162,17 +179,26 @@ export class ToolCalls {
     call.output.add(event.data)
   }
 
-  async #pass(call: ToolCall, tool: Tool, again: boolean): Promise<void> {
+  #assertStillWanted({ agent }: OpenCall): void {
+    if (this.#turn.hasMessageFor(agent)) throw new Error(SUPERSEDED)
+  }
+
+  /** `change` is what a running call now wants beyond what was allowed. */
+  async #pass(call: OpenCall, tool: Tool, change?: Partial<ToolCall>): Promise<void> {
     const { gate, peer, signal, transcript } = this.#turn
+    const asked = { ...call.state, ...change }
     await transcript.flush()
     await gate.pass({
-      call,
+      call: asked,
       tool,
-      again,
-      ask: (options) => {
+      again: change !== undefined,
+      ask: async (options) => {
         const withdrawn = AbortSignal.any([signal, this.#ended.signal])
         withdrawn.throwIfAborted()
-        return peer.ask(call, options, withdrawn)
+        this.#assertStillWanted(call)
+        const response = await peer.ask(asked, options, withdrawn)
+        call.permissionMeta = response._meta ?? undefined
+        return response
       },
     })
     signal.throwIfAborted()

@@ -3,15 +3,19 @@ import type {
   Agent,
   AgentResult,
   AgentStreamEvent,
+  ContentBlock,
   InterruptResponseContentData,
   InvokeArgs,
   LocalAgent,
   Message,
   ModelStreamEvent,
 } from '@strands-agents/sdk'
+import type { Form } from './config.ts'
 import { toAcpContent } from './content.ts'
 import type { Context } from './context.ts'
+import { isStoppedByUser } from './early-end.ts'
 import { isCausedBy } from './errors.ts'
+import { Steering } from './steering.ts'
 import { superviseSubAgents } from './sub-agents.ts'
 import { ToolCalls, type TurnServices } from './tool-calls.ts'
 import { addUsage, promptTokens, type TurnUsage } from './usage.ts'
@@ -31,26 +35,51 @@ const stopReasons: Record<string, StopReason> = {
   refusal: 'refusal',
 }
 
+interface SessionServices extends TurnServices {
+  readonly agent: Agent
+  readonly context: Context
+  /** The session's cost so far, in US dollars, if it is known. */
+  cost(this: void): number | undefined
+}
+
 /** One prompt: runs the agent and turns its events into updates. */
 export class Turn {
   readonly calls: ToolCalls
   readonly signal: AbortSignal
-  readonly #services: TurnServices
+  /** Whether the context holds something that the model said in this turn, and so the prompt too. */
+  hasAnswer = false
+  readonly #services: SessionServices
   readonly #controller = new AbortController()
+  readonly #steering = new Steering()
+  #isOver = false
   #usage?: TurnUsage
   /** What the client has been sent of the answer that the model is writing. */
   #streamed = ''
 
-  constructor(services: TurnServices) {
+  constructor(services: SessionServices) {
     this.signal = this.#controller.signal
     this.#services = { ...services, signal: this.signal }
-    this.calls = new ToolCalls(this.#services)
-    if (services.signal.aborted) this.cancel()
-    services.signal.addEventListener('abort', () => this.cancel(), { once: true })
+    this.calls = new ToolCalls({
+      ...this.#services,
+      hasMessageFor: (agent) => agent === services.agent && this.#steering.isWaiting,
+      async beforeChange({ name, title }) {
+        services.context.log?.addToDraft(`\n\n[Started a call of ${name}: ${title.slice(0, 500)}]`)
+        await services.context.log?.saveDraft()
+      },
+    })
+    if (services.signal.aborted) this.abort()
+    services.signal.addEventListener('abort', () => this.abort(), { once: true })
   }
 
-  cancel(): void {
-    this.#controller.abort()
+  abort(reason?: Error): void {
+    this.#controller.abort(reason)
+  }
+
+  /** Has the model read this before its next answer. False if the turn will ask for no more answers. */
+  steer(blocks: ContentBlock[]): boolean {
+    if (this.#isOver || this.signal.aborted) return false
+    this.#steering.add(blocks)
+    return true
   }
 
   send(update: SessionUpdate): void {
@@ -58,24 +87,33 @@ export class Turn {
     this.#services.transcript.add(update)
   }
 
-  async run(agent: Agent, input: InvokeArgs, context: Context): Promise<PromptResponse> {
+  askUser(form: Form): Promise<Record<string, unknown> | undefined> {
+    return this.#services.peer.askUser(form, this.signal)
+  }
+
+  /** `prepare` gives the agent's input, or nothing if it has answered by itself. */
+  async run(prepare: () => Promise<InvokeArgs | undefined>): Promise<PromptResponse> {
+    const { agent, context } = this.#services
     let stopReason: StopReason = 'end_turn'
     context.closeOpenTurn()
     try {
+      const input = await prepare()
       const follow = (event: AgentStreamEvent): void => this.#follow(event, agent)
       const result = await superviseSubAgents({ main: agent, signal: this.signal, follow }, () =>
-        this.#answer(agent, input, context),
+        this.#answerAll(input),
       )
       stopReason = stopReasons[result?.stopReason ?? ''] ?? 'end_turn'
     } catch (error) {
       if (isCausedBy(error, 'MaxTokensError')) stopReason = 'max_tokens'
       else if (!this.signal.aborted) {
-        if (this.#streamed) context.closeOpenTurn(this.#streamed)
-        else context.withdrawRefused(error)
+        this.#mendContext(error)
         throw error
       }
     } finally {
+      this.#isOver = true
       this.calls.end()
+      // After a stop or a failure, the model reads in the next turn what it could not in this one.
+      context.addFromUser(this.#steering.take())
       await context.save()
     }
     // `usage` is not in stable ACP yet, but this is where clients look for it.
@@ -83,22 +121,51 @@ export class Turn {
     return { stopReason: this.signal.aborted ? 'cancelled' : stopReason, ...usage }
   }
 
+  #mendContext(error: unknown): void {
+    const { context } = this.#services
+    if (this.#streamed) {
+      this.hasAnswer = true
+      return context.closeOpenTurn(this.#streamed)
+    }
+    context.withdrawRefused(error)
+    if (this.hasAnswer) return
+    context.withdrawPrompt()
+    this.#steering.putBack()
+  }
+
+  /** Answers the prompt, and then whatever the user added during the last answer. */
+  async #answerAll(input: InvokeArgs | undefined): Promise<AgentResult | undefined> {
+    let result = input === undefined ? undefined : await this.#answer(input)
+    while (this.#steering.isWaiting && !this.signal.aborted) result = await this.#answer(this.#steering.take())
+    this.#isOver = true
+    return result
+  }
+
   /** Runs the agent, and runs it on each time that it has stopped to ask the user something. */
-  async #answer(agent: Agent, input: InvokeArgs, context: Context): Promise<AgentResult | undefined> {
+  async #answer(input: InvokeArgs): Promise<AgentResult | undefined> {
+    const { agent, context, transcript, peer } = this.#services
     let result: AgentResult | undefined
     // Unlike `agent.cancel()`, a signal is not lost when it fires early.
     for await (const event of agent.stream(input, { cancelSignal: this.signal })) {
       this.#follow(event, agent)
-      if (event.type === 'messageAddedEvent') await Promise.all([context.save(), this.#services.transcript.flush()])
+      if (event.type === 'messageAddedEvent') {
+        this.hasAnswer ||= event.message.role === 'assistant'
+        if (this.signal.aborted && !isStoppedByUser(this.signal)) context.correctCancelNote()
+        await Promise.all([context.save(), transcript.flush()])
+      }
       if (event.type === 'agentResultEvent') result = event.result
-      await this.#services.peer.sent
+      await peer.sent
+      if (event.type === 'beforeModelCallEvent' && this.#steering.isWaiting) {
+        context.addFromUser(this.#steering.take())
+        await context.save()
+      }
     }
     const responses: InterruptResponseContentData[] = []
     for (const interrupt of result?.interrupts ?? [])
       responses.push({
         interruptResponse: { interruptId: interrupt.id, response: await this.calls.confirm(interrupt) },
       })
-    return responses.length > 0 ? this.#answer(agent, responses, context) : result
+    return responses.length > 0 ? this.#answer(responses) : result
   }
 
   #follow(event: AgentStreamEvent, main: LocalAgent): void {
@@ -126,7 +193,10 @@ export class Turn {
       this.calls.announce(agent, event.start.toolUseId, event.start.name)
     } else if (event.type === 'modelContentBlockDeltaEvent' && isMain && 'text' in event.delta && event.delta.text) {
       const isAnswer = event.delta.type === 'textDelta'
-      if (isAnswer) this.#streamed += event.delta.text
+      if (isAnswer) {
+        this.#streamed += event.delta.text
+        this.#services.context.log?.addToDraft(event.delta.text)
+      }
       this.send({
         sessionUpdate: isAnswer ? 'agent_message_chunk' : 'agent_thought_chunk',
         content: { type: 'text', text: event.delta.text },
@@ -135,7 +205,9 @@ export class Turn {
       this.#usage = addUsage(this.#usage, event.usage)
       if (!isMain) return
       const size = agent.model.getConfig().contextWindowLimit ?? DEFAULT_CONTEXT_WINDOW
-      this.send({ sessionUpdate: 'usage_update', used: promptTokens(event.usage) + event.usage.outputTokens, size })
+      const used = promptTokens(event.usage) + event.usage.outputTokens
+      const amount = this.#services.cost()
+      this.send({ sessionUpdate: 'usage_update', used, size, ...(amount && { cost: { amount, currency: 'USD' } }) })
     }
   }
 

@@ -12,6 +12,8 @@ import { expect, onTestFinished } from 'vitest'
 const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema({ $id: 'acp', $defs: schema.$defs })
 
 function problemsWith(method: string, role: RegExp, value: unknown) {
+  // An extension has no schema.
+  if (method.startsWith('_')) return []
   const name = Object.entries<any>(schema.$defs).find(
     ([key, definition]) => definition['x-method'] === method && role.test(key),
   )?.[0]
@@ -36,6 +38,10 @@ class Client {
   readonly asked: any[] = []
   /** The option to pick for each permission request. */
   answer: Answer = () => 'allow_once'
+  /** The `_meta` of each answer to a permission request. */
+  answerMeta?: Record<string, unknown>
+  /** What the user enters in a form. Without it, they decline. */
+  fillIn?: (request: any) => Record<string, string>
   readonly connection: acp.ClientConnection
   handshake!: acp.InitializeResponse
   sessionId = ''
@@ -65,8 +71,12 @@ class Client {
       .onNotification('session/update', () => {})
       .onRequest('session/request_permission', async ({ params, signal }) => {
         const optionId = await this.answer(params, signal)
-        return { outcome: optionId === 'cancelled' ? { outcome: 'cancelled' } : { outcome: 'selected', optionId } }
+        if (optionId === 'cancelled') return { outcome: { outcome: 'cancelled' } }
+        return { outcome: { outcome: 'selected', optionId }, _meta: this.answerMeta }
       })
+      .onRequest('elicitation/create', ({ params }) =>
+        this.fillIn ? { action: 'accept', content: this.fillIn(params) } : { action: 'decline' },
+      )
       .connect({ readable: readable.pipeThrough(incoming), writable: outgoing.writable })
     onTestFinished(() => {
       this.connection.close()
@@ -84,8 +94,8 @@ class Client {
     return this.connection.agent.request(method, { sessionId: this.sessionId, ...params })
   }
 
-  async open(cwd = tmpdir(), mcpServers: acp.McpServer[] = []) {
-    const response = await this.request('session/new', { cwd, mcpServers })
+  async open(cwd = tmpdir(), mcpServers: acp.McpServer[] = [], _meta?: object) {
+    const response = await this.request('session/new', { cwd, mcpServers, _meta })
     this.sessionId = response.sessionId
     return response
   }

@@ -103,7 +103,7 @@ test('a failure carries its reason, and an image that the model refused does not
   await expect(client.prompt([text('LAB:blind'), image])).rejects.toThrow('no images here')
 
   await client.prompt('LAB:hi')
-  expect(sent().body.messages.map(({ role }: any) => role)).toEqual(['user', 'assistant', 'user'])
+  expect(sent().body.messages.map(({ role }: any) => role)).toEqual(['user'])
   expect(sent().raw).not.toContain(image.data)
 })
 

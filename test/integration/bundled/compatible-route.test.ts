@@ -102,19 +102,20 @@ test.each([
   await expect((await start()).prompt('LAB:failing')).rejects.toThrow(message)
 })
 
-test('an image outlasts a rate limit and a wrong key, but not a model that takes no images', async () => {
+test('an earlier image outlasts a rate limit and a wrong key, but not a model that takes no images', async () => {
   const { start, mock } = await setUp()
   const image = { type: 'image', mimeType: 'image/png', data: 'iVBORw0KGgo=' } as const
   const client = await start()
-  async function imagesAfter(error: NonNullable<Step['error']>, ...attached: (typeof image)[]) {
+  await client.prompt([text('LAB:hello'), image])
+  async function imagesAfter(error: NonNullable<Step['error']>) {
     mock.scripts.failing = [{ error }]
-    await expect(client.prompt([text('LAB:failing'), ...attached])).rejects.toThrow(error.message)
+    await expect(client.prompt('LAB:failing')).rejects.toThrow(error.message)
     await client.prompt('LAB:hello')
     return mock.requests.at(-1)!.raw.split(image.data).length - 1
   }
 
-  expect(await imagesAfter({ status: 429, message: 'slow down', headers: { 'retry-after': '60' } }, image)).toBe(1)
-  expect(await imagesAfter({ status: 401, message: 'who are you' }, image)).toBe(2)
+  expect(await imagesAfter({ status: 429, message: 'slow down', headers: { 'retry-after': '60' } })).toBe(1)
+  expect(await imagesAfter({ status: 401, message: 'who are you' })).toBe(1)
   expect(await imagesAfter({ status: 400, message: 'this model does not support images' })).toBe(0)
 })
 
