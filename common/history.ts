@@ -15,7 +15,7 @@ export const HistoryFilter = Schema.Struct({
 })
 export type HistoryFilter = typeof HistoryFilter.Type
 
-export type ListedSession = Omit<SessionRecord, 'handoff' | 'choices'>
+export type ListedSession = Omit<SessionRecord, 'choices'>
 
 /** One line around a match. `marks` holds the start and end of each match in it. */
 export interface Snippet {

@@ -1,5 +1,6 @@
 import type { Preset } from './rules.ts'
-import type { Choice, Failure, PromptBlock, SessionControls } from './transcript/index.ts'
+import type { Choice, Failure, SessionControls } from './transcript/index.ts'
+import type { QueuedPrompt } from './turns.ts'
 
 /** What is stored about a session beside its transcript. */
 export interface SessionRecord {
@@ -7,7 +8,7 @@ export interface SessionRecord {
   readonly agent: string
   /** Empty until the first prompt. */
   readonly title: string
-  /** The user chose the title, so the agent's no longer replaces it. */
+  /** The title was chosen by the user, or came with a hand-off, so the agent's no longer replaces it. */
   readonly renamed: boolean
   /** Where the agent works. */
   readonly cwd: string
@@ -21,8 +22,6 @@ export interface SessionRecord {
   readonly preset?: Preset
   /** Config options that the user chose, by option id, to apply whenever the agent opens the session. */
   readonly choices?: Readonly<Record<string, string | boolean>>
-  /** An account of an earlier conversation, to send with the next prompt. */
-  readonly handoff?: string
   readonly createdAt: number
   readonly updatedAt: number
   readonly pinned: boolean
@@ -36,15 +35,12 @@ export interface SessionRecord {
 export type Activity = 'idle' | 'starting' | 'working' | 'waiting' | 'stopping'
 
 /** A session as lists and tabs show it. */
-export interface SessionSummary extends Omit<SessionRecord, 'handoff' | 'choices'> {
+export interface SessionSummary extends Omit<SessionRecord, 'choices'> {
   readonly activity: Activity
   /** Another Weft process is running a turn, so this one can only watch. */
   readonly elsewhere: boolean
-}
-
-export interface QueuedPrompt {
-  readonly id: string
-  readonly blocks: readonly PromptBlock[]
+  /** The other process, such as "weft run (pid 12)", while its turn waits for the user. */
+  readonly waitsIn?: string
 }
 
 export type Answer = string | number | boolean | readonly string[]
@@ -84,7 +80,8 @@ export interface SessionState extends SessionSummary {
   readonly accepts?: { readonly images: boolean; readonly audio?: boolean; readonly files: boolean }
   /** The name of the agent's current mode, when that is not the mode in which it asks. */
   readonly looseMode?: string
-  readonly handoff?: string
+  /** What Weft will tell the agent ahead of the next prompt. */
+  readonly notes?: string
   readonly queue: readonly QueuedPrompt[]
   readonly questions: readonly Question[]
   /** When the running turn last heard from the agent, once that is long ago. */

@@ -3,6 +3,7 @@ import { RpcGroup } from 'effect/rpc'
 import { Preset } from '../rules.ts'
 import type { SessionListChange, SessionState, SessionSummary } from '../sessions.ts'
 import { PromptBlock } from '../transcript/content.ts'
+import type { AcceptedPrompt, TurnResult } from '../turns.ts'
 import { call, feed, nothing, result } from './declare.ts'
 
 const { String, Boolean, Array, optional, Union } = Schema
@@ -18,11 +19,15 @@ export const SessionsContract = RpcGroup.make(
   call('sessions.create', { agent: String, cwd: optional(String), preset: optional(Preset) }, result<SessionSummary>()),
   /** Starts the agent ahead of a prompt, so that its commands and options are known. */
   call('sessions.connect', { sessionId }, nothing),
-  /** Succeeds once the prompt is in the journal, or in the queue behind a running turn. After a failure, keep the draft. */
-  call('sessions.prompt', { sessionId, blocks: Array(PromptBlock) }, nothing),
-  /** Waits until this process runs no turn in the session, and gives the finish reason of its last one. */
-  call('sessions.awaitRest', { sessionId }, result<Pick<SessionSummary, 'outcome'>>()),
-  call('sessions.unqueue', { sessionId, promptId: String }, nothing),
+  /** Succeeds once the prompt is stored. After a failure, keep the draft. */
+  call('sessions.prompt', { sessionId, blocks: Array(PromptBlock) }, result<AcceptedPrompt>()),
+  feed('sessions.awaitTurn', { sessionId, turnId: String }, result<TurnResult>()),
+  /** Gives the prompt, or null if its turn has started meanwhile. */
+  call('sessions.unqueue', { sessionId, turnId: String }, result<readonly PromptBlock[] | null>()),
+  /** Sends a queued prompt into the running turn. Where the agent cannot take it, that turn stops and the prompt goes next. */
+  call('sessions.sendNow', { sessionId, turnId: String }, nothing),
+  /** After a failed turn: sends a refused prompt again, or else tells the agent to go on. */
+  call('sessions.retry', { sessionId }, nothing),
   /** Ends the turn. Queued prompts wait until `sessions.resumeQueue`. */
   call('sessions.stop', { sessionId }, nothing),
   call('sessions.resumeQueue', { sessionId }, nothing),

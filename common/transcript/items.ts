@@ -32,6 +32,7 @@ export type ItemBody =
       readonly type: 'prompt'
       readonly blocks: readonly PromptBlock[]
       readonly automatic?: boolean
+      readonly midTurn?: boolean
       readonly context?: string
     }
   | { readonly type: 'text'; readonly text: string; readonly done: boolean }

@@ -55,6 +55,10 @@ export const Failure = Struct({
   message: String,
   detail: optional(String),
   fix: optional(Literals(['agents', 'models'])),
+  /** The causes that code acts on: a missing login, a usage limit, the network, or another process that has the session. */
+  kind: optional(Literals(['login', 'limit', 'network', 'elsewhere'])),
+  /** When the usage limit ends, in epoch milliseconds, if the agent said. */
+  resetsAt: optional(Finite),
 })
 export type Failure = typeof Failure.Type
 
@@ -85,9 +89,11 @@ export const AgentPart = Union([
   Struct({
     type: Literal('prompt'),
     blocks: Array(PromptBlock),
-    /** Set when Weft wrote the prompt, to tell the agent why a call was rejected. */
+    /** Set when Weft wrote the prompt, as to tell the agent why a call was rejected. */
     automatic: optional(Schema.Boolean),
-    /** An account of the earlier conversation that was sent ahead of the blocks. */
+    /** Set when it was sent into a running turn, and so opens none. */
+    midTurn: optional(Schema.Boolean),
+    /** What Weft told the agent ahead of the blocks, such as an account of the earlier conversation. */
     context: optional(String),
   }),
 ])

@@ -6,6 +6,10 @@ export interface Position {
   readonly itemCount: number
 }
 
+/** Whether a part or an item is the prompt that a turn begins with. */
+export const opensTurn = ({ type, midTurn }: { readonly type: string; readonly midTurn?: boolean }): boolean =>
+  type === 'prompt' && !midTurn
+
 /** Parts with the same key belong to one item. A part with no key is an item by itself. */
 function itemKey(part: Part): string | undefined {
   if ('toolCallId' in part) return `tool ${part.toolCallId}`
@@ -31,7 +35,7 @@ export class Sequencer {
   }
 
   place(part: Part, at: number): Entry {
-    if (part.type === 'prompt') this.#forgetEarlierTurns()
+    if (opensTurn(part)) this.#forgetEarlierTurns()
     const key = itemKey(part)
     let item = key === undefined ? undefined : this.#items.get(key)
     if (item === undefined) {
@@ -43,6 +47,12 @@ export class Sequencer {
       this.#openCalls.delete(key)
     }
     return { seq: ++this.#seq, at, item, part }
+  }
+
+  /** Undoes the latest `place`, of a part that is an item by itself. */
+  takeBack({ seq, item }: Entry): void {
+    this.#seq = seq - 1
+    this.#itemCount = item
   }
 
   /** Agents reuse ids from turn to turn. Only a call that is still running keeps its item. */

@@ -45,9 +45,13 @@ export function explainFailure(agent: AgentDefinition, error: KitError | WeftErr
     case 'ConnectionClosed':
       return new WeftError({ message: `${message} The next message starts it again.`, detail: report(error) })
     case 'AuthRequired':
-      return new WeftError({ message: `${message.replace(/(?<![.!?])$/, '.')} ${loginAdvice(agent)}`, fix: 'agents' })
+      return new WeftError({
+        message: `${message.replace(/(?<![.!?])$/, '.')} ${loginAdvice(agent)}`,
+        fix: 'agents',
+        kind: 'login',
+      })
     case 'AcpRequestFailed':
-      return new WeftError({ message, fix: error.fix })
+      return new WeftError({ message, fix: error.fix, kind: error.kind, resetsAt: error.resetsAt })
     case 'AcpTimeout':
       return new WeftError({ message: `${message} Try again. The inspector shows what it has logged.` })
     case 'CancelUnsettled':

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { Context, Effect, Layer } from 'effect'
-import { WeftError } from '../../common/errors.ts'
+import { failureOf, WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import type { WorkerConfig } from '../../common/worker-config.ts'
 import { agentEnv, type SessionOptions } from '../kit/index.ts'
@@ -75,8 +75,7 @@ const make = Effect.gen(function* () {
     const mcpServers = mcpServersFor(settings, id, variables, place.cwd)
 
     const explain: Launch['explain'] = (error) => {
-      const { message, detail, fix } = explainFailure(agent, error)
-      return new WeftError(redactor.data({ message, detail, fix }))
+      return new WeftError(redactor.data(failureOf(explainFailure(agent, error))))
     }
     const launch = (plan: Omit<AgentPlan, 'cwd'>, session: Launch['session']): Launch => {
       const chosenEnv = { ...added, ...plan.env }

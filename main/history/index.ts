@@ -4,7 +4,10 @@ import { Recovery } from './sessions/recovery.ts'
 import { SessionStore } from './sessions/session-store.ts'
 
 export { Journal, SessionStore }
-export { readView, writeView } from './sessions/view-state.ts'
+export * as noteRows from './sessions/note-rows.ts'
+export { updateSession } from './sessions/session-rows.ts'
+export * as turnRows from './sessions/turn-rows.ts'
+export type { Prompt, Turn } from './sessions/turn-rows.ts'
 export type { StoredControls } from './sessions/stored-controls.ts'
 
 export const HistoryLayer = Layer.mergeAll(Journal.layer, SessionStore.layer, Recovery)

@@ -42,7 +42,7 @@ export const connectAgent = Effect.fnUntraced(function* (
 
   link.process.noteChildren()
   link.authMethods = authMethodsOf(answer.authMethods, profile)
-  const features = featuresOf(answer.agentCapabilities)
+  const features = featuresOf(answer)
   const connection = connectionOf(
     { link, profile, features, options, context, unsettled: new Set() },
     agentInfoOf(answer.agentInfo),

@@ -51,6 +51,10 @@ export class AcpRequestFailed extends Data.TaggedError('AcpRequestFailed')<{
   readonly data?: unknown
   /** Which settings can put it right, when the agent says so in `data.fix`. */
   readonly fix?: Failure['fix']
+  /** Set for a refused login, a usage limit or a network failure. */
+  readonly kind?: Failure['kind']
+  /** When the usage limit ends, in epoch milliseconds. */
+  readonly resetsAt?: number
 }> {}
 
 export class AcpTimeout extends Data.TaggedError('AcpTimeout')<{

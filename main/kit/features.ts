@@ -2,10 +2,10 @@ import { Effect } from 'effect'
 import { Unsupported } from './errors.ts'
 import type { AcpProfile } from './profiles/profile.ts'
 import type { AgentFeatures } from './types/agent.ts'
-import { at } from './wire/json.ts'
+import { at, type Json } from './wire/json.ts'
 
-export function featuresOf(capabilities: unknown): AgentFeatures {
-  const has = (...path: string[]): boolean => Boolean(at(capabilities, ...path))
+export function featuresOf({ agentCapabilities, _meta }: Json): AgentFeatures {
+  const has = (...path: string[]): boolean => Boolean(at(agentCapabilities, ...path))
   return {
     loadSession: has('loadSession'),
     resumeSession: has('sessionCapabilities', 'resume'),
@@ -22,6 +22,7 @@ export function featuresOf(capabilities: unknown): AgentFeatures {
     mcpSse: has('mcpCapabilities', 'sse'),
     authStatus: has('auth', 'status'),
     logout: has('auth', 'logout'),
+    steering: at(_meta, 'steering', 'supported') === true,
   }
 }
 

@@ -1,6 +1,7 @@
 import { Effect } from 'effect'
 import { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
+import { opensTurn } from '../../common/transcript/index.ts'
 import { type HandOffPurpose, pathsOf } from '../../common/workspace.ts'
 import { Agents } from '../agents/index.ts'
 import { Journal } from '../history/index.ts'
@@ -44,9 +45,11 @@ export const accountFor = Effect.fnUntraced(function* (
   { item, review }: { item?: number; review?: boolean },
 ) {
   const items = yield* (yield* Journal).items(session.id)
-  const next = item === undefined ? undefined : items.find(({ type, index }) => type === 'prompt' && index > item)
+  const next = item === undefined ? undefined : items.find((each) => opensTurn(each) && each.index > item)
   // A session that was handed an account and has not yet run passes that account on.
-  const account = accountOf(items.filter(({ index }) => index < (next?.index ?? Infinity))) || (session.handoff ?? '')
+  const account =
+    accountOf(items.filter(({ index }) => index < (next?.index ?? Infinity))) ||
+    (yield* (yield* Sessions).notesFor(session.id))
   return review ? `${account}\n\n${(yield* Secrets).redactor.text(yield* diffForReview(session))}`.trim() : account
 })
 
@@ -73,7 +76,7 @@ export const handOff = Effect.fnUntraced(function* (
   const request: NewSession = {
     agent,
     title: source.title && TITLES[purpose] + source.title,
-    handoff: (yield* Secrets).redactor.text(account.trim()) || undefined,
+    notes: account.trim() ? [{ kind: 'account', text: account.trim() }] : [],
     preset: purpose === 'review' ? 'read-only' : source.preset,
     choices: agent === source.agent && purpose === 'fork' ? source.choices : undefined,
   }

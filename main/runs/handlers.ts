@@ -34,7 +34,7 @@ export const WorkspaceHandlers = WorkspaceContract.toLayer(
     /** The agent remembers the files as it left them, so its next prompt says what became of them. */
     const tellAgent = (session: SessionRecord, paths: readonly string[]): Effect.Effect<unknown, WeftError> => {
       const note = `The user has put these files back to an earlier state, so read them again before you rely on them: ${workspace.abridge(paths.join(', '), 2000)}`
-      return store.update(session.id, ({ handoff }) => ({ handoff: handoff ? `${handoff}\n\n${note}` : note }))
+      return sessions.note(session.id, note)
     }
 
     return WorkspaceContract.of({

@@ -1,36 +1,33 @@
 import { Effect } from 'effect'
 import type { ToolRequest } from '../../common/approvals.ts'
+import type { WeftError } from '../../common/errors.ts'
 import { callLabel } from '../../common/transcript/call-label.ts'
 import type { AgentPart, Approval } from '../../common/transcript/index.ts'
 import { SessionStore } from '../history/index.ts'
 import type { PermissionCallback } from '../kit/index.ts'
 import { Approvals, type Decision } from '../policy/index.ts'
-import type { LiveState } from './live-state.ts'
 import type { Recorder } from './recorder.ts'
-
-/** What the agent has not been told about the rejections of a turn. ACP's answer has no room for a reason. */
-export interface Rejections {
-  /** Set when the agent ended its turn at a rule's rejection. */
-  readonly stoppedBy?: string
-  readonly notes: readonly string[]
-}
 
 /** Puts a session's tool calls before the policy, and records what it said. */
 export interface Gate {
   readonly onPermission: PermissionCallback
   /** Follows the agent's parts, to report the calls that ran without asking. Call it after they are added to the recorder. */
   watch(parts: readonly AgentPart[]): Effect.Effect<void>
-  takeRejections(): Rejections
+  /** Gives the rule's rejection at which the agent ended its turn, if it did. ACP's answer has no room for a reason. */
+  endTurn(): string | undefined
 }
 
-export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder: Recorder, state: LiveState) {
+export const makeGate = Effect.fnUntraced(function* (
+  sessionId: string,
+  recorder: Recorder,
+  interject: (text: string) => Effect.Effect<void, WeftError>,
+) {
   const approvals = yield* Approvals
   const store = yield* SessionStore
   const unasked = new Map<string, ToolRequest & { ran?: boolean }>()
   /** A call that still runs when its turn ends is announced again later, and has asked all the same. */
   const asked = new Map<string, 'running' | 'ended'>()
   let stoppedBy: string | undefined
-  let notes: string[] = []
 
   const record = (toolCallId: string, approval: Approval): void =>
     recorder.add([{ type: 'approval', toolCallId, approval }])
@@ -40,9 +37,9 @@ export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder
     return { ...request, toolCallId, item: recorder.itemOf(toolCallId), session: yield* store.get(sessionId) }
   })
 
-  function noteRejection(request: ToolRequest, { denied, reason, note }: Decision): void {
+  function noteRejection(request: ToolRequest, { denied, reason, note }: Decision): Effect.Effect<void, WeftError> {
     stoppedBy = denied ? `My permission policy rejected this call: ${callLabel(request)}\n${reason}` : undefined
-    if (note) notes.push(`I rejected this call: ${callLabel(request)}\n${note}`)
+    return note ? interject(`I rejected this call: ${callLabel(request)}\n${note}`) : Effect.void
   }
 
   const onPermission: PermissionCallback = Effect.fnUntraced(function* ({ toolCall, allowOptionId }) {
@@ -50,22 +47,18 @@ export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder
     const request = { name, title, input, detail }
     asked.set(callId, 'running')
     unasked.delete(callId)
-    let waiting = 0
-    const onWaiting = (reason: string): void => {
-      record(callId, { state: 'waiting', reason })
-      state.set({ waiting: state.now.waiting + 1 - waiting })
-      waiting = 1
-    }
+    const onWaiting = (reason: string): void => record(callId, { state: 'waiting', reason })
     const call = { ...(yield* placed(callId, request)), allowsOnce: allowOptionId !== undefined, onWaiting }
-    const decision = yield* approvals.decide(call).pipe(
-      Effect.onInterrupt(() =>
-        Effect.sync(() => record(callId, { state: 'withdrawn', reason: 'The request was withdrawn.' })),
-      ),
-      Effect.ensuring(Effect.sync(() => state.set({ waiting: state.now.waiting - waiting }))),
-    )
+    const decision = yield* approvals
+      .decide(call)
+      .pipe(
+        Effect.onInterrupt(() =>
+          Effect.sync(() => record(callId, { state: 'withdrawn', reason: 'The request was withdrawn.' })),
+        ),
+      )
     record(callId, { state: decision.allowed ? 'allowed' : 'rejected', by: decision.by, reason: decision.reason })
     if (decision.allowed && allowOptionId !== undefined) return { optionId: allowOptionId }
-    noteRejection(request, decision)
+    yield* noteRejection(request, decision)
     return undefined
   })
 
@@ -110,10 +103,10 @@ export const makeGate = Effect.fnUntraced(function* (sessionId: string, recorder
       const ran = parts.map(follow).filter((call) => call !== undefined)
       return Effect.forEach(ran, (call) => report(...call), { discard: true })
     },
-    takeRejections() {
-      const taken = { stoppedBy, notes }
+    endTurn() {
+      approvals.endTurn(sessionId)
+      const taken = stoppedBy
       stoppedBy = undefined
-      notes = []
       for (const [id, status] of asked) if (status === 'ended') asked.delete(id)
       return taken
     },

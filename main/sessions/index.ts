@@ -1,9 +1,10 @@
 import { Layer } from 'effect'
-import { LiveSessions } from './live-sessions.ts'
+import { SessionRunners } from './runners.ts'
 import { Sessions } from './sessions.ts'
 
-export { LiveSessions, Sessions }
+export { SessionRunners, Sessions }
 export { Frame } from './frame.ts'
 export { existingFolder, type NewSession } from './sessions.ts'
+export type { TurnEvent } from './turn-context.ts'
 
-export const SessionsLayer = Layer.provideMerge(Sessions.layer, LiveSessions.layer)
+export const SessionsLayer = Layer.provideMerge(Sessions.layer, SessionRunners.layer)

@@ -1,19 +1,18 @@
-import type { Activity, Question, QueuedPrompt, SessionState } from '../../common/sessions.ts'
+import type { Activity, Question, SessionState } from '../../common/sessions.ts'
 
 interface Facts extends Pick<SessionState, 'looseMode' | 'silentSince' | 'problem'> {
   readonly phase: Exclude<Activity, 'waiting'>
   /** How many of the agent's requests wait for the user. */
   readonly waiting: number
-  readonly queue: readonly QueuedPrompt[]
   readonly questions: readonly Question[]
 }
 
-export const AT_REST: Facts = { phase: 'idle', waiting: 0, queue: [], questions: [] }
+export const AT_REST: Facts = { phase: 'idle', waiting: 0, questions: [] }
 
 export const activityOf = ({ phase, waiting, questions }: Facts): Activity =>
   phase !== 'stopping' && waiting + questions.length > 0 ? 'waiting' : phase
 
-/** What is true of a session only while this process runs. None of it is stored. */
+/** What is true of a session only while this process runs. */
 export class LiveState {
   #now = AT_REST
   readonly #onChange: () => void

@@ -1,7 +1,7 @@
 import { Effect, Record } from 'effect'
 import { SessionStore } from '../history/index.ts'
 import { projectKey, projectSettings, SettingsFile } from '../settings/index.ts'
-import type { LiveSession } from './live-session.ts'
+import type { SessionRunner } from './runner.ts'
 
 export interface OptionChoice {
   readonly optionId: string
@@ -11,17 +11,17 @@ export interface OptionChoice {
 }
 
 export const setOption = Effect.fnUntraced(function* (
-  { id, state, attachment }: LiveSession,
+  { id, state, link }: SessionRunner,
   { optionId, value, remember }: OptionChoice,
 ) {
   const store = yield* SessionStore
   const settingsFile = yield* SettingsFile
-  const agent = (state.now.phase === 'idle' ? undefined : attachment.current()) ?? (yield* attachment.open)
+  const agent = (state.now.phase === 'idle' ? undefined : link.current()) ?? (yield* link.open)
   const before = yield* agent.handle.snapshot
   yield* Effect.catch(agent.handle.setOption(optionId, value), (error) =>
     Effect.flatMap(agent.explain(error), Effect.fail),
   )
-  yield* attachment.saveControls
+  yield* link.saveControls
 
   // A mode that asks less ends with the agent's session, unless the user keeps it for the project.
   const { looseMode } = yield* agent.handle.snapshot

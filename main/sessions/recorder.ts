@@ -1,8 +1,9 @@
 import { Effect, Latch, type Scope, Semaphore } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
-import { type Entry, type Part, Sequencer } from '../../common/transcript/index.ts'
+import { type Entry, opensTurn, type Part, Sequencer } from '../../common/transcript/index.ts'
 import { Journal, SessionStore } from '../history/index.ts'
 import { Secrets } from '../settings/index.ts'
+import type { Sql } from '../storage/database.ts'
 import { Frame } from './frame.ts'
 
 /** Each commit costs the window a layout and a paint. 25 a second still read as a flow. */
@@ -14,6 +15,8 @@ export interface Recorder {
   add(parts: readonly Part[]): void
   /** Commits what has been added. */
   readonly flush: Effect.Effect<void, WeftError>
+  /** Commits what has been added and then `part`, in whose transaction `alongside` runs. Hold the lease. */
+  commit(part: Part, alongside: (sql: Sql) => void): Effect.Effect<void, WeftError>
   /** Commits at once if much is waiting, or if the last commit failed. A fast agent is slowed by waiting for it. */
   readonly keepUp: Effect.Effect<void, WeftError>
   /** Keeps other processes from writing to the session until the scope closes. */
@@ -48,28 +51,32 @@ export const makeRecorder = Effect.fnUntraced(function* (sessionId: string) {
     foreignWrites++
   })
 
-  const commit = Effect.gen(function* () {
+  const commit = Effect.fnUntraced(function* (last?: Part, alongside?: (sql: Sql) => void) {
     if (unsaved.length > 0) {
       // The last commit failed, perhaps halfway.
       const { seq } = yield* journal.position(sessionId)
       unsaved = unsaved.filter((entry) => entry.seq > seq)
     }
+    if (last) frame.add(last)
     for (const { part, at } of frame.take()) {
       const entry = sequencer.place(part, at)
-      if (part.type === 'prompt') {
+      if (opensTurn(part)) {
         items.clear()
         latestPrompt = entry.item
       }
       if ('toolCallId' in part) items.set(part.toolCallId, entry.item)
       unsaved.push(entry)
     }
-    yield* journal.append(sessionId, unsaved)
+    yield* journal.append(sessionId, unsaved, alongside).pipe(
+      // The part must not be written later without its rows.
+      Effect.tapError(() => Effect.sync(() => last && sequencer.takeBack(unsaved.pop() as Entry))),
+    )
     unsaved = []
   })
 
   const flush = Effect.suspend(() => {
-    if (held) return commit
-    return frame.weight === 0 ? Effect.void : Effect.scoped(Effect.andThen(lease, commit))
+    if (held) return commit()
+    return frame.weight === 0 ? Effect.void : Effect.scoped(Effect.andThen(lease, commit()))
   }).pipe(inOrder, Effect.uninterruptible)
 
   const flushOrLog = Effect.catch(flush, (error) => Effect.logWarning(error.message))
@@ -88,6 +95,7 @@ export const makeRecorder = Effect.fnUntraced(function* (sessionId: string) {
       due.openUnsafe()
     },
     flush,
+    commit: (part, alongside) => commit(part, alongside).pipe(inOrder, Effect.uninterruptible),
     keepUp: Effect.suspend(() => (frame.weight > FULL_FRAME || unsaved.length > 0 ? flush : Effect.void)),
     hold: Effect.acquireRelease(inOrder(Effect.map(lease, () => void (held = true))), () =>
       Effect.andThen(flushOrLog, inOrder(Effect.sync(() => (held = false)))),

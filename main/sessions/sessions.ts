@@ -3,19 +3,21 @@ import { resolve } from 'node:path'
 import { Context, Effect, Layer } from 'effect'
 import { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
-import type { PromptBlock } from '../../common/transcript/index.ts'
+import type { AgentNote } from '../../common/turns.ts'
 import { Agents } from '../agents/index.ts'
 import { SessionStore } from '../history/index.ts'
+import { Secrets } from '../settings/index.ts'
 import { DataFolder, expandHome } from '../storage/data-folder.ts'
 import { Workspace } from '../workspace/index.ts'
-import { LiveSessions } from './live-sessions.ts'
+import { SessionRunners } from './runners.ts'
+import { makeSessionTurns, type SessionTurns } from './session-turns.ts'
 import { makeViews, type SessionViews } from './views.ts'
 
-/** Agents built on the ACP SDK drop the whole connection at a message of 32 MiB. */
-const MAX_PROMPT_BYTES = 30 * 2 ** 20
-
 export type NewSession = Pick<SessionRecord, 'agent'> &
-  Partial<Pick<SessionRecord, 'cwd' | 'project' | 'worktree' | 'group' | 'preset' | 'choices' | 'handoff' | 'title'>>
+  Partial<Pick<SessionRecord, 'cwd' | 'project' | 'worktree' | 'group' | 'preset' | 'choices' | 'title'>> & {
+    /** For the agent, ahead of the first prompt. */
+    readonly notes?: readonly AgentNote[]
+  }
 
 export function existingFolder(path: string | undefined): Effect.Effect<string, WeftError> {
   if (!path) return Effect.fail(new WeftError({ message: 'Choose a folder for the session.' }))
@@ -26,37 +28,28 @@ export function existingFolder(path: string | undefined): Effect.Effect<string, 
   )
 }
 
-function faultOf(blocks: readonly PromptBlock[]): string | undefined {
-  if (blocks.every((block) => block.type === 'text' && !block.text.trim())) return 'The prompt is empty.'
-  return Buffer.byteLength(JSON.stringify(blocks)) > MAX_PROMPT_BYTES
-    ? 'The prompt and its attachments are larger than 30 MiB.'
-    : undefined
-}
-
 export class Sessions extends Context.Service<
   Sessions,
-  SessionViews & {
-    /** Stores a session. Its agent starts with the first prompt. */
-    create(request: NewSession): Effect.Effect<SessionRecord, WeftError>
-    /** Succeeds once the prompt is in the journal, or in the queue behind a running turn. */
-    prompt(id: string, blocks: readonly PromptBlock[]): Effect.Effect<void, WeftError>
-    /** Waits until this process runs no turn in the session. */
-    idle(id: string): Effect.Effect<void>
-    /** Stops any turn and lets go of the agent. The next prompt brings it back. */
-    close(id: string): Effect.Effect<void>
-    delete(id: string): Effect.Effect<void, WeftError>
-  }
+  SessionViews &
+    SessionTurns & {
+      /** Stores a session. Its agent starts with the first prompt. */
+      create(request: NewSession): Effect.Effect<SessionRecord, WeftError>
+      /** Stops any turn and lets go of the agent. The next prompt brings it back. */
+      close(id: string): Effect.Effect<void>
+      delete(id: string): Effect.Effect<void, WeftError>
+    }
 >()('weft/Sessions') {
   static readonly layer = Layer.effect(
     Sessions,
     Effect.gen(function* () {
       const agents = yield* Agents
       const data = yield* DataFolder
-      const live = yield* LiveSessions
+      const runners = yield* SessionRunners
       const store = yield* SessionStore
       const workspace = yield* Workspace
+      const { redactor } = yield* Secrets
 
-      const create = Effect.fnUntraced(function* ({ title = '', ...request }: NewSession) {
+      const create = Effect.fnUntraced(function* ({ title = '', notes, ...request }: NewSession) {
         yield* agents.require(request.agent)
         // The tour edits and runs things by script, so it never gets a folder of the user's.
         const sample = request.agent === 'tour' ? data.path('tour') : undefined
@@ -76,24 +69,18 @@ export class Sessions extends Context.Service<
           archived: false,
           unread: false,
         }
-        yield* store.create(record)
+        yield* store.create(record, redactor.data(notes))
         return record
       })
 
       return Sessions.of({
         ...(yield* makeViews),
+        ...(yield* makeSessionTurns),
         create,
-        prompt(id, blocks) {
-          const message = faultOf(blocks)
-          return message
-            ? Effect.fail(new WeftError({ message }))
-            : Effect.flatMap(live.open(id), (session) => session.prompt(blocks))
-        },
-        idle: (id) => Effect.suspend(() => live.find(id)?.idle ?? Effect.void),
-        close: (id) => live.close(id),
+        close: (id) => runners.close(id),
         delete: Effect.fnUntraced(
           function* (id) {
-            yield* live.close(id)
+            yield* runners.close(id)
             const record = yield* store.get(id)
             yield* store.lease(id)
             yield* agents.forget(record)

@@ -1,151 +1,156 @@
-import { Deferred, Effect, Stream } from 'effect'
-import { WeftError } from '../../common/errors.ts'
+import { Deferred, Effect } from 'effect'
+import { failureOf, WeftError } from '../../common/errors.ts'
 import { oneLine } from '../../common/one-line.ts'
-import type { SessionRecord } from '../../common/sessions.ts'
-import { type Failure, type PartOf, type PromptBlock, textOf } from '../../common/transcript/index.ts'
-import type { OpenSession } from '../agents/index.ts'
-import { SessionStore } from '../history/index.ts'
+import { type PromptBlock, type SessionControls, textOf } from '../../common/transcript/index.ts'
+import type { TurnResult } from '../../common/turns.ts'
+import { noteRows, SessionStore, turnRows, updateSession } from '../history/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { Workspace } from '../workspace/index.ts'
-import type { Attachment, SessionParts } from './attachment.ts'
+import type { AgentLink } from './agent-link.ts'
+import { type Conversation, converse, type Finish } from './conversation.ts'
+import { chosenModel, requireChosenModel } from './model-choice.ts'
+import { type ActiveTurn, ownPrompt, type RunnerParts, type StopReason } from './turn-context.ts'
 
-const SILENCE_MS = 30_000
-
-/** `interrupted` is for when Weft quits. */
-export type StopReason = 'cancelled' | 'interrupted'
-
-export interface Turn {
-  readonly blocks: readonly PromptBlock[]
-  readonly automatic?: boolean
-  readonly stop: Deferred.Deferred<StopReason>
-  /** Runs once the prompt is in the journal. */
-  readonly onAccepted: Effect.Effect<unknown, WeftError>
-}
-
-export interface TurnResult {
-  readonly failed: boolean
-  /** What to send the agent next, when it has a rejection to hear about. */
-  readonly followUp: string
-}
-
-type Finish = Omit<PartOf<'finish'>, 'type' | 'id'>
-
-export const failureOf = ({ message, detail, fix }: WeftError): Failure => ({ message, detail, fix })
-
-const unlessStopped = <A, E, R>(effect: Effect.Effect<A, E, R>, { stop }: Turn): Effect.Effect<A, E | WeftError, R> =>
+const unlessStopped = <A, E, R>(
+  effect: Effect.Effect<A, E, R>,
+  { stop }: ActiveTurn,
+): Effect.Effect<A, E | WeftError, R> =>
   Effect.raceFirst(
     effect,
     Effect.andThen(Deferred.await(stop), new WeftError({ message: 'Stopped before the prompt was sent.' })),
   )
 
-/** Sends the prompt and records the answer, all but its end. */
-const converse = Effect.fnUntraced(function* (
-  { state, recorder, gate }: SessionParts,
-  agent: OpenSession,
-  blocks: readonly PromptBlock[],
-  turn: Turn,
-) {
-  let finish: Finish = { finishReason: 'end_turn' }
-  let heardAt = Date.now()
-  let cutShort = false
+const isCommand = ({ commands }: SessionControls, text: string): boolean =>
+  commands?.some(({ name }) => text.split(/\s/, 1)[0] === `/${name}`) ?? false
 
-  // Repeated, because a cancel does nothing until the prompt is on its way.
-  const cancel = Effect.ignore(agent.handle.cancel()).pipe(Effect.andThen(Effect.sleep('50 millis')), Effect.forever)
-  yield* Effect.forkScoped(Effect.andThen(Deferred.await(turn.stop), cancel))
+/** What Weft tells the agent is a block of its own, marked as such, so that the prompt's blocks stay as they are. */
+function withContext(context: string | undefined, blocks: readonly PromptBlock[]): readonly PromptBlock[] {
+  const own = { type: 'text', text: `${context}\n\n---\n\n`, _meta: { weft: { context: true } } } as const
+  return context ? [own, ...blocks] : blocks
+}
 
-  yield* Effect.addFinalizer(() => Effect.sync(() => state.set({ silentSince: undefined })))
-  yield* Effect.sync(() => {
-    if (state.now.waiting + state.now.questions.length > 0) heardAt = Date.now()
-    state.set({ silentSince: Date.now() - heardAt >= SILENCE_MS ? heardAt : undefined })
-  }).pipe(Effect.delay('2 seconds'), Effect.forever, Effect.forkScoped)
-
-  yield* agent.handle.promptParts(blocks).pipe(
-    Stream.catch((error) => Stream.fromEffect(Effect.flatMap(agent.explain(error), Effect.fail))),
-    Stream.runForEachArray((parts) => {
-      heardAt = Date.now()
-      state.set({ silentSince: undefined })
-      finish = parts.findLast((part) => part.type === 'finish') ?? finish
-      cutShort ||= parts.some((part) => part.type === 'tool-output-error' && part.cancelled)
-      recorder.add(parts.filter((part) => part.type !== 'finish'))
-      return Effect.andThen(gate.watch(parts), recorder.keepUp)
-    }),
-    (exchange) => agent.turn(exchange),
-  )
+function finishOf({ finish, cutShort }: Conversation, stopped: StopReason | undefined, byRule: boolean): Finish {
+  const failed = finish.finishReason === 'error'
   // An agent that a cancel reaches must say `cancelled`. Any other end came first, unless it left a call unfinished.
-  const whole = !cutShort && finish.finishReason !== 'cancelled' && finish.finishReason !== 'error'
-  return { ended: finish, whole }
-}, Effect.scoped)
+  if (stopped && (failed || cutShort || finish.finishReason === 'cancelled'))
+    return { usage: finish.usage, finishReason: stopped }
+  return byRule && !failed ? { ...finish, finishReason: 'stopped_by_rule' } : finish
+}
 
-/** Agents look for a slash command at the very start, so an account waits for the next ordinary prompt. */
-const contextFor = Effect.fnUntraced(function* ({ handoff }: SessionRecord, agent: OpenSession, text: string) {
-  const { commands } = (yield* agent.handle.snapshot).controls
-  return commands?.some(({ name }) => text.split(/\s/, 1)[0] === `/${name}`) ? undefined : handoff
+function resultOf({ finishReason, failure }: Finish, answered: boolean): TurnResult {
+  if (finishReason === 'error')
+    return { outcome: 'failed', failure: failure ?? { message: 'The agent failed.' }, refused: !answered }
+  if (finishReason === 'cancelled') return { outcome: 'stopped' }
+  return finishReason === 'interrupted' ? { outcome: 'interrupted' } : { outcome: 'answered', reason: finishReason }
+}
+
+/** Brings the agent up, then journals the prompt and claims it, with the notes that go along, in one transaction. */
+const openTurn = Effect.fnUntraced(function* ({ id, recorder }: RunnerParts, link: AgentLink, active: ActiveTurn) {
+  const { id: turnId, blocks, automatic } = active.turn
+  const store = yield* SessionStore
+  const text = (yield* Secrets).redactor.text(textOf(blocks))
+  const agent = yield* unlessStopped(link.open, active)
+  const { controls } = yield* agent.handle.snapshot
+  const record = yield* store.get(id)
+  yield* requireChosenModel(record, controls)
+
+  // Agents look for a slash command at the very start, so notes wait for the next ordinary prompt.
+  const notes = isCommand(controls, text) ? [] : yield* store.read((sql) => noteRows.unsentNotes(sql, id))
+  const context = noteRows.joinNotes(notes)
+  // An agent that titles a session would take the notes for its subject.
+  const keepsTitle = notes.some(({ kind }) => kind === 'account' || !record.title)
+  yield* recorder.commit({ type: 'prompt', blocks, automatic: automatic || undefined, context }, (sql) => {
+    turnRows.takeRefused(sql, id)
+    turnRows.setTurnState(sql, turnId, 'running')
+    noteRows.markNotesSent(sql, notes)
+    updateSession(sql, id, ({ title, renamed }) => ({
+      title: title || oneLine(text),
+      renamed: renamed || keepsTitle,
+      updatedAt: Date.now(),
+      outcome: undefined,
+      // Archive stops the turn, which may have come too far to notice.
+      ...(!Deferred.isDoneUnsafe(active.stop) && { archived: false }),
+    }))
+  })
+  return { agent, text, sent: withContext(context, blocks) }
+})
+
+/** Records how the turn ended, and settles what the session owes, in one transaction. */
+const closeTurn = Effect.fnUntraced(function* (
+  { id, recorder, gate }: RunnerParts,
+  link: AgentLink,
+  { turn, stop, onTurn }: ActiveTurn,
+  conversation: Conversation,
+) {
+  const { redactor } = yield* Secrets
+  const stopped = Deferred.isDoneUnsafe(stop) ? yield* Deferred.await(stop) : undefined
+  const ruleRejection = gate.endTurn()
+  const finish = finishOf(conversation, stopped, ruleRejection !== undefined)
+  const result = redactor.data(resultOf(finish, conversation.answered))
+  const agent = link.current()
+  const { failure } = conversation.finish
+  if (stopped === 'cancelled' && failure && agent && (yield* agent.stale))
+    recorder.add([{ type: 'update', update: { kind: 'notice', severity: 'warning', title: failure.message } }])
+  const model = agent && chosenModel((yield* agent.handle.snapshot).controls)
+  yield* link.saveControls
+
+  let ended: string[] = []
+  let last = true
+  yield* recorder.commit({ ...finish, type: 'finish', id: crypto.randomUUID() }, (sql) => {
+    const completed = result.outcome === 'answered'
+    noteRows.settleNotes(sql, id, completed || conversation.answered)
+    for (const text of completed ? [] : conversation.unacknowledged)
+      noteRows.addNote(sql, id, { kind: 'fact', text: redactor.text(text) })
+    if (result.outcome === 'failed') turnRows.holdQueue(sql, id)
+    // A rule's reason is sent once. An agent that runs into it again stays stopped.
+    if (completed && ruleRejection && !stopped && !turn.automatic) {
+      const explanation = redactor.text(`${ruleRejection}\nGo on without it, or say why you cannot.`)
+      turnRows.addTurn(sql, id, { ...ownPrompt(explanation), id: crypto.randomUUID() }, true)
+    }
+    // An urgent prompt carries this turn's work on, so whoever awaits the turn gets that one's result.
+    ended = turnRows.hasUrgentTurn(sql, id) ? [] : turnRows.endTurns(sql, id, result)
+    last = !turnRows.queueOf(sql, id).some(({ state }) => state === 'queued')
+    updateSession(sql, id, ({ choices }) => ({
+      updatedAt: Date.now(),
+      unread: true,
+      outcome: finish.finishReason,
+      ...(model && conversation.answered && { choices: { ...choices, ...model } }),
+    }))
+  })
+  yield* Effect.annotateLogs(Effect.logInfo('Turn ended'), { reason: finish.finishReason, failure: failure?.message })
+  if (ended.length > 0) onTurn({ type: 'ended', sessionId: id, turnId: turn.id, result, last })
 })
 
 /**
  * Runs one turn. It fails when the prompt could not be accepted, or the journal not written; any other failure is
  * part of the transcript.
  */
-export const runTurn = Effect.fnUntraced(function* (session: SessionParts, attachment: Attachment, turn: Turn) {
-  const { id, state, recorder, gate } = session
-  const { blocks, automatic } = turn
-  const store = yield* SessionStore
+export const runTurn = Effect.fnUntraced(function* (parts: RunnerParts, link: AgentLink, active: ActiveTurn) {
+  const { id, state, recorder } = parts
+  const { id: turnId, automatic } = active.turn
   const workspace = yield* Workspace
-  const text = (yield* Secrets).redactor.text(textOf(blocks))
-
-  yield* recorder.hold
-  const agent = yield* unlessStopped(attachment.open, turn)
-  const record = yield* store.update(id, ({ title }) => ({
-    title: title || oneLine(text),
-    updatedAt: Date.now(),
-    outcome: undefined,
-    archived: false,
-  }))
-  const context = yield* contextFor(record, agent, text)
-  recorder.add([{ type: 'prompt', blocks, automatic, context }])
-  yield* recorder.flush
-  yield* turn.onAccepted
+  const { agent, text, sent } = yield* openTurn(parts, link, active)
+  const record = yield* (yield* SessionStore).get(id)
   if (state.now.phase === 'starting') state.set({ phase: 'working' })
+  yield* Effect.annotateLogs(Effect.logInfo('Turn started'), { agent: record.agent })
+  active.onTurn({ type: 'started', sessionId: id, turnId, automatic })
 
-  const sent: readonly PromptBlock[] = context ? [{ type: 'text', text: `${context}\n\n---\n\n` }, ...blocks] : blocks
-  const { ended, whole } = yield* unlessStopped(
-    workspace.beforeTurn(record, { item: recorder.latestPrompt(), text }),
-    turn,
-  ).pipe(
-    Effect.andThen(converse(session, agent, sent, turn)),
-    Effect.catch((error) => {
-      const ended: Finish = { finishReason: 'error', failure: failureOf(error) }
-      return Effect.succeed({ ended, whole: false })
-    }),
+  const conversation: Conversation = {
+    finish: { finishReason: 'end_turn' },
+    answered: false,
+    cutShort: false,
+    unacknowledged: [],
+  }
+  yield* unlessStopped(workspace.beforeTurn(record, { item: recorder.latestPrompt(), text }), active).pipe(
+    Effect.andThen(() => (link.expired() ? unlessStopped(link.open, active) : Effect.succeed(agent))),
+    Effect.flatMap((current) => converse(parts, current, sent, active, conversation)),
+    Effect.catch((error) =>
+      Effect.sync(() => (conversation.finish = { finishReason: 'error', failure: failureOf(error) })),
+    ),
   )
 
-  const { stoppedBy, notes } = gate.takeRejections()
-  const stopped = Deferred.isDoneUnsafe(turn.stop) ? yield* Deferred.await(turn.stop) : undefined
-  const failed = ended.finishReason === 'error'
-  let finish = ended
-  if (stopped && !whole) finish = { usage: ended.usage, finishReason: stopped }
-  else if (stoppedBy && !failed) finish = { ...ended, finishReason: 'stopped_by_rule' }
-
   const { files, notices } = yield* workspace.afterTurn(record)
-  if (stopped === 'cancelled' && failed && (yield* agent.stale) && ended.failure) {
-    recorder.add([{ type: 'update', update: { kind: 'notice', severity: 'warning', title: ended.failure.message } }])
-  }
   if (files.length > 0) recorder.add([{ type: 'changes', files }])
   recorder.add(notices.map((update) => ({ type: 'update', update })))
-  recorder.add([{ ...finish, type: 'finish', id: crypto.randomUUID() }])
-  yield* recorder.flush
-  yield* attachment.saveControls
-  yield* store.update(id, {
-    updatedAt: Date.now(),
-    unread: true,
-    outcome: finish.finishReason,
-    ...(context && !failed && { handoff: undefined }),
-  })
-
-  // A rule's reason is sent once. An agent that runs into it again stays stopped.
-  const followUp =
-    stopped || failed
-      ? []
-      : [...notes, ...(stoppedBy && !automatic ? [`${stoppedBy}\nGo on without it, or say why you cannot.`] : [])]
-  return { failed, followUp: followUp.join('\n\n') }
-}, Effect.scoped)
+  yield* closeTurn(parts, link, active, conversation)
+}, Effect.withLogSpan('turn'))

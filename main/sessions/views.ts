@@ -1,8 +1,8 @@
 import { Effect, Stream } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import type { SessionListChange, SessionRecord, SessionState, SessionSummary } from '../../common/sessions.ts'
-import { SessionStore } from '../history/index.ts'
-import { LiveSessions } from './live-sessions.ts'
+import { noteRows, SessionStore, turnRows } from '../history/index.ts'
+import { SessionRunners } from './runners.ts'
 import { activityOf, AT_REST } from './live-state.ts'
 
 const LISTED = 200
@@ -16,32 +16,35 @@ export interface SessionViews {
 
 export const makeViews = Effect.gen(function* () {
   const store = yield* SessionStore
-  const live = yield* LiveSessions
+  const runners = yield* SessionRunners
 
-  const summarise = (records: readonly SessionRecord[]): Effect.Effect<SessionSummary[], WeftError> =>
-    Effect.map(store.leasedElsewhere, (leases) =>
-      records.map(({ handoff: _handoff, choices: _choices, ...record }) => {
-        const elsewhere = leases.has(record.id)
-        return {
-          ...record,
-          elsewhere,
-          activity: elsewhere ? 'working' : activityOf(live.find(record.id)?.state.now ?? AT_REST),
-        }
-      }),
-    )
+  const summarise = Effect.fnUntraced(function* (records: readonly SessionRecord[]) {
+    const leases = yield* store.leasedElsewhere
+    const waits = leases.size > 0 ? yield* store.waits : undefined
+    return records.map(({ choices: _choices, ...record }): SessionSummary => {
+      if (!leases.has(record.id))
+        return { ...record, elsewhere: false, activity: activityOf(runners.find(record.id)?.state.now ?? AT_REST) }
+      const waitsIn = waits?.get(record.id)
+      return { ...record, elsewhere: true, waitsIn, activity: waitsIn ? 'waiting' : 'working' }
+    })
+  })
 
   const stateOf = Effect.fnUntraced(function* (id: string) {
     const record = yield* store.get(id)
     const [summary] = yield* summarise([record])
     const { accepts, ...controls } = yield* store.controls(id)
-    const { phase: _phase, waiting: _waiting, ...facts } = live.find(id)?.state.now ?? AT_REST
-    return { ...(summary as SessionSummary), ...facts, controls, accepts, handoff: record.handoff }
+    const { phase: _phase, waiting: _waiting, ...facts } = runners.find(id)?.state.now ?? AT_REST
+    const owed = yield* store.read((sql) => ({
+      queue: turnRows.queueOf(sql, id),
+      notes: noteRows.joinNotes(noteRows.unsentNotes(sql, id)),
+    }))
+    return { ...(summary as SessionSummary), ...facts, ...owed, controls, accepts }
   })
 
   const views: SessionViews = {
     summaries: (ids) => Effect.flatMap(store.existing(ids), summarise),
     list: Stream.unwrap(
-      Effect.map(live.subscribe, (ids) =>
+      Effect.map(runners.subscribe, (ids) =>
         Stream.chunks(ids).pipe(
           Stream.mapEffect((chunk) =>
             Effect.map(store.existing([...new Set(chunk)]), (changed) => ({ changed, removed: [] })),
@@ -55,7 +58,7 @@ export const makeViews = Effect.gen(function* () {
     ),
     watch: (id) =>
       Stream.unwrap(
-        Effect.map(live.subscribe, (ids) =>
+        Effect.map(runners.subscribe, (ids) =>
           Stream.filter(ids, (changed) => changed === id).pipe(
             Stream.merge(store.watch(id), { haltStrategy: 'right' }),
             Stream.chunks,

@@ -7,9 +7,6 @@ const MESSAGE_LIMIT = 6000
 const INTRODUCTION =
   'This is an account of the conversation so far, for context. Tool output is left out, so read files again before you rely on them.'
 
-/** Tells an account from a mere note that waits for the next prompt, such as one about a rewind. */
-export const holdsAccount = (text: string | undefined): boolean => text?.includes(INTRODUCTION) === true
-
 /** Keeps both ends, where a message states its subject and its conclusion. */
 export function abridge(text: string, limit: number): string {
   if (text.length <= limit) return text

@@ -54,11 +54,11 @@ export function restoreDraft(sessionId: string, earlier: Draft): void {
 }
 
 /** Empties the box at once, but keeps the draft on disk until `deliver` succeeds, and puts it back if that fails. */
-export async function sendDraft(sessionId: string, deliver: () => Promise<void>): Promise<void> {
+export async function sendDraft<A>(sessionId: string, deliver: () => Promise<A>): Promise<A> {
   const { draft, sending } = getBox(sessionId)
   setBox(sessionId, { draft: emptyBox.draft, sending: [...sending, draft] })
   try {
-    await deliver()
+    return await deliver()
   } catch (error) {
     restoreDraft(sessionId, draft)
     throw error

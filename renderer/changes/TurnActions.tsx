@@ -14,12 +14,14 @@ export function TurnActions({ sessionId, item }: TurnActionsProps): ReactNode {
   switch (item.type) {
     case 'prompt':
       return (
-        <IconButton
-          size="small"
-          icon={History}
-          label="Rewind the files to before this"
-          onClick={() => attempt(rewind)}
-        />
+        !item.midTurn && (
+          <IconButton
+            size="small"
+            icon={History}
+            label="Rewind the files to before this"
+            onClick={() => attempt(rewind)}
+          />
+        )
       )
     case 'changes':
       return (

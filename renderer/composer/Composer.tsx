@@ -100,8 +100,8 @@ export function Composer({ state }: { readonly state: SessionState }): ReactNode
   return (
     <div className={styles.composer}>
       <FailureBanner id={sessionId} problem={state.problem} />
-      <Queue sessionId={sessionId} queue={state.queue} running={running} />
-      <Sending sessionId={sessionId} />
+      <Queue state={state} />
+      <Sending state={state} />
       <div className={styles.box}>
         <AttachmentChips sessionId={sessionId} accepts={accepts} />
         <MessageInput

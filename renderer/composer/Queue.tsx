@@ -1,39 +1,30 @@
 import { CornerDownRight, Pencil, Play, X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { QueuedPrompt } from '../../common/sessions.ts'
-import { type Draft, restoreDraft, setPane, useSendingDrafts } from '../app/index.ts'
+import type { SessionState } from '../../common/sessions.ts'
+import { isRunning, useSendingDrafts } from '../app/index.ts'
 import { call } from '../connection/index.ts'
 import { attempt, Button, IconButton, plural, Spinner } from '../ui/index.ts'
-import { attachmentName, toDraft } from './attachments.ts'
+import { attachmentName } from './attachments.ts'
 import styles from './Composer.module.css'
+import { takeBack } from './sending.ts'
 
-const preview = ({ text, attachments }: Draft): string =>
-  text.slice(0, 300) || attachments.map(attachmentName).join(', ')
-
-interface QueueProps {
-  readonly sessionId: string
-  readonly queue: readonly QueuedPrompt[]
-  readonly running: boolean
+function headingOf(queued: number, held: number): string {
+  if (held === 0) return `${plural(queued, 'message')} queued`
+  return queued === 0 ? `${plural(held, 'message')} on hold` : `${plural(queued, 'message')} queued, ${held} on hold`
 }
 
-/** The messages that wait for the running turn. */
-export function Queue({ sessionId, queue, running }: QueueProps): ReactNode {
-  if (queue.length === 0) return null
-  const remove = (promptId: string): Promise<void> => call('sessions.unqueue', { sessionId, promptId })
-
-  async function edit({ id, blocks }: QueuedPrompt): Promise<void> {
-    await remove(id)
-    restoreDraft(sessionId, toDraft(blocks))
-    setPane(sessionId, { wantsFocus: true })
-  }
+/** The messages that wait for the running turn, or for Resume. */
+export function Queue({ state }: { readonly state: SessionState }): ReactNode {
+  const { id: sessionId, elsewhere } = state
+  const waiting = state.queue.filter((prompt) => prompt.state !== 'starting')
+  if (waiting.length === 0) return null
+  const held = waiting.filter((prompt) => prompt.state === 'held').length
 
   return (
     <div className={styles.queue}>
       <div className={styles.queueHeading}>
-        <span className="truncate">
-          {plural(queue.length, 'message')} {running ? 'queued' : 'on hold'}
-        </span>
-        {!running && (
+        <span className="truncate">{headingOf(waiting.length - held, held)}</span>
+        {held > 0 && !elsewhere && (
           <Button
             size="small"
             variant="ghost"
@@ -45,16 +36,31 @@ export function Queue({ sessionId, queue, running }: QueueProps): ReactNode {
         )}
       </div>
       <ol aria-label="Queue">
-        {queue.map((prompt) => (
-          <li key={prompt.id} className={styles.queued}>
+        {waiting.map(({ id: turnId, preview, state: turnState }) => (
+          <li key={turnId} className={styles.queued}>
             <CornerDownRight size={13} />
-            <span className="truncate">{preview(toDraft(prompt.blocks))}</span>
-            <IconButton size="small" icon={Pencil} label="Edit" onClick={() => attempt(() => edit(prompt))} />
+            <span className="truncate">{preview}</span>
+            {turnState === 'held' && held < waiting.length && <small>on hold</small>}
+            {isRunning(state) && !elsewhere && (
+              <Button
+                size="small"
+                variant="ghost"
+                onClick={() => attempt(() => call('sessions.sendNow', { sessionId, turnId }))}
+              >
+                Send now
+              </Button>
+            )}
+            <IconButton
+              size="small"
+              icon={Pencil}
+              label="Edit"
+              onClick={() => attempt(() => takeBack(sessionId, turnId))}
+            />
             <IconButton
               size="small"
               icon={X}
               label="Remove from the queue"
-              onClick={() => attempt(() => remove(prompt.id))}
+              onClick={() => attempt(() => call('sessions.unqueue', { sessionId, turnId }))}
             />
           </li>
         ))}
@@ -63,12 +69,16 @@ export function Queue({ sessionId, queue, running }: QueueProps): ReactNode {
   )
 }
 
-/** A message that main has not yet accepted, as while its agent starts. */
-export function Sending({ sessionId }: { readonly sessionId: string }): ReactNode {
-  return useSendingDrafts(sessionId).map((draft, index) => (
-    <div key={index} className={styles.sending}>
+/** Messages that are on their way to main, or to an agent that is starting. */
+export function Sending({ state }: { readonly state: SessionState }): ReactNode {
+  const starting = state.queue.flatMap((prompt) => (prompt.state === 'starting' ? prompt.preview : []))
+  const unaccepted = useSendingDrafts(state.id).map(
+    ({ text, attachments }) => text.trimEnd().slice(0, 300) || attachments.map(attachmentName).join(', '),
+  )
+  return [...new Set([...starting, ...unaccepted])].map((preview) => (
+    <div key={preview} className={styles.sending}>
       <Spinner label="Sending" />
-      <span className="truncate">{preview(draft)}</span>
+      <span className="truncate">{preview}</span>
     </div>
   ))
 }

@@ -1,9 +1,10 @@
 import { create } from 'zustand'
 import { messageOf, WeftError } from '../../common/errors.ts'
 import type { SessionState } from '../../common/sessions.ts'
-import type { Failure } from '../../common/transcript/index.ts'
-import { askToNotify, getDraft, loadDraft, sendDraft, setDraft } from '../app/index.ts'
-import { call } from '../connection/index.ts'
+import type { Failure, PromptBlock } from '../../common/transcript/index.ts'
+import type { AcceptedPrompt, TurnResult } from '../../common/turns.ts'
+import { askToNotify, getDraft, loadDraft, restoreDraft, sendDraft, setDraft, setPane } from '../app/index.ts'
+import { call, subscribe } from '../connection/index.ts'
 import { followLatest } from '../transcript/index.ts'
 import { readAttachment, toBlocks, toDraft } from './attachments.ts'
 
@@ -39,20 +40,32 @@ export function connectAgent(sessionId: string): void {
     .finally(() => update(sessionId, { connecting: false }))
 }
 
-/**
- * Some agents take a prompt and only then ask for a login or a model. This puts such a prompt back into an empty box, so
- * that it can be sent again once the cause is put right. It asks main, since the window's own state may lag by a turn.
- */
-async function takeBackIfRefused(sessionId: string): Promise<void> {
-  const { outcome } = await call('sessions.awaitRest', { sessionId })
-  if (outcome !== 'error') return
-  const { items } = await call('journal.page', { sessionId, count: 5 })
-  const [prompt, finish] = items.filter(({ type }) => type !== 'update').slice(-2)
-  if (prompt?.type !== 'prompt' || prompt.automatic || finish?.type !== 'finish' || !finish.failure?.fix) return
+/** Moves a prompt from the queue back into the box. */
+export async function takeBack(sessionId: string, turnId: string): Promise<void> {
   // The tab may have been closed meanwhile.
   await loadDraft(sessionId)
-  const { text, attachments } = getDraft(sessionId)
-  if (!text && attachments.length === 0) setDraft(sessionId, toDraft(prompt.blocks))
+  const blocks = await call('sessions.unqueue', { sessionId, turnId })
+  if (blocks) restoreDraft(sessionId, toDraft(blocks))
+  setPane(sessionId, { wantsFocus: true })
+}
+
+/** A prompt that the agent could not start on, or refused for want of a login or a model, goes back into the box. */
+async function followResult(
+  sessionId: string,
+  { turnId, queued }: AcceptedPrompt,
+  blocks: readonly PromptBlock[],
+): Promise<void> {
+  const result = await new Promise<TurnResult>((onValue, onError) => {
+    subscribe('sessions.awaitTurn', () => ({ sessionId, turnId }), { onValue, onError })
+  })
+  if (result.outcome === 'held' && result.failure && !queued) {
+    update(sessionId, { failure: result.failure })
+    await takeBack(sessionId, turnId)
+  } else if (result.outcome === 'failed' && result.refused && result.failure.fix) {
+    await loadDraft(sessionId)
+    const { text, attachments } = getDraft(sessionId)
+    if (!text && attachments.length === 0) setDraft(sessionId, toDraft(blocks))
+  }
 }
 
 export async function send(sessionId: string, accepts: SessionState['accepts']): Promise<void> {
@@ -62,9 +75,9 @@ export async function send(sessionId: string, accepts: SessionState['accepts']):
     clearFailure(sessionId)
     askToNotify()
     followLatest(sessionId)
-    await sendDraft(sessionId, () => call('sessions.prompt', { sessionId, blocks }))
-    // A lost connection or a deleted session is no failure to send, and the prompt is in the transcript.
-    takeBackIfRefused(sessionId).catch(() => {})
+    const accepted = await sendDraft(sessionId, () => call('sessions.prompt', { sessionId, blocks }))
+    // Whatever fails now, the prompt is in the transcript or the queue.
+    followResult(sessionId, accepted, blocks).catch(() => {})
   } catch (error) {
     fail(sessionId, error)
   }

@@ -4,9 +4,9 @@ import type { SessionState } from '../../common/sessions.ts'
 import { Banner, Button, TextArea } from '../ui/index.ts'
 
 /** Says that the next prompt will carry more than the user types, and shows what. */
-export function HandOffNotice({ state: { handoff, activity } }: { readonly state: SessionState }): ReactNode {
+export function HandOffNotice({ state: { notes, activity } }: { readonly state: SessionState }): ReactNode {
   const [open, setOpen] = useState(false)
-  if (!handoff || activity !== 'idle') return null
+  if (!notes || activity !== 'idle') return null
   return (
     <Banner
       icon={ArrowRightLeft}
@@ -18,7 +18,7 @@ export function HandOffNotice({ state: { handoff, activity } }: { readonly state
     >
       Your next prompt also tells the agent what happened before.
       {open && (
-        <TextArea hideLabel readOnly label="What the agent will be told" rows={8} value={handoff} onChange={() => {}} />
+        <TextArea hideLabel readOnly label="What the agent will be told" rows={8} value={notes} onChange={() => {}} />
       )}
     </Banner>
   )

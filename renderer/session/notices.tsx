@@ -32,7 +32,9 @@ export function Notices({ state }: { readonly state: SessionState }): ReactNode 
   if (state.elsewhere) {
     return (
       <Banner icon={Eye}>
-        Another Weft process is running this turn. You can watch here, and continue once it ends.
+        {state.waitsIn
+          ? `This turn waits for an answer in ${state.waitsIn}. Give it there.`
+          : 'Another Weft process is running this turn. You can watch here, and continue once it ends.'}
       </Banner>
     )
   }

@@ -76,8 +76,7 @@ export class Digest {
     if (isNew) this.#itemCount = item + 1
     if ('toolCallId' in part) return this.#addToTool(entry, isNew)
     if (part.type === 'prompt') {
-      this.#turns++
-      this.#turnStart = at
+      if (!part.midTurn) [this.#turns, this.#turnStart] = [this.#turns + 1, at]
       this.#mark('prompt', entry, promptLine(part.blocks))
     } else if (part.type === 'changes') {
       for (const { path, status, added, removed } of part.files) {

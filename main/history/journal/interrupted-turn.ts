@@ -20,10 +20,10 @@ function closingParts(item: TranscriptItem, firstPart: () => Part | undefined): 
   return parts
 }
 
-/** Ends the turn that a dead process left open, at the time of its last entry. Tells whether there was one. */
-export function closeInterruptedTurn(sql: Sql, sessionId: string): boolean {
+/** Ends the turn that a dead process left open, at the time of its last entry. */
+export function closeInterruptedTurn(sql: Sql, sessionId: string): void {
   const head = headOf(sql, sessionId)
-  if (head.openTurn === null) return false
+  if (head.openTurn === null) return
   const { items } = readPage(sql, head, { count: head.itemCount - head.openTurn })
   const at = items.reduce((latest, { lastAt }) => Math.max(latest, lastAt), 0)
   const closing = items.flatMap((item) =>
@@ -32,5 +32,4 @@ export function closeInterruptedTurn(sql: Sql, sessionId: string): boolean {
   closing.push({ item: head.itemCount, part: { type: 'finish', id: 'interrupted', finishReason: 'interrupted' } })
   const entries = closing.map(({ item, part }, position): Entry => ({ seq: head.seq + 1 + position, at, item, part }))
   for (const batch of batchesOf(entries)) appendBatch(sql, sessionId, batch)
-  return true
 }

@@ -9,6 +9,7 @@ import {
   type TranscriptPage,
 } from '../../../common/transcript/index.ts'
 import { Database, type Sql } from '../../storage/database.ts'
+import { SESSIONS_TOPIC } from '../sessions/session-rows.ts'
 import { breathe, shareLock } from '../slices.ts'
 import { type Head, headOf } from './head.ts'
 import { entriesAfter, type PageRequest, readOutput, readPage, readPlan } from './read.ts'
@@ -46,10 +47,15 @@ const make = Effect.gen(function* () {
 
   return Journal.of({
     position: (sessionId) => read(sessionId, (_, { seq, itemCount }) => ({ seq, itemCount })),
-    append: Effect.fnUntraced(function* (sessionId, appended) {
+    append: Effect.fnUntraced(function* (sessionId, appended, alongside) {
       for (const batch of batchesOf(appended)) {
         if (batch.entries[0] !== appended[0]) yield* shareLock
-        yield* database.transaction((sql) => appendBatch(sql, sessionId, batch), journalTopic(sessionId))
+        const also = batch.entries.at(-1) === appended.at(-1) ? alongside : undefined
+        const write = (sql: Sql): void => {
+          appendBatch(sql, sessionId, batch)
+          also?.(sql)
+        }
+        yield* database.transaction(write, journalTopic(sessionId), ...(also ? [SESSIONS_TOPIC] : []))
       }
     }),
     page,
@@ -95,8 +101,9 @@ export class Journal extends Context.Service<
     /**
      * Commits entries that follow on from `position`, then tells watchers. A frame's entries are one transaction; a
      * flood is cut into several. Merging and indexing happen here too, so the end of a turn needs no other call.
+     * `alongside` changes the session's other rows in the transaction of the last entry.
      */
-    append(sessionId: string, entries: readonly Entry[]): Effect.Effect<void, WeftError>
+    append(sessionId: string, entries: readonly Entry[], alongside?: (sql: Sql) => void): Effect.Effect<void, WeftError>
     /** Up to `count` items before `end`, as they were at `seq`. Long output keeps its end only. */
     page(sessionId: string, request: PageRequest): Effect.Effect<TranscriptPage, WeftError>
     /** The latest plan as it was at `seq`. */

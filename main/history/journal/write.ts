@@ -1,5 +1,5 @@
 import { WeftError } from '../../../common/errors.ts'
-import type { Entry, Part } from '../../../common/transcript/index.ts'
+import { type Entry, opensTurn, type Part } from '../../../common/transcript/index.ts'
 import type { Sql } from '../../storage/database.ts'
 import { addToIndex } from '../search/search-index.ts'
 import { headOf, tailOf } from './head.ts'
@@ -91,7 +91,7 @@ export function appendBatch(sql: Sql, sessionId: string, { entries, size }: Batc
       })
     }
     itemCount = Math.max(itemCount, item + 1)
-    if (part.type === 'prompt') openTurn = item
+    if (opensTurn(part)) openTurn = item
     if (part.type === 'finish') [openTurn, finished] = [null, true]
   }
   const tailSize = head.tailSize + size

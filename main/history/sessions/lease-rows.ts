@@ -1,8 +1,11 @@
 import { WeftError } from '../../../common/errors.ts'
 import type { Sql } from '../../storage/database.ts'
 import { isAlive, ownIdentity, type ProcessIdentity } from '../../processes/index.ts'
+import { headOf } from '../journal/head.ts'
 import { closeInterruptedTurn } from '../journal/interrupted-turn.ts'
+import { settleNotes } from './note-rows.ts'
 import { markChanged, selectSessions, updateSession } from './session-rows.ts'
+import { abandonTurns } from './turn-rows.ts'
 
 export interface Lease extends ProcessIdentity {
   readonly sessionId: string
@@ -17,11 +20,15 @@ export const leaseOf = (sql: Sql, sessionId: string): Lease | undefined =>
 
 export const foreignLeases = (sql: Sql): Lease[] => sql.all<Lease>(SELECT).filter((lease) => !isOwn(lease))
 
-/** Leaves the journal of a session that nobody is writing to with no open turn. */
+/** Leaves a session that nobody is writing to with no open turn, and its queue on hold. */
 function settle(sql: Sql, sessionId: string): void {
-  if (closeInterruptedTurn(sql, sessionId) && selectSessions(sql, 'id = ?', sessionId).length > 0) {
-    updateSession(sql, sessionId, { outcome: 'interrupted' })
-  }
+  const { openTurn, itemCount } = headOf(sql, sessionId)
+  abandonTurns(sql, sessionId)
+  if (openTurn === null) return
+  closeInterruptedTurn(sql, sessionId)
+  if (selectSessions(sql, 'id = ?', sessionId).length === 0) return
+  updateSession(sql, sessionId, { outcome: 'interrupted' })
+  settleNotes(sql, sessionId, itemCount > openTurn + 1)
 }
 
 /** Takes the lease, from a dead process if need be. Throws while another live process holds it. */
@@ -30,6 +37,7 @@ export function takeLease(sql: Sql, sessionId: string): void {
   if (lease && !isOwn(lease) && isAlive(lease)) {
     throw new WeftError({
       message: `This session is running in another Weft process (pid ${lease.pid}). Wait for its turn to end, or stop it there.`,
+      kind: 'elsewhere',
     })
   }
   settle(sql, sessionId)
@@ -45,3 +53,23 @@ export function dropLease(sql: Sql, sessionId: string): void {
   sql.run('DELETE FROM leases WHERE session_id = ?', sessionId)
   markChanged(sql, sessionId)
 }
+
+/** Only Electron's main process has a `type`. */
+const ownProgram = (): string =>
+  Object.hasOwn(process, 'type') ? 'the Weft app' : `weft ${process.argv[2] ?? ''}`.trim()
+
+/** It does nothing unless this process holds the lease, and ends with the lease. */
+export function setWaiting(sql: Sql, sessionId: string, waiting: boolean): void {
+  const lease = leaseOf(sql, sessionId)
+  if (!lease || !isOwn(lease)) return
+  if (waiting) sql.run('REPLACE INTO waits VALUES (?, ?)', sessionId, `${ownProgram()} (pid ${lease.pid})`)
+  else sql.run('DELETE FROM waits WHERE session_id = ?', sessionId)
+  markChanged(sql, sessionId)
+}
+
+export const waitsOf = (sql: Sql): Map<string, string> =>
+  new Map(
+    sql
+      .all<{ id: string; program: string }>('SELECT session_id AS id, program FROM waits')
+      .map(({ id, program }) => [id, program]),
+  )

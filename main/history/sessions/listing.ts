@@ -32,7 +32,7 @@ export const listSessions = (sql: Sql, { filter, title = '', limit }: ListReques
     filter.to ?? Number.MAX_SAFE_INTEGER,
     searchable(title),
     limit,
-  ).map(({ handoff: _handoff, choices: _choices, ...listed }) => listed)
+  ).map(({ choices: _choices, ...listed }) => listed)
 
 export function facets(sql: Sql): { agents: string[]; projects: string[] } {
   const pairs = sql.all<{ agent: string; project: string }>(

@@ -67,8 +67,11 @@ export function setHidden(sql: Sql, id: string, hidden: boolean): void {
   markChanged(sql, id)
 }
 
-export function updateSession(sql: Sql, id: string, patch: Partial<SessionRecord>): SessionRecord {
-  const record = { ...getSession(sql, id), ...patch, id }
+export type SessionPatch = Partial<SessionRecord> | ((record: SessionRecord) => Partial<SessionRecord>)
+
+export function updateSession(sql: Sql, id: string, patch: SessionPatch): SessionRecord {
+  const before = getSession(sql, id)
+  const record = { ...before, ...(typeof patch === 'function' ? patch(before) : patch), id }
   sql.run(`UPDATE sessions SET (${COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?`, ...valuesOf(record))
   markChanged(sql, id)
   return record

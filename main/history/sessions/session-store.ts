@@ -1,10 +1,12 @@
-import { Context, Effect, Fiber, Layer, type Scope, Stream } from 'effect'
+import { Context, Effect, Fiber, Layer, Option, type Scope, Stream } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
+import type { AgentNote } from '../../../common/turns.ts'
 import { Database, type Sql } from '../../storage/database.ts'
 import { journalTopic } from '../journal/journal.ts'
 import { erase } from './erase.ts'
-import { dropLease, foreignLeases, takeLease } from './lease-rows.ts'
+import { dropLease, foreignLeases, setWaiting, takeLease, waitsOf } from './lease-rows.ts'
+import { addNote } from './note-rows.ts'
 import { scrub } from './scrub.ts'
 import {
   addHiddenSession,
@@ -12,6 +14,7 @@ import {
   latestRevision,
   markChanged,
   selectSessions,
+  type SessionPatch,
   SESSIONS_TOPIC,
   setHidden,
   updateSession,
@@ -74,17 +77,30 @@ const make = Effect.gen(function* () {
     })
 
   return SessionStore.of({
-    create: (record) =>
+    create: (record, notes = []) =>
       write(record.id, (sql) => {
         addHiddenSession(sql, record)
+        for (const note of notes) addNote(sql, record.id, note)
         setHidden(sql, record.id, false)
       }),
     get: (id) => database.read((sql) => getSession(sql, id)),
     existing: (ids) => database.read((sql) => byIds(sql, ids)),
     inGroup: (group) => database.read((sql) => selectSessions(sql, '"group" = ? ORDER BY key', group)),
     recent: (limit) => database.read((sql) => recent(sql, limit)),
-    update: (id, patch) =>
-      write(id, (sql) => updateSession(sql, id, typeof patch === 'function' ? patch(getSession(sql, id)) : patch)),
+    update: (id, patch) => write(id, (sql) => updateSession(sql, id, patch)),
+    read: (body) => database.read(body),
+    change: (id, body) =>
+      write(id, (sql) => {
+        markChanged(sql, getSession(sql, id).id)
+        return body(sql)
+      }),
+    awaitRows: (body) =>
+      database.commits(SESSIONS_TOPIC).pipe(
+        Stream.mapEffect(() => database.read(body)),
+        Stream.filter((found) => found !== undefined),
+        Stream.runHead,
+        Effect.map(Option.getOrThrow),
+      ),
     controls: (id) => database.read((sql) => readControls(sql, id)),
     mergeControls: (id, patch) =>
       write(id, (sql) => {
@@ -107,6 +123,8 @@ const make = Effect.gen(function* () {
         () => write(id, (sql) => dropLease(sql, id)).pipe(Effect.catch((error) => Effect.logWarning(error.message))),
       ),
     leasedElsewhere: database.read((sql) => new Map(foreignLeases(sql).map(({ sessionId, pid }) => [sessionId, pid]))),
+    setWaiting: (id, waiting) => write(id, (sql) => setWaiting(sql, id, waiting)),
+    waits: database.read(waitsOf),
     delete: (id) =>
       write(id, (sql) => {
         takeLease(sql, getSession(sql, id).id)
@@ -125,7 +143,7 @@ const make = Effect.gen(function* () {
 export class SessionStore extends Context.Service<
   SessionStore,
   {
-    create(record: SessionRecord): Result<void>
+    create(record: SessionRecord, notes?: readonly AgentNote[]): Result<void>
     /** Fails when there is no such session. */
     get(id: string): Result<SessionRecord>
     existing(ids: readonly string[]): Result<readonly SessionRecord[]>
@@ -134,10 +152,13 @@ export class SessionStore extends Context.Service<
     /** The pinned sessions and the latest `limit` others, newest first. None is archived. */
     recent(limit: number): Result<readonly SessionRecord[]>
     /** `undefined` clears a field. `updatedAt` changes only when the patch has it. A function runs under the lock. */
-    update(
-      id: string,
-      patch: Partial<SessionRecord> | ((record: SessionRecord) => Partial<SessionRecord>),
-    ): Result<SessionRecord>
+    update(id: string, patch: SessionPatch): Result<SessionRecord>
+    /** Reads turns and notes, with `turnRows` and `noteRows`. */
+    read<A>(body: (sql: Sql) => A): Result<A>
+    /** Changes a session's turns and notes in one transaction, and tells those who watch the session. */
+    change<A>(id: string, body: (sql: Sql) => A): Result<A>
+    /** Reads again after each change by any process, until `body` finds something. */
+    awaitRows<A>(body: (sql: Sql) => A | undefined): Result<A>
     controls(id: string): Result<StoredControls>
     mergeControls(id: string, patch: StoredControls): Result<void>
     /** Notes the agent's own id for the session, so that an import knows it already. */
@@ -154,6 +175,9 @@ export class SessionStore extends Context.Service<
     lease(id: string): Effect.Effect<void, WeftError, Scope.Scope>
     /** The pid of the holder, by session, for leases of other processes. */
     readonly leasedElsewhere: Result<ReadonlyMap<string, number>>
+    setWaiting(id: string, waiting: boolean): Result<void>
+    /** The program in which a turn waits for the user, by session. */
+    readonly waits: Result<ReadonlyMap<string, string>>
     /** Removes the session and its text from the file, the write-ahead log, the index and backups. */
     delete(id: string): Result<void>
   }

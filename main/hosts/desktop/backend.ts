@@ -2,7 +2,7 @@ import { Cause, Effect, Fiber, Queue, Stream } from 'effect'
 import { type BrowserWindow, dialog } from 'electron'
 import type { HostRequest } from '../../../common/contract/host.ts'
 import { servicesIn } from '../../services.ts'
-import { LiveSessions } from '../../sessions/index.ts'
+import { SessionRunners } from '../../sessions/index.ts'
 import { Keychain, SettingsFile } from '../../settings/index.ts'
 import { Host } from '../host.ts'
 import { serveContract, type WindowLink } from '../rpc-server.ts'
@@ -22,10 +22,10 @@ export interface Backend {
 export function startBackend(dataFolder: string, window: BrowserWindow): Backend {
   const connected = Promise.withResolvers<(link: WindowLink) => void>()
   const requests = Effect.runSync(Queue.make<HostRequest>())
-  let live: LiveSessions['Service'] | undefined
+  let live: SessionRunners['Service'] | undefined
 
   const fiber = Effect.gen(function* () {
-    live = yield* LiveSessions
+    live = yield* SessionRunners
     yield* (yield* SettingsFile).onChange(({ settings }) => applyTheme(settings.theme))
     connected.resolve(yield* serveContract)
     return yield* Effect.never

@@ -9,6 +9,7 @@ const ERROR_TAGS = /^<tool_use_error>([^]*)<\/tool_use_error>$/
 const EXIT_LINE = /^Exit code (\d+)\n?/
 
 const dialect: Dialect = {
+  defersSteeringWhileAsking: true,
   describe: ({ meta }) => ({ name: string(at(meta, 'claudeCode', 'toolName')) }),
   output({ done, kind }, text) {
     // Until a command has ended, its content is the model's description of it.

@@ -4,10 +4,11 @@ import { type CancelUnsettled, type PromptError, type SessionClosed, TurnInProgr
 import { requireFeature } from '../features.ts'
 import { EventFolder } from '../translate/events.ts'
 import type { TranscriptStreamPart } from '../types/parts.ts'
-import type { AcpSessionHandle, AcpSessionSnapshot } from '../types/session.ts'
+import type { AcpSessionHandle, AcpSessionSnapshot, PromptOptions } from '../types/session.ts'
 import { defined } from '../wire/json.ts'
 import { setOption } from './configure.ts'
 import type { Session } from './session.ts'
+import { steer } from './steer.ts'
 import type { Turn } from './turn.ts'
 
 function snapshotOf(session: Session): AcpSessionSnapshot {
@@ -36,16 +37,29 @@ function runTurn(
   session: Session,
   blocks: readonly PromptBlock[],
   withControls: boolean,
+  { cancelAfter }: PromptOptions = {},
 ): Stream.Stream<TranscriptStreamPart, PromptError> {
   const start = Effect.suspend(() => {
     const refusal = refusalOf(session)
     return refusal ? Effect.fail(refusal) : Effect.succeed(session.startTurn(blocks, withControls))
   })
+  const cancel = (turn: Turn): Effect.Effect<unknown> =>
+    session.turn === turn ? Effect.promise(() => session.cancel()) : Effect.void
   const leave = (turn: Turn): Effect.Effect<unknown> => {
     turn.queue.abandon()
-    return session.turn === turn ? Effect.promise(() => session.cancel()) : Effect.void
+    return cancel(turn)
   }
-  return Stream.unwrap(Effect.map(Effect.acquireRelease(start, leave), (turn) => turn.queue.stream))
+  return Stream.unwrap(
+    Effect.gen(function* () {
+      const turn = yield* Effect.acquireRelease(start, leave)
+      if (cancelAfter)
+        yield* Effect.forkScoped(
+          Effect.andThen(cancelAfter, () => cancel(turn)),
+          { startImmediately: true },
+        )
+      return turn.queue.stream
+    }),
+  )
 }
 
 async function detach(session: Session): Promise<CancelUnsettled | undefined> {
@@ -73,9 +87,13 @@ export function handleOf(session: Session): AcpSessionHandle {
       return session.sessionKey
     },
     snapshot: Effect.sync(() => snapshotOf(session)),
-    prompt: (blocks) =>
-      Stream.mapArray(runTurn(session, blocks, true), (parts) => folder.withEvents(parts) as [TranscriptStreamPart]),
-    promptParts: (blocks) => runTurn(session, blocks, false) as Stream.Stream<AgentPart, PromptError>,
+    prompt: (blocks, options) =>
+      Stream.mapArray(
+        runTurn(session, blocks, true, options),
+        (parts) => folder.withEvents(parts) as [TranscriptStreamPart],
+      ),
+    promptParts: (blocks, options) => runTurn(session, blocks, false, options) as Stream.Stream<AgentPart, PromptError>,
+    steer: (blocks) => whileOpen(steer(session, blocks)),
     cancel: () => settle(() => session.cancel()),
     cancelSubagent: (id) =>
       whileOpen(

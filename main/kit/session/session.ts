@@ -25,6 +25,10 @@ export interface SessionSetup extends SessionOptions {
   readonly forget: () => void
 }
 
+/** ACP's audio block has no `uri`. */
+export const wireBlocks = (blocks: readonly PromptBlock[]): object[] =>
+  blocks.map((block) => (block.type === 'audio' ? { ...block, uri: undefined } : block))
+
 /** The answer to a request that comes too late to be put to anyone. */
 export const refuse = ({ method, answer }: IncomingRequest): void =>
   answer({ result: method === 'elicitation/create' ? QUESTION_CANCELLED : PERMISSION_CANCELLED })
@@ -53,6 +57,7 @@ export class Session {
   readonly #idle: IdleParts
   /** Each with the sub-agent that made it, if one did. */
   readonly #requests = new Map<{ drop(): void }, string | undefined>()
+  readonly #awaitingAnswers: (() => void)[] = []
   #idleTextTimer: NodeJS.Timeout | undefined
   /** From a cancel until the next prompt, nothing that the agent asks for is allowed. */
   #stopped = false
@@ -109,7 +114,10 @@ export class Session {
     if (this.#stopped || this.closed || this.replay) return refuse(request)
     const { options, profile, context } = this.host
     const { onPermission = options.onPermission, onQuestion = options.onQuestion } = this.#setup
-    const settled = (): void => void this.#requests.delete(open)
+    const settled = (): void => {
+      this.#requests.delete(open)
+      if (this.#requests.size === 0) for (const resolve of this.#awaitingAnswers.splice(0)) resolve()
+    }
     const { toolCall, options: offered } = request.params
     const open =
       request.method === 'elicitation/create'
@@ -130,6 +138,11 @@ export class Session {
     else setImmediate(() => open.start(context))
   }
 
+  /** Resolves once no request of the agent's is open. */
+  async answered(): Promise<void> {
+    if (this.#requests.size > 0) await new Promise<void>((resolve) => this.#awaitingAnswers.push(resolve))
+  }
+
   startTurn(blocks: readonly PromptBlock[], withControls: boolean): Turn {
     clearTimeout(this.#idleTextTimer)
     this.translator.endText()
@@ -139,7 +152,7 @@ export class Session {
     for (const part of earlier) turn.push(part)
     this.translator.startTurn(earlier)
 
-    const sent = blocks.map((block) => (block.type === 'audio' ? { ...block, uri: undefined } : block))
+    const sent = wireBlocks(blocks)
     const prompt = this.preamble === undefined ? sent : [{ type: 'text', text: this.preamble }, ...sent]
     this.host.link.send('session/prompt', { sessionId: this.sessionId, prompt }, (outcome) => {
       if (this.turn === turn) this.#answerTurn(turn, outcome)

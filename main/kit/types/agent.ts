@@ -44,6 +44,8 @@ export interface AgentFeatures {
   readonly mcpSse: boolean
   readonly authStatus: boolean
   readonly logout: boolean
+  /** It takes a prompt into a running turn. */
+  readonly steering: boolean
 }
 
 export interface AuthMethodInfo {

@@ -55,6 +55,11 @@ export interface AcpSessionSnapshot {
   readonly openCalls: readonly string[]
 }
 
+export interface PromptOptions {
+  /** Runs once the prompt is sent, and cancels the turn when it ends. Unlike `cancel`, it cannot come too early. */
+  readonly cancelAfter?: Effect.Effect<unknown>
+}
+
 /** A live session on a connection. Every operation is refused once the session is closed. */
 export interface AcpSessionHandle {
   readonly sessionId: string
@@ -64,9 +69,11 @@ export interface AcpSessionHandle {
    * Runs one turn and streams its deltas and completed events. Leaving the stream early cancels the turn. A turn that
    * fails closes its open text and calls first, and has no `finish`.
    */
-  prompt(blocks: readonly PromptBlock[]): Stream.Stream<TranscriptStreamPart, PromptError>
+  prompt(blocks: readonly PromptBlock[], options?: PromptOptions): Stream.Stream<TranscriptStreamPart, PromptError>
   /** `prompt` without events and controls, for a caller that folds the parts itself. It keeps none of the text. */
-  promptParts(blocks: readonly PromptBlock[]): Stream.Stream<AgentPart, PromptError>
+  promptParts(blocks: readonly PromptBlock[], options?: PromptOptions): Stream.Stream<AgentPart, PromptError>
+  /** Adds a prompt to the running turn. False when no turn runs or the agent has no `steering`: nothing was sent then. */
+  steer(blocks: readonly PromptBlock[]): Effect.Effect<boolean, SessionClosed | RequestError>
   /** Sends `session/cancel` and waits at most `cancelTimeoutMs` for the turn to end. With no turn it does nothing. */
   cancel(): Effect.Effect<void, SessionClosed | CancelUnsettled>
   /** Asks a sub-agent to stop its work, and leaves the turn running. It fails unless the sub-agent is `cancellable`. */

@@ -4,6 +4,9 @@ import { at, oneOf, parseObject, string } from './json.ts'
 import { ErrorCode, type RpcError } from './rpc.ts'
 
 const HTTP_UNAUTHORIZED = 401
+const HTTP_TOO_MANY_REQUESTS = 429
+const QUOTA_EXCEEDED = -32003
+const KINDS = ['login', 'limit', 'network'] as const
 const FIXES = ['agents', 'models'] as const
 
 /** Several agents pass on the model provider's whole JSON response as their message. */
@@ -16,6 +19,17 @@ function causeOf({ code, message, data }: RpcError): string {
   return stated ? `${stated}: ${readableError(details)}` : readableError(details)
 }
 
+/** Most agents give a provider's failure as text alone, so its usual wordings count too. */
+function kindOf({ code, data }: RpcError, cause: string): AcpRequestFailed['kind'] {
+  const stated = oneOf(KINDS, at(data, 'kind'))
+  if (stated) return stated
+  if (code === QUOTA_EXCEEDED || code === HTTP_TOO_MANY_REQUESTS) return 'limit'
+  if (/(usage|rate)[ _]limit|quota (exceeded|exhausted)|too many requests/i.test(cause)) return 'limit'
+  const unreachable =
+    /\bE(CONNREFUSED|CONNRESET|NOTFOUND|TIMEDOUT|AI_AGAIN)\b|fetch failed|connection error|stream disconnected/i
+  return unreachable.test(cause) ? 'network' : undefined
+}
+
 export function requestError(
   method: string,
   error: RpcError,
@@ -24,7 +38,9 @@ export function requestError(
   const { code, data } = error
   const cause = causeOf(error)
   if (code !== ErrorCode.authRequired && code !== HTTP_UNAUTHORIZED) {
-    return new AcpRequestFailed({ message: cause, method, code, data, fix: oneOf(FIXES, at(data, 'fix')) })
+    const fix = oneOf(FIXES, at(data, 'fix'))
+    const resetsAt = Date.parse(string(at(data, 'resetsAt')) ?? '') || undefined
+    return new AcpRequestFailed({ message: cause, method, code, data, fix, kind: kindOf(error, cause), resetsAt })
   }
   const reason = cause.replace(/^Authentication required[:.]? ?/, '')
   return new AuthRequired({ message: `${agent.name} needs a login. ${reason}`.trim(), authMethods: agent.authMethods })

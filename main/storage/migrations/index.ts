@@ -3,6 +3,13 @@ import { journal } from './initial/journal.ts'
 import { processes } from './initial/processes.ts'
 import { sessions } from './initial/sessions.ts'
 import { workspace } from './initial/workspace.ts'
+import { turns } from './second/turns.ts'
 
 /** Entry n takes the database from version n to n + 1. A released entry never changes. */
-export const migrations: readonly string[] = [[sessions, journal, audit, workspace, processes].join(';\n')]
+export const migrations: readonly string[] = [
+  [sessions, journal, audit, workspace, processes].join(';\n'),
+  [
+    // One area a line.
+    turns,
+  ].join(';\n'),
+]

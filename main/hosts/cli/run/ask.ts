@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises'
 import { Effect, Stream } from 'effect'
 import { type PendingRequest, subjectOf, type UserAnswer } from '../../../../common/approvals.ts'
 import { Approvals } from '../../../policy/index.ts'
-import { LiveSessions } from '../../../sessions/index.ts'
+import { SessionRunners } from '../../../sessions/index.ts'
 import { printable, tell } from '../command.ts'
 
 /** A terminal has no card to open, so a tool that names no file shows its input. */
@@ -66,7 +66,7 @@ const explainRejection = (request: PendingRequest): Effect.Effect<'nobody'> => {
 /** Puts each waiting request to the user, one at a time, until the scope closes. */
 export const answerRequests = Effect.gen(function* () {
   const approvals = yield* Approvals
-  const live = yield* LiveSessions
+  const live = yield* SessionRunners
   // After Ctrl+D nothing more can be read.
   const interactive = (): boolean => process.stdin.isTTY && process.stderr.isTTY && process.stdin.readable
 

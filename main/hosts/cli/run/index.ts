@@ -4,7 +4,7 @@ import type { SessionRecord } from '../../../../common/sessions.ts'
 import { type Entry, fold, type TranscriptItem } from '../../../../common/transcript/index.ts'
 import { Journal, SessionStore } from '../../../history/index.ts'
 import { createRuns } from '../../../runs/index.ts'
-import { LiveSessions, Sessions } from '../../../sessions/index.ts'
+import { SessionRunners, Sessions } from '../../../sessions/index.ts'
 import { type Command, print, tell } from '../command.ts'
 import { readRunArguments } from './arguments.ts'
 import { answerRequests } from './ask.ts'
@@ -37,7 +37,7 @@ const follow = Effect.fnUntraced(function* (
   label: string,
 ) {
   const journal = yield* Journal
-  const live = yield* LiveSessions
+  const live = yield* SessionRunners
   const sessions = yield* Sessions
   const items = new Map<number, TranscriptItem>()
   let { seq } = yield* journal.position(id)
@@ -64,7 +64,7 @@ const follow = Effect.fnUntraced(function* (
   )
   yield* sessions.prompt(id, [{ type: 'text', text: prompt }]).pipe(
     Effect.andThen(sessions.idle(id)),
-    Effect.onInterrupt(() => Effect.suspend(() => Effect.as(sessions.idle(id), live.find(id)?.stop('cancelled')))),
+    Effect.onInterrupt(() => Effect.andThen(sessions.stop(id), sessions.idle(id))),
     Effect.onExit(() => showTheRest),
   )
   const problem = live.find(id)?.state.now.problem

@@ -1,41 +1,53 @@
 import { Context, Effect, Exit, Layer, PubSub, Scope, Semaphore, Stream } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import { Agents } from '../agents/index.ts'
-import { type LiveSession, makeLiveSession } from './live-session.ts'
-import type { StopReason } from './turn.ts'
+import { Approvals } from '../policy/index.ts'
+import { type SessionRunner, makeRunner } from './runner.ts'
+import type { StopReason, TurnEvent } from './turn-context.ts'
 
-/** The sessions that this process has open. A stored session becomes live with its first prompt, not by being looked at. */
-export class LiveSessions extends Context.Service<
-  LiveSessions,
+/** The sessions that this process works with. A stored session gets a runner with its first prompt, not by being looked at. */
+export class SessionRunners extends Context.Service<
+  SessionRunners,
   {
-    find(id: string): LiveSession | undefined
-    all(): readonly LiveSession[]
-    open(id: string): Effect.Effect<LiveSession, WeftError>
+    find(id: string): SessionRunner | undefined
+    all(): readonly SessionRunner[]
+    open(id: string): Effect.Effect<SessionRunner, WeftError>
     /** Stops the session's turn and lets go of its agent. */
     close(id: string): Effect.Effect<void>
     stopAll(reason: StopReason): Effect.Effect<void>
     /** Subscribes at once, and gives the ids of sessions whose live state changes from then on. */
     readonly subscribe: Effect.Effect<Stream.Stream<string>, never, Scope.Scope>
+    readonly turnEvents: Effect.Effect<Stream.Stream<TurnEvent>, never, Scope.Scope>
   }
->()('weft/LiveSessions') {
+>()('weft/SessionRunners') {
   static readonly layer = Layer.effect(
-    LiveSessions,
+    SessionRunners,
     Effect.gen(function* () {
       const agents = yield* Agents
-      const services =
-        yield* Effect.context<Exclude<Effect.Services<ReturnType<typeof makeLiveSession>>, Scope.Scope>>()
+      const services = yield* Effect.context<Exclude<Effect.Services<ReturnType<typeof makeRunner>>, Scope.Scope>>()
       const changes = yield* PubSub.unbounded<string>()
+      const turnEvents = yield* PubSub.unbounded<TurnEvent>()
       const parent = yield* Scope.fork(yield* Effect.scope, 'parallel')
       const opening = yield* Semaphore.make(1)
-      const sessions = new Map<string, { session: LiveSession; scope: Scope.Closeable }>()
-      const all = (): LiveSession[] => [...sessions.values()].map(({ session }) => session)
+      const sessions = new Map<string, { session: SessionRunner; scope: Scope.Closeable }>()
+      const all = (): SessionRunner[] => [...sessions.values()].map(({ session }) => session)
+
+      yield* Stream.runForEach((yield* Approvals).pending, (requests) =>
+        Effect.sync(() => {
+          for (const { id, state } of all())
+            state.set({ waiting: requests.filter(({ sessionId }) => sessionId === id).length })
+        }),
+      ).pipe(Effect.forkIn(parent))
 
       const open = Effect.fnUntraced(
         function* (id: string) {
           const known = sessions.get(id)
           if (known) return known.session
           const scope = yield* Scope.fork(parent)
-          const session = yield* makeLiveSession(id, () => void PubSub.publishUnsafe(changes, id)).pipe(
+          const session = yield* makeRunner(id, {
+            onChange: () => void PubSub.publishUnsafe(changes, id),
+            onTurn: (event) => void PubSub.publishUnsafe(turnEvents, event),
+          }).pipe(
             Scope.provide(scope),
             Effect.provide(services),
             Effect.onError(() => Scope.close(scope, Exit.void)),
@@ -51,7 +63,7 @@ export class LiveSessions extends Context.Service<
         const known = sessions.get(id)
         if (!known) return
         while (known.session.state.now.phase !== 'idle') {
-          known.session.stop('cancelled')
+          yield* known.session.stop('cancelled')
           yield* known.session.idle
         }
         sessions.delete(id)
@@ -60,19 +72,20 @@ export class LiveSessions extends Context.Service<
 
       const stopAll = Effect.fnUntraced(function* (reason: StopReason) {
         const stopping = all()
-        for (const session of stopping) session.stop(reason)
+        for (const session of stopping) yield* session.stop(reason)
         yield* agents.stopAll
         yield* Effect.forEach(stopping, ({ idle }) => idle)
       })
       yield* Effect.addFinalizer(() => stopAll('interrupted'))
 
-      return LiveSessions.of({
+      return SessionRunners.of({
         find: (id) => sessions.get(id)?.session,
         all,
         open,
         close,
         stopAll,
         subscribe: Effect.map(PubSub.subscribe(changes), Stream.fromSubscription),
+        turnEvents: Effect.map(PubSub.subscribe(turnEvents), Stream.fromSubscription),
       })
     }),
   )

@@ -3,35 +3,28 @@ import type { WeftError } from '../../common/errors.ts'
 import { oneLine } from '../../common/one-line.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { Agents, type OpenSession } from '../agents/index.ts'
-import { Journal, SessionStore, type StoredControls } from '../history/index.ts'
+import { Journal, noteRows, SessionStore, type StoredControls } from '../history/index.ts'
 import { Secrets } from '../settings/index.ts'
-import { accountOf, holdsAccount, Workspace } from '../workspace/index.ts'
-import type { Gate } from './gate.ts'
-import type { LiveState } from './live-state.ts'
-import type { Questions } from './questions.ts'
-import type { Recorder } from './recorder.ts'
+import { accountOf, Workspace } from '../workspace/index.ts'
+import { chosenModel } from './model-choice.ts'
+import type { RunnerParts } from './turn-context.ts'
 
 /** More than an account has room for. */
 const ITEMS_RECALLED = { first: 10, last: 1000 }
 
-export interface SessionParts {
-  readonly id: string
-  readonly state: LiveState
-  readonly recorder: Recorder
-  readonly gate: Gate
-  readonly questions: Questions
-}
-
 /** A session's link to its agent, made when it is needed and made again when it has gone stale. */
-export interface Attachment {
+export interface AgentLink {
   readonly open: Effect.Effect<OpenSession, WeftError>
   /** The agent's session as it is, for use while a turn runs. */
   readonly current: () => OpenSession | undefined
   readonly close: Effect.Effect<void>
+  /** Makes the next `open` start the agent's session afresh. */
+  expire(): void
+  expired(): boolean
   readonly saveControls: Effect.Effect<void>
 }
 
-export const makeAttachment = Effect.fnUntraced(function* ({ id, state, recorder, gate, questions }: SessionParts) {
+export const makeAgentLink = Effect.fnUntraced(function* ({ id, state, recorder, gate, questions }: RunnerParts) {
   const agents = yield* Agents
   const journal = yield* Journal
   const store = yield* SessionStore
@@ -41,6 +34,7 @@ export const makeAttachment = Effect.fnUntraced(function* ({ id, state, recorder
   const inOrder = (yield* Semaphore.make(1)).withPermits(1)
   const controlsChanged = yield* Queue.sliding<void>(1)
   let attached: { agent: OpenSession; scope: Scope.Closeable; foreignWrites: number } | undefined
+  let expired = false
   let unsavedControls: StoredControls | undefined
 
   const saveControls = Effect.gen(function* () {
@@ -59,15 +53,16 @@ export const makeAttachment = Effect.fnUntraced(function* ({ id, state, recorder
   )
 
   /** Stored with the session, since the agent's new, empty session would load without complaint after a restart. */
-  const prepareHandoff = Effect.fnUntraced(function* ({ handoff }: SessionRecord) {
+  const prepareAccount = Effect.gen(function* () {
     const last = yield* journal.page(id, { count: ITEMS_RECALLED.last })
     const first = yield* journal.page(id, {
       count: ITEMS_RECALLED.first,
       end: Math.min(ITEMS_RECALLED.first, last.items[0]?.index ?? 0),
     })
     const items = [...first.items, ...last.items]
-    if (holdsAccount(handoff) || !items.some((item) => item.type === 'prompt')) return
-    yield* store.update(id, { handoff: [accountOf(items), handoff].filter(Boolean).join('\n\n') })
+    const notes = yield* store.read((sql) => noteRows.unsentNotes(sql, id))
+    if (notes.some(({ kind }) => kind === 'account') || !items.some((item) => item.type === 'prompt')) return
+    yield* store.change(id, (sql) => noteRows.addNote(sql, id, { kind: 'account', text: accountOf(items) }))
     const description = 'Weft gives it an account of the conversation so far with the next prompt.'
     recorder.add([
       {
@@ -91,7 +86,7 @@ export const makeAttachment = Effect.fnUntraced(function* ({ id, state, recorder
         state.set({ looseMode })
       },
     })
-    if (agent.contextLost) yield* Effect.uninterruptible(prepareHandoff(record))
+    if (agent.contextLost) yield* Effect.uninterruptible(prepareAccount)
     const { controls, looseMode } = yield* agent.handle.snapshot
     unsavedControls = { ...controls, accepts: agent.accepts }
     state.set({ looseMode })
@@ -114,13 +109,23 @@ export const makeAttachment = Effect.fnUntraced(function* ({ id, state, recorder
     return scope ? Scope.close(scope, Exit.void) : Effect.void
   })
 
+  /** A session that was stored without its model among its choices keeps the one that it showed last. */
+  const withLastModel = Effect.gen(function* () {
+    const record = yield* store.get(id)
+    const model = record.outcome && record.outcome !== 'error' && chosenModel(yield* store.controls(id))
+    if (!model || Object.keys(model).every((option) => record.choices?.[option] !== undefined)) return record
+    return yield* store.update(id, { choices: { ...record.choices, ...model } })
+  })
+
   const open = Effect.gen(function* () {
     // After a turn in another process, this process's agent no longer knows the whole conversation.
-    if (attached?.foreignWrites === recorder.foreignWrites() && !(yield* attached.agent.stale)) return attached.agent
+    const upToDate = !expired && attached?.foreignWrites === recorder.foreignWrites()
+    if (attached && upToDate && !(yield* attached.agent.stale)) return attached.agent
     yield* close
+    expired = false
     yield* workspace.ready(yield* store.get(id))
     const scope = yield* Scope.fork(sessionScope)
-    const agent = yield* attach(yield* store.get(id)).pipe(
+    const agent = yield* attach(yield* withLastModel).pipe(
       Scope.provide(scope),
       Effect.onError(() => Scope.close(scope, Exit.void)),
     )
@@ -128,11 +133,13 @@ export const makeAttachment = Effect.fnUntraced(function* ({ id, state, recorder
     return agent
   })
 
-  const attachment: Attachment = {
+  const link: AgentLink = {
     open: inOrder(open),
     current: () => attached?.agent,
     close: inOrder(close),
+    expire: () => void (expired = true),
+    expired: () => expired,
     saveControls,
   }
-  return attachment
+  return link
 })
