@@ -10,6 +10,8 @@ import { describeProblem } from '../settings/index.ts'
 export interface AgentDefinition extends Pick<AgentInfo, 'id' | 'name' | 'kind' | 'description'> {
   readonly profile: AcpProfile
   readonly configured: AgentSettings
+  /** It follows a script, in a sample project of its own, and needs no model. */
+  readonly demo?: boolean
 }
 
 export const runsInWorker = ({ kind }: AgentDefinition): boolean => kind === 'bundled' || kind === 'own'
@@ -33,6 +35,7 @@ function define(id: string, configured: AgentSettings = {}): AgentDefinition {
     name: configured.name ?? bundled?.name ?? id,
     kind: bundled ? 'bundled' : 'own',
     description: bundled?.description,
+    demo: bundled?.demo,
     profile: resolveProfile({
       agent: id,
       command: process.execPath,

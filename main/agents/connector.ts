@@ -13,9 +13,13 @@ import { onPipes, Processes } from '../processes/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { Installation } from '../storage/installation.ts'
 import { writeFileAtomically } from '../storage/write-file.ts'
+import { type AgentDefinition, runsInWorker } from './catalogue.ts'
 import { describeExit, type KitError } from './failures.ts'
 import type { Launch } from './launcher.ts'
 import { TrafficLog } from './traffic-log.ts'
+
+/** All bundled sessions hang if the worker does, so one that stops answering is replaced. */
+export const WorkerHeartbeatMs = Context.Reference('weft/WorkerHeartbeatMs', { defaultValue: () => 10_000 })
 
 const writeLaunchFiles = ({ agent, process: { files = {} } }: Launch): Effect.Effect<void, WeftError> =>
   Effect.try({
@@ -38,11 +42,12 @@ const make = Effect.gen(function* () {
   const { redactor } = yield* Secrets
   const { version } = yield* Installation
   const bindings = yield* SessionBindingStore
+  const heartbeatMs = yield* WorkerHeartbeatMs
   const logs = new Map<string, TrafficLog>()
   const loginOnStart = new Map<string, string>()
 
-  const log = (agent: string, folder: string): TrafficLog => {
-    const key = `${agent}\0${folder}`
+  const log = (agent: AgentDefinition, sessionId = ''): TrafficLog => {
+    const key = runsInWorker(agent) ? agent.id : `${agent.id}\0${sessionId}`
     const found = logs.get(key) ?? new TrafficLog(redactor)
     logs.set(key, found)
     return found
@@ -50,8 +55,8 @@ const make = Effect.gen(function* () {
 
   const connect = Effect.fnUntraced(function* (launch: Launch, { onOutput, ...options }: Hooks = {}) {
     const { id, name, profile } = launch.agent
-    const { command, args, cwd, env, meta } = launch.process
-    const traffic = log(id, cwd)
+    const { command, args, cwd, env, meta, owner } = launch.process
+    const traffic = log(launch.agent, owner?.sessionId)
     yield* writeLaunchFiles(launch)
     const spawn = yield* processes.prepare(launch.process, onPipes)
     const connection = yield* connectAgent(id, {
@@ -61,6 +66,7 @@ const make = Effect.gen(function* () {
       meta,
       providers: [{ ...profile, name, command, args }],
       clientInfo: { name: 'weft', version },
+      heartbeatMs: runsInWorker(launch.agent) ? heartbeatMs : undefined,
       unsettledCancel: 'session',
       keepUnsettledBinding: true,
       // Sessions answer their own questions. This tells the agent that it may ask.
@@ -97,8 +103,8 @@ export class Connector extends Context.Service<
   Connector,
   {
     connect(launch: Launch, hooks?: Hooks): Effect.Effect<AcpConnection, KitError | WeftError, Scope.Scope>
-    /** One log follows an agent in a folder across restarts, so that the last words of a crash can still be read. */
-    log(agent: string, folder: string): TrafficLog
+    /** One log follows a session's agent across restarts, so that the last words of a crash can still be read. */
+    log(agent: AgentDefinition, sessionId: string): TrafficLog
     /** By agent: a login method that lasts only as long as a process, and so is repeated whenever one starts. */
     readonly loginOnStart: Map<string, string>
   }

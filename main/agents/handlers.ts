@@ -6,7 +6,7 @@ import { Secrets } from '../settings/index.ts'
 import { Agents } from './agents.ts'
 import { Connector } from './connector.ts'
 import { explainNotStarted, notStarted, onPipes, Processes, TerminalEnvironment } from '../processes/index.ts'
-import { Launcher, processFolder } from './launcher.ts'
+import { Launcher } from './launcher.ts'
 import {
   checkAgent,
   CHECKS_AT_ONCE,
@@ -69,7 +69,7 @@ export const AgentsHandlers = AgentsContract.toLayer(
       'agents.traffic': Effect.fnUntraced(function* ({ sessionId }) {
         const record = yield* sessions.get(sessionId)
         const agent = yield* launcher.find(record.agent)
-        return connector.log(agent.id, processFolder(agent, record)).follow()
+        return connector.log(agent, sessionId).follow()
       }, Stream.unwrap),
     }
   }),

@@ -11,12 +11,19 @@ import { Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { Installation } from '../storage/installation.ts'
 import { type AgentDefinition, findAgent, runsInWorker } from './catalogue.ts'
-import { type ProcessPlan, TerminalEnvironment, type Variables, withoutModelKeys } from '../processes/index.ts'
+import {
+  ownerVariables,
+  type ProcessPlan,
+  TerminalEnvironment,
+  type Variables,
+  withoutModelKeys,
+} from '../processes/index.ts'
 import { explainFailure, incompleteEntry, type KitError, missingProgram } from './failures.ts'
 import { mcpServersFor } from './mcp-servers.ts'
-import { expandVariables, programOf } from './program.ts'
+import { expandVariables, inProjectIfMissing, programOf } from './program.ts'
 
-export type Place = Pick<SessionRecord, 'cwd' | 'project' | 'worktree'>
+/** Where an agent works, and for which session. */
+export type Place = Pick<SessionRecord, 'cwd' | 'project' | 'worktree'> & { readonly id?: string }
 
 /** All that makes one process of an agent differ from another. */
 export interface AgentPlan extends ProcessPlan {
@@ -35,13 +42,6 @@ export interface Launch {
   /** Puts a failure of this agent into words for the user, with keys blanked. */
   readonly explain: (error: KitError | WeftError) => WeftError
 }
-
-/**
- * The worker serves every folder. Other agents may read a project's configuration as they start, so each project has
- * its own process. It never stands in a worktree, which may be removed under it.
- */
-export const processFolder = (agent: AgentDefinition, { project, cwd }: Place): string =>
-  runsInWorker(agent) ? homedir() : existsSync(project) ? project : cwd
 
 const make = Effect.gen(function* () {
   const data = yield* DataFolder
@@ -69,7 +69,7 @@ const make = Effect.gen(function* () {
     const { settings } = yield* settingsFile.current
     const variables = yield* terminal.withKeys(given?.cwd)
     const { rules, hiddenPaths } = yield* approvals.restrictions({ ...place, agent: id })
-    const cwd = processFolder(agent, place)
+    const owner = { sessionId: place.id }
     const added = expandVariables(configured.env, variables)
     const inherited = { ...withoutModelKeys(variables, settings), ...agentEnv(profile, variables) }
     const mcpServers = mcpServersFor(settings, id, variables, place.cwd)
@@ -77,29 +77,24 @@ const make = Effect.gen(function* () {
     const explain: Launch['explain'] = (error) => {
       return new WeftError(redactor.data(failureOf(explainFailure(agent, error))))
     }
-    const launch = (plan: Omit<AgentPlan, 'cwd'>, session: Launch['session']): Launch => {
+    const launch = (plan: AgentPlan, session: Launch['session']): Launch => {
       const chosenEnv = { ...added, ...plan.env }
-      const process = { ...plan, name: id, cwd, env: { ...inherited, ...chosenEnv } }
+      const process = { ...plan, name: id, env: { ...inherited, ...chosenEnv } }
       return { agent, process, chosenEnv, session: { ...session, mcpServers }, explain }
     }
 
     if (runsInWorker(agent)) {
       if (!isStrandsAgent(id, settings)) return yield* incompleteEntry(agent)
       const weft = yield* Effect.provideContext(workerConfig(id, { ...variables, ...added }, hiddenPaths), forWorker)
-      return launch(
-        {
-          purpose: 'worker',
-          command: process.execPath,
-          args: [worker],
-          env: { ELECTRON_RUN_AS_NODE: '1' },
-          meta: { weft },
-        },
-        {},
-      )
+      // The worker serves every session and folder, so it is its commands that have an owner and a boundary.
+      const commands = { prefix: [], env: ownerVariables(owner) }
+      const program = { command: process.execPath, args: [worker], env: { ELECTRON_RUN_AS_NODE: '1' } }
+      return launch({ purpose: 'worker', ...program, cwd: homedir(), meta: { weft } }, { meta: { weft: { commands } } })
     }
 
     const env = { ...inherited, ...added }
-    const { path, args } = programOf(agent, data, env, cwd)
+    // A relative command is the project's own. A worktree's copy of it could have been changed by the agent.
+    const { path, args } = programOf(agent, data, env, existsSync(place.project) ? place.project : place.cwd)
     if (!path) return undefined
     const options = profile.launchOptions({
       rules,
@@ -109,7 +104,15 @@ const make = Effect.gen(function* () {
       dir: data.path('agents', '.launch'),
     })
     return launch(
-      { purpose: 'agent', command: path, args: [...args, ...options.args], env: options.env, files: options.files },
+      {
+        purpose: 'agent',
+        owner,
+        cwd: place.cwd,
+        command: path,
+        args: [...args.map((word) => inProjectIfMissing(word, place)), ...options.args],
+        env: options.env,
+        files: options.files,
+      },
       { systemPrompt: configured.systemPrompt, meta: options.sessionMeta },
     )
   })

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs'
 import { Effect, Equal, Exit, Scope } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import type { SessionRecord, SessionState } from '../../common/sessions.ts'
@@ -36,9 +37,11 @@ interface Attached {
 
 const CANNOT_LOAD = new Set(['SessionNotBound', 'Unsupported', 'AcpRequestFailed', 'AcpTimeout'])
 
+const folderId = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.ino
+
 const chosenPartOf = ({ process, chosenEnv, session }: Launch): unknown => [{ ...process, env: chosenEnv }, session]
 
-/** Loads the bound session or begins a new one, and replaces the process where a new one may do better. */
+/** Loads the bound session or begins a new one, and tries a new process if this one dies meanwhile. */
 const attach = Effect.fnUntraced(function* (
   launch: Launch,
   sessionKey: string,
@@ -55,7 +58,7 @@ const attach = Effect.fnUntraced(function* (
       ? undefined
       : yield* connection.loadSession({ sessionKey }, { ...options, preferResume: true }).pipe(
           Effect.catchIf(
-            ({ _tag }) => CANNOT_LOAD.has(_tag) && !process.closedSessions.has(sessionKey),
+            ({ _tag }) => CANNOT_LOAD.has(_tag),
             () => Effect.undefined,
           ),
         )
@@ -66,11 +69,9 @@ const attach = Effect.fnUntraced(function* (
 
   const recover = (error: KitError | WeftError): ReturnType<typeof attach> => {
     const died = error._tag === 'ConnectionClosed' && error.reason !== 'closed'
-    // A process that was running before a login may not notice it.
-    const outdated = died || error._tag === 'AuthRequired' || (loading && CANNOT_LOAD.has(error._tag))
-    if (outdated) process.retire()
+    if (died) process.retire()
     const leave = Scope.close(holding, Exit.void)
-    if (outdated && reused) return Effect.andThen(leave, attach(launch, sessionKey, options, load))
+    if (died && reused) return Effect.andThen(leave, attach(launch, sessionKey, options, load))
     if (died && loading) return Effect.andThen(leave, attach(launch, sessionKey, options, false))
     return Effect.andThen(leave, Effect.fail(error))
   }
@@ -84,6 +85,7 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
   const { settings } = yield* (yield* SettingsFile).current
   const launch = yield* launcher.plan(record.agent, record)
   const { agent } = launch
+  const startedIn = folderId(launch.process.cwd)
 
   const explain = Effect.fnUntraced(function* (error: KitError | WeftError) {
     const explained = launch.explain(error)
@@ -99,15 +101,14 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
   )
   if ((statuses.statusOf(agent.id) ?? 'ready') !== 'ready') yield* statuses.note(agent, undefined)
 
-  yield* Effect.addFinalizer(() => {
-    process.closedSessions.add(record.id)
-    return handle.close()
-  })
+  yield* Effect.addFinalizer(() => handle.close())
 
   const stale = Effect.gen(function* () {
     process.postponeIdle()
     if (!(yield* process.usable) || (yield* handle.snapshot).state === 'closed') return true
     const now = yield* launcher.plan(record.agent, record)
+    // Another Weft may have removed the worktree and made it again, which leaves the process in the removed one.
+    if (folderId(launch.process.cwd) !== startedIn) return true
     if (!Equal.equals(chosenPartOf(now), chosenPartOf(launch))) return true
     // Some shells export something new each time that they start. That is no reason to end a dev server.
     return !Equal.equals(now.process.env, launch.process.env) && (yield* process.dispensable)
@@ -127,9 +128,9 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
     turn: (effect) => process.work(effect),
     explain: (error) =>
       Effect.suspend(() => {
+        // A process that was running before a login may not notice it.
         if (error._tag === 'AuthRequired') process.retire()
-        // Empty work has the process look at whether a cancel has left it unsettled.
-        return Effect.andThen(process.work(Effect.void), explain(error))
+        return Effect.andThen(process.replaceIfUnsettled, explain(error))
       }),
   } satisfies OpenSession
 })

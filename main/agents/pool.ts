@@ -42,7 +42,10 @@ const make = Effect.gen(function* () {
   return Pool.of({ acquire, stop, retire: (agent) => Effect.sync(() => of(agent).forEach((one) => one.retire())) })
 })
 
-/** The running agents. Equal launches share a process. */
+/**
+ * The running agents. Equal launches share a process. An outside agent's launch names its session, so each session has
+ * its own: some agents take one request at a time, and a session must not wait for another's approval.
+ */
 export class Pool extends Context.Service<
   Pool,
   {

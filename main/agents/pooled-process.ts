@@ -16,8 +16,6 @@ type Connecting = Effect.Effect<AcpConnection, KitError | WeftError, Scope.Scope
 /** One process of an agent, the users that share it, and the decision of when it stops. */
 export class PooledProcess {
   readonly launch: Launch
-  /** The agent's sessions that were closed here. Some agents refuse to load those again. */
-  readonly closedSessions = new Set<string>()
   readonly #limits: IdleLimits
   readonly #scope = Scope.makeUnsafe()
   readonly #connection = Deferred.makeUnsafe<AcpConnection, KitError | WeftError>()
@@ -88,6 +86,11 @@ export class PooledProcess {
       () => effect,
       () => this.#countWork(-1),
     )
+  }
+
+  /** If the agent has ignored a cancel, the process is stopped as soon as it has no other work. */
+  get replaceIfUnsettled(): Effect.Effect<void> {
+    return this.#countWork(0)
   }
 
   /** Takes no more work. Its sessions move to a new process at their next turn, and it stops with the last. */

@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs'
 import { basename, resolve } from 'node:path'
 import { Record } from 'effect'
 import which from 'which'
@@ -27,6 +28,14 @@ export const expandVariables = (configured: Variables = {}, terminal: Variables)
 export function findProgram(command: string, env: Variables, cwd: string): string | undefined {
   const named = basename(command) === command ? command : resolve(cwd, expandHome(command))
   return which.sync(named, { path: env.PATH ?? env.Path, nothrow: true }) ?? undefined
+}
+
+/** A relative argument can name a file of the project that a worktree lacks, such as the agent's ignored script. */
+export function inProjectIfMissing(argument: string, { cwd, project }: Record<'cwd' | 'project', string>): string {
+  const original = resolve(project, argument)
+  return existsSync(original) && statSync(original).isFile() && !existsSync(resolve(cwd, argument))
+    ? original
+    : argument
 }
 
 /** A command in the settings comes first, then the copy that Weft installed, then the one on the PATH. */

@@ -22,7 +22,7 @@ type Facts = Partial<AgentInfo> & Pick<AgentInfo, 'status'>
 
 function workerFacts(agent: AgentDefinition, settings: Settings, keys: Variables): Facts {
   if (!isStrandsAgent(agent.id, settings)) return { status: 'failed', problem: incompleteEntry(agent).message }
-  if (agent.id === 'tour') return { status: 'ready' }
+  if (agent.demo) return { status: 'ready' }
   const env = { ...keys, ...expandVariables(agent.configured.env, keys) }
   const models = availableModels(settings, env).map(([name]) => name)
   const name = agent.configured.model ?? settings.defaultModel ?? models[0]

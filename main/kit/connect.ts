@@ -41,6 +41,7 @@ export const connectAgent = Effect.fnUntraced(function* (
   const answer = yield* Effect.onError(handshake(link, profile, options), () => stop(link))
 
   link.process.noteChildren()
+  if (options.heartbeatMs) void link.keepHeartbeat(options.heartbeatMs)
   link.authMethods = authMethodsOf(answer.authMethods, profile)
   const features = featuresOf(answer)
   const connection = connectionOf(

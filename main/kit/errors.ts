@@ -34,7 +34,7 @@ export class HandshakeFailed extends Data.TaggedError('HandshakeFailed')<
 export class ConnectionClosed extends Data.TaggedError('ConnectionClosed')<
   ProcessReport & {
     readonly message: string
-    readonly reason: 'closed' | 'exited' | 'cancel-unsettled' | 'message-too-large'
+    readonly reason: 'closed' | 'exited' | 'cancel-unsettled' | 'message-too-large' | 'unresponsive'
   }
 > {}
 

@@ -2,6 +2,7 @@ import { Effect } from 'effect'
 import type { WorkerConfig } from '../../common/worker-config.ts'
 import { Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
+import { bundledAgents } from './bundled.ts'
 import { type Environment, resolveModels } from './resolve.ts'
 
 /** The models for the bundled worker, from settings, the stored keys and an environment that still has its keys. */
@@ -22,9 +23,10 @@ export const workerConfig = Effect.fnUntraced(function* (id: string, env: Enviro
   const data = yield* DataFolder
   const { settings } = yield* (yield* SettingsFile).current
   const { systemPrompt, model, tools } = settings.agents?.[id] ?? {}
+  const demo = bundledAgents.find((agent) => agent.id === id)?.demo
   const config: WorkerConfig = {
     // The tour needs no key, so it is given none, and the keychain is not opened for it.
-    ...(id === 'tour' ? { models: {} } : yield* workerModels(env)),
+    ...(demo ? { models: {} } : yield* workerModels(env)),
     agent: { id, systemPrompt, model, tools },
     storeDir: workerStore(data, id),
     tourFolder: data.path('tour'),

@@ -14,6 +14,9 @@ export interface Owner {
   readonly taskId?: string
 }
 
+/** Inherited by all that a session's agent starts, so that those processes can be listed. */
+export const ownerVariables = ({ sessionId }: Owner = {}): Variables => (sessionId ? { WEFT_SESSION: sessionId } : {})
+
 export interface ProcessPlan {
   readonly purpose: Purpose
   readonly command: string

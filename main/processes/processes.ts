@@ -1,9 +1,10 @@
 import { type ChildProcessWithoutNullStreams, spawn as spawnDirectly } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
+import { sep } from 'node:path'
 import spawn from 'cross-spawn'
 import { Context, Effect, Fiber, Layer, type Scope } from 'effect'
 import { WeftError } from '../../common/errors.ts'
-import type { ProcessPlan } from './plan.ts'
+import { ownerVariables, type ProcessPlan } from './plan.ts'
 import { MARK, openRegistry, type Registry } from './registry.ts'
 import type { Boundary } from './sandbox/index.ts'
 import { stopLeftovers } from './system/leftovers.ts'
@@ -21,9 +22,8 @@ export interface Child {
 
 export interface RunningProcess {
   readonly plan: ProcessPlan
-  /** A `NAME=value` in the environment of all that it starts. */
-  readonly mark: string
-  readonly child: Child
+  readonly pid: number
+  readonly stop: Effect.Effect<void>
 }
 
 interface Service {
@@ -37,6 +37,8 @@ interface Service {
   ): Effect.Effect<() => C, WeftError, Scope.Scope>
   /** This Weft's children whose scopes are open. */
   readonly running: ReadonlySet<RunningProcess>
+  /** Ends the agents, terminals and commands that were started in a folder which is about to be removed. */
+  stopIn(folder: string): Effect.Effect<void>
 }
 
 /** Starts a prepared plan with pipes for its input and output. */
@@ -64,7 +66,7 @@ function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Servi
     const id = randomUUID()
     const mark = `${MARK}=${id}`
     const [command = plan.command, ...args] = [...(yield* prefixFor(boundary)), plan.command, ...plan.args]
-    const confined = { ...plan, command, args, env: { ...plan.env, [MARK]: id } }
+    const confined = { ...plan, command, args, env: { ...plan.env, ...ownerVariables(owner), [MARK]: id } }
     const runFork = Effect.runForkWith(yield* Effect.context<never>())
     const log = (event: string, facts: object): Effect.Effect<void> =>
       registry ? Effect.annotateLogs(Effect.logInfo(`${name} ${event}`), { ...owner, ...facts }) : Effect.void
@@ -78,7 +80,14 @@ function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Servi
       const { pid } = child
       if (pid === undefined) return child
       const startedAt = Date.now()
-      const entry = { plan, mark, child }
+      const stop = Effect.promise(async () => {
+        const exited = child.exitCode !== null || child.signalCode !== null
+        // What a tool leaves behind when it exits by itself, such as gpg-agent, is meant to stay.
+        if (brief && exited) return
+        // Once the child has exited, a process with its pid is a stranger.
+        await stopLeftovers({ pid: exited && isRunning(pid) ? undefined : pid, mark })
+      })
+      const entry = { plan, pid, stop }
       running.add(entry)
 
       let recording: Fiber.Fiber<void> | undefined
@@ -91,11 +100,7 @@ function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Servi
 
       end = Effect.gen(function* () {
         clearTimeout(timer)
-        // What a tool leaves behind when it exits by itself, such as gpg-agent, is meant to stay.
-        const exited = child.exitCode !== null || child.signalCode !== null
-        // Once the child has exited, a process with its pid is a stranger.
-        const root = exited && isRunning(pid) ? undefined : pid
-        if (!(brief && exited)) yield* Effect.promise(() => stopLeftovers({ pid: root, mark }))
+        yield* stop
         running.delete(entry)
         if (recording) yield* Effect.andThen(Fiber.interrupt(recording), registry?.remove(id) ?? Effect.void)
         yield* log('ended', {
@@ -108,7 +113,15 @@ function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Servi
     }
   })
 
-  return { prepare, running }
+  const stopIn = (folder: string): Effect.Effect<void> =>
+    Effect.suspend(() => {
+      const inside = [...running].filter(
+        ({ plan }) => plan.purpose !== 'tool' && `${plan.cwd}${sep}`.startsWith(folder + sep),
+      )
+      return Effect.forEach(inside, ({ stop }) => stop, { concurrency: 'unbounded', discard: true })
+    })
+
+  return { prepare, running, stopIn }
 }
 
 /**

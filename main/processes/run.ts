@@ -1,6 +1,6 @@
 import { Effect } from 'effect'
 import { WeftError } from '../../common/errors.ts'
-import { notStarted, type ProcessNotStarted, type ProcessPlan } from './plan.ts'
+import { notStarted, type ProcessNotStarted, type ProcessPlan, type Variables } from './plan.ts'
 import { onPipes, Processes } from './processes.ts'
 
 const STDERR_KEPT = 8000
@@ -63,3 +63,13 @@ export const runProcess = Effect.fnUntraced(function* (
 
 /** For a caller that only shows why a program did not start. */
 export const explainNotStarted = ({ message }: ProcessNotStarted | WeftError): WeftError => new WeftError({ message })
+
+/** Runs Weft's own Node, which in the desktop app is Electron. */
+export const runNode = (args: readonly string[], env: Variables): Effect.Effect<Finished, WeftError> =>
+  runProcess({
+    purpose: 'tool',
+    name: 'node',
+    command: process.execPath,
+    args,
+    env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
+  }).pipe(Effect.mapError(explainNotStarted))

@@ -39,8 +39,8 @@ export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree,
   const sessions = yield* Sessions
   const project = yield* existingFolder(folder)
   for (const { agent } of runs) {
-    yield* (yield* Agents).require(agent)
-    if (agent === 'tour' && worktree)
+    const { demo } = yield* (yield* Agents).require(agent)
+    if (demo && worktree)
       return yield* new WeftError({ message: 'The tour has a folder of its own, and takes no worktree.' })
   }
   const group = runs.length > 1 ? crypto.randomUUID() : undefined

@@ -69,9 +69,8 @@ export const handOff = Effect.fnUntraced(function* (
   if (account.length > CARRIED_LIMIT) {
     return yield* new WeftError({ message: `The account is longer than ${CARRIED_LIMIT} characters. Shorten it.` })
   }
-  if (agent === 'tour')
+  if ((yield* (yield* Agents).require(agent)).demo)
     return yield* new WeftError({ message: 'The tour follows a script, and cannot take a session over.' })
-  yield* (yield* Agents).require(agent)
   const sessions = yield* Sessions
   const request: NewSession = {
     agent,

@@ -50,9 +50,9 @@ export class Sessions extends Context.Service<
       const { redactor } = yield* Secrets
 
       const create = Effect.fnUntraced(function* ({ title = '', notes, ...request }: NewSession) {
-        yield* agents.require(request.agent)
+        const { demo } = yield* agents.require(request.agent)
         // The tour edits and runs things by script, so it never gets a folder of the user's.
-        const sample = request.agent === 'tour' ? data.path('tour') : undefined
+        const sample = demo ? data.path('tour') : undefined
         if (sample) mkdirSync(sample, { recursive: true })
         const cwd = sample ?? (request.worktree ? request.cwd : undefined) ?? (yield* existingFolder(request.cwd))
         const place = sample ? { cwd, project: cwd, worktree: undefined } : { cwd, project: request.project ?? cwd }

@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process'
 import { existsSync, rmSync, statfsSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { Effect } from 'effect'
@@ -30,34 +29,35 @@ export function askToGiveWay(file: string): void {
   }
 }
 
-const vacuumApart = (file: string): Effect.Effect<void, WeftError> =>
-  Effect.callback((resume, signal) => {
-    const folder = dirname(file)
-    const child = spawn(process.execPath, ['--input-type=commonjs', '--eval', REWRITER, file], {
-      // The new file is as private as the old, and the system's temporary folder may be too small for it.
-      env: { ELECTRON_RUN_AS_NODE: '1', SQLITE_TMPDIR: folder, TMP: folder },
-      stdio: ['ignore', 'pipe', 'ignore'],
-      signal,
-      windowsHide: true,
-    })
-    const watch = setInterval(() => existsSync(requestOf(file)) && child.kill(), LOOK_EVERY_MS)
-    let said = ''
-    child.stdout.on('data', (chunk) => (said += chunk))
-    child.on('error', (error) => resume(Effect.fail(explain(file, error))))
-    child.on('close', (status) => {
-      clearInterval(watch)
-      if (status === 0) return resume(Effect.void)
-      if (said.endsWith('}\n')) return resume(Effect.fail(explain(file, Object.assign(new Error(), JSON.parse(said)))))
-      const cause = child.killed ? 'gave way to other work' : 'ended early'
-      resume(Effect.fail(new WeftError({ message: `The rewrite of ${file} ${cause}. Weft tries again when idle.` })))
-    })
-  })
+/** Runs Node in a child process, which an interruption ends. */
+export type RunNode = (
+  args: readonly string[],
+  env: Readonly<Record<string, string>>,
+) => Effect.Effect<{ readonly status: number | null; readonly stdout: Buffer }, WeftError>
+
+const vacuumApart = Effect.fnUntraced(function* (file: string, runNode: RunNode) {
+  const unfinished = (cause: string): WeftError =>
+    new WeftError({ message: `The rewrite of ${file} ${cause}. Weft tries again when idle.` })
+  const givingWay = Effect.sleep(LOOK_EVERY_MS).pipe(
+    Effect.repeat({ until: () => existsSync(requestOf(file)) }),
+    Effect.andThen(Effect.fail(unfinished('gave way to other work'))),
+  )
+  // The new file is as private as the old, and the system's temporary folder may be too small for it.
+  const env = { SQLITE_TMPDIR: dirname(file), TMP: dirname(file) }
+  const rewriting = runNode(['--input-type=commonjs', '--eval', REWRITER, file], env)
+  const { status, stdout } = yield* Effect.raceFirst(rewriting, givingWay)
+  if (status === 0) return
+  const said = stdout.toString()
+  return yield* said.endsWith('}\n')
+    ? explain(file, Object.assign(new Error(), JSON.parse(said)))
+    : unfinished('ended early')
+})
 
 /**
  * Runs VACUUM on a file with `bytes` in use, without blocking this process. It is one transaction, so stopping it at
  * any moment changes nothing.
  */
-export const rewrite = Effect.fnUntraced(function* (file: string, bytes: number) {
+export const rewrite = Effect.fnUntraced(function* (file: string, bytes: number, runNode: RunNode) {
   const { bavail, bsize } = yield* Effect.try({
     try: () => {
       rmSync(requestOf(file), { force: true })
@@ -71,5 +71,5 @@ export const rewrite = Effect.fnUntraced(function* (file: string, bytes: number)
       message: `Rewriting ${file} needs ${Math.ceil(needed / 1e6)} MB free on its disk. Free some space.`,
     })
   }
-  yield* vacuumApart(file)
+  yield* vacuumApart(file, runNode)
 })

@@ -5,7 +5,7 @@ import { removeBackups } from './database-backups.ts'
 import { Commits } from './database-commits.ts'
 import { Connection, type Sql } from './database-connection.ts'
 import { explain, isBusy } from './database-errors.ts'
-import { askToGiveWay, rewrite } from './database-rewrite.ts'
+import { askToGiveWay, rewrite, type RunNode } from './database-rewrite.ts'
 import { migrations } from './migrations/index.ts'
 
 export type { Sql }
@@ -60,9 +60,9 @@ const make = Effect.fnUntraced(function* (file: string, steps: readonly string[]
       attempt(file, () => removeBackups(file)),
       emptyLog,
     ),
-    rewrite: Effect.gen(function* () {
+    rewrite: Effect.fnUntraced(function* (runNode) {
       const bytes = yield* attempt(file, () => connection.get<{ bytes: number }>(USED_SIZE)?.bytes ?? 0)
-      yield* bytes > SMALL_FILE ? rewrite(file, bytes) : attempt(file, () => connection.exec('VACUUM'))
+      yield* bytes > SMALL_FILE ? rewrite(file, bytes, runNode) : attempt(file, () => connection.exec('VACUUM'))
       yield* emptyLog
     }),
   })
@@ -87,7 +87,7 @@ export class Database extends Context.Service<
      * Writes the file anew. SQLite zeroes a deleted row, but not the copies that it left in pages' unused space when it
      * moved the row earlier, and has no other way to be rid of those. It fails rather than keep a write waiting for long.
      */
-    readonly rewrite: Effect.Effect<void, WeftError>
+    rewrite(runNode: RunNode): Effect.Effect<void, WeftError>
   }
 >()('weft/Database') {
   static readonly migratedBy = (steps: readonly string[]): Layer.Layer<Database, WeftError, DataFolder> =>

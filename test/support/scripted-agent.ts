@@ -100,6 +100,8 @@ export interface Flags {
   atStart?: Step[]
   /** Steps to run before `session/new` is answered. */
   beforeNew?: Step[]
+  /** Takes one request at a time, whatever its session. */
+  serial?: boolean
   /** Sends each prompt back as a user message. */
   echo?: boolean
   /** Replays a loaded session after the answer instead of before it. */

@@ -1,4 +1,5 @@
 import { Effect, Semaphore } from 'effect'
+import { runNode } from '../../processes/index.ts'
 import type { Database, Sql } from '../../storage/database.ts'
 import { beginRewrite, continueRewrite } from '../search/search-index.ts'
 import { shareLock, withinSlice } from '../slices.ts'
@@ -33,7 +34,7 @@ export const scrub = Effect.fnUntraced(
       if (stage !== 'file') yield* database.transaction(scrubIndex)
       else {
         yield* database.dropCopies
-        yield* database.rewrite
+        yield* database.rewrite(runNode)
         yield* database.transaction((sql) => sql.run('DELETE FROM erasures WHERE id <= ?', id))
       }
       yield* shareLock

@@ -48,6 +48,8 @@ export interface ConnectAgentOptions {
   readonly requestTimeoutMs?: number
   /** From `session/cancel` to the end of the turn; 5 s by default. */
   readonly cancelTimeoutMs?: number
+  /** Asks this often whether the agent still answers, and ends one that takes as long again. Off by default. */
+  readonly heartbeatMs?: number
   /** From SIGTERM to SIGKILL; 2 s by default. */
   readonly killGraceMs?: number
   /** A longer line on stdout ends the connection; 32 MiB by default. */

@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { Deferred, Effect } from 'effect'
+import { within } from '../deadline.ts'
 import { AcpTimeout, ConnectionClosed, type RequestError } from '../errors.ts'
 import type { Limits } from '../limits.ts'
 import { callListener } from '../listener.ts'
@@ -15,6 +17,8 @@ export type Outcome = { readonly result: Json } | { readonly error: Exclude<Requ
 
 /** An agent that leaves this much of our answers unread is not read from either, until it catches up. */
 const MAX_UNREAD_BYTES = 64 * 2 ** 20
+
+const PING = '_ping'
 
 const withoutMeta = (message: Json): Json => ({ ...message, params: { ...object(message.params), _meta: '[hidden]' } })
 
@@ -106,6 +110,17 @@ export class Link {
     return this.requestWith(method, params, (result) => result, timeoutMs)
   }
 
+  /** Ends an agent that stops answering. Any answer to the unknown method counts, an error too. */
+  async keepHeartbeat(everyMs: number): Promise<void> {
+    while (!this.closed) {
+      await sleep(everyMs, undefined, { ref: false })
+      const answered = await within(everyMs, new Promise((resolve) => this.send(PING, {}, resolve)))
+      // While its output is held back, the answer may be waiting in the pipe.
+      if (!answered && !this.process.stdout.isPaused())
+        await this.end('unresponsive', `${this.name} stopped answering, and was ended.`)
+    }
+  }
+
   timeout(method: string, timeoutMs: number): AcpTimeout {
     const message = `${this.name} did not answer ${method} within ${timeoutMs / 1000} s.`
     return new AcpTimeout({ message, method, timeoutMs })
@@ -133,7 +148,8 @@ export class Link {
     if (this.closed) return
     const line = JSON.stringify(message)
     const secret = message.method === 'initialize' && at(message, 'params', '_meta') !== undefined
-    callListener(this.#onTraffic, 'sent', secret ? JSON.stringify(withoutMeta(message)) : line)
+    if (message.method !== PING)
+      callListener(this.#onTraffic, 'sent', secret ? JSON.stringify(withoutMeta(message)) : line)
     this.#finder.noteSent(line)
     const { stdin } = this.process
     stdin.write(`${line}\n`)
@@ -147,7 +163,8 @@ export class Link {
       this.process.noteNoise(noise)
     }
     if (!message) return
-    if (this.#onTraffic) callListener(this.#onTraffic, 'received', noise ? line.slice(noise.length) : line)
+    if (this.#onTraffic && at(message, 'error', 'data', 'method') !== PING)
+      callListener(this.#onTraffic, 'received', noise ? line.slice(noise.length) : line)
     this.peer.receive(message, line.length)
   }
 }

@@ -3,6 +3,7 @@ import { readFile, rename, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
+import { Processes } from '../../processes/index.ts'
 import { onDisk } from '../disk.ts'
 import { commitOf, currentBranch } from '../git/repository.ts'
 import { ask, git, PLAIN_DIFF } from '../git/run.ts'
@@ -49,6 +50,7 @@ export const close = Effect.fnUntraced(function* (site: Site, worktree: Worktree
   for (const [name, reason] of Object.entries(UNSAVEABLE)) {
     if (existsSync(join(gitFolder, name))) return yield* new WeftError({ message: reason })
   }
+  yield* (yield* Processes).stopIn(root)
   const head = yield* commitOf(site, 'HEAD')
   let branch = yield* currentBranch(site)
   if (branch === undefined) {

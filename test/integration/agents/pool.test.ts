@@ -8,39 +8,28 @@ import { scriptedAgent } from '../../support/scripted-agent.ts'
 import { childrenIn, eventually } from './waiting.ts'
 import { runningAgents } from './running-agents.ts'
 
-test('sessions opened at once share a process, which ends with the last of them', async () => {
-  const { open } = await runningAgents()
-  const [first, second] = await Promise.all([open(), open()])
-  const pid = await first.pid()
-  expect(await second.pid()).toBe(pid)
-
-  await first.close()
-  const again = await open(first.record)
-  expect([again.session.contextLost, await again.pid()]).toEqual([false, pid])
-
-  await Promise.all([again.close(), second.close()])
-  expect(isRunning(pid)).toBe(false)
-})
-
-test('a process stands in the project, not in the worktree, and another project gets its own', async () => {
+test("each session of an outside agent has its own process, which starts in the session's folder and ends with it", async () => {
   const { open, record, weft } = await runningAgents()
-  const inWorktree = await open(record({ cwd: weft.home }))
-  const elsewhere = await open(record({ cwd: weft.home, project: weft.home }))
-  expect((await inWorktree.report('process')).cwd).toBe(weft.project)
-  expect((await inWorktree.report('session')).cwd).toBe(weft.home)
-  expect(await elsewhere.pid()).not.toBe(await inWorktree.pid())
+  const [inProject, beside, inWorktree] = await Promise.all([open(), open(), open(record({ cwd: weft.home }))])
+  const [first, second, third] = await Promise.all([inProject, beside, inWorktree].map((one) => one.report('process')))
+  expect([first.cwd, third.cwd]).toEqual([weft.project, weft.home])
+  expect(second.pid).not.toBe(first.pid)
+
+  await inProject.close()
+  expect([isRunning(first.pid), isRunning(second.pid)]).toEqual([false, true])
+  expect((await open(inProject.record)).session.contextLost).toBe(false)
 })
 
 test('an idle process stops, but not while a command that it started runs, and its session comes back', async () => {
   const { open, run, weft } = await runningAgents(undefined, 100)
-  const [busy, idle] = [await open(), await open()]
+  const busy = await open()
   const pid = await busy.pid()
   await busy.say({ run: 'until [ -e done ]; do sleep 0.05; done', background: true })
 
   // Several idle periods go by.
-  expect(await run(Effect.timeoutOption(idle.session.ended, 500))).toMatchObject({ _tag: 'None' })
+  expect(await run(Effect.timeoutOption(busy.session.ended, 500))).toMatchObject({ _tag: 'None' })
   writeFileSync(join(weft.project, 'done'), '')
-  await run(idle.session.ended)
+  await run(busy.session.ended)
   expect([isRunning(pid), await busy.stale()]).toEqual([false, true])
 
   await busy.close()
@@ -56,7 +45,7 @@ test('an idle agent that could not load its sessions again is kept', async () =>
 test('a change of settings moves a session to a new process, and leaves the others where they are', async () => {
   const { open, weft, mine } = await runningAgents()
   const [moved, staying] = [await open(), await open()]
-  const pid = await moved.pid()
+  const pid = await staying.pid()
   weft.writeSettings({ agents: { mine }, theme: 'dark' })
   expect(await moved.stale()).toBe(false)
 
@@ -67,25 +56,21 @@ test('a change of settings moves a session to a new process, and leaves the othe
   expect(await staying.pid()).toBe(pid)
 })
 
-test('an agent that ignores a cancel is restarted once its other sessions are idle', async () => {
+test('an agent that ignores a cancel is restarted', async () => {
   const { open, run, weft } = await runningAgents()
-  const [stuck, other] = [await open(), await open()]
+  const stuck = await open()
   const pid = await stuck.pid()
-  const otherTurn = other.say({ waitForFile: 'go' }, { say: 'finished' })
   const stuckTurn = stuck.say({ write: 'started', content: '' }, { hang: true }).catch((error) => error.message)
   await eventually(() => existsSync(join(weft.project, 'started'))).toBe(true)
   await run(Effect.ignore(stuck.session.handle.cancel()))
   expect(await stuckTurn).toContain('may still be running')
-  expect([await stuck.stale(), isRunning(pid)]).toEqual([true, true])
-
-  writeFileSync(join(weft.project, 'go'), '')
-  expect(await otherTurn).toBe('finished')
+  expect(await stuck.stale()).toBe(true)
   await eventually(() => isRunning(pid)).toBe(false)
   await stuck.close()
   expect(await (await open(stuck.record)).report('context')).toHaveLength(2)
 })
 
-test('a process that has not noticed a login is replaced once, and no more', async () => {
+test('a session gets no process that was started before a login', async () => {
   const { open, weft, run, agents, record } = await runningAgents((weft) => ({
     loginFile: join(weft.home, 'login'),
     staleLogin: true,
@@ -122,8 +107,9 @@ test('one caller who gives up while the agent starts does not fail another', asy
   const { open, runtime, run, agents, record, weft } = await runningAgents(() => ({
     atStart: [{ write: 'starting', content: '', ask: false }, { waitForFile: 'go' }],
   }))
-  const impatient = runtime.runFork(Effect.scoped(agents.open(record(), {})))
-  const patient = open()
+  const session = record()
+  const impatient = runtime.runFork(Effect.scoped(agents.open(session, {})))
+  const patient = open(session)
   await eventually(() => existsSync(join(weft.project, 'starting'))).toBe(true)
   await run(Fiber.interrupt(impatient))
   writeFileSync(join(weft.project, 'go'), '')

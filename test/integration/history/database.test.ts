@@ -7,6 +7,7 @@ import { Effect, Layer } from 'effect'
 import fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
 import { erase } from '../../../main/history/sessions/erase.ts'
+import { runNode } from '../../../main/processes/index.ts'
 import { scrub } from '../../../main/history/sessions/scrub.ts'
 import { writeView } from '../../../main/history/sessions/view-state.ts'
 import { DataFolder } from '../../../main/storage/data-folder.ts'
@@ -83,7 +84,7 @@ test('a rewrite gives way to a write that has waited, and a later one finishes',
   const renamed = run(sessions.update(large, { title: 'After the wait' }))
   {
     using _later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 3000)
-    await expect(run(database.rewrite)).rejects.toThrow('gave way to other work')
+    await expect(run(database.rewrite(runNode))).rejects.toThrow('gave way to other work')
   }
   other.exec('COMMIT')
   expect((await renamed).title).toBe('After the wait')

@@ -189,12 +189,14 @@ if (process.argv.includes('--login')) {
   }
   if (flags.children) await startChildren(flags.children)
   await new Run(blank('', process.cwd())).steps(flags.atStart ?? [])
+  let latest: Promise<unknown> = Promise.resolve()
   serve((method, params) => {
     if (flags.hangOn?.includes(method)) return new Promise(() => {})
     if (flags.failOn?.includes(method))
       throw { code: -32603, message: 'Internal error', data: { details: `${method} broke` } }
     if (flags.answers && method in flags.answers) return flags.answers[method]
     if (!Object.hasOwn(methods, method)) throw { code: -32601, message: `Method not found: ${method}` }
-    return methods[method]!(params)
+    if (!flags.serial || method === 'session/cancel') return methods[method]!(params)
+    return (latest = latest.catch(() => {}).then(() => methods[method]!(params)))
   })
 }

@@ -16,7 +16,7 @@ function startedWith(
   given: Record<string, string>,
   files: Record<string, string>,
   settings?: object,
-  patienceMs = 10_000,
+  patienceMs = ShellPatienceMs.defaultValue(),
 ) {
   const weft = new Weft(settings)
   for (const [name, text] of Object.entries(files)) writeFileSync(join(weft.home, name), text)
@@ -62,6 +62,26 @@ describe.skipIf(process.platform === 'win32')('the terminal environment', () => 
   test('gets past an rc file that hangs', async () => {
     const { env } = startedWith({}, { '.bashrc': 'export BEFORE=1\nread answer\nsleep 600\nexport AFTER=1' }, {}, 2000)
     expect(await env()).toMatchObject({ BEFORE: '1', AFTER: '1' })
+  })
+
+  test('waits for an rc file that is only slow', async () => {
+    const { env } = startedWith({}, { '.bashrc': 'sleep 2; export SLOW=$(sleep 2.5; echo 1)' })
+    expect(await env()).toMatchObject({ SLOW: '1' })
+  })
+
+  test("has nothing that npm added when it started Weft, and still has the user's own npm settings", async () => {
+    const fromNpm = {
+      TERM: 'xterm',
+      PATH: '/opt/weft/node_modules/.bin:/opt/node_modules/.bin:/npm/lib/node-gyp-bin:/tools/node_modules/.bin:/usr/bin:/bin',
+      npm_lifecycle_event: 'start',
+      npm_package_json: '/opt/weft/package.json',
+      npm_config_omit_lockfile_registry_resolved: 'true',
+      npm_config_fund: 'false',
+      INIT_CWD: '/opt/weft',
+    }
+    const variables = await startedWith(fromNpm, { '.bashrc': 'export npm_config_fund=false' }).env()
+    expect(Object.keys(variables).filter((name) => /^(npm_|INIT_CWD)/.test(name))).toEqual(['npm_config_fund'])
+    expect(variables.PATH!.split(':').filter((folder) => /node/.test(folder))).toEqual(['/tools/node_modules/.bin'])
   })
 
   test('is the given one when the shell is missing or exits early', async () => {
