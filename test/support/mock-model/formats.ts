@@ -167,8 +167,8 @@ const responses: Format = {
         deltas,
       )
     }
-    for (const [at, { name, args, freeform }] of reply.calls.entries()) {
-      const call = { call_id: `call_${id}_${at}`, name }
+    for (const [at, { name, args, freeform, namespace }] of reply.calls.entries()) {
+      const call = { call_id: `call_${id}_${at}`, name, namespace }
       if (freeform)
         yield* item({ type: 'custom_tool_call', id: `ctc_${id}_${at}`, ...call, input: '' }, { input: freeform })
       else {

@@ -3,6 +3,8 @@ export interface Call {
   name: string
   args?: unknown
   freeform?: string
+  /** The Responses namespace that holds the tool. */
+  namespace?: string
 }
 
 /** One answer of the model. */
