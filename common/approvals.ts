@@ -15,6 +15,10 @@ export interface ToolRequest {
 /** The name of the request that stands for a connection which a confined program makes. */
 export const CONNECT = 'weft:connect'
 
+/** The MCP server that Weft offers to every session, and its tool for leaving the sandbox. */
+export const WEFT_SERVER = 'weft'
+export const OUTSIDE_TOOL = 'run_outside_sandbox'
+
 /** Where a part of a command line starts and ends. */
 export type Span = readonly [start: number, end: number]
 

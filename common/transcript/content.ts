@@ -55,11 +55,15 @@ export type FileDiff = typeof FileDiff.Type
 export const ToolDetail = Struct({
   kind: ToolKind,
   command: optional(String),
+  /** Set when the call runs several lines, each in a shell of its own. `command` then has them all, for display. */
+  commands: optional(Array(String)),
   /** The folder that the command runs in, when the call names one. */
   cwd: optional(String),
   url: optional(String),
   locations: optional(Array(Struct({ path: String, line: optional(Finite) }))),
   diffs: optional(Array(FileDiff)),
+  /** Set when the tool is known to be an MCP server's. */
+  mcp: optional(Struct({ server: String, tool: String })),
 })
 export type ToolDetail = typeof ToolDetail.Type
 

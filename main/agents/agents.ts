@@ -13,6 +13,7 @@ import { type OpenSession, openSession, type SessionCallbacks } from './open-ses
 import { Pool } from './pool.ts'
 import { Statuses } from './statuses.ts'
 import { forgetSession, type ListedSession, listSessions, replaySession } from './stored-sessions.ts'
+import { ToolEndpoint } from './tool-endpoint.ts'
 import { trial } from './trial.ts'
 
 const make = Effect.gen(function* () {
@@ -21,6 +22,7 @@ const make = Effect.gen(function* () {
   // Picked, so that the layer's own scope does not take the place of a caller's.
   const services = Context.make(Launcher, launcher).pipe(
     Context.add(Pool, pool),
+    Context.add(ToolEndpoint, yield* ToolEndpoint),
     Context.add(Connector, yield* Connector),
     Context.add(Statuses, yield* Statuses),
     Context.add(SessionBindingStore, yield* SessionBindingStore),

@@ -7,10 +7,12 @@ import { Connector } from './connector.ts'
 import { Launcher } from './launcher.ts'
 import { Pool } from './pool.ts'
 import { Statuses } from './statuses.ts'
+import { ToolEndpoint } from './tool-endpoint.ts'
 
-export { Agents, Statuses }
+export { Agents, Statuses, ToolEndpoint }
 export { catalogue } from './catalogue.ts'
 export type { OpenSession } from './open-session.ts'
+export type { SessionTools } from './tool-endpoint.ts'
 
 const Bindings = Layer.unwrap(
   Effect.map(DataFolder, (data) => {
@@ -23,4 +25,5 @@ export const AgentsLayer = Agents.layer.pipe(
   Layer.provideMerge(Pool.layer),
   Layer.provideMerge(Connector.layer),
   Layer.provideMerge(Layer.mergeAll(Bindings, Launcher.layer, Statuses.layer)),
+  Layer.provideMerge(ToolEndpoint.layer),
 )

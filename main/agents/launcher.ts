@@ -21,6 +21,7 @@ import {
 import { explainFailure, incompleteEntry, type KitError, missingProgram } from './failures.ts'
 import { mcpServersFor } from './mcp-servers.ts'
 import { expandVariables, inProjectIfMissing, programOf } from './program.ts'
+import { ToolEndpoint } from './tool-endpoint.ts'
 
 /** Where an agent works, and for which session. */
 export type Place = Pick<SessionRecord, 'cwd' | 'project' | 'worktree'> & { readonly id?: string }
@@ -53,6 +54,7 @@ const make = Effect.gen(function* () {
   )(yield* Effect.context<Secrets | SettingsFile | DataFolder>())
   const terminal = yield* TerminalEnvironment
   const approvals = yield* Approvals
+  const endpoint = yield* ToolEndpoint
   const { redactor } = yield* Secrets
   const { worker } = yield* Installation
 
@@ -72,7 +74,8 @@ const make = Effect.gen(function* () {
     const owner = { sessionId: place.id }
     const added = expandVariables(configured.env, variables)
     const inherited = { ...withoutModelKeys(variables, settings), ...agentEnv(profile, variables) }
-    const mcpServers = mcpServersFor(settings, id, variables, place.cwd)
+    const ownTools = given && !agent.demo ? [yield* endpoint.server] : []
+    const mcpServers = [...ownTools, ...mcpServersFor(settings, id, variables, place.cwd)]
 
     const explain: Launch['explain'] = (error) => {
       return new WeftError(redactor.data(failureOf(explainFailure(agent, error))))

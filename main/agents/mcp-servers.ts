@@ -1,3 +1,4 @@
+import { WEFT_SERVER } from '../../common/approvals.ts'
 import type { Settings } from '../../common/settings.ts'
 import type { McpServerConfig, NameValue } from '../kit/index.ts'
 import type { Variables } from '../processes/index.ts'
@@ -10,7 +11,8 @@ export function mcpServersFor(settings: Settings, agent: string, terminal: Varia
 
   return Object.entries(settings.mcpServers ?? {})
     .filter(([, { agents }]) => agents?.includes(agent) ?? true)
-    .flatMap(([name, { command, args, env, url, type, headers }]): McpServerConfig[] => {
+    .flatMap(([key, { command, args, env, url, type, headers }]): McpServerConfig[] => {
+      const name = key === WEFT_SERVER ? `my-${key}` : key
       if (command) {
         // ACP asks for an absolute path.
         const path = findProgram(command, terminal, cwd) ?? command

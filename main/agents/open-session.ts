@@ -9,6 +9,7 @@ import { type Launch, Launcher } from './launcher.ts'
 import { Pool } from './pool.ts'
 import type { PooledProcess } from './pooled-process.ts'
 import { Statuses } from './statuses.ts'
+import { ToolEndpoint, withoutUnreachableTools } from './tool-endpoint.ts'
 
 export type SessionCallbacks = Pick<SessionOptions, 'onPermission' | 'onQuestion' | 'onParts' | 'onControls'>
 
@@ -54,16 +55,17 @@ const attach = Effect.fnUntraced(function* (
 
   const opening = Effect.gen(function* () {
     const connection = yield* process.connection
+    const usable = withoutUnreachableTools(options, connection)
     const loaded = !load
       ? undefined
-      : yield* connection.loadSession({ sessionKey }, { ...options, preferResume: true }).pipe(
+      : yield* connection.loadSession({ sessionKey }, { ...usable, preferResume: true }).pipe(
           Effect.catchIf(
             ({ _tag }) => CANNOT_LOAD.has(_tag),
             () => Effect.undefined,
           ),
         )
     loading = false
-    const handle = loaded ?? (yield* connection.newSession({ ...options, sessionKey }))
+    const handle = loaded ?? (yield* connection.newSession({ ...usable, sessionKey }))
     return { process, connection, handle, contextLost: !loaded }
   })
 
@@ -95,7 +97,13 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
   })
 
   const mode = projectSettings(settings, record.project).modes?.[agent.id]
-  const options = { ...launch.session, ...callbacks, cwd: record.cwd, choices: record.choices, mode }
+  const options = yield* (yield* ToolEndpoint).admit(record.id, {
+    ...launch.session,
+    ...callbacks,
+    cwd: record.cwd,
+    choices: record.choices,
+    mode,
+  })
   const { process, connection, handle, contextLost } = yield* attach(launch, record.id, options, true).pipe(
     Effect.catch((error) => Effect.flatMap(explain(error), Effect.fail)),
   )

@@ -7,6 +7,7 @@ import {
   type ToolRequest,
   type UserAnswer,
   type Verdict,
+  WEFT_SERVER,
 } from '../../common/approvals.ts'
 import type { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
@@ -28,7 +29,7 @@ import { TurnAnswers } from './turn-answers.ts'
 export interface SessionCall extends ToolRequest {
   readonly session: SessionRecord
   readonly toolCallId?: string
-  /** The project is set up for the host that it fetches from. */
+  /** Its host or tool needs no rule. */
   readonly expected?: boolean
   /** The call's index in the transcript. */
   readonly item: number
@@ -101,14 +102,20 @@ const make = Effect.gen(function* () {
   const enclosures = new Map<string, Enclosure>()
   const turns = new Map<string, TurnAnswers>()
 
+  function turnOf(sessionId: string): TurnAnswers {
+    const turn = turns.get(sessionId) ?? new TurnAnswers()
+    turns.set(sessionId, turn)
+    return turn
+  }
+
   /** By the rules, grants and preset as they are now. */
-  const assessNow = Effect.fnUntraced(function* (call: SessionCall, unasked = false) {
+  const assessNow = Effect.fnUntraced(function* (call: SessionCall) {
     const { assess } = yield* Effect.promise(() => import('./assess.ts'))
     const session = yield* sessions.get(call.session.id)
     const grants = yield* database.read((sql) => grantsOf(sql, session.id))
     const enclosure = enclosures.get(session.id)
     const state = yield* settings.current
-    return assess(call, { state, dataFolder, session, grants, enclosure, unasked, expected: call.expected })
+    return assess(call, { state, dataFolder, session, grants, enclosure, expected: call.expected })
   })
 
   const log = (
@@ -225,8 +232,7 @@ const make = Effect.gen(function* () {
   const decide = Effect.fnUntraced(
     function* (call: PermissionCall): Effect.fn.Return<Decision, WeftError> {
       const first = yield* assessNow(call)
-      const turn = turns.get(call.session.id) ?? new TurnAnswers()
-      turns.set(call.session.id, turn)
+      const turn = turnOf(call.session.id)
       const connects = call.name === CONNECT
       const earlier = connects ? turn.forConnection(first.reduced) : undefined
       if (earlier && stillHolds(earlier, first.verdict)) return earlier
@@ -254,7 +260,9 @@ const make = Effect.gen(function* () {
 
   const observe = Effect.fnUntraced(
     function* (call: SessionCall) {
-      const assessment = yield* assessNow(call, true)
+      // Weft's own server has logged it.
+      if (call.detail.mcp?.server === WEFT_SERVER) return undefined
+      const assessment = yield* assessNow(call)
       const { effect, reason, rule } = assessment.verdict
       // Agents look around with commands, so the read-only preset alone flags nothing but changes.
       const changes = assessment.reduced.actions.some((action) => action.type === 'file' && changesFiles(action.kind))
@@ -289,7 +297,11 @@ const make = Effect.gen(function* () {
         Effect.sync(() => void enclosures.set(sessionId, enclosure)),
         () => Effect.sync(() => enclosures.get(sessionId) === enclosure && enclosures.delete(sessionId)),
       ),
-    endTurn: (sessionId) => void turns.delete(sessionId),
+    endTurn(sessionId) {
+      Deferred.doneUnsafe(turnOf(sessionId).ended, Effect.void)
+      turns.delete(sessionId)
+    },
+    turnEnded: (sessionId) => Effect.suspend(() => Deferred.await(turnOf(sessionId).ended)),
     pending: SubscriptionRef.changes(pending),
     restrictions: (session) =>
       Effect.map(settings.current, (state) =>
@@ -313,6 +325,8 @@ export class Approvals extends Context.Service<
     enclose(sessionId: string, enclosure: Enclosure): Effect.Effect<void, never, Scope.Scope>
     /** Forgets the answers that hold for one turn, such as Allow on a host's card. */
     endTurn(sessionId: string): void
+    /** Waits for the next `endTurn`. */
+    turnEnded(sessionId: string): Effect.Effect<void>
     restrictions(session: Whereabouts & { readonly agent: string }): Effect.Effect<Restrictions>
   }
 >()('weft/Approvals') {

@@ -10,7 +10,7 @@ import { reduce } from './engine/reduce.ts'
 import { type Asker, RuleSet } from './engine/rule-set.ts'
 import { Disk } from './files/disk.ts'
 import { type Place, placeOf } from './files/place.ts'
-import { asksOnlyToLeave, intendedPreset, type PolicySession } from './preset.ts'
+import { intendedPreset, type PolicySession } from './preset.ts'
 
 /** Links that a rule's path goes through are looked at again after this long. */
 const FRESH_MS = 60_000
@@ -23,10 +23,8 @@ export interface Circumstances {
   readonly grants?: readonly Rule[]
   /** The sandbox that the session runs in, if any. */
   readonly enclosure?: Enclosure
-  /** The project is set up for the host that the request fetches from. */
+  /** Its host or tool needs no rule. */
   readonly expected?: boolean
-  /** The call ran without asking. */
-  readonly unasked?: boolean
 }
 
 export interface Assessment {
@@ -50,9 +48,9 @@ function ruleSetFor(rules: readonly Rule[], asker: Asker, disk: Disk): RuleSet {
   return set
 }
 
-const withExpectedHost = (reduced: Reduced): Reduced => ({
+const asExpected = (reduced: Reduced): Reduced => ({
   ...reduced,
-  actions: reduced.actions.map((action) => (action.type === 'fetch' ? { ...action, expected: true } : action)),
+  actions: reduced.actions.map((action) => ({ ...action, expected: true })),
 })
 
 /** The verdict on a request, with its reason. It reads the disk, to follow links and expand globs, and changes nothing. */
@@ -64,10 +62,8 @@ export function assess(request: ToolRequest, circumstances: Circumstances): Asse
   const intended = intendedPreset(session, state.settings)
   const preset = intended === 'auto' && !enclosure?.confines ? 'edit' : intended
   const rules = ruleSetFor(policy?.rules ?? NO_RULES, { ...place, agent: session.agent }, disk)
-  const escalates = preset === 'auto' && request.detail.kind === 'execute' && asksOnlyToLeave(session.agent)
-  const outside = request.outside || (escalates && !circumstances.unasked)
-  const plain = reduce({ ...request, outside }, { place, disk })
-  const reduced = circumstances.expected ? withExpectedHost(plain) : plain
+  const plain = reduce(request, { place, disk })
+  const reduced = circumstances.expected ? asExpected(plain) : plain
   const judgeWith = (added: readonly Rule[]): Ruling[] =>
     judge(reduced, {
       preset,

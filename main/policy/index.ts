@@ -8,7 +8,7 @@ export type { PathSet } from './path-rules.ts'
 export { intendedPreset } from './preset.ts'
 export type { SandboxRules } from './sandbox-policy.ts'
 export type { Decision } from './approvals.ts'
-export { matchingEntries } from './audit/rows.ts'
+export { matchingEntries, wasAllowed } from './audit/rows.ts'
 export { check } from './check.ts'
 
 export const PolicyLayer = Layer.provideMerge(SandboxPolicy.layer, Approvals.layer)

@@ -5,17 +5,10 @@ import type { Whereabouts } from './files/place.ts'
 
 export type PolicySession = Whereabouts & { readonly agent?: string; readonly preset?: Preset }
 
-const profileOf = (agent: string | undefined): (typeof profiles)[number] | undefined =>
-  profiles.find((profile) => profile.agent === agent)
-
 /** Weft knows what the worker and the verified agents need in order to work while confined. */
 const worksConfined = (agent: string | undefined, { agents }: Settings): boolean =>
-  profileOf(agent)?.verified ?? !agents?.[agent ?? '']?.command
+  profiles.find((profile) => profile.agent === agent)?.verified ?? !agents?.[agent ?? '']?.command
 
 /** The preset that a session is meant to have. Where its process is not confined, `auto` acts as `edit`. */
 export const intendedPreset = (session: PolicySession, settings: Settings): Preset =>
   presetOf(session, settings.policy?.preset, worksConfined(session.agent, settings))
-
-/** An agent with a sandbox of its own asks about a command only to run it outside that sandbox. */
-export const asksOnlyToLeave = (agent: string | undefined): boolean =>
-  profileOf(agent)?.unasked.includes('sandboxed commands') ?? false

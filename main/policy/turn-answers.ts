@@ -1,3 +1,4 @@
+import { Deferred } from 'effect'
 import type { ToolRequest } from '../../common/approvals.ts'
 import type { Decision } from './approvals.ts'
 import { leaves, type Reduced } from './engine/actions.ts'
@@ -9,6 +10,7 @@ const hostsOf = ({ actions }: Reduced): string[] =>
 
 /** What has been decided in a session's current turn, so that one thing is not asked or logged twice. */
 export class TurnAnswers {
+  readonly ended = Deferred.makeUnsafe<void>()
   readonly #hosts = new Map<string, Decision>()
   /** The command of the latest request, if the user allowed it. */
   #command: string | undefined

@@ -57,9 +57,16 @@ export const makeGate = Effect.fnUntraced(function* (
         ),
       )
     record(callId, { state: decision.allowed ? 'allowed' : 'rejected', by: decision.by, reason: decision.reason })
-    if (decision.allowed && allowOptionId !== undefined) return { optionId: allowOptionId }
+    if (decision.allowed && allowOptionId !== undefined) {
+      if (detail.kind !== 'search') return { optionId: allowOptionId }
+      // The bundled search tools skip what the rules hide at this moment.
+      const { hiddenPaths } = yield* approvals.restrictions(call.session)
+      return { optionId: allowOptionId, meta: { weft: { hiddenPaths } } }
+    }
     yield* noteRejection(request, decision)
-    return undefined
+    return decision.by === 'policy'
+      ? { meta: { reason: `The permission policy rejected this call. ${decision.reason}` } }
+      : undefined
   })
 
   const report = Effect.fnUntraced(

@@ -1,10 +1,23 @@
-import { at } from '../wire/json.ts'
-import type { Dialect } from './dialect.ts'
+import { at, object, objects, string, strings } from '../wire/json.ts'
+import type { CallFacts, Dialect, ReportedCall } from './dialect.ts'
 import { generic } from './generic.ts'
 import type { AcpProfile } from './profile.ts'
 
+function describe({ kind, meta, rawInput }: ReportedCall): CallFacts {
+  const input = object(rawInput)
+  const [server, tool] = [string(input.server), string(input.tool)]
+  // It reports the call of an MCP tool as a command.
+  if (meta.is_mcp_tool_call && server && tool)
+    return { name: tool, kind: 'other', input: input.arguments, mcp: { server, tool } }
+  return { name: kind === 'edit' ? 'apply_patch' : kind === 'execute' ? 'exec_command' : undefined }
+}
+
 const dialect: Dialect = {
-  describe: ({ kind }) => ({ name: kind === 'edit' ? 'apply_patch' : kind === 'execute' ? 'exec_command' : undefined }),
+  describe,
+  output({ meta, rawOutput }, text) {
+    const content = meta.is_mcp_tool_call ? objects(at(rawOutput, 'result', 'content')) : []
+    return text ?? (strings(content.map((block) => block.text)).join('\n') || undefined)
+  },
   announcesError: (update) => at(update, '_meta', 'codex', 'threadStatus', 'type') === 'systemError',
 }
 

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os'
 import { resolve, sep } from 'node:path'
 import { at, object, string } from '../wire/json.ts'
-import type { Dialect, ReportedCall } from './dialect.ts'
+import type { CallFacts, Dialect, ReportedCall } from './dialect.ts'
 import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
 import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
 import { guardsReads, plainGlobs, withContents } from './rules/globs.ts'
@@ -21,6 +21,12 @@ function nameOf({ kind, rawInput }: ReportedCall): string | undefined {
   return NAMES.get(kind)
 }
 
+/** An MCP tool is announced as `server-tool`, and asked about as `tool`. */
+function mcpTool({ kind, firstTitle, title }: ReportedCall): CallFacts['mcp'] {
+  if (kind !== 'other' || !title || !firstTitle?.endsWith(`-${title}`)) return undefined
+  return { server: firstTitle.slice(0, -title.length - 1), tool: title }
+}
+
 const dialect: Dialect = {
   rewrite(update) {
     const notice =
@@ -29,7 +35,7 @@ const dialect: Dialect = {
     const [, severity = '', title = ''] = notice
     return REDUNDANT.test(title) ? undefined : { sessionUpdate: 'notice', severity: severity.toLowerCase(), title }
   },
-  describe: (call) => ({ name: nameOf(call) }),
+  describe: (call) => ({ name: nameOf(call), mcp: mcpTool(call) }),
   output({ kind, rawOutput }, text) {
     const { content, message } = object(rawOutput)
     const output = text ?? string(content) ?? string(message)

@@ -17,9 +17,11 @@ export interface ReportedCall {
   readonly meta: Json
 }
 
-export interface CallFacts extends Partial<Pick<ToolDetail, 'kind' | 'command' | 'cwd' | 'url'>> {
+export interface CallFacts extends Partial<Pick<ToolDetail, 'kind' | 'command' | 'cwd' | 'url' | 'mcp'>> {
   readonly name?: string
   readonly title?: string
+  /** The tool's arguments, when the raw input wraps them. */
+  readonly input?: unknown
   /** Paths that the call touches besides its locations. */
   readonly paths?: readonly string[]
 }

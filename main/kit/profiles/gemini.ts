@@ -1,7 +1,8 @@
+import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
-import { at, string } from '../wire/json.ts'
-import type { Dialect } from './dialect.ts'
+import { dirname, join } from 'node:path'
+import { at, parseObject, string } from '../wire/json.ts'
+import type { CallFacts, Dialect } from './dialect.ts'
 import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
 import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
 import { guardsReads } from './rules/globs.ts'
@@ -20,6 +21,11 @@ function onlyUrl(title: string): string | undefined {
   return addresses?.length === 1 && !title.endsWith('..."') ? addresses[0].replace(/"$/, '') : undefined
 }
 
+function mcpTool(meta: unknown): CallFacts['mcp'] {
+  const [server, tool] = [string(at(meta, 'server_name')), string(at(meta, 'tool_name'))]
+  return server && tool ? { server, tool } : undefined
+}
+
 const dialect: Dialect = {
   rewrite(update) {
     const text = string(at(update, 'content', 'text')) ?? ''
@@ -30,6 +36,7 @@ const dialect: Dialect = {
   // There is no raw input. A command is its call's title, except in a replay, which has lost it.
   describe: ({ id, kind, title, firstText, meta }) => ({
     name: string(at(meta, 'gemini-cli', 'mcp', 'tool_name')) ?? /^(.+?)__/.exec(id)?.[1],
+    mcp: mcpTool(at(meta, 'gemini-cli', 'mcp')),
     url: kind === 'fetch' ? onlyUrl(title ?? '') : undefined,
     ...(kind === 'execute' && title !== 'Shell' && { command: title, cwd: FOLDER.exec(firstText ?? '')?.[1] }),
   }),
@@ -49,7 +56,28 @@ const dialect: Dialect = {
 /** At the lowest priority, so that a stricter rule of the user's own still holds. */
 const ASK_ABOUT_READS = '[[rule]]\ntoolName = "read_file"\ndecision = "ask_user"\npriority = 0\n'
 
-function launchOptions({ rules, env, dir }: LaunchRequest): LaunchOptions {
+/**
+ * It starts no MCP server in a folder that it does not trust, such as a new worktree. Trust also has it load the
+ * folder's `.gemini` and `.env`, so it is given only where there are none, and never against the user's word.
+ */
+function trustForServers({ mcpServers = [], cwd, env }: LaunchRequest): LaunchOptions['env'] {
+  const home = env.GEMINI_CLI_HOME ?? env.HOME ?? homedir()
+  const configures = (folder: string): boolean =>
+    folder !== home &&
+    (existsSync(join(folder, '.gemini')) ||
+      existsSync(join(folder, '.env')) ||
+      (dirname(folder) !== folder && configures(dirname(folder))))
+  const choices = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH ?? join(home, '.gemini', 'trustedFolders.json')
+  const distrusted = (): boolean =>
+    existsSync(choices) &&
+    Object.entries(parseObject(readFileSync(choices, 'utf8')) ?? { '': 'DO_NOT_TRUST' }).some(
+      ([folder, choice]) => choice === 'DO_NOT_TRUST' && cwd.startsWith(folder),
+    )
+  if (mcpServers.length === 0 || env.GEMINI_CLI_TRUST_WORKSPACE || configures(cwd) || distrusted()) return {}
+  return { GEMINI_CLI_TRUST_WORKSPACE: 'true' }
+}
+
+function readPolicy({ rules, env, dir }: LaunchRequest): LaunchOptions {
   const passed = rules.filter(guardsReads)
   if (passed.length === 0) return NO_LAUNCH_OPTIONS
   const file = launchFile(dir, 'gemini.toml', ASK_ABOUT_READS)
@@ -72,6 +100,6 @@ export const gemini: AcpProfile = {
   askingModes: ['default', 'plan'],
   unasked: ['reads', 'read-only commands'],
   grantFiles: ['~/.gemini/policies'],
-  launchOptions,
+  launchOptions: (request) => ({ ...readPolicy(request), env: trustForServers(request) }),
   dialect,
 }

@@ -6,9 +6,11 @@ import { guardsReads, mentioning, plainGlobs } from './rules/globs.ts'
 
 const dialect: Dialect = {
   // The first title is the tool's name, except in a replay, where it is already a path or a command.
-  describe: ({ firstTitle = '', title }) => ({
-    name: /^[a-z][\w-]*$/.test(firstTitle) && title ? firstTitle : undefined,
-  }),
+  describe({ firstTitle = '', title, kind }) {
+    const name = /^[a-z][\w-]*$/.test(firstTitle) && title ? firstTitle : undefined
+    const [, server, tool] = (kind === 'other' && name !== 'apply_patch' && /^([^_]+)_(.+)$/.exec(name ?? '')) || []
+    return { name, mcp: server && tool ? { server, tool } : undefined }
+  },
   exitCode: ({ rawOutput }) => number(at(rawOutput, 'metadata', 'exit')),
 }
 

@@ -51,7 +51,8 @@ export function askPermission(
       outcome === 'cancelled' ? undefined : (options.find((option) => option.optionId === optionId) ?? reject)
     call.openRequest = undefined
     call.refused = !chosen?.kind.startsWith('allow')
-    return chosen ? { outcome: { outcome: 'selected', optionId: chosen.optionId } } : PERMISSION_CANCELLED
+    const result = chosen ? { outcome: { outcome: 'selected', optionId: chosen.optionId } } : PERMISSION_CANCELLED
+    return decision?.meta ? { ...result, _meta: decision.meta } : result
   }
   return {
     decide: () => callback?.(request) ?? Effect.undefined,

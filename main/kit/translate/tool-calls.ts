@@ -51,7 +51,9 @@ export class ToolCalls {
     const key = this.#keyFor(keyOf(id, subagent), update)
     const known = this.#open.get(key) ?? this.#finished.get(key)
     const announces = update.sessionUpdate === 'tool_call'
-    const repeatsResult = known?.title === update.title && (update.status === 'completed' || update.status === 'failed')
+    // Some agents announce a call only after it has been asked about, even when it was refused.
+    const repeatsResult =
+      known?.title === update.title && (known?.refused || update.status === 'completed' || update.status === 'failed')
     if (known && (!known.done || !announces || repeatsResult)) this.#apply(key, known, update, false)
     else if (announces || !this.#finishedIds.has(key)) this.#apply(key, this.#create(key, id, subagent), update, false)
   }

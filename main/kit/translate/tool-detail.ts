@@ -1,7 +1,8 @@
 import { isAbsolute, sep } from 'node:path'
 import { type FileDiff, type ToolDetail, ToolKind } from '../../../common/transcript/index.ts'
 import type { CallFacts, Dialect, ReportedCall } from '../profiles/dialect.ts'
-import { defined, type Json, number, object, objects, oneOf, string, strings } from '../wire/json.ts'
+import { at, defined, type Json, number, object, objects, oneOf, string, strings } from '../wire/json.ts'
+import { type Patch, patchIn } from './patch-input.ts'
 
 export type Location = NonNullable<ToolDetail['locations']>[number]
 
@@ -23,6 +24,7 @@ const PATH_KEYS = [
   'notebook_path',
   'dir_path',
 ]
+const LIST_KEYS = ['paths', 'files', 'file_paths']
 const MOVE_KEYS = ['source', 'destination', 'from', 'to', 'old_path', 'new_path']
 const FOLDER_KEYS = ['cwd', 'workdir', 'directory', 'dir_path']
 /** File editors in the style of Anthropic's have an argument named `command` that picks the operation. */
@@ -60,6 +62,25 @@ function commandIn(input: Json, kind: ToolKind | undefined): string | undefined 
   return Array.isArray(input.args) ? [command, ...input.args.map(quote)].join(' ') : command
 }
 
+const listAt = (input: Json, key: string): unknown[] => [input[key] ?? []].flat()
+
+/** Several lines in one call. One that cannot be read is left empty, so that it is not overlooked. */
+const commandsIn = (input: Json, kind: ToolKind | undefined): string[] =>
+  kind === 'execute' ? listAt(input, 'commands').map((each) => string(each) ?? commandIn(object(each), kind) ?? '') : []
+
+/** Only a name tells an agent's own tool for patches from another tool that happens to be given one. */
+function kindOfPatch(patch: Patch | undefined, { name, firstTitle }: ReportedCall): ToolKind | undefined {
+  if (!patch || !/^(apply_)?patch\b/.test(name ?? firstTitle ?? '')) return undefined
+  return patch.onlyDeletes ? 'delete' : 'edit'
+}
+
+/** From the bridge's metadata, or from a name in the usual form `mcp__server__tool`. */
+function mcpToolOf({ meta }: ReportedCall, name: string | undefined): ToolDetail['mcp'] {
+  const [, server = string(at(meta, 'mcp', 'server')), tool = string(at(meta, 'mcp', 'tool'))] =
+    (meta.mcp ? undefined : /^mcp__(.+?)__(.+)$/.exec(name ?? '')) ?? []
+  return server && tool ? { server, tool } : undefined
+}
+
 /** A call that carries a command runs it, and one that carries a diff changes a file, however harmless its label. */
 function kindOf(stated: ToolKind | undefined, command: string | undefined, diffs: readonly FileDiff[]): ToolKind {
   if (stated && !['read', 'search', 'think'].includes(stated)) return stated
@@ -71,7 +92,10 @@ const valuesAt = (input: Json, keys: readonly string[]): string[] =>
   strings(keys.map((key) => input[key])).filter(Boolean)
 
 function pathsOf(kind: ToolKind, input: Json, facts: CallFacts): string[] {
-  const named = FILE_KINDS.includes(kind) ? [...valuesAt(input, PATH_KEYS), ...strings(input.paths)] : []
+  const listed = LIST_KEYS.flatMap((key) => listAt(input, key)).flatMap(
+    (each) => string(each) ?? valuesAt(object(each), PATH_KEYS),
+  )
+  const named = FILE_KINDS.includes(kind) ? [...valuesAt(input, PATH_KEYS), ...listed] : []
   return [...named, ...(kind === 'move' ? valuesAt(input, MOVE_KEYS) : []), ...(facts.paths ?? [])]
 }
 
@@ -84,17 +108,22 @@ export function describeCall(
 ): CallDescription {
   const base = subagentCwd ?? sessionCwd
   const facts = dialect.describe?.(call) ?? {}
-  const input = object(call.rawInput)
-  const stated = facts.kind ?? oneOf(ToolKind.literals, call.kind)
-  const command = facts.command ?? commandIn(input, stated)
-  const kind = kindOf(stated, command, call.diffs)
+  const rawInput = facts.input ?? call.rawInput
+  const input = object(rawInput)
+  const patch = call.diffs.length === 0 && call.locations.length === 0 ? patchIn(rawInput) : undefined
+  const diffs = patch?.diffs.map((diff) => ({ ...diff, path: absolute(base, diff.path) })) ?? call.diffs
+  const stated = facts.kind ?? kindOfPatch(patch, call) ?? oneOf(ToolKind.literals, call.kind)
+  const single = facts.command ?? commandIn(input, stated)
+  const commands = single === undefined ? commandsIn(input, stated) : [single]
+  const command = commands.join('\n') || undefined
+  const kind = kindOf(stated, command, diffs)
   const folder = kind === 'execute' ? (facts.cwd ?? valuesAt(input, FOLDER_KEYS)[0] ?? subagentCwd) : undefined
   const cwd = folder === undefined ? undefined : absolute(base, folder)
 
   const locations = call.locations.filter(({ path }) => path !== cwd)
   const known = new Set(locations.map(({ path }) => path))
-  const named = pathsOf(kind, input, facts).map((path) => absolute(base, path))
-  for (const path of new Set([...named, ...call.diffs.map((diff) => diff.path)])) {
+  const named = [...pathsOf(kind, input, facts), ...(patch?.paths ?? [])].map((path) => absolute(base, path))
+  for (const path of new Set([...named, ...diffs.map((diff) => diff.path)])) {
     if (!known.has(path)) locations.push({ path })
   }
 
@@ -103,14 +132,16 @@ export function describeCall(
   return defined({
     toolName,
     title: title && title !== toolName ? title : undefined,
-    input: call.rawInput,
+    input: rawInput,
     detail: defined({
       kind,
       command,
+      commands: commands.length > 1 ? commands : undefined,
       cwd,
       url: facts.url ?? (kind === 'fetch' ? string(input.url) : undefined),
       locations: locations.length > 0 ? locations : undefined,
-      diffs: call.diffs.length > 0 ? call.diffs : undefined,
+      diffs: diffs.length > 0 ? diffs : undefined,
+      mcp: facts.mcp ?? mcpToolOf(call, call.name ?? facts.name),
     }),
   })
 }

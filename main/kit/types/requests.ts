@@ -28,7 +28,10 @@ export interface PermissionRequest {
 }
 
 /** An id that the request did not offer counts as no answer, and no answer is a denial. */
-export type PermissionDecision = { readonly optionId: string } | { readonly outcome: 'cancelled' }
+export type PermissionDecision = ({ readonly optionId?: string } | { readonly outcome: 'cancelled' }) & {
+  /** Sent as the answer's `_meta`. The bridge tells its model the `reason` of a rejection. */
+  readonly meta?: Readonly<Record<string, unknown>>
+}
 
 /**
  * Runs while the turn waits. It is interrupted when the turn is cancelled or ends, and when the agent withdraws the

@@ -51,6 +51,10 @@ export function concludeEntry(sql: Sql, id: number, conclusion: Conclusion): voi
   )
 }
 
+export const wasAllowed = (sql: Sql, sessionId: string, tool: string): boolean =>
+  sql.get("SELECT 1 FROM audit WHERE session_id = ? AND tool = ? AND outcome = 'allowed'", sessionId, tool) !==
+  undefined
+
 type Row = Omit<AuditEntry, 'rule' | 'by' | 'note'> & {
   rule: string | null
   by: AuditEntry['by'] | null

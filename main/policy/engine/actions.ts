@@ -58,12 +58,15 @@ export interface UnknownAction {
 }
 
 /** One thing that a request does. */
-export type Action = { readonly span?: Span } & (
+export type Action = {
+  readonly span?: Span
+  /** It needs no rule: a host that the project is set up for, or a tool of Weft's own that does not ask. */
+  readonly expected?: true
+} & (
   | RunAction
   | FileAction
   | UnknownAction
-  /** `expected`: the project is set up for this host, as for its package registry. */
-  | { readonly type: 'fetch'; readonly host: string; readonly expected?: true }
+  | { readonly type: 'fetch'; readonly host: string }
   /** The request's command runs outside the sandbox. */
   | { readonly type: 'leave' }
   | { readonly type: 'tool'; readonly files?: readonly FileRef[] }

@@ -52,7 +52,7 @@ function reasonOf(ruling: Ruling, request: Reduced, { cwd, preset }: Setting): s
     case 'unsure':
       return 'The policy in settings.json cannot be read, so everything asks.'
     case 'expected':
-      return `The project is set up for ${ruling.host}.`
+      return ruling.host ? `The project is set up for ${ruling.host}.` : `Weft needs no approval for ${subject}.`
     case 'thought':
       return 'Thinking is always allowed.'
   }

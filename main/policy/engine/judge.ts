@@ -45,6 +45,7 @@ type Outcome = Pick<Ruling, 'effect' | 'basis' | 'rule'>
 
 const UNSURE: Outcome = { effect: 'ask', basis: 'unsure' }
 const BY_PRESET: Outcome = { effect: 'allow', basis: 'preset' }
+const EXPECTED: Outcome = { effect: 'allow', basis: 'expected' }
 const SEVERITY = { allow: 0, ask: 1, deny: 2 }
 
 /** Deny, then ask, then allow. Of equals, one that a rule decided, and then one about a protected file. */
@@ -54,11 +55,17 @@ export function strictest<T extends Outcome>(outcomes: readonly T[]): T | undefi
   return outcomes.reduce<T | undefined>((best, next) => (best && weight(best) >= weight(next) ? best : next), undefined)
 }
 
-/** Agents put the name of an MCP server before that of its tool. */
+/** Agents replace what a model would not accept in a tool's name, such as a dot. */
+const asModelSees = (tool: string): string => tool.replace(/[^\w-]/g, '_')
+
+/** How a deny or ask rule matches. Agents put the name of an MCP server before that of its tool. */
 function namesTool(name: string, tool: string): boolean {
-  const [wanted, given] = [name.toLowerCase(), tool.toLowerCase()]
-  return given === wanted || (given.endsWith(wanted) && /[_./:-]/.test(given.charAt(given.length - wanted.length - 1)))
+  const plain = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '_')
+  return [name, asModelSees(name)].some((spelling) => `_${plain(tool)}`.endsWith(`_${plain(spelling)}`))
 }
+
+const isTool = (name: string, tool: string): boolean =>
+  name === tool || name === asModelSees(tool) || asModelSees(name) === tool
 
 const coversKind = (wanted: ToolKind, kind: ToolKind): boolean =>
   wanted === kind || (wanted === 'read' && readsFiles(kind)) || (wanted === 'edit' && changesFiles(kind))
@@ -100,7 +107,7 @@ class Judge {
   }
 
   #allows({ rule, command }: CompiledRule, kind: ToolKind, run?: RunAction): boolean {
-    if (rule.effect !== 'allow' || (rule.tool !== undefined && rule.tool !== this.#request.tool)) return false
+    if (rule.effect !== 'allow' || (rule.tool !== undefined && !isTool(rule.tool, this.#request.tool))) return false
     if (this.#leaves && kind === 'execute' && !rule.outside) return false
     const fits = !rule.kind || rule.kind === kind || (rule.kind === 'read' && kind === 'search')
     if (!command) return fits
@@ -253,12 +260,16 @@ class Judge {
     return rule ? { effect: 'ask', basis: 'unknown', rule } : BY_PRESET
   }
 
-  #tool(): Outcome {
+  #tool({ expected }: Action): Outcome {
     const { general } = this.#policy.rules
     const { kind } = this.#request
     const named = general.filter(({ rule }) => rule.tool !== undefined)
     if (kind === 'think') return { effect: 'allow', basis: 'thought' }
-    return this.#restriction(general, [kind]) ?? this.#permission(named, kind) ?? this.#preset('other')
+    return (
+      this.#restriction(general, [kind]) ??
+      this.#permission(named, kind) ??
+      (expected ? EXPECTED : this.#preset('other'))
+    )
   }
 
   #fetch({ host, expected }: Action & { type: 'fetch' }): Outcome {
@@ -266,7 +277,7 @@ class Judge {
     const candidates = [...rules.forHost(host), ...rules.general]
     const byRule = this.#restriction(candidates, ['fetch']) ?? this.#permission(candidates, 'fetch')
     if (byRule) return byRule
-    if (expected) return { effect: 'allow', basis: 'expected' }
+    if (expected) return EXPECTED
     // A confined command's connections are judged when it makes them.
     return this.#confined && this.#request.kind === 'execute' ? BY_PRESET : this.#preset('fetch')
   }
@@ -284,7 +295,7 @@ class Judge {
       case 'unknown':
         return this.#record(this.#unknown(action), action)
       case 'tool':
-        this.#record(this.#tool(), action)
+        this.#record(this.#tool(action), action)
         for (const file of action.files ?? []) this.#record(this.#obstacle(file, ['read', 'edit']), action, { file })
     }
   }

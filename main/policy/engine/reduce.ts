@@ -6,6 +6,8 @@ import { isPerProcess, locate, MAX_PATH, type Scene, withHome } from '../files/l
 import { shellActions } from '../shell/walk.ts'
 import { type Action, anyCommand, changesFiles, type FileRef, hostOf, readsFiles, type Reduced } from './actions.ts'
 
+const MAX_LINES = 100
+
 const unknown = (kind: ToolKind, why: string): Action => ({ type: 'unknown', kind, why, reaches: true })
 
 const fromUrl = (path: string): string => (/^file:\/\/(localhost)?\/(?!.*%2f)/i.test(path) ? fileURLToPath(path) : path)
@@ -34,8 +36,26 @@ function fetchActions(url: string, folder: string, scene: Scene): Action[] {
   return [host ? { type: 'fetch', host } : unknown('fetch', 'The address is not understood.')]
 }
 
+/** Each line is parsed by itself, as it runs. Spans count from the first, as if they were joined by line breaks. */
+function linesActions(lines: readonly string[], folder: string, scene: Scene): Action[] {
+  if (lines.length > MAX_LINES) return [anyCommand('There are too many commands to be judged.')]
+  let next = 0
+  return lines.flatMap((line) => {
+    const start = next
+    next += line.length + 1
+    const ran = shellActions(line, folder, scene)
+    if (ran.length === 0) return unknown('execute', 'The line runs nothing that Weft can see.')
+    return start === 0
+      ? ran
+      : ran.map((action): Action => ({
+          ...action,
+          span: action.span && [start + action.span[0], start + action.span[1]],
+        }))
+  })
+}
+
 function actionsOf(
-  { kind, command, cwd, url, locations = [], diffs = [] }: ToolRequest['detail'],
+  { kind, command, commands, cwd, url, mcp, locations = [], diffs = [] }: ToolRequest['detail'],
   scene: Scene,
 ): Action[] {
   const { place } = scene
@@ -47,8 +67,7 @@ function actionsOf(
 
   if (command?.trim()) {
     const start = cwd ? fileActions('read', written, place.cwd, scene) : []
-    const ran = shellActions(command, folder, scene)
-    actions.push(...(ran.length > 0 ? ran : [unknown('execute', 'The line runs nothing that Weft can see.')]), ...start)
+    actions.push(...linesActions(commands ?? [command], folder, scene), ...start)
   } else if (kind === 'execute') actions.push(anyCommand('The agent did not say which command it would run.'))
   if (url) actions.push(...fetchActions(url, folder, scene))
 
@@ -56,10 +75,14 @@ function actionsOf(
     actions.push(...named.flatMap((path) => fileActions(kind, path, folder, scene)))
   if (changesFiles(kind) && changed.size + named.length === 0 && !command)
     actions.push(unknown(kind, 'The agent did not say which file it would change.'))
+  // An MCP tool may read something other than files.
+  if (kind === 'read' && actions.length === 0 && !mcp)
+    actions.push(unknown(kind, 'The agent did not say which file it would read.'))
 
   // What such a tool does with its arguments is not known, so no rule about them can allow it.
   if (actions.length === 0 || kind === 'other' || kind === 'switch_mode') {
     const files = named.filter((path) => path.length <= MAX_PATH).flatMap((path) => filesAt(path, folder, scene))
+    if (kind === 'search' && !mcp) files.push({ ...locate(folder, '.', scene), deep: true })
     actions.push({ type: 'tool', ...(files.length > 0 && { files }) })
   }
   return actions

@@ -27,6 +27,7 @@ test('a session gets its MCP servers, instructions, remembered mode and choices'
   const { mode, model, params } = await (await open(record({ choices: { model: 'large' } }))).report('session')
   expect([mode, model, params.systemPrompt.content[0].text]).toEqual(['plan', 'large', 'Be brief.'])
   expect(params.mcpServers).toEqual([
+    expect.objectContaining({ name: 'weft', type: 'http' }),
     {
       name: 'files',
       command: expect.stringMatching(/^\/.*\/sh$/),

@@ -61,7 +61,7 @@ test('the answer goes to stdout, and a stored session continues with its context
 test.each([
   [['run', 'hello'], 2, '--agent'],
   [['run', '--agent', 'mine'], 2, 'prompt is missing'],
-  [['run', '--agent', 'mine', '--preset', 'all', 'hello'], 2, 'read-only, ask, edit, full'],
+  [['run', '--agent', 'mine', '--preset', 'all', 'hello'], 2, 'read-only, ask, edit, auto, full'],
   [['run', '--agent', 'mine', '--jsno', 'hello'], 2, '--jsno'],
   [['serve', '--port', 'x'], 2, '--port'],
   [['.', 'extra'], 2, 'extra'],

@@ -30,7 +30,7 @@ test.each([
   [{ path: 'secrets\\**' }, 'with /'],
   [{ host: '.example.org' }, '*.example.org'],
   [{ host: 'a.org,b.org' }, 'host name alone'],
-  [{ host: 'example.org:443' }, 'usual port'],
+  [{ host: 'example.org:99999' }, '65535'],
   [{ tool: 'mcp__github__*' }, 'no *'],
   [{ command: 'rm *', agent: '*' }, 'no *'],
   [{ command: 'rm *', project: '~/code/*' }, 'no *'],

@@ -1,0 +1,10 @@
+import { runOutsideSandbox } from './run-outside-sandbox.ts'
+import type { WeftTool } from './tool.ts'
+
+const listed = [runOutsideSandbox]
+
+type ServicesOf<Tool> = Tool extends WeftTool<infer R> ? R : never
+export type ToolServices = ServicesOf<(typeof listed)[number]>
+
+/** Every tool of the `weft` MCP server. */
+export const tools: readonly WeftTool<ToolServices>[] = listed
