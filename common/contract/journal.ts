@@ -18,9 +18,10 @@ export const JournalContract = RpcGroup.make(
   feed('journal.watch', { sessionId, after: Int }, result<readonly ClippedEntry[]>()),
   /** A stretch of a tool call's whole output, in characters. */
   call('journal.output', { sessionId, item: Int, start: Int, length: Int }, result<string>()),
-  /** The texts of the user's latest prompts, newest first. */
-  call('journal.prompts', { sessionId }, result<readonly string[]>()),
+  /** The user's latest distinct prompts, newest first, each with the index of its item. */
+  call('journal.prompts', { sessionId }, result<readonly { readonly text: string; readonly item: number }[]>()),
   /** Layout, drafts and scroll places. A value stored with a session is deleted with it. */
   call('view.read', { key: String, sessionId: optional(String) }, result<string | null>()),
+  feed('view.watch', { key: String, sessionId: optional(String) }, result<string | null>()),
   call('view.write', { key: String, sessionId: optional(String), value: Schema.NullOr(String) }, nothing),
 )

@@ -1,5 +1,6 @@
 import { Effect, Layer } from 'effect'
 import { FileSessionBindingStoreLive } from '../kit/index.ts'
+import { ModelTrial } from '../models/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { withFileLock } from '../storage/file-lock.ts'
 import { Agents } from './agents.ts'
@@ -21,7 +22,8 @@ const Bindings = Layer.unwrap(
   }),
 )
 
-export const AgentsLayer = Agents.layer.pipe(
+export const AgentsLayer = Layer.effect(ModelTrial, Agents).pipe(
+  Layer.provideMerge(Agents.layer),
   Layer.provideMerge(Pool.layer),
   Layer.provideMerge(Connector.layer),
   Layer.provideMerge(Layer.mergeAll(Bindings, Launcher.layer, Statuses.layer)),

@@ -6,14 +6,16 @@ import { find } from './search/find.ts'
 import { search } from './search/search.ts'
 import { facets, listSessions } from './sessions/listing.ts'
 import { latestRevision, SESSIONS_TOPIC } from './sessions/session-rows.ts'
-import { importAgentSessions } from './transfer/import-agent.ts'
 import { importFile } from './transfer/import-file.ts'
 import { exportSession } from './transfer/export.ts'
 
-export const HistoryHandlers = HistoryContract.toLayer(
+/** Importing from an agent is served by main/sessions. */
+const Own = HistoryContract.omit('history.importAgent')
+
+export const HistoryHandlers = Own.toLayer(
   Effect.gen(function* () {
     const database = yield* Database
-    return HistoryContract.of({
+    return Own.of({
       'history.list': (request) =>
         database.commits(SESSIONS_TOPIC).pipe(
           Stream.mapEffect(() => database.read(latestRevision)),
@@ -28,7 +30,6 @@ export const HistoryHandlers = HistoryContract.toLayer(
       'history.totals': ({ sessionId }) => totals(sessionId),
       'history.export': ({ sessionId, format }) => exportSession(sessionId, format),
       'history.importFile': ({ name, text }) => importFile(name, text),
-      'history.importAgent': ({ agent, cwd }) => importAgentSessions(agent, cwd),
     })
   }),
 )

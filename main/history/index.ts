@@ -9,5 +9,12 @@ export { updateSession } from './sessions/session-rows.ts'
 export * as turnRows from './sessions/turn-rows.ts'
 export type { Prompt, Turn } from './sessions/turn-rows.ts'
 export type { StoredControls } from './sessions/stored-controls.ts'
+export { search } from './search/search.ts'
+export { reindex } from './search/search-index.ts'
+export { listSessions } from './sessions/listing.ts'
+export { exportSession } from './transfer/export.ts'
+export { importFile } from './transfer/import-file.ts'
+export { tooLarge } from './transfer/session-file.ts'
+export { stagedImport } from './transfer/staged-import.ts'
 
 export const HistoryLayer = Layer.mergeAll(Journal.layer, SessionStore.layer, Recovery)

@@ -2,13 +2,14 @@ import { Layer } from 'effect'
 import type { Rpc } from 'effect/rpc'
 import type { Calls } from '../../common/contract/index.ts'
 import { AgentsHandlers } from '../agents/handlers.ts'
+import { AgentPolicyHandlers } from '../agents/policy-handlers.ts'
 import { HistoryHandlers } from '../history/handlers.ts'
 import { JournalHandlers } from '../history/journal/handlers.ts'
 import { ModelsHandlers } from '../models/handlers.ts'
 import { PolicyHandlers } from '../policy/handlers.ts'
 import type { Services } from '../services.ts'
 import { WorkspaceHandlers } from '../runs/handlers.ts'
-import { SessionsHandlers } from '../sessions/handlers.ts'
+import { AgentImportHandler, SessionsHandlers } from '../sessions/handlers.ts'
 import { TasksHandlers } from '../tasks/handlers.ts'
 import { HostHandlers } from './host-handlers.ts'
 import { SettingsHandlers } from '../settings/handlers.ts'
@@ -21,6 +22,8 @@ export const Handlers: Layer.Layer<Rpc.ToHandler<Calls>, never, Services> = Laye
   HistoryHandlers,
   PolicyHandlers,
   AgentsHandlers,
+  AgentPolicyHandlers,
+  AgentImportHandler,
   ModelsHandlers,
   WorkspaceHandlers,
   TasksHandlers,

@@ -3,6 +3,9 @@ import { type RpcSerialization, RpcServer } from 'effect/rpc'
 import type { FromClientEncoded, FromServerEncoded } from 'effect/rpc/RpcMessage'
 import { Contract } from '../../common/contract/index.ts'
 import type { Link } from '../../common/link.ts'
+import { Secrets } from '../settings/index.ts'
+import { KeyBlanker } from './blank-keys.ts'
+import { FinishCalls } from './finish-calls.ts'
 import { Handlers } from './handlers.ts'
 
 export type WindowLink = Link<FromServerEncoded, unknown>
@@ -11,7 +14,8 @@ const isMessage = Schema.is(Schema.Struct({ _tag: Schema.Literals(['Request', 'A
 
 /** Serves the contract until the scope closes. Gives the function that connects one more window. */
 export const serveContract = Effect.gen(function* () {
-  const links = new Map<number, WindowLink>()
+  const { redactor } = yield* Secrets
+  const links = new Map<number, Pick<WindowLink, 'send'>>()
   const disconnects = yield* Queue.make<number>()
   const inbox = yield* Queue.make<readonly [number, FromClientEncoded]>()
 
@@ -38,8 +42,9 @@ export const serveContract = Effect.gen(function* () {
   )
 
   // A defect in one call must not end the window's other calls.
-  yield* RpcServer.make(Contract, { disableTracing: true, disableFatalDefects: true }).pipe(
+  yield* RpcServer.make(Contract.middleware(FinishCalls), { disableTracing: true, disableFatalDefects: true }).pipe(
     Effect.provideService(RpcServer.Protocol, protocol),
+    Effect.provide(FinishCalls.layer),
     Effect.provide(Handlers),
     Effect.tapCause(Effect.logError),
     Effect.forkScoped,
@@ -48,9 +53,14 @@ export const serveContract = Effect.gen(function* () {
   let nextId = 0
   return (link: WindowLink): void => {
     const id = nextId++
-    links.set(id, link)
+    const blanker = new KeyBlanker(redactor)
+    links.set(id, { send: (message) => link.send(blanker.blank(message)) })
+    const receive = (message: FromClientEncoded): void => {
+      if (message._tag === 'Request') blanker.noteRequest(message.id, message.tag)
+      Queue.offerUnsafe(inbox, [id, message])
+    }
     link.listen(
-      (message) => isMessage(message) && Queue.offerUnsafe(inbox, [id, message as FromClientEncoded]),
+      (message) => isMessage(message) && receive(message as FromClientEncoded),
       () => links.delete(id) && Queue.offerUnsafe(disconnects, id),
     )
   }

@@ -4,9 +4,9 @@ import { WeftError } from '../../common/errors.ts'
 import { isLoopback, needsKey } from '../../common/providers.ts'
 import { ModelSettings } from '../../common/settings.ts'
 import { TerminalEnvironment } from '../processes/index.ts'
-import { Agents } from '../agents/index.ts'
 import { BLANK, Secrets, SettingsFile } from '../settings/index.ts'
 import { availableModels, type Environment, keyVariablesFor, resolveModels, secretName } from './resolve.ts'
+import { ModelTrial } from './trial.ts'
 
 const TEST_TIMEOUT = '90 seconds'
 const LOCAL_TIMEOUT_MS = 3000
@@ -54,7 +54,7 @@ export const ModelsHandlers = ModelsContract.toLayer(
     const file = yield* SettingsFile
     const secrets = yield* Secrets
     const terminal = yield* TerminalEnvironment
-    const agents = yield* Agents
+    const agents = yield* ModelTrial
     const savedModel = (name: string): Effect.Effect<ModelSettings | undefined> =>
       Effect.map(file.current, ({ settings: { models = {} } }) =>
         Object.hasOwn(models, name) ? models[name] : undefined,

@@ -2,17 +2,14 @@ import { Effect, Stream } from 'effect'
 import { PolicyContract } from '../../common/contract/policy.ts'
 import { WeftError } from '../../common/errors.ts'
 import { sameRule } from '../../common/rules.ts'
-import { catalogue, Statuses } from '../agents/index.ts'
 import { SessionStore } from '../history/index.ts'
 import { BLANK, projectKey, projectSettings, Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { Database } from '../storage/database.ts'
-import { agentGrants } from './agent-grants.ts'
 import { Approvals } from './approvals.ts'
 import { denyRule, preview, suggestions } from './audit/hindsight.ts'
 import { AUDIT_TOPIC, matchingEntries } from './audit/rows.ts'
 import { check } from './check.ts'
-import { enforcementOf } from './enforcement.ts'
 import { isInside } from './files/disk.ts'
 import { allGrants, GRANTS_TOPIC, revokeGrant } from './grants.ts'
 import { addRules, replaceRule } from './rule-edits.ts'
@@ -20,7 +17,10 @@ import { starterRules } from './starter-rules.ts'
 
 const LOG_REFRESH = '250 millis'
 
-export const PolicyHandlers = PolicyContract.toLayer(
+/** main/agents serves the calls that depend on the agents. */
+const Own = PolicyContract.omit('policy.enforcement', 'policy.agentGrants')
+
+export const PolicyHandlers = Own.toLayer(
   Effect.gen(function* () {
     const approvals = yield* Approvals
     const database = yield* Database
@@ -28,8 +28,6 @@ export const PolicyHandlers = PolicyContract.toLayer(
     const sessions = yield* SessionStore
     const { redactor } = yield* Secrets
     const folder = yield* DataFolder
-    const statuses = yield* Statuses
-    const agents = Effect.map(settings.current, (state) => catalogue(state.settings))
     const rules = Effect.map(settings.current, (state) => state.settings.policy?.rules ?? [])
 
     return {
@@ -47,25 +45,6 @@ export const PolicyHandlers = PolicyContract.toLayer(
         Effect.flatMap(rules, (all) => preview(database, all, added, replaces)),
       'policy.suggestions': () => Effect.flatMap(rules, (all) => suggestions(database, all)),
       'policy.denyRule': ({ entryId }) => Effect.flatMap(rules, (all) => denyRule(database, all, entryId)),
-
-      'policy.enforcement': Effect.fnUntraced(function* ({ rules: shown }) {
-        const missing = new Set((yield* statuses.list).filter(({ status }) => status === 'missing').map(({ id }) => id))
-        const restrictive = shown.filter(({ effect }) => effect !== 'allow')
-        const launch = { rules: restrictive, cwd: folder.root, env: {}, dir: folder.root }
-        const present = (yield* agents)
-          .filter(({ id }) => !missing.has(id))
-          .map((agent) => ({ ...agent, passed: agent.profile.launchOptions(launch).passed }))
-        return shown.map((rule) =>
-          present
-            .filter(({ id }) => (rule.agent ?? id) === id)
-            .map((agent) => enforcementOf(rule, agent, agent.passed)),
-        )
-      }),
-      'policy.agentGrants': Effect.fnUntraced(function* ({ sessionId }) {
-        const { agent, cwd } = yield* sessions.get(sessionId)
-        const files = (yield* agents).find(({ id }) => id === agent)?.profile.grantFiles ?? []
-        return redactor.data(agentGrants(files, cwd))
-      }),
 
       'policy.grants': () => Stream.mapEffect(database.commits(GRANTS_TOPIC), () => database.read(allGrants)),
       'policy.revoke': ({ grantId }) => database.transaction((sql) => revokeGrant(sql, grantId), GRANTS_TOPIC),

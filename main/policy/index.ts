@@ -10,5 +10,7 @@ export type { SandboxRules } from './sandbox-policy.ts'
 export type { Decision } from './approvals.ts'
 export { matchingEntries, wasAllowed } from './audit/rows.ts'
 export { check } from './check.ts'
+export { agentGrants } from './agent-grants.ts'
+export { enforcementOf } from './enforcement.ts'
 
 export const PolicyLayer = Layer.provideMerge(SandboxPolicy.layer, Approvals.layer)

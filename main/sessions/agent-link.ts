@@ -1,10 +1,8 @@
 import { Effect, Exit, Queue, Scope, Semaphore } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
-import { oneLine } from '../../common/one-line.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { Agents, type OpenSession } from '../agents/index.ts'
 import { Journal, noteRows, SessionStore, type StoredControls } from '../history/index.ts'
-import { Secrets } from '../settings/index.ts'
 import { accountOf, Workspace } from '../workspace/index.ts'
 import { chosenModel } from './model-choice.ts'
 import type { RunnerParts } from './turn-context.ts'
@@ -29,7 +27,6 @@ export const makeAgentLink = Effect.fnUntraced(function* ({ id, state, recorder,
   const journal = yield* Journal
   const store = yield* SessionStore
   const workspace = yield* Workspace
-  const { redactor } = yield* Secrets
   const sessionScope = yield* Effect.scope
   const inOrder = (yield* Semaphore.make(1)).withPermits(1)
   const controlsChanged = yield* Queue.sliding<void>(1)
@@ -38,11 +35,11 @@ export const makeAgentLink = Effect.fnUntraced(function* ({ id, state, recorder,
   let unsavedControls: StoredControls | undefined
 
   const saveControls = Effect.gen(function* () {
-    const controls = redactor.data(unsavedControls)
+    const controls = unsavedControls
     unsavedControls = undefined
     if (!controls) return
     yield* store.mergeControls(id, controls)
-    const title = oneLine(controls.title ?? '')
+    const title = controls.title?.trim()
     if (title) yield* store.update(id, ({ renamed }) => (renamed ? {} : { title }))
   }).pipe(Effect.catch((error) => Effect.logWarning(error.message)))
   yield* Queue.take(controlsChanged).pipe(

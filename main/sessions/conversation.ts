@@ -5,6 +5,8 @@ import { SessionStore, turnRows } from '../history/index.ts'
 import type { ActiveTurn, RunnerParts } from './turn-context.ts'
 
 const SILENCE_MS = 30_000
+/** Tells an agent that the cancel is not the user's Stop. */
+const NOT_BY_USER = { weft: { interrupted: true } }
 
 export type Finish = Omit<PartOf<'finish'>, 'type' | 'id'>
 
@@ -67,7 +69,7 @@ export const converse = Effect.fnUntraced(function* (
   const onceSent = Effect.suspend(() => {
     active.sendUrgent = () => void fork(inOrder(sendUrgent(parts, agent, active, conversation)))
     active.sendUrgent()
-    return Deferred.await(active.stop)
+    return Effect.map(Deferred.await(active.stop), (reason) => (reason === 'interrupted' ? NOT_BY_USER : undefined))
   })
 
   yield* Effect.addFinalizer(() =>

@@ -1,10 +1,15 @@
 import { Effect, Stream } from 'effect'
+import { HistoryContract } from '../../common/contract/history.ts'
 import { SessionsContract } from '../../common/contract/sessions.ts'
-import { oneLine } from '../../common/one-line.ts'
 import { SessionStore } from '../history/index.ts'
 import { SessionRunners } from './runners.ts'
+import { importAgentSessions } from './import-agent.ts'
 import { setOption } from './options.ts'
 import { Sessions } from './sessions.ts'
+
+export const AgentImportHandler = HistoryContract.toLayerHandler('history.importAgent', ({ agent, cwd }) =>
+  importAgentSessions(agent, cwd),
+)
 
 export const SessionsHandlers = SessionsContract.toLayer(
   Effect.gen(function* () {
@@ -49,7 +54,7 @@ export const SessionsHandlers = SessionsContract.toLayer(
         if (flags.archived) yield* sessions.stop(sessionId)
         const record = yield* store.update(sessionId, {
           ...given,
-          ...(title && { title: oneLine(title), renamed: true }),
+          ...(title && { title: title, renamed: true }),
         })
         const agent = runners.find(sessionId)?.link.current()
         if (title && agent) yield* Effect.forkIn(Effect.ignore(agent.handle.setTitle(record.title)), scope)

@@ -3,7 +3,7 @@ import { SessionRunners } from './runners.ts'
 import { Sessions } from './sessions.ts'
 
 export { SessionRunners, Sessions }
-export { Frame } from './frame.ts'
+export { importAgentSessions } from './import-agent.ts'
 export { existingFolder, type NewSession } from './sessions.ts'
 export type { TurnEvent } from './turn-context.ts'
 

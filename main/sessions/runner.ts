@@ -3,7 +3,6 @@ import { failureOf, messageOf, WeftError } from '../../common/errors.ts'
 import type { PromptBlock } from '../../common/transcript/index.ts'
 import type { AcceptedPrompt, TurnResult } from '../../common/turns.ts'
 import { noteRows, type Prompt, SessionStore, type Turn, turnRows } from '../history/index.ts'
-import { Secrets } from '../settings/index.ts'
 import type { Sql } from '../storage/database.ts'
 import { type AgentLink, makeAgentLink } from './agent-link.ts'
 import { makeGate } from './gate.ts'
@@ -44,7 +43,6 @@ function errorOf(cause: Cause.Cause<WeftError>): WeftError {
 export const makeRunner = Effect.fnUntraced(function* (id: string, { onChange, onTurn }: Listeners) {
   const scope = yield* Effect.scope
   const store = yield* SessionStore
-  const { redactor } = yield* Secrets
   const services = yield* Effect.context<Effect.Services<ReturnType<typeof runTurn>>>()
   /** Queueing, stopping, and going on to the next turn never overlap. */
   const exclusively = (yield* Semaphore.make(1)).withPermits(1)
@@ -64,7 +62,7 @@ export const makeRunner = Effect.fnUntraced(function* (id: string, { onChange, o
   function add(sql: Sql, prompt: Prompt, urgent = false): string {
     const turnId = crypto.randomUUID()
     asTyped.set(turnId, prompt.blocks)
-    turnRows.addTurn(sql, id, { ...prompt, id: turnId, blocks: redactor.data(prompt.blocks) }, urgent)
+    turnRows.addTurn(sql, id, { ...prompt, id: turnId }, urgent)
     return turnId
   }
 
@@ -92,9 +90,8 @@ export const makeRunner = Effect.fnUntraced(function* (id: string, { onChange, o
     const result: TurnResult = stopped ? { outcome: 'stopped' } : { outcome: 'failed', failure, refused: false }
     if (!stopped) state.set({ problem: failure })
     return change((sql) => {
-      const ended = turnRows.endTurns(sql, id, redactor.data(result))
-      if (!ended.includes(turn.id))
-        turnRows.setTurnState(sql, turn.id, 'held', { outcome: 'held', failure: redactor.data(failure) })
+      const ended = turnRows.endTurns(sql, id, result)
+      if (!ended.includes(turn.id)) turnRows.setTurnState(sql, turn.id, 'held', { outcome: 'held', failure: failure })
       // A stop has held the queue already, and what was typed since is meant to go next.
       if (!stopped) turnRows.holdQueue(sql, id)
     }).pipe(Effect.andThen(Effect.logWarning(`The turn did not run: ${failure.message}`)))
@@ -181,7 +178,7 @@ export const makeRunner = Effect.fnUntraced(function* (id: string, { onChange, o
           return
         }
         if (!link.current()) return
-        yield* change((sql) => noteRows.addNote(sql, id, { kind: 'fact', text: redactor.text(explanation) }))
+        yield* change((sql) => noteRows.addNote(sql, id, { kind: 'fact', text: explanation }))
         if (!active) yield* link.close
       },
       Effect.uninterruptible,

@@ -3,7 +3,6 @@ import { WeftError } from '../../common/errors.ts'
 import { opensTurn, type PromptBlock } from '../../common/transcript/index.ts'
 import type { AcceptedPrompt, TurnResult } from '../../common/turns.ts'
 import { Journal, noteRows, SessionStore, turnRows } from '../history/index.ts'
-import { Secrets } from '../settings/index.ts'
 import type { SessionRunner } from './runner.ts'
 import { SessionRunners } from './runners.ts'
 import type { TurnEvent } from './turn-context.ts'
@@ -62,7 +61,6 @@ export const makeSessionTurns = Effect.gen(function* () {
   const journal = yield* Journal
   const runners = yield* SessionRunners
   const store = yield* SessionStore
-  const { redactor } = yield* Secrets
 
   const ifOpen = <E>(id: string, use: (runner: SessionRunner) => Effect.Effect<void, E>): Effect.Effect<void, E> =>
     Effect.suspend(() => {
@@ -107,8 +105,7 @@ export const makeSessionTurns = Effect.gen(function* () {
         const last = items.findLast((item) => opensTurn(item) || (item.type === 'text' && item.text.trim()))
         return last?.type === 'text' ? last.text.trim() : ''
       }),
-    note: (id, text) =>
-      store.change(id, (sql) => noteRows.addNote(sql, id, { kind: 'fact', text: redactor.text(text) })),
+    note: (id, text) => store.change(id, (sql) => noteRows.addNote(sql, id, { kind: 'fact', text: text })),
     notesFor: (id) => store.read((sql) => noteRows.joinNotes(noteRows.unsentNotes(sql, id)) ?? ''),
     unqueue: Effect.fnUntraced(function* (id, turnId) {
       const turn = yield* store.change(id, (sql) => turnRows.removeTurn(sql, id, turnId))

@@ -6,7 +6,6 @@ import type { SessionRecord } from '../../common/sessions.ts'
 import type { AgentNote } from '../../common/turns.ts'
 import { Agents } from '../agents/index.ts'
 import { SessionStore } from '../history/index.ts'
-import { Secrets } from '../settings/index.ts'
 import { DataFolder, expandHome } from '../storage/data-folder.ts'
 import { Workspace } from '../workspace/index.ts'
 import { SessionRunners } from './runners.ts'
@@ -47,7 +46,6 @@ export class Sessions extends Context.Service<
       const runners = yield* SessionRunners
       const store = yield* SessionStore
       const workspace = yield* Workspace
-      const { redactor } = yield* Secrets
 
       const create = Effect.fnUntraced(function* ({ title = '', notes, ...request }: NewSession) {
         const { demo } = yield* agents.require(request.agent)
@@ -69,7 +67,7 @@ export class Sessions extends Context.Service<
           archived: false,
           unread: false,
         }
-        yield* store.create(record, redactor.data(notes))
+        yield* store.create(record, notes)
         return record
       })
 

@@ -1,10 +1,8 @@
 import { Deferred, Effect } from 'effect'
 import { failureOf, WeftError } from '../../common/errors.ts'
-import { oneLine } from '../../common/one-line.ts'
 import { type PromptBlock, type SessionControls, textOf } from '../../common/transcript/index.ts'
 import type { TurnResult } from '../../common/turns.ts'
 import { noteRows, SessionStore, turnRows, updateSession } from '../history/index.ts'
-import { Secrets } from '../settings/index.ts'
 import { Workspace } from '../workspace/index.ts'
 import type { AgentLink } from './agent-link.ts'
 import { type Conversation, converse, type Finish } from './conversation.ts'
@@ -48,7 +46,7 @@ function resultOf({ finishReason, failure }: Finish, answered: boolean): TurnRes
 const openTurn = Effect.fnUntraced(function* ({ id, recorder }: RunnerParts, link: AgentLink, active: ActiveTurn) {
   const { id: turnId, blocks, automatic } = active.turn
   const store = yield* SessionStore
-  const text = (yield* Secrets).redactor.text(textOf(blocks))
+  const text = textOf(blocks)
   const agent = yield* unlessStopped(link.open, active)
   const { controls } = yield* agent.handle.snapshot
   const record = yield* store.get(id)
@@ -64,7 +62,7 @@ const openTurn = Effect.fnUntraced(function* ({ id, recorder }: RunnerParts, lin
     turnRows.setTurnState(sql, turnId, 'running')
     noteRows.markNotesSent(sql, notes)
     updateSession(sql, id, ({ title, renamed }) => ({
-      title: title || oneLine(text),
+      title: title ? undefined : text,
       renamed: renamed || keepsTitle,
       updatedAt: Date.now(),
       outcome: undefined,
@@ -82,11 +80,10 @@ const closeTurn = Effect.fnUntraced(function* (
   { turn, stop, onTurn }: ActiveTurn,
   conversation: Conversation,
 ) {
-  const { redactor } = yield* Secrets
   const stopped = Deferred.isDoneUnsafe(stop) ? yield* Deferred.await(stop) : undefined
   const ruleRejection = gate.endTurn()
   const finish = finishOf(conversation, stopped, ruleRejection !== undefined)
-  const result = redactor.data(resultOf(finish, conversation.answered))
+  const result = resultOf(finish, conversation.answered)
   const agent = link.current()
   const { failure } = conversation.finish
   if (stopped === 'cancelled' && failure && agent && (yield* agent.stale))
@@ -100,11 +97,11 @@ const closeTurn = Effect.fnUntraced(function* (
     const completed = result.outcome === 'answered'
     noteRows.settleNotes(sql, id, completed || conversation.answered)
     for (const text of completed ? [] : conversation.unacknowledged)
-      noteRows.addNote(sql, id, { kind: 'fact', text: redactor.text(text) })
+      noteRows.addNote(sql, id, { kind: 'fact', text: text })
     if (result.outcome === 'failed') turnRows.holdQueue(sql, id)
     // A rule's reason is sent once. An agent that runs into it again stays stopped.
     if (completed && ruleRejection && !stopped && !turn.automatic) {
-      const explanation = redactor.text(`${ruleRejection}\nGo on without it, or say why you cannot.`)
+      const explanation = `${ruleRejection}\nGo on without it, or say why you cannot.`
       turnRows.addTurn(sql, id, { ...ownPrompt(explanation), id: crypto.randomUUID() }, true)
     }
     // An urgent prompt carries this turn's work on, so whoever awaits the turn gets that one's result.

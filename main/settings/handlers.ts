@@ -1,4 +1,4 @@
-import { Effect, Stream } from 'effect'
+import { Effect } from 'effect'
 import { SettingsContract } from '../../common/contract/settings.ts'
 import { WeftError } from '../../common/errors.ts'
 import { BLANK } from './redactor.ts'
@@ -25,7 +25,7 @@ export const SettingsHandlers = SettingsContract.toLayer(
     const file = yield* SettingsFile
     const { redactor } = yield* Secrets
     return {
-      'settings.watch': () => Stream.map(file.changes, (state) => redactor.data(state)),
+      'settings.watch': () => file.changes,
       'settings.set': ({ path, value }) =>
         file.update((settings) => {
           const saved = path.reduce<unknown>(valueAt, settings)

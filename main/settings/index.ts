@@ -1,4 +1,5 @@
-import { Layer } from 'effect'
+import { Effect, Layer } from 'effect'
+import { type Blank, Blanking } from '../storage/blanking.ts'
 import { LogFile } from './log-file.ts'
 import { Secrets } from './secrets.ts'
 import { SettingsFile } from './settings-file.ts'
@@ -9,4 +10,17 @@ export { BLANK, isSecretName, Redactor } from './redactor.ts'
 export { type Cipher, Keychain, Secrets } from './secrets.ts'
 export { describeProblem, SettingsFile } from './settings-file.ts'
 
-export const SettingsLayer = LogFile.pipe(Layer.provideMerge(Secrets.layer), Layer.provideMerge(SettingsFile.layer))
+const BlankKeys = Layer.effect(
+  Blanking,
+  Effect.map(
+    Secrets,
+    ({ redactor }): Blank =>
+      (data) =>
+        redactor.data(data),
+  ),
+)
+
+export const SettingsLayer = Layer.merge(LogFile, BlankKeys).pipe(
+  Layer.provideMerge(Secrets.layer),
+  Layer.provideMerge(SettingsFile.layer),
+)

@@ -2,17 +2,37 @@ export const BLANK = '[hidden]'
 
 export const isSecretName = (name: string): boolean => /(^|[_-])(api)?(key|token|secret)$|^authorization$/i.test(name)
 
-/** Blanking a placeholder such as "ollama", or the path of a key file, would damage ordinary text. */
-const couldBeKey = (value: string): boolean => value.length >= 8 && !/^([a-z]{1,19}$|[/~.])/i.test(value)
+/** What people enter for a server that wants no key, with the separators left out. */
+const PLACEHOLDER =
+  /^(sk|api)?(lmstudio|llamacpp|no(t|api|ne)?(key)?(needed|required|used)|(dummy|fake|placeholder)(api)?(key|value|token)?|your\w*key(here)?|changeme|x+|0+)$/
+
+/** Blanking a word such as "ollama", a placeholder, or the path of a key file would damage ordinary text. */
+const couldBeKey = (value: string): boolean =>
+  value.length >= 8 &&
+  !/^([a-z]{1,19}$|[/~.])/i.test(value) &&
+  !PLACEHOLDER.test(value.toLowerCase().replace(/[-_. ]/g, ''))
 
 /** Blanks the values of known keys in text. */
 export class Redactor {
+  readonly #known = new Set<string>()
+  #publicNames: ReadonlySet<string> = new Set()
   #values: string[] = []
 
   add(value: string | undefined): void {
-    if (value === undefined || !couldBeKey(value) || this.#values.includes(value)) return
+    if (value === undefined || !couldBeKey(value) || this.#known.has(value)) return
+    this.#known.add(value)
+    this.#update()
+  }
+
+  /** A key that is also the name of a model or an agent is on show already, so it is a placeholder. */
+  setPublicNames(names: Iterable<string>): void {
+    this.#publicNames = new Set(names)
+    this.#update()
+  }
+
+  #update(): void {
     // Longest first, in case one key contains another.
-    this.#values = [...this.#values, value].sort((a, b) => b.length - a.length)
+    this.#values = [...this.#known.difference(this.#publicNames)].sort((a, b) => b.length - a.length)
   }
 
   addVariables(variables: Readonly<Record<string, string | undefined>> = {}): void {
@@ -24,13 +44,15 @@ export class Redactor {
     return this.#values.reduce((blanked, value) => blanked.replaceAll(value, BLANK), text)
   }
 
-  /** Blanks every string in plain data. */
-  data<T>(data: T): T {
+  /** Blanks every string in plain data, apart from the fields that `spare` names. */
+  data<T>(data: T, spare?: (field: string) => boolean): T {
     if (this.#values.length === 0) return data
     if (typeof data === 'string') return this.text(data) as T
-    if (Array.isArray(data)) return data.map((item: unknown) => this.data(item)) as T
+    if (Array.isArray(data)) return data.map((item: unknown) => this.data(item, spare)) as T
     if (typeof data !== 'object' || data === null) return data
-    return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, this.data(value)])) as T
+    return Object.fromEntries(
+      Object.entries(data).map(([key, value]) => [key, spare?.(key) ? value : this.data(value, spare)]),
+    ) as T
   }
 
   /** How many characters at the end of streamed text could be the start of a key, and must wait for what follows. */

@@ -25,6 +25,7 @@ const decodeFile = Schema.decodeUnknownSync(
 )
 
 function learnKeys(redactor: Redactor, { models = {}, agents = {}, mcpServers = {} }: Settings): void {
+  redactor.setPublicNames([models, agents, mcpServers].flatMap((entries) => Object.keys(entries)))
   for (const { apiKeyEnv } of Object.values(models)) redactor.add(apiKeyEnv && process.env[apiKeyEnv])
   for (const { env } of Object.values(agents)) redactor.addVariables(env)
   for (const { env, headers } of Object.values(mcpServers)) redactor.addVariables({ ...env, ...headers })

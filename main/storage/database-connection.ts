@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs'
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite'
 import { WeftError } from '../../common/errors.ts'
+import type { Blank } from './blanking.ts'
 import { backUp, removeExpiredBackups } from './database-backups.ts'
 import { busyError } from './database-errors.ts'
 
@@ -11,6 +12,8 @@ export interface Sql {
   run(statement: string, ...params: SQLInputValue[]): { readonly changes: number; readonly lastInsertRowid: number }
   /** For scripts and pragmas. */
   exec(script: string): void
+  /** Blanks keys. Text from a user or an agent passes through it as it is written to a row. */
+  readonly blank: Blank
 }
 
 /** "Weft" in ASCII, in the header of the file. */
@@ -25,12 +28,14 @@ PRAGMA secure_delete = ON;
 `
 
 export class Connection implements Sql {
+  readonly blank: Blank
   readonly #file: string
   readonly #db: DatabaseSync
   readonly #statements = new Map<string, StatementSync>()
 
   /** Opens the file, and creates or migrates it. Any number of processes may do so at once. */
-  constructor(file: string, migrations: readonly string[]) {
+  constructor(file: string, migrations: readonly string[], blank: Blank) {
+    this.blank = blank
     this.#file = file
     // SQLite gives the WAL the mode of this file.
     if (!existsSync(file)) writeFileSync(file, '', { flag: 'a', mode: 0o600 })

@@ -1,5 +1,6 @@
 import { Context, Effect, Layer, type Stream } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
+import { Blanking } from './blanking.ts'
 import { DataFolder } from './data-folder.ts'
 import { removeBackups } from './database-backups.ts'
 import { Commits } from './database-commits.ts'
@@ -35,8 +36,9 @@ function attempt<A>(file: string, work: () => A, whenLate?: () => void, since?: 
 }
 
 const make = Effect.fnUntraced(function* (file: string, steps: readonly string[]) {
+  const blank = yield* Blanking
   const connection = yield* Effect.acquireRelease(
-    attempt(file, () => new Connection(file, steps)),
+    attempt(file, () => new Connection(file, steps, blank)),
     (open) => Effect.sync(() => open.close()),
   )
   const commits = new Commits(connection)

@@ -1,4 +1,4 @@
-import { call, useConnectionStatus } from '../connection/index.ts'
+import { call, subscribe, useConnectionStatus } from '../connection/index.ts'
 
 const version = 1
 const pause = 200
@@ -14,18 +14,39 @@ const isOpen = (): boolean => useConnectionStatus.getState() === 'open'
 
 const unsaved = new Map<string, Write>()
 const pausing = new Set<string>()
+/** How many writes main has yet to confirm, by slot. */
+const inFlight = new Map<string, number>()
+/** Tells this window's writes from those of others. */
+const writer = Math.random().toString(36).slice(2)
 
-/** Reads what `writeStored` kept. Anything else, such as a later version's format, reads as nothing. */
+/** Anything that `writeStored` did not write, such as a later version's format, reads as nothing. */
+function parse<T>(json: string | null): { value?: T; writer?: string } {
+  try {
+    const stored = JSON.parse(json ?? '{}') as { version?: number; value?: T; writer?: string }
+    return stored.version === version ? stored : {}
+  } catch {
+    return {}
+  }
+}
+
 export async function readStored<T>(key: string, sessionId?: string): Promise<T | undefined> {
   const waiting = unsaved.get(slotOf(key, sessionId))
   if (waiting) return waiting.value() as T | undefined
-  try {
-    const stored = JSON.parse((await call('view.read', { key, sessionId })) ?? '{}') as { version?: number; value?: T }
-    return stored.version === version ? stored.value : undefined
-  } catch {
-    return undefined
-  }
+  return parse<T>(await call('view.read', { key, sessionId }).catch(() => null)).value
 }
+
+/** Follows what other windows store under a key, until the returned function is called. */
+export function watchStored<T>(key: string, sessionId: string, onChange: (value: T | undefined) => void): () => void {
+  return subscribe('view.watch', () => ({ key, sessionId }), {
+    onValue(json) {
+      const stored = parse<T>(json)
+      if (stored.writer !== writer) onChange(stored.value)
+    },
+  })
+}
+
+export const isStored = (key: string, sessionId?: string): boolean =>
+  !unsaved.has(slotOf(key, sessionId)) && !inFlight.get(slotOf(key, sessionId))
 
 function save(slot: string): boolean {
   const write = unsaved.get(slot)
@@ -33,11 +54,13 @@ function save(slot: string): boolean {
   unsaved.delete(slot)
   const { key, sessionId } = write
   const value = write.value()
-  call('view.write', { key, sessionId, value: value === undefined ? null : JSON.stringify({ version, value }) }).catch(
-    () => {
+  const count = (change: number): unknown => inFlight.set(slot, (inFlight.get(slot) ?? 0) + change)
+  count(1)
+  call('view.write', { key, sessionId, value: value === undefined ? null : JSON.stringify({ version, writer, value }) })
+    .catch(() => {
       if (!isOpen() && !unsaved.has(slot)) unsaved.set(slot, write)
-    },
-  )
+    })
+    .finally(() => count(-1))
   return true
 }
 
@@ -58,7 +81,8 @@ export function writeStored(key: string, value: () => unknown, sessionId?: strin
   queueMicrotask(() => saveAndPause(slot))
 }
 
-function saveAll(): void {
+/** Sends the writes that were pausing. */
+export function saveAll(): void {
   for (const slot of unsaved.keys()) save(slot)
 }
 

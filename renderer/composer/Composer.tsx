@@ -1,4 +1,4 @@
-import { ArrowUp, ListPlus, Paperclip, Square, X } from 'lucide-react'
+import { ArrowUp, ListPlus, Paperclip, RotateCw, Square, X } from 'lucide-react'
 import { type ReactNode, useEffect, useRef } from 'react'
 import type { SessionState } from '../../common/sessions.ts'
 import { useAgentName } from '../agents/index.ts'
@@ -11,7 +11,7 @@ import styles from './Composer.module.css'
 import { ContextMeter } from './ContextMeter.tsx'
 import { MessageInput } from './MessageInput.tsx'
 import { Queue, Sending } from './Queue.tsx'
-import { attachFiles, clearFailure, connectAgent, send, useContact } from './sending.ts'
+import { attachFiles, clearFailure, connectAgent, retry, send, useContact } from './sending.ts'
 import { LooseModeBadge, SessionOptions } from './SessionOptions.tsx'
 
 function FailureBanner({ id: sessionId, problem }: Pick<SessionState, 'id' | 'problem'>): ReactNode {
@@ -40,6 +40,18 @@ function FailureBanner({ id: sessionId, problem }: Pick<SessionState, 'id' | 'pr
         </pre>
       )}
     </Banner>
+  )
+}
+
+function RetryBar({ state }: { readonly state: SessionState }): ReactNode {
+  if (state.outcome !== 'error' || isRunning(state)) return null
+  return (
+    <div className={styles.retry}>
+      <span className="truncate">The last turn failed</span>
+      <Button size="small" variant="ghost" icon={RotateCw} onClick={() => void retry(state.id)}>
+        Retry
+      </Button>
+    </div>
   )
 }
 
@@ -100,6 +112,7 @@ export function Composer({ state }: { readonly state: SessionState }): ReactNode
   return (
     <div className={styles.composer}>
       <FailureBanner id={sessionId} problem={state.problem} />
+      <RetryBar state={state} />
       <Queue state={state} />
       <Sending state={state} />
       <div className={styles.box}>

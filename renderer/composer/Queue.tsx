@@ -1,4 +1,4 @@
-import { CornerDownRight, Pencil, Play, X } from 'lucide-react'
+import { ArrowUp, CornerDownRight, Pencil, Play, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { SessionState } from '../../common/sessions.ts'
 import { isRunning, useSendingDrafts } from '../app/index.ts'
@@ -42,13 +42,12 @@ export function Queue({ state }: { readonly state: SessionState }): ReactNode {
             <span className="truncate">{preview}</span>
             {turnState === 'held' && held < waiting.length && <small>on hold</small>}
             {isRunning(state) && !elsewhere && (
-              <Button
+              <IconButton
                 size="small"
-                variant="ghost"
+                icon={ArrowUp}
+                label="Send now"
                 onClick={() => attempt(() => call('sessions.sendNow', { sessionId, turnId }))}
-              >
-                Send now
-              </Button>
+              />
             )}
             <IconButton
               size="small"

@@ -42,8 +42,6 @@ export function connectAgent(sessionId: string): void {
 
 /** Moves a prompt from the queue back into the box. */
 export async function takeBack(sessionId: string, turnId: string): Promise<void> {
-  // The tab may have been closed meanwhile.
-  await loadDraft(sessionId)
   const blocks = await call('sessions.unqueue', { sessionId, turnId })
   if (blocks) restoreDraft(sessionId, toDraft(blocks))
   setPane(sessionId, { wantsFocus: true })
@@ -60,7 +58,11 @@ async function followResult(
   })
   if (result.outcome === 'held' && result.failure && !queued) {
     update(sessionId, { failure: result.failure })
-    await takeBack(sessionId, turnId)
+    // The tab may have been closed meanwhile.
+    await loadDraft(sessionId)
+    // The draft is stored before the queue lets go of it.
+    restoreDraft(sessionId, toDraft(blocks))
+    await call('sessions.unqueue', { sessionId, turnId })
   } else if (result.outcome === 'failed' && result.refused && result.failure.fix) {
     await loadDraft(sessionId)
     const { text, attachments } = getDraft(sessionId)
@@ -78,6 +80,19 @@ export async function send(sessionId: string, accepts: SessionState['accepts']):
     const accepted = await sendDraft(sessionId, () => call('sessions.prompt', { sessionId, blocks }))
     // Whatever fails now, the prompt is in the transcript or the queue.
     followResult(sessionId, accepted, blocks).catch(() => {})
+  } catch (error) {
+    fail(sessionId, error)
+  }
+}
+
+export async function retry(sessionId: string): Promise<void> {
+  try {
+    clearFailure(sessionId)
+    followLatest(sessionId)
+    // A refused prompt may have been put back in the box, from where it would be sent a second time.
+    const [last] = await call('journal.prompts', { sessionId })
+    if (getDraft(sessionId).text === last?.text) setDraft(sessionId, { text: '', attachments: [] })
+    await call('sessions.retry', { sessionId })
   } catch (error) {
     fail(sessionId, error)
   }

@@ -17,12 +17,17 @@ interface Request {
 }
 
 const retryMs = 1000
+const pingMs = 2000
+/** A slow link may only be busy with a large message, so the window warns long before it gives the link up. */
+const unansweredPings = { warn: 3, giveUp: 15 }
 
 export const useConnectionStatus = create<'connecting' | 'open' | 'lost'>(() => 'connecting')
 
 const requests = new Map<number, Request>()
 let link: MainLink | undefined
 let lastId = 0
+let heartbeat: number | undefined
+let pingsUnanswered = 0
 
 function send(id: number, { tag, payload }: Request): void {
   link?.send({ _tag: 'Request', id, tag, payload: payload(), headers: [] })
@@ -38,7 +43,26 @@ export function request(wanted: Request): () => void {
   }
 }
 
+/** Main could not say which request it failed on, so every call fails rather than waiting for ever. Feeds go on. */
+function failCalls(defect: unknown): void {
+  for (const [id, { onValues, onExit }] of requests)
+    if (!onValues && requests.delete(id)) onExit({ _tag: 'Failure', cause: [{ _tag: 'Die', defect }] })
+}
+
+/** It counts pings rather than time, since a hidden tab's timers run late. */
+function ping(): void {
+  if (pingsUnanswered >= unansweredPings.giveUp) {
+    link?.abandon?.()
+    return onClose()
+  }
+  if (pingsUnanswered++ >= unansweredPings.warn) useConnectionStatus.setState('lost', true)
+  link?.send({ _tag: 'Ping' })
+}
+
 function receive(message: FromServerEncoded): void {
+  if (pingsUnanswered > unansweredPings.warn) useConnectionStatus.setState('open', true)
+  pingsUnanswered = 0
+  if (message._tag === 'Defect') return failCalls(message.defect)
   if (message._tag !== 'Chunk' && message._tag !== 'Exit') return
   const requestId = Number(message.requestId)
   const waiting = requests.get(requestId)
@@ -61,6 +85,8 @@ function receive(message: FromServerEncoded): void {
 function onOpen(opened: MainLink): void {
   link = opened
   opened.listen(receive, onClose)
+  pingsUnanswered = 0
+  if (opened.abandon) heartbeat = window.setInterval(ping, pingMs)
   for (const [id, waiting] of requests) send(id, waiting)
   useConnectionStatus.setState('open', true)
 }
@@ -68,6 +94,7 @@ function onOpen(opened: MainLink): void {
 function onClose(): void {
   const sent = link ? [...requests] : []
   link = undefined
+  clearInterval(heartbeat)
   setTimeout(connect, retryMs)
   useConnectionStatus.setState('lost', true)
   for (const [id, { onLost }] of sent) if (onLost && requests.delete(id)) onLost()

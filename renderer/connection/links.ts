@@ -1,7 +1,10 @@
 import type { FromClientEncoded, FromServerEncoded } from 'effect/rpc/RpcMessage'
 import { type Link, PORT_GRANT, PORT_REQUEST } from '../../common/link.ts'
 
-export type MainLink = Link<FromClientEncoded, FromServerEncoded>
+export interface MainLink extends Link<FromClientEncoded, FromServerEncoded> {
+  /** Set for a link that can die without closing. It gives the link up. */
+  readonly abandon?: () => void
+}
 
 function openPort(): Promise<MainLink> {
   return new Promise((resolve) => {
@@ -30,9 +33,16 @@ function openSocket(): Promise<MainLink> {
           socket.onmessage = (event) => onMessage(JSON.parse(event.data))
           socket.onclose = onClose
         },
+        abandon() {
+          // A dead socket would not finish closing for minutes.
+          socket.onmessage = socket.onclose = null
+          socket.close()
+        },
       })
   })
 }
 
 /** Only the browser host puts a token in the address. */
-export const openLink = new URLSearchParams(location.search).has('token') ? openSocket : openPort
+export const inBrowser = new URLSearchParams(location.search).has('token')
+
+export const openLink = inBrowser ? openSocket : openPort

@@ -1,6 +1,7 @@
 import { connected, followEnvironment, followSessions, restoreArrangement } from '../app/index.ts'
 import { followRequests } from '../approvals/index.ts'
 import { followTheme } from '../settings/index.ts'
+import { activateOnce } from '../ui/index.ts'
 import { startAddress } from './address.ts'
 import { startAttention } from './attention.ts'
 import { startCommands } from './commands.tsx'
@@ -8,6 +9,7 @@ import { startResting } from './rest.ts'
 
 /** Starts all that lasts as long as the window. */
 export function startWindow(): void {
+  activateOnce()
   followTheme()
   followEnvironment()
   followSessions()

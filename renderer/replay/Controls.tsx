@@ -58,7 +58,7 @@ export function Controls({ timeline, player, onClose }: ControlsProps): ReactNod
         />
       </div>
       <div className={styles.buttons}>
-        <IconButton icon={StepBack} label="Step back" shortcut="ArrowLeft" onClick={() => back(steps)} />
+        <IconButton icon={StepBack} label="Step back" data-repeats shortcut="ArrowLeft" onClick={() => back(steps)} />
         <IconButton
           icon={playing ? Pause : Play}
           variant="primary"
@@ -66,7 +66,13 @@ export function Controls({ timeline, player, onClose }: ControlsProps): ReactNod
           shortcut="Space"
           onClick={toggle}
         />
-        <IconButton icon={StepForward} label="Step forward" shortcut="ArrowRight" onClick={() => forward(steps)} />
+        <IconButton
+          icon={StepForward}
+          label="Step forward"
+          data-repeats
+          shortcut="ArrowRight"
+          onClick={() => forward(steps)}
+        />
         <Select
           compact
           label="Speed"

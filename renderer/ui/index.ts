@@ -1,3 +1,4 @@
+export { activateOnce } from './single-activation.ts'
 export { AgentMark } from './AgentMark.tsx'
 export { Button, CopyButton, IconButton } from './Button.tsx'
 export { cx } from './class-names.ts'

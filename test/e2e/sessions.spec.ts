@@ -78,6 +78,10 @@ test('after a kill in mid-turn all that was shown is there, and nothing appears 
   await expect(app.transcript).toContainText(/half an answer.*interrupted/is)
   await expect(page.getByText('typed meanwhile')).toBeVisible()
   await app.send('banana')
+  await expect(app.transcript).toContainText('You said: banana')
+  await expect(app.button('Send')).toBeVisible()
+  await expect(app.transcript).not.toContainText('typed meanwhile')
+  await app.button('Resume').click()
   await expect(app.transcript).toContainText(/You said: banana.*You said: typed meanwhile/s)
   const shown = await app.transcript.innerText()
   expect([

@@ -1,7 +1,7 @@
 import { Effect, Stream } from 'effect'
 import { JournalContract } from '../../../common/contract/journal.ts'
 import { clipEntry } from '../../../common/transcript/clip.ts'
-import { readView, writeView } from '../sessions/view-state.ts'
+import { readView, watchView, writeView } from '../sessions/view-state.ts'
 import { Journal } from './journal.ts'
 
 const MOST_ITEMS = 2000
@@ -21,6 +21,7 @@ export const JournalHandlers = JournalContract.toLayer(
         journal.output(sessionId, item, start, Math.min(length, MOST_OUTPUT)),
       'journal.prompts': ({ sessionId }) => journal.prompts(sessionId),
       'view.read': ({ key, sessionId }) => readView(key, sessionId),
+      'view.watch': ({ key, sessionId }) => watchView(key, sessionId),
       'view.write': ({ key, sessionId, value }) => writeView(key, sessionId, value),
     })
   }),

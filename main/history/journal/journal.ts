@@ -78,17 +78,18 @@ const make = Effect.gen(function* () {
       return items
     }),
     prompts: Effect.fnUntraced(function* (sessionId) {
-      const prompts = new Set<string>()
+      const prompts = new Map<string, number>()
       let end: number | undefined
       for (let seen = 0; seen < PROMPTS.itemsSearched && end !== 0; seen += PROMPTS.itemsPerRead) {
         const { items } = yield* page(sessionId, { count: PROMPTS.itemsPerRead, end })
         for (const item of items.toReversed())
-          if (item.type === 'prompt' && !item.automatic) prompts.add(textOf(item.blocks))
+          if (item.type === 'prompt' && !item.automatic && !prompts.has(textOf(item.blocks)))
+            prompts.set(textOf(item.blocks), item.index)
         if (prompts.size >= PROMPTS.wanted) break
         end = items[0]?.index ?? 0
         yield* breathe
       }
-      return [...prompts].filter(Boolean).slice(0, PROMPTS.wanted)
+      return [...prompts].flatMap(([text, item]) => (text ? { text, item } : [])).slice(0, PROMPTS.wanted)
     }),
   })
 })
@@ -115,8 +116,8 @@ export class Journal extends Context.Service<
     watch(sessionId: string, after: number): Stream.Stream<readonly Entry[], WeftError>
     /** The whole transcript, with whole output. */
     items(sessionId: string): Effect.Effect<readonly TranscriptItem[], WeftError>
-    /** The texts of the user's latest distinct prompts, newest first. */
-    prompts(sessionId: string): Effect.Effect<readonly string[], WeftError>
+    /** The user's latest distinct prompts, newest first. */
+    prompts(sessionId: string): Effect.Effect<readonly { text: string; item: number }[], WeftError>
   }
 >()('weft/Journal') {
   static readonly layer = Layer.effect(Journal, make)

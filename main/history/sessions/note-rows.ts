@@ -6,7 +6,7 @@ export interface StoredNote extends AgentNote {
 }
 
 export function addNote(sql: Sql, sessionId: string, { kind, text }: AgentNote): void {
-  sql.run('INSERT INTO agent_notes (session_id, kind, text) VALUES (?, ?, ?)', sessionId, kind, text)
+  sql.run('INSERT INTO agent_notes (session_id, kind, text) VALUES (?, ?, ?)', sessionId, kind, sql.blank(text))
 }
 
 /** The notes that wait for the next prompt, with an account first. */

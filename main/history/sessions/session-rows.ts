@@ -1,3 +1,4 @@
+import { oneLine } from '../../../common/one-line.ts'
 import { searchable } from '../../../common/search-text.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import type { Sql } from '../../storage/database.ts'
@@ -57,7 +58,7 @@ function valuesOf(record: SessionRecord): (string | number | null)[] {
 export function addHiddenSession(sql: Sql, record: SessionRecord): void {
   const added = sql.run(
     `INSERT INTO sessions (hidden, ${COLUMNS}, id) VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...valuesOf(record),
+    ...valuesOf({ ...record, title: sql.blank(record.title) }),
   )
   sql.run('INSERT INTO journals (session) VALUES (?)', added.lastInsertRowid)
 }
@@ -71,7 +72,9 @@ export type SessionPatch = Partial<SessionRecord> | ((record: SessionRecord) => 
 
 export function updateSession(sql: Sql, id: string, patch: SessionPatch): SessionRecord {
   const before = getSession(sql, id)
-  const record = { ...before, ...(typeof patch === 'function' ? patch(before) : patch), id }
+  const { title, ...changes } = typeof patch === 'function' ? patch(before) : patch
+  // Blanked before it is shortened, which could leave half a key.
+  const record = { ...before, ...changes, id, title: title === undefined ? before.title : oneLine(sql.blank(title)) }
   sql.run(`UPDATE sessions SET (${COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?`, ...valuesOf(record))
   markChanged(sql, id)
   return record

@@ -29,7 +29,8 @@ function share(sql: Sql, list: readonly unknown[] | undefined): string | null {
   return hash
 }
 
-export function mergeControls(sql: Sql, sessionId: string, { commands, options, ...rest }: StoredControls): void {
+export function mergeControls(sql: Sql, sessionId: string, controls: StoredControls): void {
+  const { commands, options, ...rest } = sql.blank(controls)
   const stored = sql.get<{ rest: string }>('SELECT rest FROM session_controls WHERE session_id = ?', sessionId)
   sql.run(
     `INSERT INTO session_controls VALUES (?1, ?2, ?3, ?4)

@@ -33,7 +33,8 @@ const nameOf = (block: PromptBlock): string =>
 const previewOf = (blocks: readonly PromptBlock[]): string =>
   (textOf(blocks) || blocks.map((block) => nameOf(block).split('/').at(-1)).join(', ')).slice(0, PREVIEW_LENGTH)
 
-export function addTurn(sql: Sql, sessionId: string, { id, blocks, automatic }: Turn, urgent = false): void {
+export function addTurn(sql: Sql, sessionId: string, { id, automatic, ...turn }: Turn, urgent = false): void {
+  const blocks = sql.blank(turn.blocks)
   sql.run(
     `INSERT INTO turn_states (id, session_id, state, automatic, urgent, preview, blocks) VALUES (?, ?, 'queued', ?, ?, ?, ?)`,
     id,
@@ -56,7 +57,7 @@ export function setTurnState(sql: Sql, turnId: string, state: TurnState, result?
   sql.run(
     'UPDATE turn_states SET state = ?, result = ? WHERE id = ?',
     state,
-    result ? JSON.stringify(result) : null,
+    result ? JSON.stringify(sql.blank(result)) : null,
     turnId,
   )
 }
@@ -107,7 +108,7 @@ export function endTurns(sql: Sql, sessionId: string, result: TurnResult): strin
     .all<{ id: string }>(
       `UPDATE turn_states SET state = 'ended', result = ?1, preview = NULL, blocks = iif(?1 ->> 'refused', blocks, NULL)
        WHERE session_id = ?2 AND state = 'running' RETURNING id`,
-      JSON.stringify(result),
+      JSON.stringify(sql.blank(result)),
       sessionId,
     )
     .map(({ id }) => id)

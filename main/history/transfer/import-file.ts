@@ -26,7 +26,7 @@ export const importFile = Effect.fnUntraced(function* (name: string, text: strin
     {
       id,
       agent,
-      title: redactor.text(title),
+      title,
       renamed,
       cwd,
       project: cwd,

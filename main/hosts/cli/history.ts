@@ -3,15 +3,8 @@ import { resolve } from 'node:path'
 import { Effect, Schema, Stream } from 'effect'
 import { messageOf, WeftError } from '../../../common/errors.ts'
 import { ExportFormat, type HistoryFilter, LARGEST_IMPORT } from '../../../common/history.ts'
-import {
-  exportSession,
-  importAgentSessions,
-  importFile,
-  listSessions,
-  reindex,
-  search,
-  tooLarge,
-} from '../../history/operations.ts'
+import { exportSession, importFile, listSessions, reindex, search, tooLarge } from '../../history/index.ts'
+import { importAgentSessions } from '../../sessions/index.ts'
 import { Database } from '../../storage/database.ts'
 import { type Command, parseArguments, print, printable, tell, UsageError, write } from './command.ts'
 

@@ -43,8 +43,8 @@ function runTurn(
     const refusal = refusalOf(session)
     return refusal ? Effect.fail(refusal) : Effect.succeed(session.startTurn(blocks, withControls))
   })
-  const cancel = (turn: Turn): Effect.Effect<unknown> =>
-    session.turn === turn ? Effect.promise(() => session.cancel()) : Effect.void
+  const cancel = (turn: Turn, meta?: object): Effect.Effect<unknown> =>
+    session.turn === turn ? Effect.promise(() => session.cancel(meta)) : Effect.void
   const leave = (turn: Turn): Effect.Effect<unknown> => {
     turn.queue.abandon()
     return cancel(turn)
@@ -54,7 +54,7 @@ function runTurn(
       const turn = yield* Effect.acquireRelease(start, leave)
       if (cancelAfter)
         yield* Effect.forkScoped(
-          Effect.andThen(cancelAfter, () => cancel(turn)),
+          Effect.flatMap(cancelAfter, (meta) => cancel(turn, meta ?? undefined)),
           { startImmediately: true },
         )
       return turn.queue.stream

@@ -174,17 +174,18 @@ export class Session {
   }
 
   /** Ends the running turn, whether or not the agent does. */
-  cancel(): Promise<CancelUnsettled | undefined> {
+  cancel(meta?: object): Promise<CancelUnsettled | undefined> {
     if (!this.turn) return Promise.resolve(undefined)
+    this.sendCancel(meta)
     return (this.turn.cancelled ??= this.tryCancel().then((unsettled) => unsettled && this.#giveUp(unsettled)))
   }
 
-  sendCancel(): void {
+  sendCancel(meta?: object): void {
     if (!this.turn || this.turn.cancelling) return
     this.turn.cancelling = this.#stopped = true
     this.translator.cancelling = true
     this.turn.queue.makeRoomForCancel()
-    this.host.link.peer.notify('session/cancel', { sessionId: this.sessionId })
+    this.host.link.peer.notify('session/cancel', { sessionId: this.sessionId, _meta: meta })
     this.#dropRequests()
   }
 

@@ -56,8 +56,11 @@ export interface AcpSessionSnapshot {
 }
 
 export interface PromptOptions {
-  /** Runs once the prompt is sent, and cancels the turn when it ends. Unlike `cancel`, it cannot come too early. */
-  readonly cancelAfter?: Effect.Effect<unknown>
+  /**
+   * Runs once the prompt is sent, and cancels the turn when it ends. Unlike `cancel`, it cannot come too early.
+   * What it gives is sent as the cancel's `_meta`.
+   */
+  readonly cancelAfter?: Effect.Effect<object | void>
 }
 
 /** A live session on a connection. Every operation is refused once the session is closed. */

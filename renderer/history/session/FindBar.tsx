@@ -85,6 +85,7 @@ export default function FindBar({ sessionId, onClose }: FindBarProps): ReactNode
         size="small"
         icon={ChevronUp}
         label="Earlier match"
+        data-repeats
         shortcut="Enter"
         disabled={!match}
         onClick={() => step(-1)}
@@ -93,6 +94,7 @@ export default function FindBar({ sessionId, onClose }: FindBarProps): ReactNode
         size="small"
         icon={ChevronDown}
         label="Later match"
+        data-repeats
         shortcut="Shift+Enter"
         disabled={!match}
         onClick={() => step(1)}

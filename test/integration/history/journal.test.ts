@@ -131,5 +131,5 @@ test('earlier prompts come newest first, once each, without those that Weft wrot
   const { run, journal, add } = await scratch.open()
   const automatic = { type: 'prompt', blocks: [{ type: 'text', text: 'rejected' }], automatic: true } as const
   const id = await add([...turn('one', '1'), ...turn('two', '2'), automatic, finish, ...turn('one', '1')])
-  expect(await run(journal.prompts(id))).toEqual(['one', 'two'])
+  expect((await run(journal.prompts(id))).map(({ text }) => text)).toEqual(['one', 'two'])
 })

@@ -1,18 +1,15 @@
 import { randomUUID } from 'node:crypto'
 import { resolve } from 'node:path'
 import { Effect, Queue, Stream } from 'effect'
-import type { WeftError } from '../../../common/errors.ts'
-import type { ImportProgress } from '../../../common/history.ts'
-import { oneLine } from '../../../common/one-line.ts'
-import { Sequencer, textOf } from '../../../common/transcript/index.ts'
-import { Agents } from '../../agents/index.ts'
-import { Frame } from '../../sessions/index.ts'
-import { Secrets } from '../../settings/index.ts'
-import { expandHome } from '../../storage/data-folder.ts'
-import { Database } from '../../storage/database.ts'
-import type { Journal } from '../journal/journal.ts'
-import { updateSession } from '../sessions/session-rows.ts'
-import { stagedImport } from './staged-import.ts'
+import type { WeftError } from '../../common/errors.ts'
+import type { ImportProgress } from '../../common/history.ts'
+import { Sequencer, textOf } from '../../common/transcript/index.ts'
+import { Agents } from '../agents/index.ts'
+import { type Journal, stagedImport, updateSession } from '../history/index.ts'
+import { Secrets } from '../settings/index.ts'
+import { expandHome } from '../storage/data-folder.ts'
+import { Database } from '../storage/database.ts'
+import { Frame } from './frame.ts'
 
 type Listed = Stream.Success<ReturnType<Agents['Service']['listSessions']>>
 
@@ -55,7 +52,7 @@ const importOne = Effect.fnUntraced(function* (agent: string, { sessionId, cwd, 
     claim: (sql) =>
       !sql.get(KNOWN, agent, sessionId, null) &&
       sql.run('UPDATE sessions SET agent_session_id = ? WHERE id = ?', sessionId, record.id).changes > 0,
-    finish: (sql) => updateSession(sql, record.id, { title: oneLine(redactor.text(name ?? '')) }),
+    finish: (sql) => updateSession(sql, record.id, { title: name ?? '', renamed: Boolean(name) }),
   })
 })
 

@@ -1,0 +1,37 @@
+// The calls about the policy whose answer depends on the agents that are there.
+import { Effect, Layer } from 'effect'
+import { PolicyContract } from '../../common/contract/policy.ts'
+import type { Rule } from '../../common/rules.ts'
+import { SessionStore } from '../history/index.ts'
+import { agentGrants, enforcementOf } from '../policy/index.ts'
+import { SettingsFile } from '../settings/index.ts'
+import { DataFolder } from '../storage/data-folder.ts'
+import { catalogue } from './catalogue.ts'
+import { Statuses } from './statuses.ts'
+
+const agents = Effect.flatMap(SettingsFile, (file) => Effect.map(file.current, ({ settings }) => catalogue(settings)))
+
+export const AgentPolicyHandlers = Layer.merge(
+  PolicyContract.toLayerHandler(
+    'policy.enforcement',
+    Effect.fnUntraced(function* ({ rules }: { readonly rules: readonly Rule[] }) {
+      const { root } = yield* DataFolder
+      const statuses = yield* (yield* Statuses).list
+      const missing = new Set(statuses.filter(({ status }) => status === 'missing').map(({ id }) => id))
+      const launch = { rules: rules.filter(({ effect }) => effect !== 'allow'), cwd: root, env: {}, dir: root }
+      const present = (yield* agents)
+        .filter(({ id }) => !missing.has(id))
+        .map((agent) => ({ ...agent, passed: agent.profile.launchOptions(launch).passed }))
+      return rules.map((rule) =>
+        present.filter(({ id }) => (rule.agent ?? id) === id).map((agent) => enforcementOf(rule, agent, agent.passed)),
+      )
+    }),
+  ),
+  PolicyContract.toLayerHandler(
+    'policy.agentGrants',
+    Effect.fnUntraced(function* ({ sessionId }: { readonly sessionId: string }) {
+      const { agent, cwd } = yield* (yield* SessionStore).get(sessionId)
+      return agentGrants((yield* agents).find(({ id }) => id === agent)?.profile.grantFiles ?? [], cwd)
+    }),
+  ),
+)

@@ -1,0 +1,39 @@
+import type { FromServerEncoded } from 'effect/rpc/RpcMessage'
+import type { Calls } from '../../common/contract/index.ts'
+import type { Redactor } from '../settings/index.ts'
+
+/** The calls whose results reach the window as they are. */
+const VERBATIM: ReadonlySet<string> = new Set<Calls['_tag']>([
+  // The journal was blanked as it was written.
+  'journal.output',
+  'journal.page',
+  'journal.watch',
+  // A request blanks all but its diffs, since an approval never hides what will be written.
+  'policy.pending',
+  // What the window stored is the user's own typing.
+  'view.read',
+  'view.watch',
+])
+
+/** Fields that the window sends back to name something, and that would name nothing with a part blanked. */
+const isName = (field: string): boolean => /^(id|cwd|project|root|folder|paths?|absolute|branch)$|Ids?$/.test(field)
+
+/** Blanks keys in all that main sends to one window, so that no handler has to. */
+export class KeyBlanker {
+  readonly #redactor: Redactor
+  readonly #verbatim = new Set<string>()
+
+  constructor(redactor: Redactor) {
+    this.#redactor = redactor
+  }
+
+  noteRequest(id: string | number, tag: string): void {
+    if (VERBATIM.has(tag)) this.#verbatim.add(String(id))
+  }
+
+  blank(message: FromServerEncoded): FromServerEncoded {
+    const id = 'requestId' in message ? String(message.requestId) : ''
+    const verbatim = message._tag === 'Exit' ? this.#verbatim.delete(id) : this.#verbatim.has(id)
+    return verbatim ? message : this.#redactor.data(message, isName)
+  }
+}
