@@ -17,7 +17,7 @@ export default defineConfig({
       build: { outDir: at('dist/renderer'), assetsInlineLimit: 0, chunkSizeWarningLimit: 1500 },
     },
     node: {
-      resolve: { noExternal: true, external: ['electron'] },
+      resolve: { noExternal: true, external: ['@vscode/ripgrep', 'electron'] },
       build: {
         outDir: at('dist/node'),
         target: 'node24',

@@ -15,3 +15,16 @@ export interface WorkerConfig {
   /** Globs for the files that the search tools skip, relative to a session's folder unless absolute. */
   readonly hiddenPaths: readonly string[]
 }
+
+/** What Weft says of one session, as `_meta.weft` of the request that opens it. Other clients say nothing. */
+export interface WorkerSession {
+  /** How the session's programs start. */
+  readonly commands?: {
+    readonly prefix: readonly string[]
+    readonly env: Readonly<Record<string, string>>
+    /** Set if the prefix is a sandbox. One that `confines` limits writes and the network too, and has its own `temp`. */
+    readonly sandbox?: { readonly confines: boolean; readonly temp?: string }
+  }
+  /** The command that checks the project. */
+  readonly check?: string
+}

@@ -1,14 +1,15 @@
+import type { SessionUpdate } from '@agentclientprotocol/sdk'
 import {
   type ContentBlock,
   ContextWindowOverflowError,
   ConversationManager,
   type ConversationManagerReduceOptions,
+  type LocalAgent,
   Message,
   type Model,
   TextBlock,
   type ToolResultContent,
 } from '@strands-agents/sdk'
-import type { SessionHandle } from '../bridge/index.ts'
 
 const INSTRUCTIONS =
   'You keep the notes from which an assistant will carry on a conversation that no longer fits in its context. ' +
@@ -38,6 +39,9 @@ const isOwn = (message: Message): boolean => textOf(message).startsWith(HEADING)
 const say = (role: Message['role'], text: string): Message =>
   new Message({ role, content: [new TextBlock(text.toWellFormed())] })
 
+const isPrompt = (message: Message): boolean => message.role === 'user' && !hasResults(message)
+const capacityOf = (model: Model): number => (model.getConfig().contextWindowLimit ?? 0) * CHARACTERS_PER_TOKEN
+
 /** Where the part that stays word for word begins: in the later half, within the budget, and never at a tool result. */
 function splitPoint(messages: Message[], budget: number): number {
   // The user's new prompt always stays. Results that are too large for the budget do not.
@@ -52,22 +56,24 @@ function splitPoint(messages: Message[], budget: number): number {
 }
 
 async function ask(model: Model, prompt: string, cancelSignal: AbortSignal): Promise<string> {
-  let answer = ''
-  for await (const event of model.stream([say('user', prompt)], { systemPrompt: INSTRUCTIONS, cancelSignal })) {
-    if (event.type === 'modelContentBlockDeltaEvent' && event.delta.type === 'textDelta') answer += event.delta.text
-  }
-  if (!answer.trim()) throw new Error('The model gave an empty summary.')
+  const events = model.streamAggregated([say('user', prompt)], { systemPrompt: INSTRUCTIONS, cancelSignal })
+  let step = await events.next()
+  while (!step.done) step = await events.next()
+  const answer = textOf(step.value.message).trim()
+  if (!answer) throw new Error('The model gave an empty summary.')
   return answer
 }
 
 /** Goes through the text in parts, since all of it is by definition too much. */
-async function summarise(text: string, model: Model, partLength: number, signal: AbortSignal): Promise<string> {
+async function summarise(text: string, model: Model, focus: string, signal: AbortSignal): Promise<string> {
+  const wish = focus && `\nThe user wants the notes to keep this above all: ${focus}`
+  let partLength = Math.max(MIN_PART_LENGTH, Math.floor(capacityOf(model) / 2))
   let notes = ''
   for (let at = 0; at < text.length;) {
     try {
       notes = await ask(
         model,
-        `<notes>\n${notes}\n</notes>\n<new-part>\n${text.slice(at, at + partLength)}\n</new-part>`,
+        `<notes>\n${notes}\n</notes>\n<new-part>\n${text.slice(at, at + partLength)}\n</new-part>${wish}`,
         signal,
       )
       at += partLength
@@ -80,59 +86,68 @@ async function summarise(text: string, model: Model, partLength: number, signal:
   return notes
 }
 
+/** Strands estimates the next request from the usage recorded in a message, which is too high after a summary. */
+const withoutUsage = ({ role, content, metadata }: Message): Message =>
+  new Message({ role, content, metadata: { custom: metadata?.custom } })
+
+function replaceWithNotes(messages: Message[], notes: string, recent: Message[]): void {
+  const { role, content } = say('user', `${HEADING}\n\n${notes}`)
+  // The system prompt is built from what the first message records, and must stay the same.
+  const opening = new Message({ role, content, metadata: { custom: messages[0]?.metadata?.custom } })
+  const reply = recent[0]?.role === 'user' ? [say('assistant', ACKNOWLEDGEMENT)] : []
+  messages.splice(0, messages.length, opening, ...reply, ...recent.map(withoutUsage))
+}
+
 /** Replaces the older messages with notes when the context fills up. The session's transcript keeps them all. */
 export class Summariser extends ConversationManager {
   readonly name = 'weft:summariser'
-  readonly #session: SessionHandle
+  readonly #show: (update: SessionUpdate) => void
 
-  constructor(session: SessionHandle) {
+  constructor(show: (update: SessionUpdate) => void) {
     super({ proactiveCompression: { compressionThreshold: 0.8 } })
-    this.#session = session
+    this.#show = show
   }
 
   async reduce({ agent, model, error }: ConversationManagerReduceOptions): Promise<boolean> {
     const { messages, cancelSignal } = agent
-    const capacity = (model.getConfig().contextWindowLimit ?? 0) * CHARACTERS_PER_TOKEN
+    const capacity = capacityOf(model)
     const split = splitPoint(messages, capacity / 4)
     const [older, recent] = [messages.slice(0, split), messages.slice(split)]
     // No summary makes room for a prompt that is too long by itself.
     if (older.every(isOwn) || (recent[0] && textOf(recent[0]).length > capacity * 2)) return false
-
-    const update = { sessionUpdate: 'compaction_update', compactionId: crypto.randomUUID() } as const
-    this.#session.update({ ...update, status: 'in_progress' })
     let notes: string
     try {
-      const text = older.map((message) => `${message.role}: ${textOf(message, RESULT_LENGTH)}`).join('\n\n')
-      notes = await summarise(text, model, Math.max(MIN_PART_LENGTH, Math.floor(capacity / 2)), cancelSignal)
+      notes = await this.#takeNotes(older, model, '', cancelSignal)
     } catch (failure) {
-      this.#session.update(
-        cancelSignal.aborted
-          ? { ...update, status: 'cancelled' }
-          : { ...update, status: 'failed', error: (failure as Error).message },
-      )
       if (error) throw failure
       return false
     }
-    this.#session.update({ ...update, status: 'completed', summary: [{ type: 'text', text: notes }] })
-
-    const isPrompt = (message: Message): boolean => message.role === 'user' && !hasResults(message)
-    const request = recent.some(isPrompt)
-      ? undefined
-      : older.findLast((message) => isPrompt(message) && !isOwn(message))
-    const reminder = request
-      ? `\n\nThe request that you are working on:\n${textOf(request).slice(0, capacity / 8)}`
-      : ''
-    const opening = [
-      say('user', `${HEADING}\n\n${notes}${reminder}`),
-      ...(recent[0]?.role === 'user' ? [say('assistant', ACKNOWLEDGEMENT)] : []),
-    ]
-    // Strands estimates the next request from the usage recorded in these, which is now too high.
-    messages.splice(
-      0,
-      messages.length,
-      ...opening,
-      ...recent.map(({ role, content }) => new Message({ role, content })),
-    )
+    const request = recent.some(isPrompt) ? undefined : older.findLast((one) => isPrompt(one) && !isOwn(one))
+    if (request) notes += `\n\nThe request that you are working on:\n${textOf(request).slice(0, capacity / 8)}`
+    replaceWithNotes(messages, notes, recent)
     return true
+  }
+
+  /** For the user's own request, between turns. False if there is nothing new to summarise. */
+  async summariseAll({ messages }: LocalAgent, model: Model, focus: string, signal: AbortSignal): Promise<boolean> {
+    if (messages.every(isOwn)) return false
+    replaceWithNotes(messages, await this.#takeNotes(messages, model, focus, signal), [])
+    messages.push(say('assistant', ACKNOWLEDGEMENT))
+    return true
+  }
+
+  async #takeNotes(messages: Message[], model: Model, focus: string, signal: AbortSignal): Promise<string> {
+    const update = { sessionUpdate: 'compaction_update', compactionId: crypto.randomUUID() } as const
+    this.#show({ ...update, status: 'in_progress' })
+    try {
+      const text = messages.map((message) => `${message.role}: ${textOf(message, RESULT_LENGTH)}`).join('\n\n')
+      const notes = await summarise(text, model, focus, signal)
+      this.#show({ ...update, status: 'completed', summary: [{ type: 'text', text: notes }] })
+      return notes
+    } catch (failure) {
+      const error = (failure as Error).message
+      this.#show(signal.aborted ? { ...update, status: 'cancelled' } : { ...update, status: 'failed', error })
+      throw failure
+    }
   }
 }

@@ -1,9 +1,7 @@
-import { once } from 'node:events'
 import { existsSync } from 'node:fs'
-import { constants } from 'node:os'
 import { PassThrough } from 'node:stream'
-import { setTimeout as sleep } from 'node:timers/promises'
 import * as z from 'zod'
+import { exitStatus, onOutput } from './command-output.ts'
 import { defineTool } from './define.ts'
 import { Ends } from './limits.ts'
 import { type RunningCommand, startCommand } from './process-group.ts'
@@ -14,34 +12,20 @@ const MAX_SECONDS = 3600
 const MAX_COMMAND_BYTES = 131_000
 /** How much output the client gets as it happens, in characters. After that it gets the end. */
 const LIVE_LIMIT = 2_000_000
-/** A process in the background can hold the pipe open for ever, so output is awaited only this long after the exit. */
-const DRAIN_MS = 200
-
-async function exitStatus({ child }: RunningCommand): Promise<number> {
-  const closed = new Promise((resolve) => child.once('close', resolve))
-  const [code, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals]
-  await Promise.race([closed, sleep(DRAIN_MS)])
-  return code ?? 128 + constants.signals[signal]
-}
+/** How long a new job is watched, so that one that fails at once says so in the same call. */
+const JOB_START_SECONDS = 0.3
 
 /** Splits a command's output into what the client sees now and what the model reads later. */
-function collect({ child }: RunningCommand): { live: PassThrough; result: Ends; end(note?: string): void } {
+function collect(running: RunningCommand): { live: PassThrough; result: Ends; end(note?: string): void } {
   const live = new PassThrough({ encoding: 'utf8' })
   const [result, late] = [new Ends(), new Ends()]
   let sent = 0
-  let isBinary = false
-
-  function add(chunk: string): void {
-    if (live.writableEnded || isBinary) return
-    // `find -print0` and its like separate text with NUL. True binary also fails to decode.
-    isBinary = chunk.includes('\0') && chunk.includes('\uFFFD')
-    const text = isBinary ? '\n[Cut: the rest of the output is binary.]\n' : chunk.replaceAll('\0', '␀')
+  onOutput(running, (text) => {
+    if (live.writableEnded) return
     result.add(text)
     if ((sent += text.length) <= LIVE_LIMIT) live.write(text)
     else late.add(text)
-  }
-
-  for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', add)
+  })
   return {
     live,
     result,
@@ -55,8 +39,7 @@ function collect({ child }: RunningCommand): { live: PassThrough; result: Ends; 
 export const bash = defineTool({
   name: 'bash',
   description:
-    'Runs a command line in the working folder and returns its output. Each call has a new shell, with no terminal and no input. ' +
-    'Start a server with a trailing & and send its output to a file.',
+    'Runs a Bash command line in the working folder and returns its output. Each call has a new shell, with no terminal and no input.',
   input: z.object({
     command: z
       .string()
@@ -67,16 +50,22 @@ export const bash = defineTool({
       .positive()
       .optional()
       .describe(`Seconds until the command is stopped: ${DEFAULT_SECONDS} unless given, ${MAX_SECONDS} at most.`),
+    background: z
+      .boolean()
+      .optional()
+      .describe('For a server, a watcher or a long run: starts it as a job, with no time limit.'),
   }),
   describe: ({ command }) => ({ kind: 'execute', title: command }),
-  async *run({ command, timeout = DEFAULT_SECONDS }, { cwd, env, session }, { cancelSignal, toolUse }) {
+  async *run({ command, timeout = DEFAULT_SECONDS, background }, place, { cancelSignal, toolUse }) {
+    const { cwd, env, prefix, session, jobs } = place
     if (!existsSync(cwd)) throw new Error(`The working folder ${cwd} no longer exists.`)
-    const running = startCommand(command, { cwd, env: { ...env, PWD: cwd }, until: session.closed })
+    const running = startCommand(command, { cwd, env: { ...env, PWD: cwd }, prefix }, session.closed)
+    if (background) return await jobs.add(running).report(JOB_START_SECONDS, cancelSignal)
     const output = collect(running)
     const seconds = Math.min(timeout, MAX_SECONDS)
     let timeoutNote: string | undefined
     const timer = setTimeout(() => {
-      timeoutNote = `\n[Timed out: stopped at the time limit of ${seconds} s.]\n`
+      timeoutNote = `\n[Timed out: stopped at the time limit of ${seconds} s. Give a longer timeout, or set background.]\n`
       running.stop()
     }, seconds * 1000)
     cancelSignal.addEventListener('abort', running.stop)

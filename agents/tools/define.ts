@@ -3,17 +3,24 @@ import { isAbsolute, relative, resolve, sep } from 'node:path'
 import { FunctionTool, type FunctionToolConfig, type JSONSchema, type ToolContext } from '@strands-agents/sdk'
 import * as z from 'zod'
 import type { CallDescription, DescribedTool, SessionHandle } from '../bridge/index.ts'
+import type { Jobs } from './jobs.ts'
+import type { Origin } from './process-group.ts'
 import type { SeenFiles } from './seen-files.ts'
 
 /** What binds the tools to one session. */
-export interface Workplace {
-  readonly cwd: string
-  /** The environment for commands. */
-  readonly env: NodeJS.ProcessEnv
+export interface Workplace extends Origin {
   readonly session: SessionHandle
-  readonly seen: SeenFiles
+  readonly seen: Pick<SeenFiles, 'note' | 'noteIfNew' | 'assertUnchanged'>
+  readonly jobs: Jobs
   /** Whether the user keeps this file from anything that reads without asking for it by name. `isReal` saves resolving links. */
   isHidden(this: void, path: string, isReal?: boolean): boolean
+  /** Replaces the globs for `isHidden`. */
+  hide(this: void, globs: readonly string[]): void
+}
+
+/** Weft's answer to each request has the paths to hide as the rules are now, since one may be saved during a turn. */
+interface PermissionMeta {
+  readonly weft?: { readonly hiddenPaths?: readonly string[] }
 }
 
 interface Definition<Input> {
@@ -36,10 +43,7 @@ export function defineTool<Input>(definition: Definition<Input>): BundledTool {
 
   function parse(input: unknown): Input {
     if (typeof input !== 'object' || !input) throw new Error('The arguments must be a JSON object.')
-    // Many models send null for an argument that they mean to leave out.
-    const parsed = definition.input.safeParse(
-      Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null)),
-    )
+    const parsed = definition.input.safeParse(input)
     if (!parsed.success) throw new Error(`The arguments are wrong:\n${z.prettifyError(parsed.error)}`)
     return parsed.data
   }
@@ -47,8 +51,11 @@ export function defineTool<Input>(definition: Definition<Input>): BundledTool {
   return {
     name,
     bind(place) {
-      const callback = ((input, context) =>
-        definition.run(parse(input), place, context)) as FunctionToolConfig['callback']
+      const callback = ((input, context) => {
+        const answer = place.session.permissionMeta(context.toolUse.toolUseId) as PermissionMeta | undefined
+        if (answer?.weft?.hiddenPaths) place.hide(answer.weft.hiddenPaths)
+        return definition.run(parse(input), place, context)
+      }) as FunctionToolConfig['callback']
       const tool = new FunctionTool({ name, description, inputSchema: inputSchema as JSONSchema, callback })
       return Object.assign(tool, { describeCall: (input: unknown) => definition.describe(parse(input), place) })
     },

@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import { defineTool } from './define.ts'
-import { cut, isBinary } from './limits.ts'
+import { isBinary } from './files.ts'
+import { cut } from './limits.ts'
 
 const MAX_REDIRECTS = 10
 const MAX_BYTES = 4 * 1024 * 1024

@@ -2,6 +2,7 @@ import { constants, createReadStream, existsSync, lstatSync, readlinkSync } from
 import { access, mkdir, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { buffer } from 'node:stream/consumers'
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import writeFileAtomic from 'write-file-atomic'
 import type { Workplace } from './define.ts'
 
@@ -15,6 +16,12 @@ export async function readStart(path: string, limit = FILE_LIMIT): Promise<{ byt
   if (!stats.isFile()) throw new Error(`${path} is not a regular file.`)
   return { bytes: await buffer(createReadStream(path, { end: limit - 1 })), size: stats.size }
 }
+
+export const isBinary = (bytes: Uint8Array): boolean =>
+  !getBOMEncoding(bytes)?.startsWith('utf-16') && bytes.subarray(0, 8192).includes(0)
+
+/** UTF-8, or what a byte order mark says. */
+export const textOf = (bytes: Uint8Array): string => legacyHookDecode(bytes)
 
 let lastChange: Promise<unknown> = Promise.resolve()
 

@@ -1,20 +1,10 @@
-import { execFile } from 'node:child_process'
-import { promisify } from 'node:util'
 import * as z from 'zod'
 import { absolutePath, defineTool, shownPath } from './define.ts'
 import { cut } from './limits.ts'
+import { readGit } from './repository.ts'
 
 const MAX_FILES = 500
 
-// Reading must not write the index, or start a program that the repository's configuration names.
-const GIT = [
-  '--no-optional-locks',
-  '--literal-pathspecs',
-  '-c',
-  'core.fsmonitor=false',
-  '-c',
-  'diff.autoRefreshIndex=false',
-]
 const DIFF = ['diff', '--no-ext-diff', '--no-textconv', '--no-color', '--no-renames', '--relative', '--submodule=short']
 
 /** For an agent that has no shell. */
@@ -31,9 +21,9 @@ export const gitDiff = defineTool({
     title: `Changes since ${base ?? 'the last commit'}`,
     locations: [{ path: absolutePath(cwd, path) }],
   }),
-  async run({ base = 'HEAD', path }, { cwd, env, isHidden }, { cancelSignal: signal }) {
-    const git = async (...args: string[]): Promise<string> =>
-      (await promisify(execFile)('git', [...GIT, ...args], { cwd, env, signal, maxBuffer: 64 * 1024 * 1024 })).stdout
+  async run({ base = 'HEAD', path }, place, { cancelSignal }) {
+    const { cwd, isHidden } = place
+    const git = (...args: string[]): Promise<string> => readGit(['--literal-pathspecs', ...args], place, cancelSignal)
     const scope = shownPath(cwd, absolutePath(cwd, path))
     const names = async (...args: string[]): Promise<string[]> =>
       (await git(...args, '-z', '--', scope))

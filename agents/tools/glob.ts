@@ -1,7 +1,7 @@
 import picomatch from 'picomatch'
 import * as z from 'zod'
-import { absolutePath, defineTool, shownPath } from './define.ts'
-import { walk } from './walk.ts'
+import { absolutePath, defineTool } from './define.ts'
+import { searchIn } from './search.ts'
 
 const MAX_FILES = 500
 
@@ -20,21 +20,25 @@ function searchOf(cwd: string, { pattern, path }: z.infer<typeof input>): { fold
 
 export const glob = defineTool({
   name: 'glob',
-  description: 'Lists the files whose path matches a pattern. It leaves out what .gitignore does.',
+  description: 'Lists the files whose path matches a pattern. It skips git-ignored and protected files.',
   input,
   describe: (search, { cwd }) => ({
     kind: 'search',
     title: `Find ${search.pattern}`,
     locations: [{ path: searchOf(cwd, search).folder }],
   }),
-  async run(search, place, { cancelSignal }) {
-    const { folder, glob } = searchOf(place.cwd, search)
-    const tree = walk(folder, glob, place, cancelSignal)
+  async run(wanted, place, { cancelSignal }) {
+    const { folder, glob } = searchOf(place.cwd, wanted)
+    const search = await searchIn(folder, glob, place, cancelSignal)
+    const files: string[] = []
+    const note = await search.run(['--files', '--null'], '\0', (file) => files.push(file) > 0)
     const found: string[] = []
-    for await (const path of tree.files) {
+    for (const file of files.sort()) {
+      const shown = search.shown(file)
+      if (!shown) continue
       if (found.length === MAX_FILES) return `${found.join('\n')}\n[Cut at ${MAX_FILES} files. Narrow the pattern.]`
-      found.push(shownPath(place.cwd, path))
+      found.push(shown)
     }
-    return (found.join('\n') || 'No file matches.') + tree.hiddenNote()
+    return (found.join('\n') || 'No file matches.') + note
   },
 })

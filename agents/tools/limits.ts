@@ -1,8 +1,6 @@
 /** The most that one result may put into the model's context, in characters. */
 export const RESULT_LIMIT = 40_000
 
-export const isBinary = (bytes: Uint8Array): boolean => bytes.subarray(0, 8192).includes(0)
-
 /** `advice` tells the model how to get the rest. */
 export function cut(text: string, advice: string, limit = RESULT_LIMIT): string {
   if (text.length <= limit) return text

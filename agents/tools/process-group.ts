@@ -1,6 +1,6 @@
-import { type ChildProcessByStdio, spawn } from 'node:child_process'
-import type { Readable } from 'node:stream'
-import which from 'which'
+import type { ChildProcessWithoutNullStreams } from 'node:child_process'
+import spawn from 'cross-spawn'
+import { findBash } from './find-bash.ts'
 
 const WATCH_INTERVAL_MS = 1000
 
@@ -21,16 +21,17 @@ sleep 0.5
 kill -s KILL -- \${groups:--$0}`
 
 export interface RunningCommand {
-  readonly child: ChildProcessByStdio<null, Readable, Readable>
+  readonly child: ChildProcessWithoutNullStreams
   /** Ends the command with all that it has started. */
   stop(this: void): void
 }
 
-interface Options {
+/** Where and how a session's programs start. */
+export interface Origin {
   readonly cwd: string
   readonly env: NodeJS.ProcessEnv
-  /** Ends whatever the command has left running in the background. */
-  readonly until: AbortSignal
+  /** Goes before every program. It is how a sandbox confines them. */
+  readonly prefix: readonly string[]
 }
 
 function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
@@ -41,41 +42,53 @@ function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
-function startOnWindows(command: string, { cwd, env }: Options): RunningCommand {
-  const shell = which.sync('bash', { nothrow: true }) ?? true
-  const child = spawn(command, { cwd, env, shell, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true })
-  const stop = (): void =>
-    void spawn('taskkill', ['/pid', String(child.pid), '/T', '/F'], { windowsHide: true }).on('error', () => {})
+const isWindows = process.platform === 'win32'
+
+/** Starts a program in a process group of its own. For one that soon ends by itself, and so needs no keeper. */
+export function startBriefProgram(words: readonly string[], { cwd, env, prefix }: Origin): RunningCommand {
+  const [program = '', ...args] = [...prefix, ...words]
+  const child = spawn(program, args, { cwd, env, detached: !isWindows, windowsHide: true }) as RunningCommand['child']
+  child.stdin.on('error', () => {})
+  function stop(): void {
+    if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return
+    if (isWindows)
+      spawn('taskkill', ['/pid', String(child.pid), '/T', '/F'], { windowsHide: true }).on('error', () => {})
+    else signalGroup(child.pid, 'SIGKILL')
+  }
   return { child, stop }
 }
 
-/** Runs a command line in a process group of its own, which never outlives this process. */
-export function startCommand(command: string, options: Options): RunningCommand {
-  if (process.platform === 'win32') return startOnWindows(command, options)
-  const { cwd, env, until } = options
-  const shell = which.sync('bash', { nothrow: true }) ?? '/bin/sh'
-  // One pipe for both streams keeps their lines in order.
-  const child = spawn('/bin/sh', ['-c', 'exec "$0" -c "$1" 2>&1', shell, command], {
-    cwd,
-    env,
-    detached: true,
-    stdio: ['ignore', 'pipe', 'pipe'],
-  })
-  const { pid } = child
-  if (pid === undefined) return { child, stop() {} }
+/** Starts a command line with no input. Its errors come with its output, in order. */
+export function startCommand(line: string, origin: Origin, until: AbortSignal): RunningCommand {
+  const bash = findBash(origin.env)
+  const words = isWindows ? [bash, '-c', line] : ['/bin/sh', '-c', 'exec "$0" -c "$1" 2>&1 </dev/null', bash, line]
+  const running = startProgram(words, origin, until)
+  running.child.stdin.end()
+  return running
+}
 
+/** Starts a program that ends, with whatever it leaves in the background, when `until` fires or this process dies. */
+export function startProgram(words: readonly string[], origin: Origin, until: AbortSignal): RunningCommand {
+  const running = startBriefProgram(words, origin)
+  const { child } = running
+  if (isWindows || child.pid === undefined) {
+    until.addEventListener('abort', running.stop)
+    child.once('close', () => until.removeEventListener('abort', running.stop))
+    return running
+  }
+  const { pid } = child
   const keeper = spawn('/bin/sh', ['-c', KEEPER, String(pid)], {
-    env: { PATH: `/usr/bin:/bin:${env.PATH ?? ''}` },
+    env: { PATH: `/usr/bin:/bin:${origin.env.PATH ?? ''}` },
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
-  })
+  }) as RunningCommand['child']
   keeper.on('error', () => {}).stdin.on('error', () => {})
   let isGone = false
   const watch = setInterval(releaseIfGone, WATCH_INTERVAL_MS).unref()
 
   // Once a group is empty its id can be given to another, so it is never signalled again.
   function releaseIfGone(): void {
-    if (isGone || signalGroup(pid as number, 0)) return
+    if (isGone || signalGroup(pid, 0)) return
     isGone = true
     clearInterval(watch)
     until.removeEventListener('abort', stop)
@@ -86,7 +99,7 @@ export function startCommand(command: string, options: Options): RunningCommand 
     if (isGone) return
     const hasKeeper = keeper.pid !== undefined && keeper.exitCode === null && keeper.signalCode === null
     if (hasKeeper) keeper.stdin.end()
-    else signalGroup(pid as number, 'SIGKILL')
+    else signalGroup(pid, 'SIGKILL')
   }
 
   child.once('exit', releaseIfGone)

@@ -2,8 +2,8 @@ import { extname } from 'node:path'
 import { ImageBlock, type ImageFormat } from '@strands-agents/sdk'
 import * as z from 'zod'
 import { absolutePath, defineTool, pathArgument, shownPath } from './define.ts'
-import { readStart } from './files.ts'
-import { cutLine, isBinary, RESULT_LIMIT } from './limits.ts'
+import { isBinary, readStart, textOf } from './files.ts'
+import { cutLine, RESULT_LIMIT } from './limits.ts'
 
 const LINE_LIMIT = 2000
 /** Providers take 5 MB of base64. */
@@ -58,7 +58,7 @@ export const readFile = defineTool({
       if (format && size <= IMAGE_LIMIT) return new ImageBlock({ format, source: { bytes } })
       return `[This is a binary file of ${size} bytes. Its content is not shown.]`
     }
-    const text = numberLines(new TextDecoder().decode(bytes), Math.max(1, Math.trunc(offset)), limit)
+    const text = numberLines(textOf(bytes), Math.max(1, Math.trunc(offset)), limit)
     return size > bytes.length ? `${text}\n[Cut: only the first 16 MB of ${size} bytes can be read this way.]` : text
   },
 })

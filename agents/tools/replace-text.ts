@@ -6,6 +6,8 @@ export interface Replacement {
   readonly replace_all?: boolean
 }
 
+export class NoMatch extends Error {}
+
 /** One character for each byte, so that whatever is not replaced, a BOM or another encoding, is written back as it was. */
 const asBytes = (text: string): string => Buffer.from(text).toString('latin1')
 
@@ -50,11 +52,13 @@ export function replaceText(content: Buffer, change: Replacement): { bytes: Buff
   if (/\P{ASCII}/u.test(change.old_string + change.new_string) && !isUtf8(content)) {
     throw new Error('The file is not UTF-8, so old_string and new_string can hold only ASCII. For more, use a command.')
   }
+  const lineOf = (offset = 0): number => findAll(text.slice(0, offset), '\n', 1).length + 1
   const starts = findAll(text, wanted, change.replace_all ? wanted.length : 1)
-  if (starts.length === 0) throw new Error('old_string is not in the file. Read the file and copy the text exactly.')
+  if (starts.length === 0) throw new NoMatch('old_string is not in the file.')
   if (starts.length > 1 && !change.replace_all) {
+    const lines = starts.slice(0, 10).map(lineOf).join(', ')
     throw new Error(
-      `old_string is ambiguous: it occurs ${starts.length} times. Add the lines around it, or set replace_all.`,
+      `old_string is ambiguous: it occurs ${starts.length} times, at lines ${lines}. Add the lines around it, or set replace_all.`,
     )
   }
 
@@ -69,6 +73,9 @@ export function replaceText(content: Buffer, change: Replacement): { bytes: Buff
     result += original.slice(copied, from) + withEndingsOf(original.slice(from, to), replacement, ending)
     copied = to
   }
-  const line = findAll(text.slice(0, starts[0]), '\n', 1).length + 1
-  return { bytes: Buffer.from(result + original.slice(copied), 'latin1'), count: starts.length, line }
+  return {
+    bytes: Buffer.from(result + original.slice(copied), 'latin1'),
+    count: starts.length,
+    line: lineOf(starts[0]),
+  }
 }

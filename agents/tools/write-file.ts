@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import * as z from 'zod'
 import { absolutePath, defineTool, pathArgument, shownPath } from './define.ts'
-import { alone, readToChange, readToPreview, save } from './files.ts'
+import { alone, readToChange, readToPreview, save, textOf } from './files.ts'
 
 const PREVIEW_LIMIT = 1024 * 1024
 
@@ -16,7 +16,7 @@ export const writeFile = defineTool({
   async describe(input, place) {
     const path = absolutePath(place.cwd, input.path)
     const content = await readToPreview(path, PREVIEW_LIMIT, place)
-    const oldText = content?.toString() ?? (existsSync(path) ? '' : null)
+    const oldText = content ? textOf(content) : existsSync(path) ? '' : null
     return {
       kind: 'edit',
       title: `${oldText === null ? 'Create' : 'Overwrite'} ${shownPath(place.cwd, path)}`,

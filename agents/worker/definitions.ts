@@ -8,7 +8,7 @@ export interface AgentDefinition {
 }
 
 const coder: AgentDefinition = {
-  tools: ['read_file', 'write_file', 'edit', 'bash', 'glob', 'grep', 'fetch', 'plan'],
+  tools: ['read_file', 'write_file', 'edit', 'bash', 'glob', 'grep', 'fetch', 'plan', 'ask_user', 'explore', 'skill'],
   systemPrompt: `You are a software engineer working in the user's project.
 
 - Look before you change anything: find the code with glob and grep, read it, and follow its conventions.
@@ -22,7 +22,7 @@ const coder: AgentDefinition = {
 
 const reviewer: AgentDefinition = {
   readOnly: true,
-  tools: ['read_file', 'glob', 'grep', 'git_diff', 'fetch', 'plan'],
+  tools: ['read_file', 'glob', 'grep', 'git_diff', 'fetch', 'plan', 'skill'],
   systemPrompt: `You review code in the user's project. You cannot change files or run commands.
 
 - Unless the user names something else, review the changes that git_diff shows.
@@ -35,5 +35,7 @@ const reviewer: AgentDefinition = {
 /** Settings can replace the prompt and tools of a bundled agent. An agent of the user's own starts from the coder's tools. */
 export function definitionOf({ id, systemPrompt, tools }: WorkerConfig['agent']): AgentDefinition {
   const base = id === 'reviewer' ? reviewer : coder
-  return { ...base, systemPrompt: systemPrompt ?? base.systemPrompt, tools: tools ?? base.tools }
+  // Without `job`, a command in the background could be neither read nor stopped.
+  const names = (tools ?? base.tools).flatMap((name) => (name === 'bash' ? [name, 'job'] : name))
+  return { ...base, systemPrompt: systemPrompt ?? base.systemPrompt, tools: names }
 }

@@ -1,9 +1,16 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
+import type { NewSessionRequest } from '@agentclientprotocol/sdk'
 import { isModelKey } from '../../common/providers.ts'
-import type { WorkerConfig } from '../../common/worker-config.ts'
-import { type AgentFactory, FileSessionStore, type Mode, type SessionConfig } from '../bridge/index.ts'
-import { createWorkplace } from '../tools/index.ts'
+import type { WorkerConfig, WorkerSession } from '../../common/worker-config.ts'
+import {
+  type AgentFactory,
+  FileSessionStore,
+  type Mode,
+  type SessionConfig,
+  type SessionHandle,
+} from '../bridge/index.ts'
+import { createWorkplace, type Workplace } from '../tools/index.ts'
 import { createTour } from '../tour/index.ts'
 import { createAssistant, modelOptions } from './assistant.ts'
 import { definitionOf } from './definitions.ts'
@@ -24,27 +31,31 @@ function commandEnvironment(config: WorkerConfig): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter((variable) => !isKey(variable)))
 }
 
+const fromWeft = ({ _meta }: NewSessionRequest): WorkerSession => _meta?.weft ?? {}
+
 export function sessionConfig(config: WorkerConfig): SessionConfig {
   const env = commandEnvironment(config)
   const common = { permissions: { default: 'ask' }, sessionStore: new FileSessionStore(config.storeDir) } as const
-  // Inside the session's own folder, so that it is deleted with the session.
-  const seenFolderOf = (sessionId: string): string => join(config.storeDir, sessionId, 'seen')
+
+  function workplaceOf(id: string, cwd: string, { commands }: WorkerSession, session: SessionHandle): Workplace {
+    // Inside the session's own folder, so that it is deleted with the session.
+    const seenFolder = join(config.storeDir, id, 'seen')
+    const origin = { cwd, env: { ...env, ...commands?.env }, prefix: commands?.prefix ?? [] }
+    return createWorkplace({ ...origin, session, hiddenPaths: config.hiddenPaths, seenFolder })
+  }
 
   if (config.agent.id === 'tour') {
     const folder = config.tourFolder ?? join(config.storeDir, 'sample.project')
-    return {
-      ...common,
-      modes: [ask],
-      agentFactory: (id, _, session) =>
-        createTour(createWorkplace({ cwd: folder, env, session, hiddenPaths: [], seenFolder: seenFolderOf(id) })),
-    }
+    const agentFactory: AgentFactory = (id, params, session) =>
+      createTour(workplaceOf(id, folder, fromWeft(params), session))
+    return { ...common, modes: [ask], agentFactory }
   }
 
   const definition = definitionOf(config.agent)
-  const agentFactory: AgentFactory = (id, { cwd }, session) => {
+  const agentFactory: AgentFactory = (id, params, session) => {
+    const { cwd } = params
     if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`The folder ${cwd} does not exist.`)
-    const place = createWorkplace({ cwd, env, session, hiddenPaths: config.hiddenPaths, seenFolder: seenFolderOf(id) })
-    return createAssistant(definition, config, place)
+    return createAssistant(definition, config, fromWeft(params), workplaceOf(id, cwd, fromWeft(params), session))
   }
   const modes = definition.readOnly ? [{ ...ask, name: 'Review', readOnly: true }] : [ask, plan]
   return { ...common, modes, options: modelOptions(config), agentFactory }

@@ -182,8 +182,19 @@ test('glob and grep leave out what git ignores and what the user hides, also by 
   ])
   expect(await found('grep', { pattern: 'needle', path: 'build' })).toEqual(['build/out.ts:1:needle'])
   for (const path of ['door', 'window.ts', 'src/.env', 'secrets']) {
-    expect((await use('grep', { pattern: 'needle', path })).result).toMatch(/^No line matches.\n.*skipped: 1/)
+    expect((await use('grep', { pattern: 'needle', path })).result).toMatch(
+      /protected or denied, so it is not searched/,
+    )
   }
+  // A guess at a secret gets the same answer whether it is right or wrong.
+  const guess = async (pattern: string) => (await use('grep', { pattern, glob: '.env' })).result
+  expect(await guess('needle')).toBe(await guess('nail'))
+  expect(await found('glob', { pattern: 'src/**' })).toEqual([
+    'src/.gitignore',
+    'src/a.ts',
+    'src/deep/b.ts',
+    'src/kept.log',
+  ])
 })
 
 test('a search is asked about with the folder that it really covers', async () => {
@@ -191,12 +202,6 @@ test('a search is asked about with the folder that it really covers', async () =
   const { use } = await start()
   expect((await use('grep', { pattern: 'x' })).locations).toEqual([{ path: project }])
   expect((await use('glob', { pattern: '../store/**/*.json' })).locations).toEqual([{ path: join(root, 'store') }])
-})
-
-test('grep cuts a flood of matches, and gives up on a pattern that would never finish', async () => {
-  const { use } = await (await setUp({ 'many.txt': 'hit\n'.repeat(1000), 'slow.txt': `${'a'.repeat(60)}!` })).start()
-  expect((await use('grep', { pattern: 'hit' })).result).toMatch(/many.txt:200:hit\n\[Cut/)
-  expect((await use('grep', { pattern: '^(a+)+$' })).result).toContain('takes too long')
 })
 
 test('plan sends a plan', async () => {

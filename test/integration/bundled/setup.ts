@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { InitializeRequest } from '@agentclientprotocol/sdk'
-import { onTestFinished } from 'vitest'
+import { onTestFinished, vi } from 'vitest'
 import { createAgentApp, SessionRegistry } from '../../../agents/bridge/index.ts'
 import { sessionConfig } from '../../../agents/worker/session-config.ts'
 import type { WorkerConfig } from '../../../common/worker-config.ts'
@@ -26,6 +26,9 @@ export async function setUp(files: Record<string, string | Buffer> = {}, options
     writeFileSync(join(project, name), content)
   }
   mkdirSync(project)
+  // Skills are found in the home folder too.
+  vi.stubEnv('HOME', root)
+  onTestFinished(() => void vi.unstubAllEnvs())
   for (const [name, content] of Object.entries(files)) write(name, content)
   const mock = await startMock({ dir: project, ...options })
   onTestFinished(() => mock.close())
@@ -60,7 +63,7 @@ export async function setUp(files: Record<string, string | Buffer> = {}, options
     },
     /** The built worker, as the app starts it. */
     spawn: (config: Partial<WorkerConfig> = {}, env?: NodeJS.ProcessEnv) =>
-      startProgram([worker], { _meta: { weft: { ...base, ...config } } }, env),
+      startProgram([worker], { _meta: { weft: { ...base, ...config } } }, { HOME: root, ...env }),
   }
 }
 

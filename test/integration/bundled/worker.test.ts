@@ -52,7 +52,8 @@ test('a session of 60 turns replays whole, and goes on with its context, after t
   const { client } = await spawn()
   await client.reopen('load', sessionId, project)
 
-  expect(client.updates.map(({ sessionUpdate }) => sessionUpdate)).toEqual(
+  const replayed = client.updates.map(({ sessionUpdate }) => sessionUpdate)
+  expect(replayed.filter((kind) => kind !== 'available_commands_update')).toEqual(
     turns.flatMap(() => ['user_message_chunk', 'tool_call', 'agent_message_chunk']),
   )
   expect(client.said('user_message_chunk')).toBe(turns.map((turn) => `LAB:turn ${turn};`).join(''))

@@ -1,5 +1,5 @@
 import { type AfterToolCallEvent, TextBlock, ToolResultBlock, type ToolResultContent } from '@strands-agents/sdk'
-import { cut, RESULT_LIMIT } from './limits.ts'
+import { cut, RESULT_LIMIT } from '../tools/index.ts'
 
 const textOf = (block: ToolResultContent): string =>
   block.type === 'textBlock' ? block.text : block.type === 'jsonBlock' ? JSON.stringify(block.json) : ''
