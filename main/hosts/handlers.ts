@@ -10,6 +10,7 @@ import { PolicyHandlers } from '../policy/handlers.ts'
 import type { Services } from '../services.ts'
 import { WorkspaceHandlers } from '../runs/handlers.ts'
 import { AgentImportHandler, SessionsHandlers } from '../sessions/handlers.ts'
+import { ResumingLayer } from '../sessions/index.ts'
 import { TasksHandlers } from '../tasks/handlers.ts'
 import { HostHandlers } from './host-handlers.ts'
 import { SettingsHandlers } from '../settings/handlers.ts'
@@ -27,4 +28,5 @@ export const Handlers: Layer.Layer<Rpc.ToHandler<Calls>, never, Services> = Laye
   ModelsHandlers,
   WorkspaceHandlers,
   TasksHandlers,
+  ResumingLayer,
 )

@@ -5,6 +5,7 @@ import { SessionStore } from '../history/index.ts'
 import { SessionRunners } from './runners.ts'
 import { importAgentSessions } from './import-agent.ts'
 import { setOption } from './options.ts'
+import { unpark } from './parking/rows.ts'
 import { Sessions } from './sessions.ts'
 
 export const AgentImportHandler = HistoryContract.toLayerHandler('history.importAgent', ({ agent, cwd }) =>
@@ -40,9 +41,9 @@ export const SessionsHandlers = SessionsContract.toLayer(
       'sessions.sendNow': ({ sessionId, turnId }) =>
         Effect.flatMap(runners.open(sessionId), (runner) => runner.sendNow(turnId)),
       'sessions.retry': ({ sessionId }) => Effect.asVoid(sessions.retry(sessionId)),
-      'sessions.stop': ({ sessionId }) => sessions.stop(sessionId),
+      'sessions.stop': ({ sessionId }) => Effect.andThen(sessions.stop(sessionId), unpark(sessionId)),
       'sessions.resumeQueue': ({ sessionId }) => sessions.resumeQueue(sessionId),
-      'sessions.stopAll': () => runners.stopAll('cancelled'),
+      'sessions.stopAll': () => Effect.andThen(runners.stopAll('cancelled'), unpark()),
       'sessions.release': ({ sessionId }) => Effect.asVoid(Effect.forkIn(release(sessionId), scope)),
       'sessions.setOption': ({ sessionId, ...choice }) =>
         Effect.flatMap(runners.open(sessionId), (session) => setOption(session, choice)),

@@ -3,6 +3,7 @@ import { journal } from './initial/journal.ts'
 import { processes } from './initial/processes.ts'
 import { sessions } from './initial/sessions.ts'
 import { workspace } from './initial/workspace.ts'
+import { parking } from './second/parking.ts'
 import { turns } from './second/turns.ts'
 
 /** Entry n takes the database from version n to n + 1. A released entry never changes. */
@@ -11,5 +12,6 @@ export const migrations: readonly string[] = [
   [
     // One area a line.
     turns,
+    parking,
   ].join(';\n'),
 ]
