@@ -6,7 +6,7 @@ import { stayingProcess } from '../support/parking.ts'
 import { Weft } from '../support/weft.ts'
 import { realAgent } from './recipes.ts'
 
-const resetsAt = Math.ceil(Date.now() / 1000) + 3600
+const resetsAt = (Math.ceil(Date.now() / 60_000) + 60) * 60
 
 const refusals: Record<string, { env: object; error: Step['error']; until?: number }> = {
   "a subscription's usage limit": {
@@ -28,17 +28,20 @@ const refusals: Record<string, { env: object; error: Step['error']; until?: numb
 for (const [name, { env, error, until }] of Object.entries(refusals)) {
   await test(`claude is parked by ${name}, and goes on by itself`, async () => {
     await using weft = new Weft()
+    // The services run in this process, and would pass its environment on.
+    process.env = { ...weft.env, WEFT_ISOLATED: process.env.WEFT_ISOLATED }
     let step: Step = { error }
     const mock = await startMock({ dir: weft.project, scripts: { work: () => step } })
     try {
       const claude = realAgent('claude', { url: mock.url, home: weft.home })
-      weft.writeSettings({ agents: { claude: { ...claude, env: { ...claude.env, ...env, CLAUDE_CODE_MAX_RETRIES: '0' } } } })
+      weft.writeSettings({
+        agents: { claude: { ...claude, env: { ...claude.env, ...env, CLAUDE_CODE_MAX_RETRIES: '0' } } },
+      })
       await using app = await stayingProcess(weft)
 
       const { id, result } = await app.start('claude', 'Do the work. LAB:work')
       assert.equal(result.outcome === 'failed' && result.failure.kind, 'limit', JSON.stringify(result))
       const parked = await app.untilParked()
-      console.log(parked.message)
       if (until) assert.equal(parked.until, until)
 
       step = { text: 'The work is done.' }

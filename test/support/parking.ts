@@ -31,7 +31,9 @@ export async function stayingProcess(weft: Weft) {
       ),
     /** Brings the next try forward to now. */
     skipWait: () =>
-      run(database.transaction((sql) => sql.run('UPDATE parked_sessions SET until = 0 WHERE until > 0'), PARKING_TOPIC)),
+      run(
+        database.transaction((sql) => sql.run('UPDATE parked_sessions SET until = 0 WHERE until > 0'), PARKING_TOPIC),
+      ),
     [Symbol.asyncDispose]: () => runtime.dispose(),
   }
 }

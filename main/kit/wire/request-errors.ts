@@ -1,6 +1,7 @@
 import { AcpRequestFailed, AuthRequired } from '../errors.ts'
 import type { AuthMethodInfo } from '../types/agent.ts'
 import { at, oneOf, parseObject, string } from './json.ts'
+import { resetTimeIn } from './reset-time.ts'
 import { ErrorCode, type RpcError } from './rpc.ts'
 
 const HTTP_UNAUTHORIZED = 401
@@ -24,7 +25,8 @@ function kindOf({ code, data }: RpcError, cause: string): AcpRequestFailed['kind
   const stated = oneOf(KINDS, at(data, 'kind'))
   if (stated) return stated
   if (code === QUOTA_EXCEEDED || code === HTTP_TOO_MANY_REQUESTS) return 'limit'
-  if (/(usage|rate)[ _]limit|quota (exceeded|exhausted)|too many requests/i.test(cause)) return 'limit'
+  const limited = /(usage|rate)[ _]limit|hit your [\w -]*limit|quota (exceeded|exhausted)|too many requests|\b429\b/i
+  if (limited.test(cause)) return 'limit'
   const unreachable =
     /\bE(CONNREFUSED|CONNRESET|NOTFOUND|TIMEDOUT|AI_AGAIN)\b|fetch failed|connection error|stream disconnected/i
   return unreachable.test(cause) ? 'network' : undefined
@@ -39,7 +41,7 @@ export function requestError(
   const cause = causeOf(error)
   if (code !== ErrorCode.authRequired && code !== HTTP_UNAUTHORIZED) {
     const fix = oneOf(FIXES, at(data, 'fix'))
-    const resetsAt = Date.parse(string(at(data, 'resetsAt')) ?? '') || undefined
+    const resetsAt = Date.parse(string(at(data, 'resetsAt')) ?? '') || resetTimeIn(cause)
     return new AcpRequestFailed({ message: cause, method, code, data, fix, kind: kindOf(error, cause), resetsAt })
   }
   const reason = cause.replace(/^Authentication required[:.]? ?/, '')

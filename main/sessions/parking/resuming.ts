@@ -64,19 +64,26 @@ export const ResumingLayer = Layer.effectDiscard(
         // The failure had held the prompts that were queued behind it.
         if (result.outcome === 'answered') yield* sessions.resumeQueue(sessionId)
       },
-      (effect, sessionId) => Effect.ensuring(effect, Effect.sync(() => trying.delete(sessionId))),
+      (effect, sessionId) =>
+        Effect.ensuring(
+          effect,
+          Effect.sync(() => trying.delete(sessionId)),
+        ),
       Effect.ignore({ log: 'Warn' }),
     )
 
-    const awaitItsTime = Effect.fnUntraced(function* (parked: Parked) {
-      yield* sleepUntil(parked.until)
-      yield* database
-        .transaction((sql) => claim(sql, parked), PARKING_TOPIC)
-        .pipe(
-          Effect.flatMap((claimed) => (claimed ? FiberSet.run(tries, tryAgain(parked.sessionId)) : Effect.void)),
-          Effect.uninterruptible,
-        )
-    }, Effect.ignore({ log: 'Warn' }))
+    const awaitItsTime = Effect.fnUntraced(
+      function* (parked: Parked) {
+        yield* sleepUntil(parked.until)
+        yield* database
+          .transaction((sql) => claim(sql, parked), PARKING_TOPIC)
+          .pipe(
+            Effect.flatMap((claimed) => (claimed ? FiberSet.run(tries, tryAgain(parked.sessionId)) : Effect.void)),
+            Effect.uninterruptible,
+          )
+      },
+      Effect.ignore({ log: 'Warn' }),
+    )
 
     yield* Stream.runForEach(yield* sessions.turnEvents, (event) => Effect.ignore(onTurn(event), { log: 'Warn' })).pipe(
       Effect.forkScoped,

@@ -32,7 +32,9 @@ test('a usage limit parks a session until the time that the agent gave, and it g
   await second.skipWait()
   await expect.poll(() => third.run(third.sessions.lastAnswer(id))).toContain('Go on from where you were')
   await Promise.all([second, third].map(({ run, sessions }) => run(sessions.idle(id))))
-  const turns = await third.run(Effect.flatMap(Database, ({ read }) => read((sql) => sql.all('SELECT 1 FROM turn_states'))))
+  const turns = await third.run(
+    Effect.flatMap(Database, (database) => database.read((sql) => sql.all('SELECT 1 FROM turn_states'))),
+  )
   expect(turns).toHaveLength(2)
   expect(await third.parked()).toEqual([])
 })
@@ -40,7 +42,7 @@ test('a usage limit parks a session until the time that the agent gave, and it g
 test('without a network the pauses grow, and after nine tries the failure stands', async () => {
   await using weft = new Weft(settings)
   await using app = await stayingProcess(weft)
-  const rows = Effect.flatMap(Database, ({ read }) => read((sql) => sql.all('SELECT 1 FROM parked_sessions')))
+  const rows = Effect.flatMap(Database, (database) => database.read((sql) => sql.all('SELECT 1 FROM parked_sessions')))
   await app.start('mine', script(offline))
   const pauses: number[] = []
   while (pauses.length < 9) {
