@@ -1,4 +1,4 @@
-import { Schema } from 'effect'
+import { Predicate, Schema } from 'effect'
 import { Rule, type Preset, type RuleEffect } from './rules.ts'
 import type { ToolDetail } from './transcript/index.ts'
 
@@ -136,12 +136,14 @@ export interface AgentGrants {
 export const Probe = Schema.Struct({ type: Schema.Literals(['command', 'read', 'edit', 'fetch']), text: Schema.String })
 export type Probe = typeof Probe.Type
 
-/** The command, the paths or the URL of a request. `tool` describes one that has none of these. */
+/** The command, the URL, or the paths of a request, with the pattern of a search. `tool` describes one that has none of these. */
 export function subjectOf(
-  { name, title, detail: { command, url, locations = [], diffs = [] } }: ToolRequest,
+  { name, title, input, detail: { kind, command, url, locations = [], diffs = [] } }: ToolRequest,
   tool = title || name,
 ): string {
   const paths = [...new Set([...diffs, ...locations].map(({ path }) => path))].join('\n')
   if (name === CONNECT && url) return url.replace(/^https?:\/\/|:(80|443)$/g, '')
+  const pattern = kind === 'search' && Predicate.hasProperty(input, 'pattern') && input.pattern
+  if (typeof pattern === 'string' && !command) return paths ? `${pattern} in ${paths}` : pattern
   return command || url || paths || tool
 }

@@ -110,12 +110,12 @@ const make = Effect.gen(function* () {
 
   /** By the rules, grants and preset as they are now. */
   const assessNow = Effect.fnUntraced(function* (call: SessionCall) {
-    const { assess } = yield* Effect.promise(() => import('./assess.ts'))
+    const { assessWithGit } = yield* Effect.promise(() => import('./assess.ts'))
     const session = yield* sessions.get(call.session.id)
     const grants = yield* database.read((sql) => grantsOf(sql, session.id))
     const enclosure = enclosures.get(session.id)
     const state = yield* settings.current
-    return assess(call, { state, dataFolder, session, grants, enclosure, expected: call.expected })
+    return yield* assessWithGit(call, { state, dataFolder, session, grants, enclosure, expected: call.expected })
   })
 
   const log = (

@@ -1,3 +1,4 @@
+import { Effect } from 'effect'
 import type { Probe, ToolRequest, Verdict } from '../../common/approvals.ts'
 import type { Preset, Rule } from '../../common/rules.ts'
 import type { SettingsState } from '../../common/settings.ts'
@@ -11,6 +12,7 @@ import { type Asker, RuleSet } from './engine/rule-set.ts'
 import { Disk } from './files/disk.ts'
 import { type Place, placeOf } from './files/place.ts'
 import { intendedPreset, type PolicySession } from './preset.ts'
+import { isInGit } from './tracked-files.ts'
 
 /** Links that a rule's path goes through are looked at again after this long. */
 const FRESH_MS = 60_000
@@ -23,11 +25,14 @@ export interface Circumstances {
   readonly grants?: readonly Rule[]
   /** The sandbox that the session runs in, if any. */
   readonly enclosure?: Enclosure
+  /** Rules that are known to cover no file that git tracks. */
+  readonly notInGit?: ReadonlySet<Rule>
   /** Its host or tool needs no rule. */
   readonly expected?: boolean
 }
 
 export interface Assessment {
+  readonly rulings: readonly Ruling[]
   readonly verdict: Verdict
   readonly preset: Preset
   readonly place: Place
@@ -55,7 +60,7 @@ const asExpected = (reduced: Reduced): Reduced => ({
 
 /** The verdict on a request, with its reason. It reads the disk, to follow links and expand globs, and changes nothing. */
 export function assess(request: ToolRequest, circumstances: Circumstances): Assessment {
-  const { state, dataFolder, session, grants = [], enclosure } = circumstances
+  const { state, dataFolder, session, grants = [], enclosure, notInGit } = circumstances
   const { policy } = state.settings
   const disk = new Disk()
   const place = placeOf(session, dataFolder, disk)
@@ -70,17 +75,31 @@ export function assess(request: ToolRequest, circumstances: Circumstances): Asse
       disk,
       place,
       enclosure,
+      notInGit,
       unsure: state.policyUnknown,
       rules: rules.with([...grants, ...added], disk),
     })
+  const rulings = judgeWith([])
   return {
-    verdict: explain(judgeWith([]), reduced, { cwd: place.cwd, preset }),
+    rulings,
+    verdict: explain(rulings, reduced, { cwd: place.cwd, preset }),
     preset,
     place,
     reduced,
     propose: () => propose(reduced, place.cwd, judgeWith).map((rule) => ({ ...rule, project: place.project })),
   }
 }
+
+/** The same, after asking git whether it holds what a rule covers, where the verdict depends on that. */
+export const assessWithGit = Effect.fnUntraced(function* (request: ToolRequest, circumstances: Circumstances) {
+  const notInGit = new Set<Rule>()
+  for (;;) {
+    const assessment = assess(request, { ...circumstances, notInGit })
+    const rule = assessment.rulings.find(({ basis }) => basis === 'tracked')?.rule
+    if (!rule || (yield* isInGit(rule, assessment.place))) return assessment
+    notInGit.add(rule)
+  }
+})
 
 /** The request that a bundled agent would make. */
 export function requestFor({ type, text }: Probe): ToolRequest {

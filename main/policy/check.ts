@@ -17,7 +17,7 @@ export const check = Effect.fnUntraced(function* (question: {
   readonly agent?: string
   readonly preset?: Preset
 }): Effect.fn.Return<Verdict, WeftError, SettingsFile | Secrets | DataFolder> {
-  const { assess, requestFor } = yield* Effect.promise(() => import('./assess.ts'))
+  const { assessWithGit, requestFor } = yield* Effect.promise(() => import('./assess.ts'))
   const { root: dataFolder } = yield* DataFolder
   const state = yield* (yield* SettingsFile).current
   const disk = new Disk()
@@ -27,6 +27,6 @@ export const check = Effect.fnUntraced(function* (question: {
   const own = worktree && worktree.root === ownFolder ? { root: worktree.root, branch: '' } : undefined
   const session = { ...question, cwd, project, worktree: own }
   const enclosure = intendedPreset(session, state.settings) === 'auto' ? usualEnclosure(true, disk) : undefined
-  const { verdict } = assess(requestFor(question.probe), { state, dataFolder, session, enclosure })
+  const { verdict } = yield* assessWithGit(requestFor(question.probe), { state, dataFolder, session, enclosure })
   return (yield* Secrets).redactor.data(verdict)
 })

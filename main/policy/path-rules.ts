@@ -1,7 +1,7 @@
 import { isAbsolute, join, relative } from 'node:path'
 import type { Rule } from '../../common/rules.ts'
 import { changesFiles, isLoopback, readsFiles } from './engine/actions.ts'
-import { basesOf, parsePathPattern } from './engine/match-path.ts'
+import { anchorsOf, basesOf, parsePathPattern } from './engine/match-path.ts'
 import { appliesTo } from './engine/rule-set.ts'
 import { type Disk, isInside } from './files/disk.ts'
 import type { Place } from './files/place.ts'
@@ -40,7 +40,7 @@ const allowsReading = (rule: Rule): boolean =>
 const allowsChanges = (rule: Rule): boolean =>
   rule.effect === 'allow' && isAboutPath(rule) && (!rule.kind || changesFiles(rule.kind))
 
-function pathSetsOf({ effect, path = '' }: Rule, place: Place, disk: Disk): (PathSet & { literal: boolean })[] {
+export function pathSetsOf({ effect, path = '' }: Rule, place: Place, disk: Disk): (PathSet & { literal: boolean })[] {
   const generous = effect !== 'allow'
   const pattern = parsePathPattern(path, generous)
   const { worktree } = place
@@ -49,7 +49,7 @@ function pathSetsOf({ effect, path = '' }: Rule, place: Place, disk: Disk): (Pat
     worktree && isAbsolute(base) && isInside(worktree.original, base) && !isInside(worktree.root, base)
       ? [join(worktree.root, relative(worktree.original, base))]
       : []
-  const bases = basesOf(pattern, generous, place, disk).flatMap((base) => [base, ...inWorktree(base)])
+  const bases = basesOf(pattern, generous, anchorsOf(place, disk), disk).flatMap((base) => [base, ...inWorktree(base)])
   return [...new Set(bases)].map((base) => ({ base, glob: pattern.glob, literal: pattern.literal }))
 }
 

@@ -1,11 +1,14 @@
 import { homedir } from 'node:os'
-import { isAbsolute, join, relative } from 'node:path'
+import { isAbsolute, join, relative, sep } from 'node:path'
 import type { Rule } from '../../common/rules.ts'
 import { secretGlobs } from '../../common/secret-files.ts'
+import { readsFiles } from './engine/actions.ts'
+import { escapeGlob } from './engine/match-path.ts'
 import { appliesTo } from './engine/rule-set.ts'
 import { Disk, isInside } from './files/disk.ts'
 import { withHome } from './files/locate.ts'
 import type { Place } from './files/place.ts'
+import { pathSetsOf } from './path-rules.ts'
 
 /** What to pass down to an agent. */
 export interface Restrictions {
@@ -13,7 +16,12 @@ export interface Restrictions {
   readonly rules: readonly Rule[]
   /** What the bundled search tools skip: globs, relative to the session's folder unless absolute. */
   readonly hiddenPaths: readonly string[]
+  /** The same rules as absolute globs, wherever they hold: in the original project, and from the repository's root. */
+  readonly hiddenAnywhere: readonly string[]
 }
+
+const hidesFromSearch = ({ path, command, kind, tool }: Rule): boolean =>
+  path !== undefined && !command && (!kind || readsFiles(kind)) && (!tool || tool === 'grep' || tool === 'glob')
 
 export function restrictionsOf(all: readonly Rule[], agent: string, place: Place): Restrictions {
   const disk = new Disk()
@@ -32,16 +40,14 @@ export function restrictionsOf(all: readonly Rule[], agent: string, place: Place
   }))
   const rules = [...own, ...inWorktree, ...secrets]
 
-  const hiddenPaths = rules.flatMap(({ path, command, kind, tool }) => {
-    if (
-      !path ||
-      command ||
-      (kind && kind !== 'read' && kind !== 'search') ||
-      (tool && tool !== 'grep' && tool !== 'glob')
-    )
-      return []
+  const hiddenPaths = rules.filter(hidesFromSearch).flatMap(({ path = '' }) => {
     const glob = withHome(path, homedir()).replace(/^\.\//, '').replace(/\/$/, '')
     return glob.endsWith('**') || secretGlobs.includes(path) ? [glob] : [glob, `${glob}/**`]
   })
-  return { rules, hiddenPaths }
+  const hiddenAnywhere = own
+    .filter(hidesFromSearch)
+    .flatMap((rule) => pathSetsOf(rule, place, disk))
+    .map(({ base, glob }) => [escapeGlob(base.replaceAll(sep, '/')), glob].filter(Boolean).join('/'))
+    .flatMap((glob) => [glob, `${glob}/**`])
+  return { rules, hiddenPaths, hiddenAnywhere }
 }

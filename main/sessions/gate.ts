@@ -60,8 +60,8 @@ export const makeGate = Effect.fnUntraced(function* (
     if (decision.allowed && allowOptionId !== undefined) {
       if (detail.kind !== 'search') return { optionId: allowOptionId }
       // The bundled search tools skip what the rules hide at this moment.
-      const { hiddenPaths } = yield* approvals.restrictions(call.session)
-      return { optionId: allowOptionId, meta: { weft: { hiddenPaths } } }
+      const { hiddenPaths, hiddenAnywhere } = yield* approvals.restrictions(call.session)
+      return { optionId: allowOptionId, meta: { weft: { hiddenPaths: [...hiddenPaths, ...hiddenAnywhere] } } }
     }
     yield* noteRejection(request, decision)
     return decision.by === 'policy'

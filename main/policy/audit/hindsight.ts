@@ -5,9 +5,10 @@ import { WeftError } from '../../../common/errors.ts'
 import { type Rule, type RuleEffect, sameRule } from '../../../common/rules.ts'
 import type { Database } from '../../storage/database.ts'
 import type { Reduced } from '../engine/actions.ts'
+import { denyRuleFor } from '../engine/deny-rule.ts'
 import { usualEnclosure } from '../engine/enclosure.ts'
 import { judge, type Ruling, strictest } from '../engine/judge.ts'
-import { blanketWarning, propose, ruleFor } from '../engine/propose.ts'
+import { blanketWarning, propose } from '../engine/propose.ts'
 import { RuleSet } from '../engine/rule-set.ts'
 import { Disk } from '../files/disk.ts'
 import { inSlices, type Occasion, type PastRequest, reducedOf, selectEntries, selectPast } from './rows.ts'
@@ -127,7 +128,7 @@ export const suggestions = Effect.fnUntraced(function* (
     .sort((a, b) => b.approvals - a.approvals)
 })
 
-/** A rule that would have denied a logged request: one for the part of it that needed approval, if any did. */
+/** A rule that would have denied a logged request. */
 export const denyRule = Effect.fnUntraced(function* (
   database: Database['Service'],
   rules: readonly Rule[],
@@ -137,10 +138,8 @@ export const denyRule = Effect.fnUntraced(function* (
   if (!past) return yield* new WeftError({ message: 'That entry is no longer in the audit log.' })
   const request = reducedOf(past)
   const rulings = pastJudge(rules)({ ...past.occasion, preset: 'ask' }, request)
-  const weight = ({ effect, action }: Ruling): number =>
-    Number(effect !== 'allow') * 4 + Number(!('readsOnly' in action)) * 2 + Number('within' in action)
-  const [rule] = rulings
-    .toSorted((a, b) => weight(b) - weight(a))
-    .flatMap((ruling) => ruleFor(ruling, request, past.occasion.cwd, 'deny') ?? [])
+  const rule = denyRuleFor(request, rulings, past.occasion.cwd, (candidate) =>
+    pastJudge([candidate])({ ...past.occasion, preset: 'full' }, request),
+  )
   return rule ?? { effect: 'deny', tool: past.occasion.tool, agent: past.occasion.agent }
 })

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os'
 import { Effect, Option, Stream } from 'effect'
 import type { AuditEntry, AuditFilter } from '../../../common/approvals.ts'
 import type { WeftError } from '../../../common/errors.ts'
@@ -92,6 +93,17 @@ export function inSlices<A>(
   )
 }
 
+const folded = (text: string): string => text.normalize().toLowerCase().replaceAll('`', '')
+
+/** Finds text as the log shows it: in any letter case, with or without backquotes, and with `~` for the home folder. */
+function textFilter(text = ''): (entry: AuditEntry) => boolean {
+  const [wanted, home] = [folded(text), folded(homedir())]
+  return ({ subject, tool, reason, note = '' }) => {
+    const all = wanted && folded([subject, tool, reason, note].join(' '))
+    return all.includes(wanted) || all.replaceAll(home, '~').includes(wanted)
+  }
+}
+
 /** The entries that match, newest first, in batches. */
 export function matchingEntries(
   database: Database['Service'],
@@ -99,12 +111,12 @@ export function matchingEntries(
   size?: number,
 ): Stream.Stream<AuditEntry[], WeftError> {
   const where = `id BETWEEN ? AND ? AND agent = coalesce(?, agent) AND project = coalesce(?, project)
-    AND session_id = coalesce(?, session_id) AND outcome = coalesce(?, outcome) AND decided_by IS coalesce(?, decided_by)
-    AND instr(lower(subject || ' ' || tool || ' ' || reason), lower(?))`
+    AND session_id = coalesce(?, session_id) AND outcome = coalesce(?, outcome) AND decided_by IS coalesce(?, decided_by)`
+  const mentions = textFilter(text)
   const params = [agent, project, sessionId, outcome, by].map((value) => value ?? null)
   return inSlices(
     database,
-    (sql, first, last) => selectEntries(sql, where, first, last, ...params, text ?? ''),
+    (sql, first, last) => selectEntries(sql, where, first, last, ...params).filter(mentions),
     size,
   ).pipe(Stream.filter((entries) => entries.length > 0))
 }

@@ -18,6 +18,8 @@ export interface FileRef {
   readonly guard?: 'secret' | 'power'
   /** A folder that is used with all that it holds. */
   readonly deep?: true
+  /** A folder whose tracked files git shows, from its history too, or overwrites. */
+  readonly tracked?: 'shown' | 'overwritten'
 }
 
 export interface FileArgument extends FileRef {

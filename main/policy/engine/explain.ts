@@ -47,6 +47,8 @@ function reasonOf(ruling: Ruling, request: Reduced, { cwd, preset }: Setting): s
       return rule ? `${why}The ${rule} could apply.` : why.trim()
     case 'holds':
       return `The folder \`${file && shortPath(file.path, cwd)}\` holds files that the ${rule} covers.`
+    case 'tracked':
+      return `Git holds files that the ${rule} covers, and this command could ${file?.tracked === 'shown' ? 'show' : 'overwrite'} them.`
     case 'ceiling':
       return `The read-only preset ${VERBS[effect]} ${subject}, despite the ${rule}.`
     case 'unsure':

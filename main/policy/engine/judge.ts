@@ -26,6 +26,8 @@ export interface Policy {
   readonly place: Surroundings
   /** None when the session runs in no sandbox. Under `auto` there is one, and it confines. */
   readonly enclosure?: Enclosure
+  /** Rules that are known to cover no file that git tracks. */
+  readonly notInGit?: ReadonlySet<Rule>
   /** The settings could not be read, so nothing is allowed without asking. */
   readonly unsure?: boolean
 }
@@ -33,8 +35,18 @@ export interface Policy {
 /** How one action, or one file or host that it names, was judged. */
 export interface Ruling {
   readonly effect: RuleEffect
-  /** `holds`: a folder holds what the rule is about. `ceiling`: read-only overrules the rule. */
-  readonly basis: 'rule' | 'preset' | 'protected' | 'unknown' | 'holds' | 'ceiling' | 'unsure' | 'thought' | 'expected'
+  /** `holds` and `tracked`: a folder, or git, holds what the rule is about. `ceiling`: read-only overrules the rule. */
+  readonly basis:
+    | 'rule'
+    | 'preset'
+    | 'protected'
+    | 'unknown'
+    | 'holds'
+    | 'tracked'
+    | 'ceiling'
+    | 'unsure'
+    | 'thought'
+    | 'expected'
   readonly action: Action
   readonly rule?: Rule
   readonly file?: FileRef
@@ -156,11 +168,18 @@ class Judge {
     const isNew = this.#confined && run && !file.outside && disk.entry(file.path) === 'missing'
     if ((file.guard === 'secret' ? !isNew : file.guard && changes) && !this.#naming(file, changes ?? 'read', run))
       return { effect: 'ask', basis: 'protected' }
-    if (!file.deep) return undefined
-    const inside = rules.below(file.path, disk)
-    const exposed = this.#enclosure ? inside.filter(({ rule }) => !hidesPath(rule) && !freezesPath(rule)) : inside
-    const held = this.#restriction(exposed, kinds, run)
-    return held ? { ...held, effect: 'ask', basis: 'holds' } : undefined
+    return file.deep || file.tracked ? this.#held(file, kinds, run) : undefined
+  }
+
+  /** A rule for something that is reached by going through a folder. */
+  #held({ path, tracked }: FileRef, kinds: readonly ToolKind[], run?: RunAction): Outcome | undefined {
+    const { rules, disk, notInGit } = this.#policy
+    const inside = tracked ? rules.reaching(path).filter(({ rule }) => !notInGit?.has(rule)) : rules.below(path, disk)
+    // The sandbox keeps a command from denied files, but not from git's copies. Outside `auto`, a change asks anyway.
+    const leftToSandbox = this.#enclosure && tracked !== 'shown' && (this.#confined || !kinds.some(changesFiles))
+    const exposed = leftToSandbox ? inside.filter(({ rule }) => !hidesPath(rule) && !freezesPath(rule)) : inside
+    const held = this.#restriction(exposed, tracked === 'shown' ? ['read'] : kinds, run)
+    return held && { ...held, effect: 'ask', basis: tracked ? 'tracked' : 'holds' }
   }
 
   /** An allow rule that names a file without a wildcard, by its path or as a word of the command. */

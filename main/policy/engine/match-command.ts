@@ -1,6 +1,7 @@
 import type { CommandPattern } from '../../../common/command-pattern.ts'
 import { GIT_OPTIONS } from '../shell/options.ts'
 import { type Arg, programIndex, programName } from './actions.ts'
+import { plainGitArguments } from './git-forms.ts'
 
 const GIT_VALUED = new Set(GIT_OPTIONS.split(' ').map((name) => (name.length > 1 ? '--' : '-') + name))
 /** Spellings of an option that mean the same to nearly every program that has both. */
@@ -57,25 +58,35 @@ export function filingNames(words: readonly string[]): string[] {
   return operand && !operand.includes('*') ? [program, plainWord(operand)] : [program]
 }
 
+function plainArgv(words: readonly Arg[]): Arg[] {
+  const argv = argvOf(words)
+  return argv[0] === 'git' ? ['git', ...plainGitArguments(argv.slice(1))] : argv
+}
+
+/** Git, like every program that uses getopt_long, takes the beginning of a long option for the whole. */
+const abbreviates = (given: string, option: string): boolean =>
+  /^--./.test(given) &&
+  (option.startsWith(given) || [...SHORT_FORMS].some(([long, short]) => short === option && long.startsWith(given)))
+
 export type GenerousMatcher = (actual: readonly Arg[], hopeful?: boolean) => boolean
 
 /**
  * How a deny or ask rule matches: through variable prefixes, a path to the program, and options before the
- * subcommand, with the rule's own options in any place and order. With `hopeful`, an unknown word matches anything.
+ * subcommand, with the rule's own options in any place, order and form, and any further arguments. With `hopeful`, an unknown word matches anything.
  */
-export function generousMatcher({ words, open: endsOpen }: CommandPattern): GenerousMatcher {
-  // `git push*` and `git * --force` are meant to stop every such command, however long.
-  const open = endsOpen || words.includes('*') || Boolean(words.at(-1)?.endsWith('*'))
+export function generousMatcher({ words }: CommandPattern): GenerousMatcher {
   const prefixes = words.slice(0, programIndex(words))
-  const [name, ...rest] = argvOf(words).filter((word) => word !== null)
+  const [name, ...rest] = plainArgv(words).filter((word) => word !== null)
   const operands = rest.filter((word) => !isOption(word))
   const options = rest.filter(isOption).flatMap(flagsOf)
 
   return (actual, hopeful = false) => {
-    const [program, ...args] = argvOf(actual)
-    if (program === null) return hopeful || (open && words.length === 0)
+    const [program, ...args] = plainArgv(actual)
+    if (program === null) return hopeful || words.length === 0
+    if (matchesStrictly({ words, open: true }, actual.slice(prefixes.length > 0 ? 0 : programIndex(actual))))
+      return true
     if (!prefixes.every((prefix) => actual.some((word) => word !== null && sameWord(prefix, word)))) return false
-    if (name === undefined) return open || program === undefined
+    if (name === undefined) return true
     if (program === undefined || !sameWord(name, program)) return false
 
     const given =
@@ -83,21 +94,22 @@ export function generousMatcher({ words, open: endsOpen }: CommandPattern): Gene
         ? args
             .filter((word) => word !== null)
             .filter(isOption)
-            .flatMap((word) => [...flagsOf(word), word.split('=')[0] ?? ''])
+            .flatMap((word) => [word, ...flagsOf(word), ...flagsOf(word.split('=')[0] ?? '')])
         : []
-    const hasOptions = options.every((option) => given.some((flag) => sameWord(option, flag)))
+    const hasOptions = options.every((option) =>
+      given.some((flag) => sameWord(option, flag) || abbreviates(flag, option)),
+    )
     if (!hasOptions && !(hopeful && args.includes(null))) return false
 
     const tried = new Set<number>()
     const matchesFrom = (at: number, wanted: number): boolean => {
       const word = args[at]
       const pattern = operands[wanted]
-      if (pattern === undefined && (open || word === undefined)) return true
+      if (pattern === undefined) return true
       if (word === undefined || tried.has(at * 64 + wanted)) return false
       tried.add(at * 64 + wanted)
-      if (word === null) return hopeful || (pattern === undefined && matchesFrom(at + 1, wanted))
-      if (!isOption(word)) return pattern !== undefined && sameWord(pattern, word) && matchesFrom(at + 1, wanted + 1)
-      if (pattern === undefined) return options.length > 0 && matchesFrom(at + 1, wanted)
+      if (word === null) return hopeful
+      if (!isOption(word)) return sameWord(pattern, word) && matchesFrom(at + 1, wanted + 1)
       // Whether the next word is this option's value is known for git alone.
       if (program === 'git' && wanted === 0) return matchesFrom(at + (GIT_VALUED.has(word) ? 2 : 1), wanted)
       return matchesFrom(at + 1, wanted) || (!word.includes('=') && matchesFrom(at + 2, wanted))

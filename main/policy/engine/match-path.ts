@@ -1,10 +1,8 @@
 import { resolve, sep } from 'node:path'
 import picomatch from 'picomatch'
-import type { Disk } from '../files/disk.ts'
+import { CASE_BLIND, type Disk } from '../files/disk.ts'
 import { withHome } from '../files/locate.ts'
-import type { Place } from '../files/place.ts'
-
-const CASE_BLIND = process.platform === 'darwin' || process.platform === 'win32'
+import { type Place, repositoryRoot } from '../files/place.ts'
 
 /** A path as rules compare it. An accent may be typed, or stored, apart from its letter. */
 export const comparable = (path: string): string =>
@@ -52,18 +50,25 @@ export function parsePathPattern(path: string, generous: boolean): PathPattern {
   }
 }
 
+/** The folders that the paths of rules are relative to. */
+export interface Anchors extends Pick<Place, 'cwd' | 'home'> {
+  /** For deny and ask rules: the session's folder, the project that it stands for, and the roots of their repositories. */
+  readonly all: readonly string[]
+}
+
+export const anchorsOf = ({ cwd, project, home }: Pick<Place, 'cwd' | 'project' | 'home'>, disk: Disk): Anchors => ({
+  cwd,
+  home,
+  all: [...new Set([cwd, project].flatMap((folder) => [folder, repositoryRoot(folder, disk) ?? folder]))],
+})
+
 /**
  * The folders that a pattern starts from. A relative allow rule stays inside the session's folder even when its base
- * is a link. A deny or ask rule also holds where the link leads, and in the project of a worktree.
+ * is a link. A deny or ask rule also holds where the link leads.
  */
-export function basesOf(
-  { base }: PathPattern,
-  generous: boolean,
-  { cwd, project, home }: Pick<Place, 'cwd' | 'project' | 'home'>,
-  disk: Disk,
-): string[] {
+export function basesOf({ base }: PathPattern, generous: boolean, { cwd, home, all }: Anchors, disk: Disk): string[] {
   const written = withHome(base, home)
-  const bases = (generous && project !== cwd ? [cwd, project] : [cwd]).map((folder) => resolve(folder, written))
+  const bases = (generous ? all : [cwd]).map((folder) => resolve(folder, written))
   const followed = generous || /^[/~]|^[a-z]:/i.test(base) ? bases.map((each) => disk.resolve('', each)) : []
   return [...new Set([...bases, ...followed])]
 }

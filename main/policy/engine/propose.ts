@@ -2,9 +2,11 @@ import { dirname, relative, sep } from 'node:path'
 import { type CommandPattern, parseCommandPattern, printCommandPattern } from '../../../common/command-pattern.ts'
 import { type Rule, type RuleEffect, ruleProblem, sameRule } from '../../../common/rules.ts'
 import { isInside } from '../files/disk.ts'
+import { GIT_OPTIONS, parseOptions } from '../shell/options.ts'
 import { fileUse } from '../shell/programs.ts'
 import { innerCommands, isWrapper } from '../shell/wrappers.ts'
 import {
+  type Arg,
   changesFiles,
   type FileRef,
   isLoopback,
@@ -15,6 +17,7 @@ import {
   type RunAction,
 } from './actions.ts'
 import type { Ruling } from './judge.ts'
+import { argvOf } from './match-command.ts'
 import { escapeGlob } from './match-path.ts'
 
 const MAX_RULES = 6
@@ -57,7 +60,15 @@ function stem(argv: readonly string[]): number | 'exact' | undefined {
   return second !== undefined && SUBCOMMAND.test(second) ? 3 : 'exact'
 }
 
-function commandPattern({ words }: RunAction, effect: RuleEffect): CommandPattern | undefined {
+/** A deny rule sees through the options before git's subcommand, so it need not repeat them. */
+function withoutGitOptions(words: readonly Arg[]): readonly Arg[] {
+  const argv = argvOf(words)
+  const [at] = argv[0] === 'git' ? parseOptions(argv, 1, GIT_OPTIONS, true).operands : []
+  return at === undefined ? words : ['git', ...argv.slice(at)]
+}
+
+function commandPattern(run: RunAction, effect: RuleEffect): CommandPattern | undefined {
+  const words = effect === 'allow' ? run.words : withoutGitOptions(run.words)
   const unknown = words.findIndex((word) => word === null || word.includes('\0'))
   const known = words.slice(0, unknown < 0 ? undefined : unknown).filter((word) => word !== null)
   const start = programIndex(known)

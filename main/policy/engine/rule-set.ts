@@ -7,7 +7,7 @@ import { withHome } from '../files/locate.ts'
 import type { Place } from '../files/place.ts'
 import type { Arg } from './actions.ts'
 import { argvOf, filingNames, type GenerousMatcher, generousMatcher, plainWord } from './match-command.ts'
-import { basesOf, comparable, parsePathPattern, type PathPattern } from './match-path.ts'
+import { type Anchors, anchorsOf, basesOf, comparable, parsePathPattern, type PathPattern } from './match-path.ts'
 
 export interface CompiledRule {
   readonly rule: Rule
@@ -83,6 +83,7 @@ export class RuleSet {
   /** Whether any rule names both a command and a path or host. */
   readonly pairsOperands: boolean
   readonly #asker: Asker
+  readonly #anchors: Anchors
   readonly #parent: RuleSet | undefined
   readonly #commands = new Shelf()
   readonly #paths = new Shelf()
@@ -91,6 +92,7 @@ export class RuleSet {
 
   constructor(rules: readonly Rule[], asker: Asker, disk: Disk, parent?: RuleSet) {
     this.#asker = asker
+    this.#anchors = parent ? parent.#anchors : anchorsOf(asker, disk)
     this.#parent = parent
     this.restrictive = [...(parent?.restrictive ?? [])]
     this.pairsOperands =
@@ -110,7 +112,7 @@ export class RuleSet {
     const generous = rule.effect !== 'allow'
     if (generous) this.restrictive.push(entry)
     if (path) {
-      for (const base of basesOf(path, generous, this.#asker, disk)) {
+      for (const base of basesOf(path, generous, this.#anchors, disk)) {
         this.#paths.file(comparable(base).replace(/\/$/, '').split('/'), entry)
         if (generous) this.#restrictedBases.push({ base, entry })
       }
@@ -154,6 +156,13 @@ export class RuleSet {
   below(folder: string, disk: Disk): CompiledRule[] {
     return this.#restrictedBases
       .filter(({ base }) => base !== folder && isInside(folder, base) && disk.entry(base) !== 'missing')
+      .map(({ entry }) => entry)
+  }
+
+  /** The deny and ask rules for anything that `folder` may hold, or once have held. */
+  reaching(folder: string): CompiledRule[] {
+    return this.#restrictedBases
+      .filter(({ base, entry }) => isInside(folder, base) || (entry.path?.glob !== undefined && isInside(base, folder)))
       .map(({ entry }) => entry)
   }
 

@@ -1,9 +1,12 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs'
-import { dirname, isAbsolute, join, parse, sep } from 'node:path'
+import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs'
+import { basename, dirname, isAbsolute, join, parse, sep } from 'node:path'
 
 const MAX_LINKS = 40
 const MAX_TEXT = 2 ** 20
 const SEPARATOR = sep === '/' ? '/' : /[\\/]/
+
+/** These systems take a name in any letter case, and Windows also by its short form, such as `ENV~1`. */
+export const CASE_BLIND = process.platform === 'darwin' || process.platform === 'win32'
 
 type Entry = 'missing' | 'file' | 'folder' | { readonly link: string }
 
@@ -24,6 +27,7 @@ export class Disk {
   /** How many names have been listed, so that the work for one request can be limited. */
   listed = 0
   readonly #entries = new Map<string, Entry>()
+  readonly #spellings = new Map<string, string>()
 
   /** What is at a resolved path. */
   entry(path: string): Entry {
@@ -39,6 +43,17 @@ export class Disk {
     return entry
   }
 
+  /** A resolved path that exists, as the file system itself spells it. */
+  #spelled(path: string): string {
+    let spelling = this.#spellings.get(path)
+    if (spelling === undefined) {
+      // Only the name is taken, since Windows would also turn a mapped drive into its share.
+      spelling = join(dirname(path), basename(orElse(() => realpathSync.native(path), path)))
+      this.#spellings.set(path, spelling)
+    }
+    return spelling
+  }
+
   /**
    * Follows `path` as the system would, so `link/..` leaves the link's target. What does not exist yet is kept as
    * written, and a link to it is still followed. `onLink` gets each spelling of the path that goes through a link.
@@ -49,7 +64,7 @@ export class Disk {
     const rest: string[] = []
     const enter = (target: string): void => {
       const { root } = parse(target)
-      current = root || current
+      current = (/^[a-z]:/.test(root) ? root.toUpperCase() : root) || current
       for (const name of target.slice(root.length).split(SEPARATOR).reverse()) rest.push(name)
     }
     enter(isAbsolute(path) ? path : folder + sep + path)
@@ -61,7 +76,8 @@ export class Disk {
       // Nothing lies below what is missing, so a long path costs no more than a short one.
       const entry: Entry = missing && name !== '..' ? 'missing' : this.entry(next)
       missing = entry === 'missing'
-      if (typeof entry === 'string' || ++links > MAX_LINKS) current = next
+      if (typeof entry === 'string') current = CASE_BLIND && !missing && name !== '..' ? this.#spelled(next) : next
+      else if (++links > MAX_LINKS) current = next
       else {
         onLink?.(join(next, ...rest.toReversed()))
         enter(entry.link)

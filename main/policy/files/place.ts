@@ -39,6 +39,8 @@ function repositoryAt(root: string, disk: Disk): Repository | undefined {
 const repositoryOf = (folder: string, disk: Disk): Repository | undefined =>
   repositoryAt(folder, disk) ?? (dirname(folder) === folder ? undefined : repositoryOf(dirname(folder), disk))
 
+export const repositoryRoot = (folder: string, disk: Disk): string | undefined => repositoryOf(folder, disk)?.root
+
 const asWorktree = (repository: Repository | undefined): Place['worktree'] =>
   repository && repository.own !== repository.shared && basename(repository.shared) === '.git'
     ? { root: repository.root, original: dirname(repository.shared) }
@@ -56,8 +58,9 @@ export function worktreeBelow(top: string, path: string, disk: Disk): Place['wor
   return undefined
 }
 
-export function placeOf(session: Whereabouts, dataFolder: string, disk: Disk): Place {
+export function placeOf(session: Whereabouts, givenDataFolder: string, disk: Disk): Place {
   const real = (path: string): string => disk.resolve('', resolve(path))
+  const dataFolder = real(givenDataFolder)
   const cwd = real(session.cwd)
   const repository = repositoryOf(cwd, disk)
 

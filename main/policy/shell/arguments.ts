@@ -1,6 +1,8 @@
 import { join } from 'node:path'
 import { isSecretFile } from '../../../common/secret-files.ts'
 import { type Arg, type FileArgument, hostOf, programIndex } from '../engine/actions.ts'
+import type { Disk } from '../files/disk.ts'
+import { repositoryRoot } from '../files/place.ts'
 import { locate, MAX_PATH, type Scene, withHome } from '../files/locate.ts'
 import type { FileUse } from './programs.ts'
 import { PIPE } from './words.ts'
@@ -38,6 +40,20 @@ function foldersOf(words: readonly Arg[], folder: string, { disk }: Scene): stri
     if (next && folders.length < 4 && disk.entry(next) === 'folder') folders.push(next)
   }
   return folders
+}
+
+/** Where git looks for tracked files. An operand that names nothing on disk is a commit, or a pattern that may match anywhere. */
+function trackedFolders(operands: readonly Arg[], folder: string, disk: Disk): string[] {
+  const root = repositoryRoot(folder, disk)
+  if (root === undefined) return []
+  // `HEAD:src/a.ts` is one file, and is judged by its path.
+  if (operands.length > 0 && operands.every((word) => /^[^:/]*:[^/(:]/.test(word ?? '') && !/[*?]/.test(word ?? '')))
+    return []
+  if (operands.some((word) => word === null || word.length > MAX_PATH || /^:|[*?[]/.test(word))) return [root]
+  const paths = operands
+    .map((word) => disk.resolve(folder, word ?? ''))
+    .filter((path) => disk.entry(path) !== 'missing')
+  return paths.length > 0 ? paths.filter((path) => disk.entry(path) === 'folder') : [root]
 }
 
 /** The files that the first `count` words of a command may name. */
@@ -82,7 +98,15 @@ export function fileArguments(
     if (word === null || text.has(index - program) || (index === program && !word.includes('/'))) continue
     for (const path of pathsIn(word, place.home)) for (const base of folders) add(base, path, index)
   }
-  for (const path of use.implicit ?? []) add(folder, path, -1)
+  for (const path of use.implicit ?? []) for (const base of folders) add(base, path, -1)
+  if (use.tracked) {
+    const operands = use.tracked.operands.map((index) => words[program + index] ?? null)
+    const tracked = use.tracked.shows ? 'shown' : 'overwritten'
+    for (const path of trackedFolders(operands, folders.at(-1) ?? folder, disk)) {
+      const { outside: _, guard: __, ...file } = locate(path, '.', scene)
+      files.push({ ...file, word: -1, tracked })
+    }
+  }
   return files
 }
 

@@ -1,5 +1,6 @@
 import { type Arg, programName } from '../engine/actions.ts'
-import { findOptions, GIT_OPTIONS, hasOption, parseOptions, valueIndexes } from './options.ts'
+import { gitUse } from './git.ts'
+import { findOptions, hasOption, parseOptions, valueIndexes } from './options.ts'
 import { findUse, searchUse } from './search.ts'
 import { sedUse } from './sed.ts'
 
@@ -23,6 +24,11 @@ export interface FileUse {
   readonly targets?: readonly number[]
   /** It removes the folders that it is given, with everything in them. */
   readonly clears?: boolean
+  /**
+   * It goes through the files that git tracks, under those of `operands` that are paths, or else all of them. It
+   * `shows` them, also as they once were, or else overwrites them.
+   */
+  readonly tracked?: { readonly operands: readonly number[]; readonly shows: boolean }
   /** A sentence that says why it may do more than a rule for it seems to allow. */
   readonly doubt?: string
 }
@@ -33,22 +39,6 @@ const READERS = new Set(
     /\s+/,
   ),
 )
-const GIT_READERS = /^(blame|cat-file|describe|diff|log|ls-files|ls-tree|rev-list|rev-parse|shortlog|show|status)$/
-
-function gitUse(argv: readonly Arg[]): FileUse {
-  const [at = 0] = parseOptions(argv, 1, GIT_OPTIONS, true).operands
-  const name = argv[at] ?? ''
-  if (name === 'grep') return searchUse('git', argv, at + 1)
-  const parsed = parseOptions(argv, at + 1, 'output m message F file S G grep')
-  const text = [
-    ...(/^(commit|merge|stash|tag)$/.test(name) ? valueIndexes(parsed, 'm', 'message') : []),
-    ...(name === 'log' ? valueIndexes(parsed, 'S', 'G', 'grep') : []),
-    ...parsed.operands.filter((index) => /^:([!^]|\(exclude\))/.test(argv[index] ?? '')),
-  ]
-  if (!GIT_READERS.test(name)) return { text }
-  const writes = findOptions(parseOptions(argv, at + 1, 'output'), 'output').map(({ value }) => value ?? null)
-  return { readsOnly: true, text, writes, deep: argv.includes('--no-index') }
-}
 
 /** The filter is the first operand. An option that is not known may take a value, or change that. */
 function filterIndexes(argv: readonly Arg[]): number[] {

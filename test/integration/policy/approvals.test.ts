@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { type Rule, sameRule } from '../../../common/rules.ts'
@@ -187,6 +188,20 @@ describe('the audit log', () => {
       { rule: { effect: 'allow', command: 'cargo test *', project: policy.weft.project }, approvals: 3 },
     ])
     expect(await policy.run(suggestions(policy.database, [found[0]!.rule]))).toEqual([])
+  })
+
+  it('finds an entry by its note, its pattern, or its text as shown', async () => {
+    await using policy = await openPolicy()
+    await (await policy.ask('touch Ünï.txt')).answer({ allow: false, note: 'Use the generator.' })
+    await policy.observe(read('~/notes.txt'))
+    await policy.observe({
+      name: 'grep',
+      input: { pattern: 'okapi' },
+      detail: { kind: 'search', locations: [{ path: homedir() }] },
+    })
+    const tools = async (text: string) => (await policy.log({ text })).map(({ tool }) => tool)
+    const texts = ['generator', 'üNÏ', 'allows running touch', 'reading ~/notes', 'okapi in ~']
+    expect(await Promise.all(texts.map(tools))).toEqual([['bash'], ['bash'], ['bash'], ['read_file'], ['grep']])
   })
 
   it('proposes a rule that denies a logged call from now on', async () => {

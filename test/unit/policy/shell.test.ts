@@ -279,7 +279,7 @@ describe('a deny rule', () => {
       lines`
       git commit -m push
       git commit -m '.env is ignored'
-      git stash push
+      git subtree push
       git --no-pager log push
       git pushy
       sudo echo git push
@@ -297,11 +297,18 @@ describe('a deny rule', () => {
     const rules = deny('rm -rf *', 'git push --force *', 'npm publish', './deploy.sh *')
     expectLines(
       'deny',
-      ['rm -fr a', 'rm -v a -R --force', 'git push origin -f', 'npm --tag x publish', 'sh deploy.sh'],
+      [
+        'rm -fr a',
+        'rm -v a -R --force',
+        'git push origin -f',
+        'npm --tag x publish',
+        'npm publish other',
+        'sh deploy.sh',
+      ],
       rules,
       'full',
     )
-    expectLines('allow', ['rm -r a', 'git push origin', 'npm publish other', 'npm run publish'], rules, 'full')
+    expectLines('allow', ['rm -r a', 'git push origin', 'npm run publish'], rules, 'full')
   })
 
   it.each(['git push*', 'git push **', 'git push:*', 'git * --force'])('written as %s covers further words', (rule) => {
@@ -528,7 +535,7 @@ describe('an allowed program', () => {
       grep /api/ src/main.ts
       rg --pretty a src
       grep -n // src/main.ts
-      git diff @{u}..HEAD
+      git diff --stat @{u}..HEAD
       printf '%d%%\n' 5
       ls | cat; echo "§{PIPESTATUS[0]}"
       sort -t / notes.txt
