@@ -20,6 +20,8 @@ const table = {
   'tab.close': { title: 'Close tab', menu: 'File', shortcut: 'Mod+W', browserShortcut: 'Alt+W' },
   'tab.closeOthers': { title: 'Close other tabs', menu: 'File' },
   'tab.reopen': { title: 'Reopen closed tab', menu: 'File', shortcut: 'Mod+Shift+T', browserShortcut: 'Alt+Shift+T' },
+  'host.connect': { title: 'Connect to a host…', menu: 'File' },
+  'host.stop': { title: 'Stop Weft on this host…', menu: 'File' },
   'view.settings': { title: 'Settings', menu: 'File', shortcut: 'Mod+,' },
 
   'session.find': { title: 'Find in session', menu: 'Edit', shortcut: 'Mod+F' },

@@ -5,7 +5,7 @@ import { call, feed, nothing, result } from './declare.ts'
 const { String, Int, optional } = Schema
 
 export interface HostInfo {
-  readonly kind: 'desktop' | 'browser'
+  readonly kind: 'desktop' | 'browser' | 'remote'
   readonly version: string
   readonly platform: string
   readonly home: string
@@ -24,6 +24,8 @@ export const HostContract = RpcGroup.make(
   call('host.folders', { prefix: String }, result<readonly string[]>()),
   call('host.openInEditor', { path: String, line: optional(Int) }, nothing),
   call('host.openTerminal', { folder: String }, nothing),
+  /** Opens a window on the Weft of an SSH host, on the desktop. */
+  call('host.connect', { host: String }, nothing),
   /** Brings the window to the front. */
   call('host.focus', {}, nothing),
   /** The ids of window commands that a native menu asks for, and folders from `weft FOLDER`. */

@@ -3,6 +3,7 @@ import { homedir } from 'node:os'
 import { dirname, resolve } from 'node:path'
 import { Effect } from 'effect'
 import { HostContract } from '../../common/contract/host.ts'
+import { WeftError } from '../../common/errors.ts'
 import { DataFolder, expandHome } from '../storage/data-folder.ts'
 import { Installation } from '../storage/installation.ts'
 import { Host } from './host.ts'
@@ -32,6 +33,10 @@ export const HostHandlers = HostContract.toLayer(
     const { version } = yield* Installation
     const { root } = yield* DataFolder
     const startFolder = ['/', homedir(), dirname(process.execPath)].includes(process.cwd()) ? undefined : process.cwd()
+    const onThisScreen = <A, R>(open: Effect.Effect<A, WeftError, R>): Effect.Effect<A, WeftError, R> =>
+      host.kind === 'remote'
+        ? Effect.fail(new WeftError({ message: "That is on another machine. Use the session's Files and Terminal." }))
+        : open
     return {
       'host.info': () =>
         Effect.succeed({
@@ -44,8 +49,9 @@ export const HostHandlers = HostContract.toLayer(
         }),
       'host.pickFolder': () => host.pickFolder,
       'host.folders': ({ prefix }) => Effect.promise(() => foldersStartingWith(prefix)),
-      'host.openInEditor': ({ path, line }) => openInEditor(path, line),
-      'host.openTerminal': ({ folder }) => openTerminal(folder),
+      'host.openInEditor': ({ path, line }) => onThisScreen(openInEditor(path, line)),
+      'host.openTerminal': ({ folder }) => onThisScreen(openTerminal(folder)),
+      'host.connect': (request) => host.connect(request.host),
       'host.focus': () => host.focus,
       'host.requests': () => host.requests,
     }

@@ -5,12 +5,14 @@ import type { HostInfo, HostRequest } from '../../common/contract/host.ts'
 export const Host = Context.Reference<{
   readonly kind: HostInfo['kind']
   readonly pickFolder: Effect.Effect<string | null>
+  readonly connect: (host: string) => Effect.Effect<void>
   readonly focus: Effect.Effect<void>
   readonly requests: Stream.Stream<HostRequest>
 }>('weft/Host', {
   defaultValue: () => ({
     kind: 'browser',
     pickFolder: Effect.succeed(null),
+    connect: () => Effect.void,
     focus: Effect.void,
     requests: Stream.never,
   }),

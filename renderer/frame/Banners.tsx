@@ -2,6 +2,7 @@ import { WifiOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useSettings } from '../app/index.ts'
 import { call, useConnectionStatus } from '../connection/index.ts'
+import { LinkTrouble, remoteHost } from '../remote/index.ts'
 import { attempt, Banner, baseName, Button } from '../ui/index.ts'
 import styles from './Frame.module.css'
 
@@ -9,7 +10,14 @@ export function ConnectionBanner(): ReactNode {
   if (useConnectionStatus() !== 'lost') return null
   return (
     <Banner tone="warning" icon={WifiOff} className={styles.banner}>
-      <strong>Reconnecting…</strong> If <code>weft serve</code> was started again, open the new address that it printed.
+      {remoteHost ? (
+        <LinkTrouble />
+      ) : (
+        <>
+          <strong>Reconnecting…</strong> If <code>weft serve</code> was started again, open the new address that it
+          printed.
+        </>
+      )}
     </Banner>
   )
 }

@@ -11,7 +11,10 @@ import {
   useSessionStore,
 } from '../app/index.ts'
 import { call } from '../connection/index.ts'
+import { remoteHost } from '../remote/index.ts'
 import { dismissToast, toast } from '../ui/index.ts'
+
+const APP_NAME = remoteHost ? `Weft on ${remoteHost}` : 'Weft'
 
 const marking = new Set<string>()
 /** What was said of each session whose turn ended out of sight. */
@@ -54,7 +57,7 @@ function dropStaleToasts(): void {
 function showTitle(): void {
   const session = getSession(activeSessionId() ?? '')
   const waiting = useSessionStore.getState().list.filter(({ activity }) => activity === 'waiting').length
-  const title = `${waiting > 0 ? `(${waiting}) ` : ''}${session?.title ? `${session.title} – ` : ''}Weft`
+  const title = `${waiting > 0 ? `(${waiting}) ` : ''}${session?.title ? `${session.title} – ` : ''}${APP_NAME}`
   if (document.title !== title) document.title = title
 }
 
@@ -72,4 +75,5 @@ export function startAttention(): void {
     useNavigation.subscribe(react)
   }
   addEventListener('focus', markRead)
+  showTitle()
 }

@@ -1,4 +1,5 @@
 import { commandIds, windowCommands } from '../../common/commands.ts'
+import { MENU_COMMAND } from '../../common/link.ts'
 import {
   type Behaviours,
   openView,
@@ -13,6 +14,7 @@ import { subscribe } from '../connection/index.ts'
 import { openFanOut, openNewSession, startTour } from '../new-session/index.ts'
 import { Palette } from '../palette/index.ts'
 import { openAuditLog } from '../permissions/index.ts'
+import { remoteCommands } from '../remote/index.ts'
 import { sessionCommands } from '../session/index.ts'
 import { ShortcutsDialog } from '../settings/index.ts'
 import { showTabAt, tabCommands } from '../tabs/index.ts'
@@ -21,6 +23,7 @@ import { isComposing, matchesShortcut, showDialog } from '../ui/index.ts'
 const behaviours: Behaviours = {
   ...tabCommands,
   ...sessionCommands,
+  ...remoteCommands,
   'session.new': { run: () => openNewSession() },
   'session.fanOut': { run: () => openFanOut() },
   'session.approval': { run: goToRequest },
@@ -51,14 +54,17 @@ function onKeyDown(event: KeyboardEvent): void {
   if (place || (id && runCommand(id))) event.preventDefault()
 }
 
+const runFromMenu = (id: string): boolean => !isBlocked(id) && runCommand(id)
+
 /** Connects the window's commands to the palette, the keyboard and the native menus. */
 export function startCommands(): void {
   registerCommands(commandIds.map((id) => ({ id, title: windowCommands[id].title, ...behaviours[id] })))
   addEventListener('keydown', onKeyDown)
+  addEventListener(MENU_COMMAND, (event) => runFromMenu((event as CustomEvent<string>).detail))
   subscribe('host.requests', () => ({}), {
     onValue(request) {
       if ('folder' in request) openNewSession({ folder: shortPath(request.folder) })
-      else if (!isBlocked(request.command)) runCommand(request.command)
+      else runFromMenu(request.command)
     },
   })
 }

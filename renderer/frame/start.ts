@@ -1,5 +1,6 @@
 import { connected, followEnvironment, followSessions, restoreArrangement } from '../app/index.ts'
 import { followRequests } from '../approvals/index.ts'
+import { forwardLinks } from '../remote/index.ts'
 import { followTheme } from '../settings/index.ts'
 import { activateOnce } from '../ui/index.ts'
 import { startAddress } from './address.ts'
@@ -19,6 +20,7 @@ export function startWindow(): void {
   startAddress()
   startAttention()
   startResting()
+  forwardLinks()
 
   // A file that is dropped beside a pane would otherwise replace the page.
   for (const type of ['dragover', 'drop'] as const) {

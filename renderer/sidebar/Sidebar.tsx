@@ -13,6 +13,7 @@ import {
   type View,
 } from '../app/index.ts'
 import { usePendingCount } from '../approvals/index.ts'
+import { HostBadge } from '../remote/index.ts'
 import { Badge, Button, cx, Kbd, Logo, Menu, Splitter } from '../ui/index.ts'
 import { SessionList } from './SessionList.tsx'
 import styles from './Sidebar.module.css'
@@ -80,6 +81,7 @@ export function Sidebar(): ReactNode {
         />
       </div>
       <div className={styles.destinations}>
+        <HostBadge narrow={narrow} />
         <Destination command="session.new" icon={SquarePen} label="New session" />
         <Destination command="view.palette" icon={Search} label="Search" />
         <Destination command="view.inbox" icon={Inbox} label="Approvals" view="inbox" count={waiting} />

@@ -36,6 +36,7 @@ export async function main([name, ...args]: string[]): Promise<number> {
   if (options.includes('--help') || options.includes('-h') || name === 'help') return show(USAGE)
   if (name === '--version') return show(manifest.version)
   if (name === 'serve') return serve(args)
+  if (name === 'remote') return (await import('../remote/index.ts')).remote(args)
   if (name === 'agent') return wrongUsage(`weft agent takes an id, not ${args[0]}. To list the agents, use weft agents`)
   const load = COMMANDS.get(name ?? '')
   if (load) {

@@ -1,6 +1,8 @@
 export const USAGE = `Usage:
   weft [FOLDER]                       Open the app
   weft serve [--port N]               Serve the app on loopback and print its address
+  weft remote HOST [FOLDER]           Open the app on another machine, through ssh
+  weft remote [HOST] --stop           Stop the Weft that stays there
 
   weft run --agent ID [--cwd DIR] [--preset NAME] [--json] PROMPT
                                       Run one turn in a new session

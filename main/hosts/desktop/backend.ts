@@ -1,5 +1,5 @@
 import { Cause, Effect, Fiber, Queue, Stream } from 'effect'
-import { type BrowserWindow, dialog } from 'electron'
+import type { BrowserWindow } from 'electron'
 import type { HostRequest } from '../../../common/contract/host.ts'
 import { servicesIn } from '../../services.ts'
 import { SessionRunners } from '../../sessions/index.ts'
@@ -7,7 +7,8 @@ import { Keychain, SettingsFile } from '../../settings/index.ts'
 import { Host } from '../host.ts'
 import { serveContract, type WindowLink } from '../rpc-server.ts'
 import { systemKeychain } from './keychain.ts'
-import { applyTheme, bringToFront } from './window.ts'
+import { launchRemoteWindow } from './remote-window.ts'
+import { applyTheme, bringToFront, pickFolder } from './window.ts'
 
 /** The services, behind the promises and callbacks that Electron works with. */
 export interface Backend {
@@ -35,11 +36,8 @@ export function startBackend(dataFolder: string, window: BrowserWindow): Backend
     Effect.provideService(Keychain, systemKeychain),
     Effect.provideService(Host, {
       kind: 'desktop',
-      pickFolder: Effect.promise(
-        async () =>
-          (await dialog.showOpenDialog(window, { properties: ['openDirectory', 'createDirectory'] })).filePaths[0] ??
-          null,
-      ),
+      pickFolder: Effect.promise(() => pickFolder(window)),
+      connect: (host) => Effect.sync(() => launchRemoteWindow(host)),
       focus: Effect.sync(() => bringToFront(window)),
       requests: Stream.fromQueue(requests),
     }),

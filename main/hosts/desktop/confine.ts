@@ -1,5 +1,4 @@
 import { type Session, shell, type WebContents } from 'electron'
-import { isAppUrl } from './app-scheme.ts'
 
 const GRANTED = new Set(['notifications', 'clipboard-sanitized-write'])
 
@@ -8,14 +7,14 @@ function openOutside(url: string): void {
 }
 
 /** The window shows agents' output, so it goes nowhere and opens nothing inside the app. */
-export function confine(contents: WebContents): void {
+export function confine(contents: WebContents, page: string): void {
   contents.setWindowOpenHandler(({ url }) => {
     openOutside(url)
     return { action: 'deny' }
   })
   contents.on('will-navigate', (event) => {
     // Reloading is the one navigation that the window needs.
-    if (!isAppUrl(event.url)) event.preventDefault()
+    if (!event.url.startsWith(page)) event.preventDefault()
   })
   contents.on('will-attach-webview', (event) => event.preventDefault())
 }

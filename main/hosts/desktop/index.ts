@@ -1,56 +1,94 @@
+import { spawnSync } from 'node:child_process'
 import { mkdirSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { app, dialog, session } from 'electron'
 import { messageOf } from '../../../common/errors.ts'
 import { dataFolderPath } from '../../storage/data-folder.ts'
 import { Installation } from '../../storage/installation.ts'
-import { declareAppScheme, serveAppScheme } from './app-scheme.ts'
+import { APP_URL, declareAppScheme, serveAppScheme } from './app-scheme.ts'
 import { startBackend } from './backend.ts'
 import { limitPermissions } from './confine.ts'
 import { installMenu } from './menu.ts'
 import { grantPorts } from './ports.ts'
 import { guardQuit } from './quitting.ts'
+import { showRemoteWindow } from './remote-window.ts'
 import { applySpellCheck } from './spelling.ts'
 import { bringToFront, openWindow } from './window.ts'
 
-/** The folder named on the command line. When the app is not packaged, its own folder comes first. */
-function folderArgument(): string | undefined {
-  const words = process.argv.slice(1).filter((word) => !word.startsWith('-'))
-  const folder = words[process.defaultApp ? 1 : 0]
-  return folder && statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? resolve(folder) : undefined
-}
+/** As in electron-builder.yml. Windows shows notifications only for the id of an installed shortcut. */
+const APP_ID = 'dev.weft.app'
 
-async function start(dataFolder: string): Promise<void> {
-  // Chromium's files and its single-instance lock belong to the data folder, so that two data folders make two apps.
-  const profile = join(dataFolder, 'desktop')
+/** When the app is not packaged, its own folder comes first. */
+const words = process.argv
+  .slice(1)
+  .filter((word) => !word.startsWith('-'))
+  .slice(process.defaultApp ? 1 : 0)
+
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true
+
+/** Chromium's files and its single-instance lock belong to the profile, so that two profiles make two apps. */
+async function becomeApp(profile: string, folder = ''): Promise<boolean> {
   mkdirSync(profile, { recursive: true, mode: 0o700 })
   app.setPath('userData', profile)
-  const folder = folderArgument()
-  if (!app.requestSingleInstanceLock({ folder: folder ?? '' })) return app.quit()
+  if (!app.requestSingleInstanceLock({ folder })) return false
+  if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath)
   declareAppScheme()
   await app.whenReady()
-
-  const { renderer, preload } = Installation.defaultValue()
   applySpellCheck()
   limitPermissions(session.defaultSession)
+  return true
+}
+
+async function startLocal(dataFolder: string): Promise<void> {
+  const folder = words[0] && isFolder(words[0]) ? resolve(words[0]) : undefined
+  // macOS tells of a folder that is dropped on the icon, even before the app is ready.
+  const early = folder ? [folder] : []
+  let offer = (path: string): unknown => early.push(path)
+  app.on('open-file', (event, path) => {
+    event.preventDefault()
+    if (isFolder(path)) offer(path)
+  })
+  if (!(await becomeApp(join(dataFolder, 'desktop'), folder))) return app.quit()
+
+  const { renderer, preload } = Installation.defaultValue()
   serveAppScheme(renderer)
-  const window = openWindow(preload)
+  const window = openWindow(APP_URL, preload)
   const backend = startBackend(dataFolder, window)
   grantPorts(backend.connected)
   installMenu((command) => backend.request({ command }))
   guardQuit(window, backend)
 
-  if (folder) backend.request({ folder })
+  offer = (path) => backend.request({ folder: path })
+  early.forEach(offer)
   app.on('second-instance', (_event, _argv, _cwd, data) => {
     if (window.isDestroyed()) return
     const asked = data as { folder: string }
-    if (asked.folder) backend.request(asked)
+    if (asked.folder) offer(asked.folder)
     bringToFront(window)
   })
   await backend.connected
 }
 
-start(dataFolderPath()).catch((error: unknown) => {
-  dialog.showErrorBox('Weft cannot start', messageOf(error))
-  app.exit(1)
-})
+async function startRemote(dataFolder: string, host: string): Promise<void> {
+  if (!(await becomeApp(join(dataFolder, 'desktop/hosts', encodeURIComponent(host))))) return app.quit()
+  await showRemoteWindow(host, app.commandLine.getSwitchValue('remote-folder') || undefined)
+}
+
+/** A Linux package has this program as its only `weft`, so it hands commands such as `weft run` to the command line. */
+const isCommand = (word = ''): boolean =>
+  process.platform === 'linux' &&
+  app.isPackaged &&
+  (/^(--help|--version)$/.test(word) || (/^[a-z]+$/.test(word) && !isFolder(word)))
+
+if (isCommand(process.argv[1])) {
+  const args = [join(import.meta.dirname, 'weft.js'), ...process.argv.slice(1)]
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1' }
+  app.exit(spawnSync(process.execPath, args, { env, stdio: 'inherit' }).status ?? 1)
+} else {
+  const host = app.commandLine.getSwitchValue('remote-host')
+  const started = host ? startRemote(dataFolderPath(), host) : startLocal(dataFolderPath())
+  started.catch((error: unknown) => {
+    dialog.showErrorBox('Weft cannot start', messageOf(error))
+    app.exit(1)
+  })
+}

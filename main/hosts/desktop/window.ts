@@ -1,6 +1,7 @@
+import { homedir } from 'node:os'
+import { dirname } from 'node:path'
 import { BrowserWindow, dialog, nativeTheme } from 'electron'
 import type { Settings } from '../../../common/settings.ts'
-import { APP_URL } from './app-scheme.ts'
 import { confine } from './confine.ts'
 import { offerContextMenu } from './context-menu.ts'
 import { readWindowState, saveWindowState, visibleBounds } from './window-state.ts'
@@ -26,7 +27,7 @@ function reloadAfterCrash(window: BrowserWindow): void {
   })
 }
 
-export function openWindow(preload: string): BrowserWindow {
+export function openWindow(url: string, preload?: string): BrowserWindow {
   const state = readWindowState()
   nativeTheme.themeSource = state.theme ?? 'system'
   const window = new BrowserWindow({
@@ -49,10 +50,10 @@ export function openWindow(preload: string): BrowserWindow {
       zoom: webContents.getZoomLevel(),
     }),
   )
-  confine(webContents)
+  confine(webContents, url)
   offerContextMenu(webContents)
   reloadAfterCrash(window)
-  void window.loadURL(APP_URL)
+  void window.loadURL(url)
   return window
 }
 
@@ -67,4 +68,16 @@ export function bringToFront(window: BrowserWindow): void {
   if (window.isMinimized()) window.restore()
   window.show()
   window.focus()
+}
+
+let pickedIn = homedir()
+
+/** Without a place to start from, the system's picker opens in Downloads. */
+export async function pickFolder(window: BrowserWindow): Promise<string | null> {
+  const { filePaths } = await dialog.showOpenDialog(window, {
+    defaultPath: pickedIn,
+    properties: ['openDirectory', 'createDirectory'],
+  })
+  if (filePaths[0]) pickedIn = dirname(filePaths[0])
+  return filePaths[0] ?? null
 }
