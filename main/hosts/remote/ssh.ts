@@ -1,9 +1,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { Duplex } from 'node:stream'
+import type { Socket } from 'node:net'
 import { setTimeout as pause } from 'node:timers/promises'
 import manifest from '../../../package.json' with { type: 'json' }
 import { GREETING } from './protocol.ts'
+import { socketPair } from './socket-pair.ts'
 
 /** `ssh` ends after 15 seconds of silence, as when the laptop has slept. */
 const OPTIONS = ['ServerAliveInterval=5', 'ServerAliveCountMax=3', 'RemoteCommand=none'].flatMap((each) => ['-o', each])
@@ -56,7 +57,7 @@ function greetingOf({ stdout }: ChildProcessWithoutNullStreams): Promise<string>
 }
 
 export interface Tunnel {
-  readonly stream: Duplex
+  readonly stream: Socket
   /** Why it ended. */
   readonly ended: Promise<string>
 }
@@ -70,6 +71,9 @@ export async function openTunnel(host: string, signal: AbortSignal): Promise<Tun
   const version = await Promise.race([greetingOf(ssh), ended.then((reason) => Promise.reject(new Error(reason)))])
   if (version !== manifest.version)
     throw new Error(`${host} has Weft ${version}, and this is ${manifest.version}. ${install(host)}`)
-  const stream = Duplex.from({ readable: ssh.stdout, writable: ssh.stdin }).on('error', end).on('close', end)
+  // On a stream that is no real socket, Node's HTTP/2 fails an assertion when the link dies during a write.
+  const [stream, inner] = await socketPair()
+  ssh.stdout.on('error', end).pipe(inner).on('error', end).on('close', end).pipe(ssh.stdin)
+  void ended.then(() => inner.destroy())
   return { stream, ended }
 }
