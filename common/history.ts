@@ -1,4 +1,5 @@
 import { Schema } from 'effect'
+import type { Sought } from './search-text.ts'
 import type { SessionRecord } from './sessions.ts'
 import type { FileChange, ItemBody, ToolBody, Usage } from './transcript/index.ts'
 
@@ -31,9 +32,17 @@ export interface SearchHit {
   readonly snippet: Snippet
 }
 
+/** One match in an item: the `nth`, from 0, in the text that has the key `field`. */
+export interface Found {
+  readonly sought: Sought
+  readonly field: string
+  readonly nth: number
+  readonly snippet: Snippet
+}
+
 export interface FindResult {
   /** The latest matches, in transcript order. `occurrence` counts from 0 within the item. */
-  readonly matches: readonly { readonly item: number; readonly occurrence: number; readonly snippet: Snippet }[]
+  readonly matches: readonly (Omit<Found, 'sought'> & { readonly item: number; readonly occurrence: number })[]
   readonly total: number
 }
 
@@ -46,7 +55,12 @@ export interface TimelineMark {
 export type ChangedFile = Pick<FileChange, 'path' | 'status'> & Partial<Pick<FileChange, 'added' | 'removed'>>
 
 /** A file that a tool call edited, or that was `measured` on disk at the end of a turn. */
-export type FileEvent = ChangedFile & { readonly seq: number; readonly measured: boolean }
+export interface FileEvent extends ChangedFile, Pick<FileChange, 'from'> {
+  readonly seq: number
+  readonly measured: boolean
+  /** From this entry on, what was measured takes the place of what the call said. */
+  readonly until?: number
+}
 
 export interface Timeline {
   readonly seq: number
@@ -97,16 +111,30 @@ export interface ImportProgress {
   readonly current?: string
 }
 
+type Status = ChangedFile['status']
+
+/** What two changes in a row amount to. A file that was added and deleted again is no change at all. */
+function statusAfter(first: Status | undefined, second: Status): Status | undefined {
+  if (first === 'added') return second === 'deleted' ? undefined : 'added'
+  if (first === 'deleted' && second === 'added') return 'modified'
+  return first === 'renamed' && second === 'modified' ? 'renamed' : second
+}
+
 /** The files that `events` changed up to `seq`. Line counts add up the turns. */
 export function changedFiles(events: readonly FileEvent[], seq = Infinity): ChangedFile[] {
   const files = new Map<string, ChangedFile>()
   for (const event of events) {
     if (event.seq > seq) break
-    const { path, added = 0, removed = 0 } = event
-    const before = files.get(path)
-    const status = before?.status === 'added' && event.status === 'modified' ? 'added' : event.status
-    const counts = event.measured && { added: (before?.added ?? 0) + added, removed: (before?.removed ?? 0) + removed }
-    files.set(path, { ...before, path, status, ...counts })
+    if (event.until !== undefined && event.until <= seq) continue
+    const { path, from = path, added = 0, removed = 0 } = event
+    const before = files.get(from)
+    if (from !== path) files.delete(from)
+    const status = statusAfter(before?.status, event.status)
+    const [plus, minus] = [(before?.added ?? 0) + added, (before?.removed ?? 0) + removed]
+    const counts =
+      event.measured && (status === 'added' ? { added: plus - minus, removed: 0 } : { added: plus, removed: minus })
+    if (status) files.set(path, { ...before, path, status, ...counts })
+    else files.delete(path)
   }
   return [...files.values()]
 }

@@ -63,5 +63,8 @@ export const SessionsContract = RpcGroup.make(
     },
     nothing,
   ),
+  call('sessions.folderExists', { cwd: String }, result<boolean>()),
+  /** Gives a session whose folder or agent is gone another one. */
+  call('sessions.move', { sessionId, cwd: optional(String), agent: optional(String) }, nothing),
   call('sessions.delete', { sessionId }, nothing),
 )

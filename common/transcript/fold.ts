@@ -3,18 +3,29 @@ import type { Entry, Part } from './parts.ts'
 
 type ToolPart = Extract<Part, { toolCallId: string }>
 
-function foldTool(tool: ToolBody, part: ToolPart): ToolBody {
+function foldTool(tool: ToolBody, part: ToolPart, at: number): ToolBody {
   switch (part.type) {
     case 'tool-input-start':
       return { ...tool, name: part.toolName, title: part.title }
     case 'tool-input-available':
-      return { ...tool, name: part.toolName, title: part.title, input: part.input, detail: part.detail }
+      return {
+        ...tool,
+        name: part.toolName,
+        title: part.title,
+        input: part.input,
+        detail: part.detail,
+        ...(part.queued ? { queued: true } : tool.queued && { queued: false, startedAt: at }),
+      }
     case 'tool-output-delta':
       return { ...tool, output: tool.output + part.delta }
     case 'tool-output-partial':
       return { ...tool, output: part.output, outputOmitted: undefined }
     case 'approval':
-      return { ...tool, approval: part.approval }
+      return {
+        ...tool,
+        approval: part.approval,
+        ...(part.approval.state === 'allowed' && tool.approval?.state === 'waiting' && { startedAt: at }),
+      }
     case 'tool-output-available':
     case 'tool-output-error':
       return {
@@ -38,7 +49,7 @@ const newTool = (toolCallId: string): ToolBody => ({
   output: '',
 })
 
-function foldBody(body: ItemBody | undefined, part: Part): ItemBody {
+function foldBody(body: ItemBody | undefined, part: Part, at: number): ItemBody {
   const text = body && 'text' in body ? body.text : ''
   switch (part.type) {
     case 'text-start':
@@ -59,7 +70,7 @@ function foldBody(body: ItemBody | undefined, part: Part): ItemBody {
     case 'changes':
       return part
     default:
-      return foldTool(body?.type === 'tool' ? body : newTool(part.toolCallId), part)
+      return foldTool(body?.type === 'tool' ? body : newTool(part.toolCallId), part, at)
   }
 }
 
@@ -68,7 +79,7 @@ function foldBody(body: ItemBody | undefined, part: Part): ItemBody {
  * transcript, at any moment, can be folded without the rest.
  */
 export function fold(item: TranscriptItem | undefined, { seq, at, item: index, part }: Entry): TranscriptItem {
-  return { ...foldBody(item, part), index, seq: item?.seq ?? seq, at: item?.at ?? at, lastSeq: seq, lastAt: at }
+  return { ...foldBody(item, part, at), index, seq: item?.seq ?? seq, at: item?.at ?? at, lastSeq: seq, lastAt: at }
 }
 
 /** The items that `entries` make, in transcript order. Each item's entries must come in their own order. */

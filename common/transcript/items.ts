@@ -18,6 +18,9 @@ export interface ToolBody {
   readonly input?: unknown
   readonly detail: ToolDetail
   readonly status: 'running' | 'completed' | 'failed' | 'cancelled'
+  readonly queued?: boolean
+  /** When it stopped waiting for its turn or for approval, if it had to. */
+  readonly startedAt?: number
   readonly output: string
   /** How many characters come before `output`, in a copy that holds only the end of it. */
   readonly outputOmitted?: number

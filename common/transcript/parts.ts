@@ -11,6 +11,8 @@ export const TranscriptUpdate = Union([
     severity: Literals(['info', 'warning', 'error']),
     title: String,
     description: optional(String),
+    /** Another session that it is about. */
+    sessionId: optional(String),
   }),
   Struct({
     kind: Literal('compaction'),
@@ -71,7 +73,14 @@ export const AgentPart = Union([
   Struct({ type: Literal('reasoning-delta'), id: String, delta: String }),
   Struct({ type: Literal('reasoning-end'), id: String }),
   Struct({ type: Literal('tool-input-start'), ...toolCall }),
-  Struct({ type: Literal('tool-input-available'), ...toolCall, input: optional(Schema.Any), detail: ToolDetail }),
+  Struct({
+    type: Literal('tool-input-available'),
+    ...toolCall,
+    input: optional(Schema.Any),
+    detail: ToolDetail,
+    /** The agent announced it while busy with another call, and has not started it. */
+    queued: optional(Schema.Boolean),
+  }),
   /** `output` is all of it so far. `delta` is its new end, when the rest has not changed. */
   Struct({ type: Literal('tool-output-partial'), toolCallId: String, output: String, delta: optional(String) }),
   Struct({ type: Literal('tool-output-available'), ...toolResult }),

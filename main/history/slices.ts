@@ -14,3 +14,14 @@ export function withinSlice(step: () => boolean): boolean {
   while (step()) if (performance.now() > deadline) return true
   return false
 }
+
+/** Runs work that yields wherever it can pause, a slice at a time. */
+export const inSlices = <A>(start: () => Generator<void, A>): Effect.Effect<A> =>
+  Effect.gen(function* () {
+    const work = start()
+    let step = work.next()
+    while (!step.done) {
+      if (withinSlice(() => !(step = work.next()).done)) yield* breathe
+    }
+    return step.value
+  })

@@ -4,6 +4,7 @@ import { SessionsContract } from '../../common/contract/sessions.ts'
 import { SessionStore } from '../history/index.ts'
 import { SessionRunners } from './runners.ts'
 import { importAgentSessions } from './import-agent.ts'
+import { folderExists, moveSession } from './move-session.ts'
 import { setOption } from './options.ts'
 import { unpark } from './parking/rows.ts'
 import { Sessions } from './sessions.ts'
@@ -60,6 +61,8 @@ export const SessionsHandlers = SessionsContract.toLayer(
         const agent = runners.find(sessionId)?.link.current()
         if (title && agent) yield* Effect.forkIn(Effect.ignore(agent.handle.setTitle(record.title)), scope)
       }),
+      'sessions.folderExists': ({ cwd }) => folderExists(cwd),
+      'sessions.move': moveSession,
       'sessions.delete': ({ sessionId }) => sessions.delete(sessionId),
     }
   }),

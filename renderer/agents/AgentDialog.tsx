@@ -79,6 +79,10 @@ export function AgentDialog({
     },
     async (entered) => {
       const name = entered.name.trim()
+      if (!agent && !name) throw new Error('Give the agent a name.')
+      const taken = agents.find((other) => other.id !== agent?.id && other.name.toLowerCase() === name.toLowerCase())
+      if (taken && name !== agent?.name)
+        throw new Error(`There is already an agent named ${taken.name}. Choose another name.`)
       const id = agent?.id ?? idFor(name, agents)
       const renamed = name !== (agent?.name ?? id) && { name: name || undefined }
       await saveEntry('agents', id, saved, { ...renamed, ...settingsOf(entered, saved) })

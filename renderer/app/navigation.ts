@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import { attempt, toast } from '../ui/index.ts'
-import { setPane, type SidePanel } from './panes.ts'
+import { setPane, type SidePanel, type Target } from './panes.ts'
 import { getSession, loadSessions } from './sessions.ts'
 
 export type SettingsPage = 'general' | 'agents' | 'models' | 'permissions'
@@ -10,6 +10,7 @@ export type View =
   | { readonly type: 'settings'; readonly page?: SettingsPage }
   | { readonly type: 'history'; readonly query?: string }
   | { readonly type: 'inbox' }
+  | { readonly type: 'usage' }
   | { readonly type: 'compare'; readonly group: string }
 
 export type Split = 'right' | 'below'
@@ -50,16 +51,16 @@ async function existing(sessionIds: readonly string[]): Promise<readonly string[
 interface OpenOptions {
   readonly split?: Split
   readonly item?: number
-  readonly mark?: string
+  readonly found?: Target['found']
   readonly side?: SidePanel
   readonly replay?: boolean
 }
 
-export function openSession(sessionId: string, { split, item, mark, ...pane }: OpenOptions = {}): void {
+export function openSession(sessionId: string, { split, item, found, ...pane }: OpenOptions = {}): void {
   attempt(async () => {
     const tabs = await dock
     if ((await existing([sessionId])).length === 0) return
-    const jump = item !== undefined && { target: { item, mark }, replay: false }
+    const jump = item !== undefined && { target: { item, found }, replay: false }
     // A jump within the present session comes from its find bar or outline, which keep the focus.
     const keepsFocus = pane.replay || pane.side || (jump && sessionId === activeSessionId())
     setPane(sessionId, { wantsFocus: !keepsFocus, ...jump, ...pane })

@@ -1,11 +1,12 @@
 import { create } from 'zustand'
+import type { Found } from '../../common/history.ts'
 
 export type SidePanel = 'changes' | 'summary' | 'outline' | 'inspector'
 
-/** A place in a transcript to scroll to, and the text to mark there. */
+/** A place in a transcript to scroll to, and the match to mark there. */
 export interface Target {
   readonly item: number
-  readonly mark?: string
+  readonly found?: Found
 }
 
 /** What a session's pane shows. It is kept here because a covered pane is not mounted. */

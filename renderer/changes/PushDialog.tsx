@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react'
-import { safeHref } from '../../common/markdown.ts'
+import { safeHref } from '../../common/markdown/dialect.ts'
 import type { PushPlan } from '../../common/workspace.ts'
 import { getSession } from '../app/index.ts'
 import { call, useCall } from '../connection/index.ts'

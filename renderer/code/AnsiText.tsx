@@ -1,11 +1,12 @@
 import Anser from 'anser'
-import type { CSSProperties, ReactNode } from 'react'
+import { type CSSProperties, Fragment, type ReactNode } from 'react'
 import styles from './code.module.css'
+import { withFileLinks } from './FileLink.tsx'
 import { KeepSelection } from './pieces/KeepSelection.tsx'
 import { Pieces } from './pieces/Pieces.tsx'
 import { guessLinesHeight, useLinePieces } from './pieces/use-line-pieces.ts'
 import { Surface } from './Surface.tsx'
-import { settle, withoutEscapes } from './terminal-text.ts'
+import { settle, withoutEscapes } from '../../common/terminal-text.ts'
 
 /** Terminal colours map to the theme's own, which are legible on both themes. */
 const named: Record<string, string> = {
@@ -47,10 +48,10 @@ function draw(text: string, near: boolean): ReactNode {
       {entries.map((entry, at) =>
         entry.was_processed ? (
           <span key={at} style={styleOf(entry)}>
-            {entry.content}
+            {withFileLinks(entry.content, true)}
           </span>
         ) : (
-          entry.content
+          <Fragment key={at}>{withFileLinks(entry.content, true)}</Fragment>
         ),
       )}
     </KeepSelection>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { pieceLength } from './pieces/growing-text.ts'
+import { pieceLength } from '../../common/growing-text.ts'
 import { Pieces } from './pieces/Pieces.tsx'
 import { guessLinesHeight, useLinePieces } from './pieces/use-line-pieces.ts'
 

@@ -33,6 +33,14 @@ function readBase64(file: File): Promise<string> {
   })
 }
 
+function decodeUtf8(bytes: ArrayBuffer): string | undefined {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+  } catch {
+    return undefined
+  }
+}
+
 /** A pasted or dropped file as a block. A page is not told where the file lives, so its content goes along. */
 export async function readAttachment(file: File, attached: readonly PromptBlock[]): Promise<PromptBlock> {
   if (file.size > fileLimit) {
@@ -46,12 +54,14 @@ export async function readAttachment(file: File, attached: readonly PromptBlock[
   const uri = `attachment:///${encodeURIComponent(file.name)}`
   if (imageTypes.includes(file.type)) return { type: 'image', uri, mimeType: file.type, data: await readBase64(file) }
   if (isAudio(file.type)) return { type: 'audio', uri, mimeType: file.type, data: await readBase64(file) }
-  const text = await file.text().catch(() => {
+  const bytes = await file.arrayBuffer().catch(() => {
     throw new Error(`${file.name} cannot be read. A folder cannot be attached.`)
   })
-  return /[\0\uFFFD]/.test(text)
-    ? { type: 'resource', resource: { uri, mimeType: file.type || undefined, blob: await readBase64(file) } }
-    : { type: 'resource', resource: { uri, text } }
+  const text = decodeUtf8(bytes)
+  if (text !== undefined && !text.includes('\0')) return { type: 'resource', resource: { uri, text } }
+  // Windows calls a CSV file an Excel sheet.
+  const mimeType = /\.(csv|tsv|txt|log|sql|ini)$/i.test(file.name) ? 'text/plain' : file.type || undefined
+  return { type: 'resource', resource: { uri, mimeType, blob: await readBase64(file) } }
 }
 
 export function attachmentName(block: PromptBlock): string {
@@ -64,10 +74,10 @@ export function attachmentName(block: PromptBlock): string {
 export function refusal(block: PromptBlock, accepts: SessionState['accepts']): string | undefined {
   if (block.type === 'image' && accepts?.images === false) return 'This agent does not take images.'
   if (block.type === 'audio' && accepts?.audio === false && !accepts.files) return 'This agent does not take audio.'
-  if (block.type === 'resource' && 'blob' in block.resource && accepts?.files === false) {
-    return 'This agent takes text files only.'
-  }
-  return undefined
+  if (block.type !== 'resource' || !('blob' in block.resource)) return undefined
+  if (block.resource.mimeType?.startsWith('text/'))
+    return 'This file is not UTF-8 text. Save it as UTF-8, and attach it again.'
+  return accepts?.files === false ? 'This agent takes text files only.' : undefined
 }
 
 /** The blocks to send. A mention counts while its `@name` is still in the text. */

@@ -6,6 +6,7 @@ import { CompareView } from '../compare/index.ts'
 import { HistoryView } from '../history/index.ts'
 import { Settings, SettingsNavigation } from '../settings/index.ts'
 import { Button, ErrorBoundary } from '../ui/index.ts'
+import { UsageView } from '../usage/index.ts'
 import styles from './Frame.module.css'
 
 function Content({ view }: { readonly view: View }): ReactNode {
@@ -14,6 +15,8 @@ function Content({ view }: { readonly view: View }): ReactNode {
       return <Settings page={view.page} />
     case 'history':
       return <HistoryView query={view.query} />
+    case 'usage':
+      return <UsageView />
     case 'inbox':
       return <Inbox />
     case 'compare':

@@ -11,7 +11,7 @@ function followAddress(): void {
   if (type === 'session' && name) openSession(name)
   else if (type === 'compare' && name) openView({ type, group: name })
   else if (type === 'settings') openView({ type, page: settingsPages.find(({ id }) => id === name)?.id })
-  else if (type === 'history' || type === 'inbox') openView({ type })
+  else if (type === 'history' || type === 'usage' || type === 'inbox') openView({ type })
 }
 
 /** Keeps the address's fragment and what is on screen in step. The rest of the address holds the token, and stays. */

@@ -1,10 +1,12 @@
 import { memo, type ReactNode, useCallback, useState } from 'react'
-import { CodeBlock, KeepSelection, Pieces, pieceLength } from '../code/index.ts'
+import { KeepSelection, Pieces, pieceLength } from '../code/index.ts'
 import { cx } from '../ui/index.ts'
-import { type Block, BlockSplitter } from './block-splitter.ts'
+import { type Block, BlockSplitter } from '../../common/markdown/block-splitter.ts'
+import { parse } from '../../common/markdown/parse.ts'
+import { anticipate } from './anticipate.ts'
+import { Fenced } from './Fenced.tsx'
 import { drawTokens } from './draw-tokens.tsx'
 import styles from './Markdown.module.css'
-import { anticipate, parse } from './parse.ts'
 
 /** Neighbouring blocks, about a screen of them. */
 type Section = readonly Block[]
@@ -37,8 +39,8 @@ class Sections {
 }
 
 const BlockView = memo(({ source, language, growing, definitions }: Block & { readonly definitions: string }) => {
-  if (language !== undefined) return <CodeBlock code={source} language={language} streaming={growing} />
-  return drawTokens(parse((definitions && `${definitions}\n\n`) + (growing ? anticipate(source) : source)))
+  if (language !== undefined) return <Fenced code={source} language={language} growing={growing} />
+  return drawTokens(parse(growing ? anticipate(source) : source, definitions))
 })
 
 function drawSection(section: Section, near: boolean, definitions: string): ReactNode {
@@ -59,16 +61,23 @@ interface MarkdownProps {
   readonly text: string
   /** More text is on its way, so unfinished syntax is shown as what it will become. */
   readonly streaming?: boolean
+  /** Also draws what is far from the screen. */
+  readonly whole?: boolean
+  /** Names the text for Find. */
+  readonly field?: string
   readonly className?: string
 }
 
-/** Untrusted Markdown. It draws no raw HTML, loads nothing, and links only to the web and to mail. */
-export const Markdown = memo(({ text, streaming = false, className }: MarkdownProps) => {
+/** Untrusted Markdown. It draws no raw HTML, loads nothing, and links only to the web, to mail and to files. */
+export const Markdown = memo(({ text, streaming = false, whole = false, field, className }: MarkdownProps) => {
   const [cache] = useState(() => new Sections())
   const { sections, definitions } = cache.of(text, streaming)
-  const draw = useCallback((section: Section, near: boolean) => drawSection(section, near, definitions), [definitions])
+  const draw = useCallback(
+    (section: Section, near: boolean) => drawSection(section, near || whole, definitions),
+    [definitions, whole],
+  )
   return (
-    <div className={cx(styles.markdown, className)}>
+    <div className={cx(styles.markdown, className)} data-field={field}>
       <Pieces pieces={sections} draw={draw} guessHeight={guessHeight} fillsIn />
     </div>
   )

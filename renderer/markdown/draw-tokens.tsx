@@ -1,7 +1,9 @@
 import type { MarkedToken, Token, Tokens } from 'marked'
-import type { ReactNode } from 'react'
-import { safeHref } from '../../common/markdown.ts'
-import { CodeBlock } from '../code/index.ts'
+import { type CSSProperties, Fragment, type ReactNode } from 'react'
+import { type FootnoteMark, type Formula as FormulaToken, safeHref } from '../../common/markdown/dialect.ts'
+import { FileLink, fileOfCode, fileOfLink, withFileLinks } from '../code/index.ts'
+import { Fenced } from './Fenced.tsx'
+import { Formula } from './figures/Formula.tsx'
 import styles from './Markdown.module.css'
 
 /** The parser leaves named entities to the browser. Only the entity itself is ever read as HTML. */
@@ -13,12 +15,21 @@ const decode = (text: string): string =>
       )
     : text
 
-function drawLink({ href: written, raw, title }: Tokens.Link | Tokens.Image, key: number, label: ReactNode): ReactNode {
+function drawLink(link: Tokens.Link | Tokens.Image, key: number): ReactNode {
+  const { href: written, title } = link
+  const label = link.type === 'link' && link.text ? drawTokens(link.tokens, true) : decode(link.text) || written
   const href = safeHref(written.replaceAll('&amp;', '&'))
+  const file = !href && fileOfLink(written)
+  if (file)
+    return (
+      <FileLink key={key} file={file}>
+        {label}
+      </FileLink>
+    )
   if (!href)
     return (
       <span key={key} data-tooltip={written || undefined}>
-        {label || raw}
+        {label}
       </span>
     )
   return (
@@ -29,7 +40,7 @@ function drawLink({ href: written, raw, title }: Tokens.Link | Tokens.Image, key
       rel="noopener noreferrer"
       data-tooltip={title ? `${title}: ${href}` : href}
     >
-      {label || href}
+      {label}
     </a>
   )
 }
@@ -54,7 +65,7 @@ function drawTable({ header, rows }: Tokens.Table, key: number): ReactNode {
       tabIndex={header.length > 3 ? 0 : undefined}
       data-wide={header.length > 3 || undefined}
     >
-      <table>
+      <table dir="auto">
         <thead>{drawRow(header, 0)}</thead>
         <tbody>{rows.map(drawRow)}</tbody>
       </table>
@@ -68,52 +79,73 @@ function drawList({ ordered, start, items }: Tokens.List, key: number): ReactNod
       {drawTokens(tokens)}
     </li>
   ))
+  const first = start === '' ? 1 : start
+  const digits = { '--digits': String(first + items.length - 1).length } as CSSProperties
   return ordered ? (
-    <ol key={key} start={start === '' ? 1 : start}>
+    <ol key={key} dir="auto" start={first} style={digits}>
       {children}
     </ol>
   ) : (
-    <ul key={key}>{children}</ul>
+    <ul key={key} dir="auto">
+      {children}
+    </ul>
   )
 }
 
-function drawToken(token: MarkedToken, key: number): ReactNode {
+function drawCodeSpan(token: Tokens.Codespan | FormulaToken, key: number, inLink: boolean): ReactNode {
+  if ('math' in token) return <Formula key={key} tex={token.text} display={token.math === 'display'} />
+  const file = !inLink && fileOfCode(token.text)
+  return (
+    <code key={key} dir="ltr" className={styles.inlineCode}>
+      {file ? <FileLink file={file}>{token.text}</FileLink> : token.text}
+    </code>
+  )
+}
+
+function drawToken(token: MarkedToken | FootnoteMark, key: number, inLink: boolean): ReactNode {
   switch (token.type) {
     case 'text':
-      return token.tokens ? drawTokens(token.tokens) : decode(token.text)
+      if (token.tokens) return drawTokens(token.tokens, inLink)
+      return inLink ? decode(token.text) : <Fragment key={key}>{withFileLinks(decode(token.text))}</Fragment>
     case 'escape':
-      return token.text
+      return 'footnote' in token ? <sup key={key}>{token.text}</sup> : token.text
     case 'paragraph':
-      return <p key={key}>{drawTokens(token.tokens)}</p>
+      return (
+        <p key={key} dir="auto">
+          {drawTokens(token.tokens)}
+        </p>
+      )
     case 'strong':
     case 'em':
-    case 'del':
-    case 'blockquote': {
+    case 'del': {
       const Wrapper = token.type
-      return <Wrapper key={key}>{drawTokens(token.tokens)}</Wrapper>
+      return <Wrapper key={key}>{drawTokens(token.tokens, inLink)}</Wrapper>
     }
+    case 'blockquote':
+      if ('footnote' in token)
+        return (
+          <div key={key} className={styles.footnote}>
+            {drawTokens(token.tokens)}
+          </div>
+        )
+      return <blockquote key={key}>{drawTokens(token.tokens)}</blockquote>
     case 'heading':
       // Level 2 is a turn, whatever size an answer gives its own headings.
       return (
         token.text && (
-          <h3 key={key} data-depth={token.depth}>
+          <h3 key={key} dir="auto" data-depth={token.depth}>
             {drawTokens(token.tokens)}
           </h3>
         )
       )
     case 'codespan':
-      return (
-        <code key={key} className={styles.inlineCode}>
-          {token.text}
-        </code>
-      )
+      return drawCodeSpan(token, key, inLink)
     case 'code':
-      return <CodeBlock key={key} code={token.text} language={token.lang?.split(/\s/)[0]} />
-    case 'link':
-      return drawLink(token, key, drawTokens(token.tokens))
+      return <Fenced key={key} code={token.text} language={token.lang?.split(/\s/)[0]} />
+    // Loading an image would tell its host that, and what, the user is reading.
     case 'image':
-      // Loading an image would tell its host that, and what, the user is reading.
-      return drawLink(token, key, decode(token.text))
+    case 'link':
+      return drawLink(token, key)
     case 'list':
       return drawList(token, key)
     case 'checkbox':
@@ -132,4 +164,5 @@ function drawToken(token: MarkedToken, key: number): ReactNode {
   }
 }
 
-export const drawTokens = (tokens: readonly Token[]): ReactNode[] => (tokens as MarkedToken[]).map(drawToken)
+export const drawTokens = (tokens: readonly Token[], inLink = false): ReactNode[] =>
+  (tokens as MarkedToken[]).map((token, key) => drawToken(token, key, inLink))

@@ -1,4 +1,4 @@
-import { parse } from './parse.ts'
+import { parse } from '../../common/markdown/parse.ts'
 
 const sample = '## a\n\nb **c** *d* `e` [f](g)\n\n- h\n- i\n\n1. j\n\n| k | l |\n|---|--:|\n| m | n |\n'
 

@@ -51,7 +51,14 @@ export function actionEntries(): Entry[] {
       ? [{ key: entry.label, title: entry.label, detail: 'This session', icon: chevron, run: entry.run }]
       : [],
   )
-  return [...commands, ...ofSession, ...(session ? presetEntries(session.id) : [])]
+  const usage: Entry = {
+    key: 'usage',
+    title: 'Usage',
+    detail: 'Tokens, cost and working time',
+    icon: chevron,
+    run: () => openView({ type: 'usage' }),
+  }
+  return [...commands, usage, ...ofSession, ...(session ? presetEntries(session.id) : [])]
 }
 
 export const settingEntries = (): Entry[] => [

@@ -1,5 +1,5 @@
 import { Pause, Play, StepBack, StepForward, X } from 'lucide-react'
-import { type CSSProperties, type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef } from 'react'
+import { type CSSProperties, type KeyboardEvent, type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react'
 import type { Timeline } from '../../common/history.ts'
 import { timeOf } from '../../common/replay.ts'
 import { cx, formatDateTime, IconButton, Select } from '../ui/index.ts'
@@ -29,6 +29,15 @@ export function Controls({ timeline, player, onClose }: ControlsProps): ReactNod
   const slider = useRef<HTMLInputElement>(null)
   useEffect(() => slider.current?.focus(), [])
 
+  // The keys belong to the slider, so it takes the focus back from a mark.
+  const seekToMark = useCallback(
+    (to: number) => {
+      seek(to)
+      slider.current?.focus()
+    },
+    [seek],
+  )
+
   function onKeyDown(event: KeyboardEvent): void {
     // Shift leaves the arrows to the slider itself, which moves by one entry.
     if (event.shiftKey || event.altKey || event.ctrlKey || event.metaKey) return
@@ -44,7 +53,7 @@ export function Controls({ timeline, player, onClose }: ControlsProps): ReactNod
   return (
     <div className={styles.controls}>
       <div className={styles.track} style={{ '--played': `${(seq / end) * 100}%` } as CSSProperties}>
-        <Marks timeline={timeline} onSeek={seek} />
+        <Marks timeline={timeline} onSeek={seekToMark} />
         <input
           ref={slider}
           type="range"

@@ -3,7 +3,8 @@ import { type ReactNode, useMemo } from 'react'
 import { changedFiles, type Timeline } from '../../common/history.ts'
 import { useFeed } from '../connection/index.ts'
 import { ChangedFiles } from '../history/index.ts'
-import { PlanList, Transcript, usePlan } from '../transcript/index.ts'
+import { Markdown } from '../markdown/index.ts'
+import { PlanList, Transcript, useWholePlan } from '../transcript/index.ts'
 import { Button, EmptyState, Spinner } from '../ui/index.ts'
 import { Controls } from './Controls.tsx'
 import styles from './Replay.module.css'
@@ -22,15 +23,20 @@ interface MomentProps {
 
 /** The plan and the changed files at the moment shown. */
 function Moment({ sessionId, timeline: { files, hasPlan }, seq }: MomentProps): ReactNode {
-  const plan = usePlan(sessionId)
-  const reached = files.findLast((event) => event.seq <= seq)?.seq ?? 0
+  const { entries = [], markdown, path } = useWholePlan(sessionId) ?? {}
+  const reached = files.reduce(
+    (last, { seq: from, until = from }) => Math.max(last, until <= seq ? until : from <= seq ? from : 0),
+    0,
+  )
   const changed = useMemo(() => changedFiles(files, reached), [files, reached])
   return (
     <div role="group" aria-label="At this moment" tabIndex={0} className={styles.moment}>
       {hasPlan && (
         <div>
           <h3>Plan</h3>
-          {plan?.length ? <PlanList entries={plan} /> : <p>None at this point</p>}
+          {entries.length > 0 && <PlanList entries={entries} />}
+          {markdown && <Markdown text={markdown} className={styles.plan} />}
+          {entries.length === 0 && !markdown && <p>{path || 'None at this point'}</p>}
         </div>
       )}
       {files.length > 0 && (

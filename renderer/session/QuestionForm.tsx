@@ -1,6 +1,6 @@
 import { ExternalLink, MessageCircleQuestion } from 'lucide-react'
 import { type ReactNode, useId, useState } from 'react'
-import { safeHref } from '../../common/markdown.ts'
+import { safeHref } from '../../common/markdown/dialect.ts'
 import type { Answer, Question, QuestionField } from '../../common/sessions.ts'
 import { setPane } from '../app/index.ts'
 import { call } from '../connection/index.ts'

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react'
 import type { SessionState } from '../../common/sessions.ts'
 import { useAgentName } from '../agents/index.ts'
 import { setPane, shortPath } from '../app/index.ts'
+import { Misplaced } from '../history/index.ts'
 import { AgentMark, Banner, baseName, Button, formatDuration, Kbd, Spinner } from '../ui/index.ts'
 import styles from './SessionPane.module.css'
 
@@ -38,6 +39,7 @@ export function Notices({ state }: { readonly state: SessionState }): ReactNode 
       </Banner>
     )
   }
+  if (state.activity === 'idle') return <Misplaced session={state} />
   return state.silentSince !== undefined && <Silence state={state} since={state.silentSince} />
 }
 

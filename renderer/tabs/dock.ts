@@ -91,6 +91,12 @@ function onClosed(sessionId: string): void {
   if (getSession(sessionId)) attempt(() => call('sessions.release', { sessionId }))
 }
 
+/** A title that is stored here would outlive its session's deletion. Each tab sets its own again. */
+const withoutTitles = (layout: SerializedDockview): SerializedDockview => ({
+  ...layout,
+  panels: Object.fromEntries(Object.entries(layout.panels).map(([id, panel]) => [id, { ...panel, title: undefined }])),
+})
+
 async function restoreLayout(dock: DockviewApi): Promise<void> {
   await connected()
   const layout = await readStored<SerializedDockview>('layout')
@@ -138,7 +144,7 @@ export async function startDock(dock: DockviewApi): Promise<void> {
   dock.onDidMaximizedGroupChange(() => publish(dock))
   dock.onDidLayoutChange(() => {
     publish(dock)
-    writeStored('layout', () => dock.toJSON())
+    writeStored('layout', () => withoutTitles(dock.toJSON()))
   })
   publish(dock)
   useNavigation.setState({ restored: true })

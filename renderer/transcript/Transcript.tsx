@@ -11,11 +11,11 @@ import {
 } from 'react'
 import { useStore } from 'zustand'
 import { clearTarget, useTarget } from '../app/index.ts'
+import { OpenFileContext } from '../code/index.ts'
 import { attempt, Banner, Button, cx, matchesShortcut } from '../ui/index.ts'
 import { Activity } from './Activity.tsx'
 import { Announcer } from './Announcer.tsx'
 import { ReaderContext, TurnActionsContext, type TurnActionsProps, useReader } from './context.ts'
-import { indexes } from './feed.ts'
 import { readerOf } from './reader.ts'
 import { revealItem } from './requests.ts'
 import { Row } from './rows/Row.tsx'
@@ -45,12 +45,9 @@ function MoreTurns({ from, step }: { readonly from: number; readonly step: -1 | 
 function Log({ empty, working }: LogProps): ReactNode {
   const reader = useReader()
   const { viewport, feed } = reader
-  const { start, end, itemCount, away } = useStore(viewport.store)
+  const { start, end, rows: drawn, itemCount, away } = useStore(viewport.store)
   const stored = useStore(feed.store, (state) => state.itemCount)
-  const loading = useStore(
-    feed.store,
-    ({ items }) => indexes({ start, end }).filter((index) => !items.has(index)).length,
-  )
+  const loading = useStore(feed.store, ({ items }) => drawn.filter((index) => !items.has(index)).length)
   const scroller = useRef<HTMLDivElement>(null)
   const content = useRef<HTMLDivElement>(null)
   const rows = useRef<HTMLDivElement>(null)
@@ -60,13 +57,14 @@ function Log({ empty, working }: LogProps): ReactNode {
     return viewport.attach({ scroller: scroller.current, content: content.current, rows: rows.current })
   }, [viewport])
   useLayoutEffect(() => {
-    if (end > start) viewport.afterRender()
-  }, [viewport, start, end, loading])
+    if (drawn.length > 0) viewport.afterRender()
+  }, [viewport, drawn, end, loading])
 
   // The browser would glide there, past thousands of rows.
   function jumpByKey(event: KeyboardEvent): void {
     const key = event.metaKey ? { ArrowUp: 'Home', ArrowDown: 'End' }[event.key] : event.key
-    const elsewhere = event.target instanceof Element && event.target.closest('[tabindex="0"]') !== event.currentTarget
+    const elsewhere =
+      event.target instanceof Element && event.target.closest('div[tabindex="0"]') !== event.currentTarget
     if ((key !== 'Home' && key !== 'End') || event.shiftKey || elsewhere) return
     event.preventDefault()
     scroller.current?.focus()
@@ -103,7 +101,7 @@ function Log({ empty, working }: LogProps): ReactNode {
           <div className={styles.spacer} style={{ height: start * guess }} />
           {start > 0 && <MoreTurns from={start} step={-1} />}
           <div ref={rows}>
-            {indexes({ start, end }).map((index) => (
+            {drawn.map((index) => (
               <Row key={index} index={index} />
             ))}
           </div>
@@ -166,7 +164,9 @@ export const Transcript = memo(({ sessionId, upTo, TurnActions, ...log }: Transc
       <ReaderContext value={reader}>
         <LoadFailure />
         <TurnActionsContext value={TurnActions}>
-          <Log {...log} />
+          <OpenFileContext value={reader.openFile}>
+            <Log {...log} />
+          </OpenFileContext>
         </TurnActionsContext>
         <Announcer />
       </ReaderContext>

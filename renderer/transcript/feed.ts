@@ -2,13 +2,17 @@ import { createStore } from 'zustand/vanilla'
 import { messageOf } from '../../common/errors.ts'
 import { type ClippedEntry, foldClipped } from '../../common/transcript/clip.ts'
 import type { ItemOf, TranscriptItem, TranscriptPage } from '../../common/transcript/index.ts'
+import type { ItemRange, Routine } from '../../common/transcript/routine.ts'
+import { headOf } from './routines.ts'
+import { RowMap, type Span } from './row-map.ts'
 
-type Page = TranscriptPage & { readonly plan?: TranscriptItem }
+type Page = TranscriptPage & { readonly plan?: TranscriptItem; readonly routines?: readonly Routine[] }
 
 interface PageRequest {
   readonly count: number
   readonly end?: number
   readonly seq?: number
+  readonly skip?: readonly ItemRange[]
 }
 
 /** One session's journal. */
@@ -24,6 +28,8 @@ export interface JournalSource {
 interface FeedState {
   /** Those near the reader and at the end, by index. */
   readonly items: ReadonlyMap<number, TranscriptItem>
+  /** Those of the turns that have been read, by their first item. */
+  readonly routines: ReadonlyMap<number, Routine>
   /** Unknown until the first page has come. */
   readonly itemCount?: number
   readonly plan?: TranscriptItem
@@ -32,24 +38,22 @@ interface FeedState {
   readonly error?: string
 }
 
-/** Items from `start` up to `end`. */
-export interface Span {
-  readonly start: number
-  readonly end: number
-}
-
 const firstPage = 18
-/** How far past the rows on screen items are fetched, and how far they are kept. */
+/** How many rows past those on screen are fetched, and how many are kept. */
 const readAhead = 24
 const keptAround = 120
 
 /** The part of a transcript that a window needs, kept current. With `seek`, it is the transcript at an earlier moment. */
 export class Feed {
-  readonly store = createStore<FeedState>(() => ({ items: new Map() }))
+  readonly store = createStore<FeedState>(() => ({ items: new Map(), routines: new Map() }))
   readonly #source: JournalSource
   readonly #pace: (publish: () => void) => void
   #items = new Map<number, TranscriptItem>()
-  #facts: Omit<FeedState, 'items'> = {}
+  #routines = new Map<number, Routine>()
+  #facts: Omit<FeedState, 'items' | 'routines'> = {}
+  /** The ends of turns that came as entries, whose routine calls are still to be asked for. */
+  #finishes: number[] = []
+  #rows = new RowMap()
   #seq = 0
   #wanted: Span = { start: 0, end: 0 }
   #atEnd = true
@@ -99,7 +103,8 @@ export class Feed {
     void this.#load()
   }
 
-  want(span: Span, atEnd: boolean): void {
+  want(span: Span, atEnd: boolean, rows = this.#rows): void {
+    this.#rows = rows
     this.#wanted = span
     this.#atEnd = atEnd
     void this.#load()
@@ -109,21 +114,29 @@ export class Feed {
     return this.#outdated || this.#upTo !== this.#shownUpTo
   }
 
+  #around(margin: number): Span {
+    return this.#rows.widen(this.#wanted, margin, margin, this.#facts.itemCount ?? 0)
+  }
+
+  #requestFor({ start, end }: Span): PageRequest {
+    return { count: end - start, end, seq: this.#upTo, skip: this.#rows.foldedIn({ start, end }) }
+  }
+
   #nextRequest(): PageRequest | undefined {
     const { start, end } = this.#wanted
-    const seq = this.#upTo
-    if (this.#stale) return { count: Math.max(firstPage, end - start), end: this.#atEnd ? undefined : end, seq }
+    if (this.#stale) {
+      const request = this.#requestFor({ start: Math.min(start, end - firstPage), end })
+      return this.#atEnd ? { ...request, end: undefined } : request
+    }
+    const finish = this.#finishes.pop()
+    if (finish !== undefined) return this.#requestFor({ start: finish, end: finish + 1 })
 
-    const itemCount = this.#facts.itemCount ?? 0
-    const missing = (margin: number): number[] =>
-      indexes({ start: Math.max(0, start - margin), end: Math.min(itemCount, end + margin) }).filter(
-        (index) => !this.#items.has(index),
-      )
-    if (missing(this.#atEnd ? 0 : readAhead / 2).length === 0) return undefined
-    const wanted = missing(readAhead)
-    const last = wanted.at(-1) ?? 0
-    const first = wanted.findLast((index, at) => wanted[at - 1] !== index - 1) ?? last
-    return { count: last + 1 - first, end: last + 1, seq }
+    const isMissing = (index: number): boolean => !this.#items.has(index)
+    if (!this.#rows.rowsIn(this.#around(this.#atEnd ? 0 : readAhead / 2)).some(isMissing)) return undefined
+    const rows = this.#rows.rowsIn(this.#around(readAhead))
+    const last = rows.findLastIndex(isMissing)
+    const first = rows.findLastIndex((index, at) => at < last && !isMissing(index)) + 1
+    return this.#requestFor({ start: rows[first] ?? 0, end: (rows[last] ?? 0) + 1 })
   }
 
   async #load(wanted = this.#open): Promise<void> {
@@ -135,6 +148,7 @@ export class Feed {
       const page = await this.#source.page(request)
       if (replaces) this.#replaceWith(page, request.seq)
       else this.#add(page, meanwhile)
+      this.#addRoutines(page)
     } catch (error) {
       this.#facts = { ...this.#facts, error: messageOf(error) }
     }
@@ -149,6 +163,7 @@ export class Feed {
       held?.lastSeq === item.lastSeq ? held : item
     this.#items = new Map(items.map((item) => [item.index, reused(item, earlier.get(item.index))]))
     this.#facts = { itemCount, plan: plan && reused(plan, this.#facts.plan) }
+    if (seq < this.#seq) this.#routines = new Map([...this.#routines].filter(([, routine]) => routine.seq <= seq))
     this.#seq = seq
     this.#shownUpTo = upTo
     this.#outdated = !this.#open
@@ -160,6 +175,12 @@ export class Feed {
     for (const item of items) if (!this.#items.has(item.index)) this.#items.set(item.index, item)
     for (const entry of meanwhile) this.#fold(entry)
     this.#forgetFarItems()
+  }
+
+  #addRoutines({ routines = [] }: Page): void {
+    const added = routines.filter((routine) => !this.#routines.has(headOf(routine)))
+    if (added.length > 0)
+      this.#routines = new Map([...this.#routines, ...added.map((routine) => [headOf(routine), routine] as const)])
   }
 
   #watch(): void {
@@ -180,7 +201,10 @@ export class Feed {
       this.#seq = entry.seq
       this.#meanwhile?.push(entry)
       const item = this.#fold(entry)
-      if (item?.type === 'finish') this.#facts = { ...this.#facts, finished: item }
+      if (item?.type === 'finish') {
+        this.#facts = { ...this.#facts, finished: item }
+        this.#finishes.push(item.index)
+      }
       if (entry.part.type === 'update' && entry.part.update.kind === 'plan') {
         const { plan } = this.#facts
         this.#facts = {
@@ -191,6 +215,7 @@ export class Feed {
     }
     this.#forgetFarItems()
     this.#pace(this.#publish)
+    if (this.#finishes.length > 0) void this.#load()
   }
 
   /** An entry counts once: a page may be ahead of the watch. One for an item that is not held is left to its page. */
@@ -205,17 +230,15 @@ export class Feed {
   }
 
   #forgetFarItems(): void {
-    const { start, end } = this.#wanted
-    if (this.#items.size < end - start + 3 * keptAround) return
+    if (this.#items.size < 3 * keptAround) return
+    const { start, end } = this.#around(keptAround)
     const tail = (this.#facts.itemCount ?? 0) - readAhead
     for (const index of this.#items.keys()) {
-      if (index < tail && (index < start - keptAround || index >= end + keptAround)) this.#items.delete(index)
+      if (index < tail && (index < start || index >= end)) this.#items.delete(index)
     }
   }
 
   readonly #publish = (): void => {
-    if (this.#open) this.store.setState({ ...this.#facts, items: new Map(this.#items) }, true)
+    if (this.#open) this.store.setState({ ...this.#facts, items: new Map(this.#items), routines: this.#routines }, true)
   }
 }
-
-export const indexes = ({ start, end }: Span): number[] => Array.from({ length: end - start }, (_, at) => start + at)

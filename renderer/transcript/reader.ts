@@ -1,10 +1,14 @@
 import { createStore } from 'zustand/vanilla'
 import { readStored, useNavigation, writeStored } from '../app/index.ts'
 import { useConnectionStatus } from '../connection/index.ts'
+import { type FileReference, hasSelection } from '../code/index.ts'
+import type { Routine } from '../../common/transcript/routine.ts'
+import { openPath } from './open-path.ts'
+import { headOf, holds, lineKey, rowMapOf } from './routines.ts'
 import { Feed } from './feed.ts'
 import { findPrompt, journalSource } from './journal-source.ts'
 import { pace } from './pace.ts'
-import { type Request, type Revealed, setRequest, sharePlan, useRequests } from './requests.ts'
+import { type Request, type Revealed, setRequest, sharePlace, sharePlan, useRequests } from './requests.ts'
 import type { Place } from './scroll/place.ts'
 import { Viewport } from './scroll/viewport.ts'
 
@@ -33,6 +37,8 @@ export class Reader {
   #restored: boolean
   #stored: Promise<Stored | undefined> | undefined
   #upTo = 0
+  /** What the viewport's rows were last worked out from. */
+  #folded: { routines?: ReadonlyMap<number, Routine>; opened?: readonly number[] } = {}
 
   constructor(sessionId: string, replays: boolean) {
     this.sessionId = sessionId
@@ -50,12 +56,13 @@ export class Reader {
     const { feed, viewport, sessionId } = this
     let open = true
     const want = (): void => {
-      const { start, end, following } = viewport.store.getState()
-      feed.want({ start, end }, following)
+      const { start, end, following, map } = viewport.store.getState()
+      feed.want({ start, end }, following, map)
     }
     const stops = [
       feed.store.subscribe(() => this.#sync()),
       viewport.store.subscribe(want),
+      this.marks.subscribe(() => this.#foldRows()),
       useRequests.subscribe(() => this.#sync()),
       useConnectionStatus.subscribe((status) => status === 'open' && feed.open()),
     ]
@@ -83,6 +90,15 @@ export class Reader {
     this.#save()
   }
 
+  /** Shows or folds the routine calls of a turn. */
+  unfold(routine: Routine, open: boolean): void {
+    this.viewport.hold()
+    if (!open) this.marks.setState(({ opened }) => ({ opened: opened.filter((item) => !holds(routine, item)) }))
+    this.setOpened(lineKey(headOf(routine)), open)
+  }
+
+  readonly openFile = (file: FileReference, inEditor = false): void => openPath(this.sessionId, file, inEditor)
+
   /** Goes to the prompt before or after item `from`, or past the last one, to the end. */
   async stepTurn(from: number, step: -1 | 1): Promise<void> {
     const item = await findPrompt(journalSource(this.sessionId), from, step, this.#replays ? this.#upTo : undefined)
@@ -101,10 +117,30 @@ export class Reader {
     this.#sync()
   }
 
+  /** Calls do not fold away under a reader who has one of them open, or is reading among them as their turn ends. */
+  #foldRows(): void {
+    const { routines, finished } = this.feed.store.getState()
+    const { opened } = this.marks.getState()
+    const before = this.#folded
+    if (routines === before.routines && opened === before.opened) return
+    this.#folded = { routines, opened }
+    const reading = this.viewport.place || hasSelection() ? this.viewport.store.getState().rows : []
+    const inUse = [...routines].filter(([head, routine]) => {
+      const justEnded = routine.seq === finished?.seq && !before.routines?.has(head)
+      return (
+        !opened.includes(lineKey(head)) &&
+        [...opened, ...(justEnded ? reading : [])].some((item) => holds(routine, item))
+      )
+    })
+    if (inUse.length > 0) this.marks.setState({ opened: [...opened, ...inUse.map(([head]) => lineKey(head))] })
+    else this.viewport.setRowMap(rowMapOf(routines.values(), opened))
+  }
+
   #sync(): void {
     const { itemCount, plan } = this.feed.store.getState()
     if (!this.#restored || itemCount === undefined) return
     sharePlan(this.sessionId, plan)
+    this.#foldRows()
     this.viewport.setItemCount(itemCount)
     const request = useRequests.getState().get(this.sessionId)
     // A search of the journal can find an item just before the feed brings it.
@@ -115,6 +151,7 @@ export class Reader {
 
   #obey(request: Request): void {
     const revealed = typeof request === 'object' ? { ...request } : undefined
+    if (revealed && !revealed.focus) this.setOpened(revealed.item, true)
     this.marks.setState({ revealed })
     if (revealed) this.viewport.go({ item: revealed.item, offset: 12 })
     else if (request === 'latest') this.viewport.go()
@@ -123,6 +160,7 @@ export class Reader {
 
   #save(): void {
     if (this.#replays || !this.#restored) return
+    sharePlace(this.sessionId, this.viewport.place?.item)
     const stored: Stored = { place: this.viewport.place, opened: this.marks.getState().opened }
     writeStored(storedKey, () => (stored.place || stored.opened.length > 0 ? stored : undefined), this.sessionId)
   }

@@ -1,11 +1,11 @@
 import { create } from 'zustand'
-import type { PlanEntry, TranscriptItem } from '../../common/transcript/index.ts'
+import type { Found } from '../../common/history.ts'
+import type { Plan, PlanEntry, TranscriptItem } from '../../common/transcript/index.ts'
 
-/** An item to show, with the text to mark in it and which of its occurrences, from 0, to go to. */
+/** An item to show, with the match in it to go to. */
 export interface Revealed {
   readonly item: number
-  readonly mark?: string
-  readonly occurrence?: number
+  readonly found?: Found
   /** The item is a prompt, whose heading takes the focus. */
   readonly focus?: boolean
 }
@@ -14,7 +14,8 @@ export type Request = Revealed | 'latest' | 'unmark'
 
 /** What the rest of the window has asked of each session's transcript. A request waits here until one is mounted. */
 export const useRequests = create<ReadonlyMap<string, Request>>(() => new Map())
-const usePlans = create<ReadonlyMap<string, readonly PlanEntry[]>>(() => new Map())
+const usePlans = create<ReadonlyMap<string, Plan>>(() => new Map())
+const usePlaces = create<ReadonlyMap<string, number>>(() => new Map())
 
 function withEntry<Value>(
   map: ReadonlyMap<string, Value>,
@@ -40,9 +41,17 @@ export const followLatest = (sessionId: string): void => setRequest(sessionId, '
 
 export function sharePlan(sessionId: string, item: TranscriptItem | undefined): void {
   const plan = item?.type === 'update' && item.update.kind === 'plan' && !item.update.removed ? item.update : undefined
-  usePlans.setState((plans) => withEntry(plans, sessionId, plan?.entries), true)
+  usePlans.setState((plans) => withEntry(plans, sessionId, plan), true)
 }
 
 /** The plan as the session's mounted transcript has it. */
-export const usePlan = (sessionId: string): readonly PlanEntry[] | undefined =>
-  usePlans((plans) => plans.get(sessionId))
+export const useWholePlan = (sessionId: string): Plan | undefined => usePlans((plans) => plans.get(sessionId))
+
+export const usePlan = (sessionId: string): readonly PlanEntry[] | undefined => useWholePlan(sessionId)?.entries
+
+export function sharePlace(sessionId: string, item: number | undefined): void {
+  usePlaces.setState((places) => withEntry(places, sessionId, item), true)
+}
+
+/** The item at the top of the session's transcript. There is none while the reader follows the end. */
+export const useReadersPlace = (sessionId: string): number | undefined => usePlaces((places) => places.get(sessionId))

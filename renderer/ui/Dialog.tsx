@@ -1,8 +1,9 @@
 import { Dialog as Base } from '@base-ui/react/dialog'
 import { X } from 'lucide-react'
-import { type ReactNode, type RefObject, useRef, useState } from 'react'
+import { type ReactNode, type RefObject, useEffect, useRef, useState } from 'react'
 import { IconButton } from './Button.tsx'
 import { cx } from './class-names.ts'
+import { returnFocus } from './focus-trail.ts'
 import styles from './Dialog.module.css'
 
 interface ModalProps {
@@ -26,6 +27,7 @@ export function Modal({
   holdsInput,
   children,
 }: ModalProps): ReactNode {
+  useEffect(() => returnFocus, [])
   return (
     <Base.Root open disablePointerDismissal={holdsInput} onOpenChange={(open) => open || onClose()}>
       <Base.Portal>
@@ -35,6 +37,7 @@ export function Modal({
           role={role ?? 'dialog'}
           aria-label={label}
           data-modal
+          finalFocus={false}
           initialFocus={() => initialFocus?.() ?? true}
         >
           {children}

@@ -21,7 +21,11 @@ export function dismissToast(message: string): void {
 
 export function toast(message: string, options?: ToastOptions): void {
   dismissToast(message)
-  useToasts.setState(({ toasts }) => ({ toasts: [...toasts.slice(-2), { message, ...options }] }))
+  useToasts.setState(({ toasts }) => {
+    // Good news makes room before a failure does.
+    const dropped = toasts.length < 3 ? undefined : (toasts.find(({ tone }) => tone !== 'danger') ?? toasts[0])
+    return { toasts: [...toasts.filter((other) => other !== dropped), { message, ...options }] }
+  })
 }
 
 export function toastError(error: unknown): void {

@@ -45,6 +45,7 @@ test('shows every kind of item, folded until it is opened', async ({ app, weft, 
   ])
   for (const text of [
     '+2−1',
+    'not ok 2 logs out',
     'Exit 3',
     'Denied by policy',
     'Ran against a rule',
@@ -64,7 +65,7 @@ test('shows every kind of item, folded until it is opened', async ({ app, weft, 
     'Perhaps the query is dropped.',
     'src/auth.ts:12',
     'Allowed by you',
-    'not ok 2 logs out',
+    'ok 1 logs in',
     'Exit status 3',
     'The rule git push * denies it',
     'needs-triage',
@@ -209,12 +210,13 @@ test('pages a turn of 14,000 updates, and shows its end when that comes with the
     await expect(app.transcript.locator('[data-loading]')).toHaveCount(0)
     const numbers = (await steps.allTextContents()).map((label) => Number(label.slice(5)))
     expect(numbers).toEqual(times(numbers.length, (at) => numbers[0]! + at))
-    expect(numbers.length).toBeGreaterThan(25)
+    expect(numbers.length).toBeGreaterThan(15)
     expect(numbers.length).toBeLessThan(250)
   }
   await app.transcript.press('Home')
   await expect(app.transcript.getByText('Work hard')).toBeInViewport()
-  await expect(app.button('step 22')).toBeInViewport()
+  await app.button('Ran 4,000 commands').click()
+  await expect(app.button('step 10')).toBeInViewport()
   await expectUnbrokenRun()
 
   await app.transcript.evaluate((log) => void (log.scrollTop = log.scrollHeight / 2))
@@ -226,7 +228,10 @@ test('pages a turn of 14,000 updates, and shows its end when that comes with the
   for (let round = 0; round < 8; round++) {
     const label = await app.transcript.evaluate((log) => {
       const { x, y } = log.getBoundingClientRect()
-      return document.elementFromPoint(x + log.clientWidth / 2, y + 50)!.closest('[data-item]')!.textContent
+      return document
+        .elementFromPoint(x + log.clientWidth / 2, y + 50)!
+        .closest('[data-item]')!
+        .querySelector('button')!.textContent
     })
     const before = await distanceFromTop(app, app.button(label))
     await app.transcript.evaluate((log) => void (log.scrollTop -= 500))

@@ -46,6 +46,10 @@ export class Digest {
   #workingMs = 0
   #turnStart: number | undefined
   #usage: Usage | undefined
+  /** The session's folder is one whose changes Weft measures. */
+  #measures = false
+  /** Where the present turn's events begin in `files`. */
+  #firstOfTurn = 0
 
   constructor({ cwd }: Pick<SessionRecord, 'cwd'>) {
     this.#root = cwd
@@ -79,12 +83,18 @@ export class Digest {
       if (!part.midTurn) [this.#turns, this.#turnStart] = [this.#turns + 1, at]
       this.#mark('prompt', entry, promptLine(part.blocks))
     } else if (part.type === 'changes') {
-      for (const { path, status, added, removed } of part.files) {
-        this.files.push({ seq, path: this.#inProject(path), status, added, removed, measured: true })
+      this.#measures = true
+      this.#supersedeEdits(seq)
+      for (const { path, from, status, added, removed } of part.files) {
+        const names = { path: this.#inProject(path), from: from && this.#inProject(from) }
+        this.files.push({ seq, ...names, status, added, removed, measured: true })
       }
     } else if (part.type === 'finish') {
       this.#workingMs += Math.max(0, at - (this.#turnStart ?? at))
       this.#turnStart = undefined
+      // A turn whose edits cancel out has no list of changes.
+      if (this.#measures && part.finishReason !== 'interrupted') this.#supersedeEdits(seq)
+      this.#firstOfTurn = this.files.length
       if (part.usage) this.#usage = addUsage(this.#usage, part.usage)
       if (part.finishReason === 'interrupted') this.#mark('error', entry, 'Interrupted')
       if (part.finishReason === 'error') this.#mark('error', entry, part.failure?.message ?? 'The turn failed')
@@ -130,6 +140,14 @@ export class Digest {
       add(path, kind === 'delete' ? 'deleted' : oldText === null ? 'added' : 'modified')
     if (diffs.length > 0 || (kind !== 'edit' && kind !== 'delete')) return
     for (const { path } of locations) add(path, kind === 'edit' ? 'modified' : 'deleted')
+  }
+
+  /** Only files in the session's folder are measured. */
+  #supersedeEdits(until: number): void {
+    for (let at = this.#firstOfTurn; at < this.files.length; at++) {
+      const event = this.files[at] as FileEvent
+      if (!event.measured && !isAbsolute(event.path)) this.files[at] = { until, ...event }
+    }
   }
 
   /** An item has one mark of each kind, where it first earned it, with the latest label. */

@@ -1,5 +1,6 @@
 import { clipOutput, OUTPUT_KEPT } from '../../../common/transcript/clip.ts'
 import { type Entry, fold, type TranscriptItem, type TranscriptPage } from '../../../common/transcript/index.ts'
+import type { ItemRange } from '../../../common/transcript/routine.ts'
 import type { Sql } from '../../storage/database.ts'
 import { type Head, tailOf } from './head.ts'
 import { decodeRun, deltaText, isPlan, RUN_COLUMNS, type RunRow } from './run-format.ts'
@@ -8,6 +9,8 @@ export interface PageRequest {
   readonly count: number
   readonly end?: number | undefined
   readonly seq?: number | undefined
+  /** Items to leave out. They count towards `count`. */
+  readonly skip?: readonly ItemRange[] | undefined
 }
 
 /** A run, known without reading its text. */
@@ -98,10 +101,12 @@ export function readPage(sql: Sql, head: Head, request: PageRequest): Transcript
   const end = Math.min(request.end ?? itemCount, itemCount)
   const start = Math.max(0, end - request.count)
   const items = new Map<number, TranscriptItem>()
+  const skips = (item: number): boolean => request.skip?.some(([from, to]) => item >= from && item < to) ?? false
   const add = (entry: Entry): void => {
     if (entry.seq <= seq) items.set(entry.item, fold(items.get(entry.item), entry))
   }
   for (const [index, runs] of Map.groupBy(outlinesOf(sql, head.session, start, end, seq), ({ item }) => item)) {
+    if (skips(index)) continue
     const passed = runsToPassOver(runs, seq)
     for (const run of runs) {
       const item = items.get(index)
@@ -111,7 +116,7 @@ export function readPage(sql: Sql, head: Head, request: PageRequest): Transcript
       } else entriesOf(sql, run).forEach(add)
     }
   }
-  for (const entry of tail) if (entry.item >= start && entry.item < end) add(entry)
+  for (const entry of tail) if (entry.item >= start && entry.item < end && !skips(entry.item)) add(entry)
   return { items: Array.from(items.values(), clipOutput), itemCount, seq }
 }
 

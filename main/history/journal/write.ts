@@ -2,6 +2,7 @@ import { WeftError } from '../../../common/errors.ts'
 import { type Entry, opensTurn, type Part } from '../../../common/transcript/index.ts'
 import type { Sql } from '../../storage/database.ts'
 import { addToIndex } from '../search/search-index.ts'
+import { recordTurns } from '../turns/record-turns.ts'
 import { headOf, tailOf } from './head.ts'
 import { decodeRun, deltaText, encodeRun, isPlan, RUN_COLUMNS, type RunRow } from './run-format.ts'
 
@@ -105,4 +106,5 @@ export function appendBatch(sql: Sql, sessionId: string, { entries, size }: Batc
   )
   if (finished || tailSize >= SLICE_SIZE) seal(sql, head.session, entries)
   else sql.run('INSERT INTO tail VALUES (?, ?, ?)', head.session, seq, JSON.stringify(entries))
+  if (finished) recordTurns(sql, sessionId)
 }

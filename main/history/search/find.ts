@@ -1,37 +1,24 @@
 import { Effect, Stream } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
-import type { FindResult } from '../../../common/history.ts'
-import { matchesIn, occurrences, type Span } from '../../../common/search-text.ts'
+import type { FindResult, Found, Snippet } from '../../../common/history.ts'
+import type { Sought, Span } from '../../../common/search-text.ts'
 import { type Entry, fold, type TranscriptItem } from '../../../common/transcript/index.ts'
 import { follow } from '../journal/follow.ts'
-import type { Journal } from '../journal/journal.ts'
-import { breathe, withinSlice } from '../slices.ts'
-import { rawItemText, readable } from './item-text.ts'
-import { snippetOf } from './snippet.ts'
+import { Journal } from '../journal/journal.ts'
+import { inSlices } from '../slices.ts'
+import { matchesOf, type ShownField, shownFields } from './shown-fields.ts'
+import { agreement, snippetOf } from './snippet.ts'
 
 const MOST_MATCHES = 2000
-/** A long text is searched in pieces of about this size, between which other work can run. */
-const PIECE = 128 * 1024
-
-/** Pieces end with a line, which no query spans. A longer line is cut where that splits no match. */
-function* piecesOf(text: string, query: string): Generator<string> {
-  for (let start = 0, end = 0; start < text.length; start = end) {
-    end = start + PIECE
-    const lineEnd = text.slice(end, end + PIECE).indexOf('\n')
-    const reach = Math.min(query.length, PIECE / 2)
-    end += lineEnd >= 0 ? lineEnd : (occurrences(text.slice(end - reach, end + reach), query)[0] ?? reach) - reach
-    yield readable(text.slice(start, end))
-  }
-}
 
 class Finder {
-  readonly #query: string
+  readonly #sought: Sought
   readonly #items: TranscriptItem[] = []
   /** How many matches each item has. An item that has changed is not in it. */
   readonly #counts = new Map<number, number>()
 
   constructor(query: string) {
-    this.#query = query.normalize()
+    this.#sought = { text: query }
   }
 
   add(entry: Entry): boolean {
@@ -59,18 +46,21 @@ class Finder {
 
   /** Counts the matches in an item, and describes the last `room` of them. */
   *#searchItem(item: TranscriptItem, room: number): Generator<void, FindResult> {
-    let latest: { piece: string; span: Span }[] = []
+    let latest: { field: ShownField; span: Span; nth: number }[] = []
     let total = 0
-    for (const piece of piecesOf(rawItemText(item), this.#query)) {
-      const spans = matchesIn(piece, this.#query)
-      total += spans.length
-      if (room > 0) latest = latest.concat(spans.slice(-room).map((span) => ({ piece, span }))).slice(-room)
+    for (const field of shownFields(item, this.#sought)) {
+      const found = matchesOf(field, this.#sought)
+      total += found.length
+      if (room > 0) latest = latest.concat(found.slice(-room).map((match) => ({ field, ...match }))).slice(-room)
       yield
     }
-    const matches = latest.map(({ piece, span }, position) => ({
+    yield
+    const matches = latest.map(({ field, span, nth }, position) => ({
       item: item.index,
       occurrence: total - latest.length + position,
-      snippet: snippetOf(piece, span),
+      field: field.key,
+      nth,
+      snippet: snippetOf(field.text, span),
     }))
     return { matches, total }
   }
@@ -80,13 +70,38 @@ class Finder {
 export const find = (sessionId: string, query: string): Stream.Stream<FindResult, WeftError, Journal> =>
   Stream.suspend(() => {
     const finder = new Finder(query)
-    const result = Effect.gen(function* () {
-      const search = finder.search()
-      let step = search.next()
-      while (!step.done) {
-        if (withinSlice(() => !(step = search.next()).done)) yield* breathe
-      }
-      return step.value
-    })
+    const result = inSlices(() => finder.search())
     return Stream.changes(follow(sessionId, (entry) => finder.add(entry), result))
   })
+
+function* closestTo(snippet: Snippet, item: TranscriptItem, sought: Sought): Generator<void, Found | null> {
+  let best: { found: Found; score: number } | undefined
+  for (const field of shownFields(item, sought)) {
+    for (const { span, nth } of matchesOf(field, sought)) {
+      const score = agreement(snippet, field.text, span)
+      if (!best || score > best.score) best = { found: { sought, field: field.key, nth, snippet }, score }
+      if (score === 1) return best.found
+    }
+    yield
+  }
+  return best?.found ?? null
+}
+
+interface Hit {
+  readonly sessionId: string
+  readonly item: number
+  readonly query: string
+  readonly snippet: Snippet
+}
+
+/** Where a search hit's snippet lies in its whole item. The search saw only one stored piece of that. */
+export const locate = Effect.fnUntraced(function* ({ sessionId, item: index, query, snippet }: Hit) {
+  const journal = yield* Journal
+  const [item] = (yield* journal.page(sessionId, { count: 1, end: index + 1 })).items
+  if (!item) return null
+  const whole =
+    item.type === 'tool' && item.outputOmitted
+      ? { ...item, output: yield* journal.output(sessionId, index, 0, Infinity) }
+      : item
+  return yield* inSlices(() => closestTo(snippet, whole, { text: query, asWords: true }))
+})

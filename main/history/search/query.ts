@@ -1,59 +1,49 @@
-import { RegExp as Pattern } from 'effect'
 import type { Snippet } from '../../../common/history.ts'
-import { comparable, originalSpans, type Span, spelledOut } from '../../../common/search-text.ts'
-import { snippetOf } from './snippet.ts'
-import { startsWord, termWords } from './words.ts'
+import { type Span, termSpans, termsOf } from '../../../common/search-text.ts'
+import { SNIPPET_REACH, snippetOf } from './snippet.ts'
+import { termWords } from './words.ts'
 
-/** A phrase in quotes, which may still be open while it is typed, or anything up to the next space. */
-const TERM = /"([^"]+)(?:"(?=\s|$)|$)|\S+/g
 /** More words would narrow the candidates no further. */
 const MOST_INDEX_WORDS = 12
-const MOST_MARKS = 8
+/** How many places of one term in one text are weighed for the snippet. */
+const MOST_PLACES = 200
 
 export interface QueryWord {
   readonly word: string
   readonly isPrefix: boolean
 }
 
-/** What someone typed. A text matches when it has every term, each beginning where a word does. */
+/** What someone typed. An item matches when its texts have every term, each beginning where a word does. */
 export interface Query {
-  /** The index has all of these for any text that matches. There are none when the terms have no letters. */
+  /** The index has all of these for any item that matches. There are none when the terms have no letters. */
   readonly words: readonly QueryWord[]
-  match(text: string): Snippet | undefined
-}
-
-function spansOf(pattern: RegExp, text: string, plain: string): Span[] {
-  const spans: Span[] = []
-  pattern.lastIndex = 0
-  for (let found; spans.length < MOST_MARKS && (found = pattern.exec(plain));) {
-    if (startsWord(text, found.index)) spans.push([found.index, pattern.lastIndex])
-    else pattern.lastIndex = found.index + 1
-  }
-  return spans
+  /** The first place where the most terms stand together. */
+  match(texts: Iterable<{ readonly text: string }>): Snippet | undefined
 }
 
 export function parseQuery(typed: string): Query | undefined {
-  const terms = Array.from(typed.normalize().matchAll(TERM), ([whole, phrase]) =>
-    spelledOut(phrase ?? whole).trim(),
-  ).filter(Boolean)
+  const terms = termsOf(typed)
   if (terms.length === 0) return undefined
   const words = terms.flatMap((term) =>
     termWords(term).map((word, at, all) => ({ word, isPrefix: at === all.length - 1 })),
   )
-  const patterns = terms.map((term) => new RegExp(comparable(term).split(/\s+/).map(Pattern.escape).join('\\s+'), 'g'))
   return {
     words: words.slice(0, MOST_INDEX_WORDS),
-    match(text) {
-      const spelled = spelledOut(text)
-      const plain = comparable(spelled)
-      const spans: Span[] = []
-      for (const pattern of patterns) {
-        const found = spansOf(pattern, spelled, plain)
-        if (found.length === 0) return undefined
-        spans.push(...found)
+    match(texts) {
+      const missing = new Set(terms.keys())
+      let best: { text: string; span: Span; spans: Span[]; together: number } | undefined
+      for (const { text } of texts) {
+        const byTerm = termSpans(text, terms, MOST_PLACES)
+        for (const [term, spans] of byTerm.entries()) if (spans.length > 0) missing.delete(term)
+        const spans = byTerm.flat().sort(([a], [b]) => a - b)
+        for (const span of spans) {
+          const follows = ([start, end]: Span): boolean => start >= span[0] && end <= span[1] + SNIPPET_REACH
+          const together = byTerm.filter((others) => others.some(follows)).length
+          if (together > (best?.together ?? 0)) best = { text, span, spans, together }
+          if (together === terms.length) return snippetOf(text, span, spans)
+        }
       }
-      const marks = originalSpans(text, spans)
-      return snippetOf(text, marks[0] as Span, marks)
+      return best && missing.size === 0 ? snippetOf(best.text, best.span, best.spans) : undefined
     },
   }
 }

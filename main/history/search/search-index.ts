@@ -1,24 +1,27 @@
 import { Effect } from 'effect'
-import { type Entry, foldAll } from '../../../common/transcript/index.ts'
+import { type Entry, foldAll, type TranscriptItem } from '../../../common/transcript/index.ts'
 import type { Database, Sql } from '../../storage/database.ts'
 import { decodeRun, type Run, RUN_COLUMNS, type RunRow } from '../journal/run-format.ts'
 import { shareLock, withinSlice } from '../slices.ts'
-import { itemText } from './item-text.ts'
+import { itemWords } from './item-text.ts'
 import { indexWords } from './words.ts'
 
 /** Of a single part longer than twice this, only the start and the end are indexed. */
 const INDEXED_END = 1_000_000
 
-/** The text that the index knows a run by. */
-export function runText({ lead, entries }: Run): string {
+/** As much of its item as a run holds. */
+export function itemOf({ lead, entries }: Run): TranscriptItem {
   const first = entries.findIndex(({ part }) => 'delta' in part)
   const led = (entry: Entry, position: number): Entry =>
     position === first && 'delta' in entry.part
       ? { ...entry, part: { ...entry.part, delta: lead + entry.part.delta } }
       : entry
-  const text = foldAll(lead === '' ? entries : entries.map(led))
-    .map(itemText)
-    .join('\n')
+  return foldAll(lead === '' ? entries : entries.map(led))[0] as TranscriptItem
+}
+
+/** The text that the index knows a run by. */
+function runText(run: Run): string {
+  const text = itemWords(itemOf(run))
   return text.length > 2 * INDEXED_END ? `${text.slice(0, INDEXED_END)}\n${text.slice(-INDEXED_END)}` : text
 }
 

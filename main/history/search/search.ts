@@ -1,6 +1,7 @@
 import { Effect, Option, Stream } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import type { HistoryFilter, SearchHit } from '../../../common/history.ts'
+import type { Sought } from '../../../common/search-text.ts'
 import { type Entry, fold } from '../../../common/transcript/index.ts'
 import type { Database, Sql } from '../../storage/database.ts'
 import { leadOf } from '../journal/write.ts'
@@ -10,7 +11,8 @@ import { filterParams, SESSION_FILTER } from '../sessions/listing.ts'
 import { breathe, withinSlice } from '../slices.ts'
 import { Candidates } from './candidates.ts'
 import { parseQuery, type Query } from './query.ts'
-import { runText } from './search-index.ts'
+import { itemOf } from './search-index.ts'
+import { shownFields } from './shown-fields.ts'
 
 const LONGEST_QUERY = 2000
 const SESSION = 'SELECT id, title, agent, project FROM sessions WHERE key = ? AND NOT hidden'
@@ -24,13 +26,15 @@ export interface SearchRequest {
 /** One search, which goes from the newest text to the oldest and can pause after any run. */
 class Search {
   readonly #query: Query
+  readonly #sought: Sought
   readonly #filter: HistoryFilter
   readonly #limit: number
   readonly #seen = new Set<string>()
   readonly #hits: SearchHit[] = []
   #candidates: Candidates | undefined
 
-  constructor(query: Query, { filter, limit }: SearchRequest) {
+  constructor(query: Query, { query: text, filter, limit }: SearchRequest) {
+    this.#sought = { text, asWords: true }
     this.#query = query
     this.#filter = filter
     this.#limit = limit
@@ -80,7 +84,7 @@ class Search {
   #consider(sql: Sql, sessionKey: number, run: Run): boolean {
     const first = run.entries[0] as Entry
     const key = `${sessionKey} ${first.item}`
-    const snippet = this.#seen.has(key) ? undefined : this.#query.match(runText(run))
+    const snippet = this.#seen.has(key) ? undefined : this.#query.match(shownFields(itemOf(run), this.#sought))
     const session = snippet && sql.get<SearchHit['session']>(SESSION, sessionKey)
     if (!session) return false
     this.#seen.add(key)

@@ -1,9 +1,7 @@
-import { comparable, spelledOut, UNSPACED } from '../../../common/search-text.ts'
+import { comparable, HUMP, spelledOut, UNSPACED } from '../../../common/search-text.ts'
 
 const WORD = /[\p{L}\p{N}\p{M}]+|\p{Extended_Pictographic}/gu
 const UNSPACED_RUN = new RegExp(`(${UNSPACED.source}+)`, 'u')
-/** The place before "Name" in "userName" and in "HTTPName", and before the number in "TS2345" and in "v1". */
-const HUMP = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\p{Lu}|(?<![\p{L}\p{N}\p{M}])v)(?=\p{N})/gu
 const LONGEST_WORD = 32
 /** Anything longer is data, such as base64, and its humps mean nothing. */
 const LONGEST_IDENTIFIER = 80
@@ -42,12 +40,3 @@ export function indexWords(text: string): string {
 /** The words that any text containing `term` has in the index. Its last word may go on there. */
 export const termWords = (term: string): string[] =>
   (term.match(WORD) ?? []).flatMap((letters) => split(letters, false))
-
-const INSIDE_WORD = /(?<=[\p{L}\p{N}\p{M}])[\p{L}\p{N}\p{M}]/uy
-const AT_HUMP = new RegExp(`${HUMP.source}|(?<=${UNSPACED.source})|(?=${UNSPACED.source})`, 'uy')
-
-/** Whether the index can find what begins at this place. It cannot find the middle of a plain word. */
-export function startsWord(text: string, at: number): boolean {
-  INSIDE_WORD.lastIndex = AT_HUMP.lastIndex = at
-  return !INSIDE_WORD.test(text) || AT_HUMP.test(text)
-}

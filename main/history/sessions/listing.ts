@@ -1,5 +1,5 @@
 import type { HistoryFilter, ListedSession } from '../../../common/history.ts'
-import { searchable } from '../../../common/search-text.ts'
+import { searchable, termsOf } from '../../../common/search-text.ts'
 import type { Sql } from '../../storage/database.ts'
 import { selectSessions } from './session-rows.ts'
 
@@ -25,12 +25,13 @@ export interface ListRequest {
 export const listSessions = (sql: Sql, { filter, title = '', limit }: ListRequest): ListedSession[] =>
   selectSessions(
     sql,
-    `${SESSION_FILTER} AND updated_at >= ?5 AND updated_at < ?6 AND instr(plain_title, ?7)
+    `${SESSION_FILTER} AND updated_at >= ?5 AND updated_at < ?6 
+     AND (?7 = '[]' OR NOT EXISTS (SELECT 1 FROM json_each(?7) WHERE NOT instr(plain_title, value)))
      ORDER BY updated_at DESC, key DESC LIMIT ?8`,
     ...filterParams(filter),
     filter.from ?? 0,
     filter.to ?? Number.MAX_SAFE_INTEGER,
-    searchable(title),
+    JSON.stringify(termsOf(title).map(searchable)),
     limit,
   ).map(({ choices: _choices, ...listed }) => listed)
 

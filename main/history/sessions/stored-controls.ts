@@ -2,6 +2,8 @@ import { createHash } from 'node:crypto'
 import type { SessionState } from '../../../common/sessions.ts'
 import type { SessionControls } from '../../../common/transcript/index.ts'
 import type { Sql } from '../../storage/database.ts'
+import { headOf } from '../journal/head.ts'
+import { chargeLatestTurn } from '../turns/turn-rows.ts'
 
 /** What the agent last said about a session, kept so that its pane looks the same with no agent running. */
 export type StoredControls = SessionControls & Pick<SessionState, 'accepts'>
@@ -40,6 +42,9 @@ export function mergeControls(sql: Sql, sessionId: string, controls: StoredContr
     share(sql, options),
     JSON.stringify({ ...JSON.parse(stored?.rest ?? '{}'), ...rest }),
   )
+  // A turn's cost may be stored only after its end.
+  const head = rest.context?.cost && headOf(sql, sessionId)
+  if (head?.openTurn === null && rest.context?.cost) chargeLatestTurn(sql, head.session, rest.context.cost)
 }
 
 export function dropUnusedLists(sql: Sql): void {

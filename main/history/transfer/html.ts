@@ -1,5 +1,5 @@
 import { Marked } from 'marked'
-import { markdownOptions, safeHref } from '../../../common/markdown.ts'
+import { markdownOptions, safeHref } from '../../../common/markdown/dialect.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import { audioTypeOf, type ItemBody } from '../../../common/transcript/index.ts'
 import { HTML_STYLE } from './html-style.ts'

@@ -47,6 +47,8 @@ export class ToolCall implements ReportedCall {
   diffs: readonly FileDiff[] = []
   /** Whether the current turn's stream has had the call's start and input. */
   mentioned = false
+  /** The agent announced it as pending while another call was open, and has not started it since. */
+  queued = false
   /** Whether a turn has ended while the call was open. */
   outlivedTurn = false
   /** The agent was not allowed the call, so it will not run on after its turn. */
@@ -84,7 +86,10 @@ export class ToolCall implements ReportedCall {
     const wasDone = this.done
     const content = objects(update.content)
     const text = this.#readText(content)
+    const starts = this.queued && (asking || update.status === 'in_progress')
+    if (starts) this.queued = false
     if (!wasDone) this.#mergeInput(update, content, asking)
+    if (starts && !wasDone) this.#emitInput()
     this.#keepOtherContent(content)
     this.rawOutput = update.rawOutput ?? this.rawOutput
     if (!wasDone && !asking && (update.status === 'completed' || update.status === 'failed')) {
@@ -155,7 +160,8 @@ export class ToolCall implements ReportedCall {
   }
 
   #emitInput(): void {
-    this.#context.emit({ type: 'tool-input-available', toolCallId: this.toolCallId, ...this.description })
+    const { toolCallId, description, queued } = this
+    this.#context.emit({ type: 'tool-input-available', toolCallId, ...description, ...(queued && { queued }) })
   }
 
   #readText(content: readonly Json[]): string | undefined {

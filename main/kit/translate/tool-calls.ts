@@ -55,7 +55,10 @@ export class ToolCalls {
     const repeatsResult =
       known?.title === update.title && (known?.refused || update.status === 'completed' || update.status === 'failed')
     if (known && (!known.done || !announces || repeatsResult)) this.#apply(key, known, update, false)
-    else if (announces || !this.#finishedIds.has(key)) this.#apply(key, this.#create(key, id, subagent), update, false)
+    else if (announces || !this.#finishedIds.has(key)) {
+      const queued = update.status === 'pending' && subagent === undefined && this.#open.size > 0
+      this.#apply(key, Object.assign(this.#create(key, id, subagent), { queued }), update, false)
+    }
   }
 
   /** The call that a permission request is about, which may never have been announced. */

@@ -4,6 +4,7 @@ import { processes } from './initial/processes.ts'
 import { sessions } from './initial/sessions.ts'
 import { workspace } from './initial/workspace.ts'
 import { parking } from './second/parking.ts'
+import { history } from './second/history.ts'
 import { turns } from './second/turns.ts'
 
 /** Entry n takes the database from version n to n + 1. A released entry never changes. */
@@ -13,5 +14,6 @@ export const migrations: readonly string[] = [
     // One area a line.
     turns,
     parking,
+    history,
   ].join(';\n'),
 ]

@@ -24,16 +24,17 @@ export const overlapNotices = Effect.fnUntraced(function* (root: string, spanId:
   }
 
   const sessions = yield* (yield* SessionStore).existing([...shared.keys()])
-  return sessions.flatMap(({ id, title, agent, archived }): Notice[] => {
+  return sessions.flatMap(({ id, agent, archived }): Notice[] => {
     const found = shared.get(id)
     if (!found || archived) return []
-    const other = `“${title || 'Untitled'}” (${agent})`
     return [
       {
         kind: 'notice',
         severity: 'warning',
+        // Not its title, which would outlive its deletion here.
+        sessionId: id,
         title: `Another session ${found.atOnce ? 'may also have' : 'has also'} changed ${listed(found.paths)}`,
-        description: `${other} ${found.atOnce ? 'was working in this folder at the same time' : 'works in this folder too'}. Check that neither undid the other's work, or give each a worktree.`,
+        description: `A session of ${agent} ${found.atOnce ? 'was working in this folder at the same time' : 'works in this folder too'}. Check that neither undid the other's work, or give each a worktree.`,
       },
     ]
   })

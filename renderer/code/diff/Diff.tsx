@@ -6,7 +6,7 @@ import { Surface } from '../Surface.tsx'
 import styles from './Diff.module.css'
 import { DiffPiece, type LineActions, LineActionsContext } from './DiffPiece.tsx'
 import type { Texts } from './make-patch.ts'
-import { type DiffRow, type Layout, readPatch } from './read-patch.ts'
+import { type DiffLine, type DiffRow, type Layout, readPatch } from './read-patch.ts'
 import { useComparison } from './use-patch.ts'
 
 export type { DiffPlace } from './DiffPiece.tsx'
@@ -18,19 +18,31 @@ interface DiffProps extends Partial<Texts>, LineActions {
   readonly path?: string
   readonly layout?: Layout
   readonly maxHeight?: number
+  /** The lines in which matches are being counted. Far from the screen, where a line has no element, no others are kept. */
+  readonly searched?: readonly DiffLine['kind'][]
 }
 
 const guessHeight = (rows: readonly DiffRow[]): number =>
   Math.max(rows.length, (rows[0]?.[0]?.text.length ?? 0) / 100) * lineHeight
 
-function plainText(rows: readonly DiffRow[]): string {
+function plainText(rows: readonly DiffRow[], kinds: DiffProps['searched']): string {
   return rows
+    .filter(([line]) => !kinds || (line && kinds.includes(line.kind)))
     .map(([left, right]) => (left && right && left !== right ? `${left.text} ${right.text}` : (left ?? right)?.text))
     .join('\n')
 }
 
 export function Diff(props: DiffProps): ReactNode {
-  const { path = '', layout = 'unified', maxHeight, onComment, renderAfterLine, onRevert, renderHidden } = props
+  const {
+    path = '',
+    layout = 'unified',
+    maxHeight,
+    searched,
+    onComment,
+    renderAfterLine,
+    onRevert,
+    renderHidden,
+  } = props
   const comparison = useComparison(props)
   const patch = props.patch ?? comparison?.patch
   const pieces = useGradually(useCallback(() => readPatch(patch ?? '', layout), [patch, layout]))
@@ -39,8 +51,9 @@ export function Diff(props: DiffProps): ReactNode {
     [onComment, renderAfterLine, onRevert, renderHidden],
   )
   const draw = useCallback(
-    (rows: readonly DiffRow[], near: boolean) => (near ? <DiffPiece rows={rows} path={path} /> : plainText(rows)),
-    [path],
+    (rows: readonly DiffRow[], near: boolean) =>
+      near ? <DiffPiece rows={rows} path={path} /> : plainText(rows, searched),
+    [path, searched],
   )
   const numbers = pieces
     .slice(-2)

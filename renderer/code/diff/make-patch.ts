@@ -5,9 +5,10 @@ import { linesOf } from '../pieces/line-cutter.ts'
 export interface Texts {
   readonly oldText: string | null
   readonly newText: string
+  /** Keeps every unchanged line, instead of the three on each side of a change. */
+  readonly whole?: boolean
 }
 
-const context = 3
 /** Past this, the texts are shown as one replacing the other, which is true if not the shortest account. */
 const patienceMs = 2000
 
@@ -35,7 +36,7 @@ interface Change {
 }
 
 /** Changes, grouped where their context touches. */
-function hunksOf(before: string[], after: string[]): Change[][] {
+function hunksOf(before: string[], after: string[], context: number): Change[][] {
   const hunks: Change[][] = []
   let [oldStart, newStart] = [0, 0]
   for (const [oldEnd, newEnd] of [...keptLines(before, after), [before.length, after.length] as const]) {
@@ -55,14 +56,15 @@ const signed = (sign: string, lines: string[]): string =>
 const range = (start: number, end: number): string => `${end > start ? start + 1 : start},${end - start}`
 
 /** The hunks of a unified patch. */
-function makePatch({ oldText, newText }: Texts): string {
+function makePatch({ oldText, newText, whole }: Texts): string {
   // Agents send fragments of files, which seldom end in a line break. Only a difference there is worth a remark.
   const fragments = !oldText || !newText || (!oldText.endsWith('\n') && !newText.endsWith('\n'))
   const read = (text: string): string[] => linesOf(fragments && text && !text.endsWith('\n') ? `${text}\n` : text)
   const [before, after] = [read(oldText ?? ''), read(newText)]
 
+  const context = whole ? before.length : 3
   let patch = ''
-  for (const changes of hunksOf(before, after)) {
+  for (const changes of hunksOf(before, after, context)) {
     const [first, last] = [changes[0], changes.at(-1)]
     if (!first || !last) continue
     const [lead, trail] = [Math.min(context, first.oldStart), Math.min(context, before.length - last.oldEnd)]

@@ -1,5 +1,5 @@
 import { type LineChange, readHunkHeader } from '../../../common/line-change.ts'
-import { cutPoint, pieceLength } from '../pieces/growing-text.ts'
+import { cutPoint, pieceLength } from '../../../common/growing-text.ts'
 import { pieceLines } from '../pieces/line-cutter.ts'
 import { pairLines } from './changed-words.ts'
 

@@ -11,8 +11,11 @@ const compareInWorker = callsTo<Texts, Comparison>(
 const shortLength = 4000
 
 /** Undefined while long texts are being compared, and for no texts. */
-export function useComparison({ oldText = null, newText }: Partial<Texts>): Comparison | undefined {
-  const texts = useMemo(() => (newText === undefined ? undefined : { oldText, newText }), [oldText, newText])
+export function useComparison({ oldText = null, newText, whole }: Partial<Texts>): Comparison | undefined {
+  const texts = useMemo(
+    () => (newText === undefined ? undefined : { oldText, newText, whole }),
+    [oldText, newText, whole],
+  )
   const short = (oldText?.length ?? 0) + (newText?.length ?? 0) < shortLength
   const immediate = useMemo(() => (texts && short ? compare(texts) : undefined), [texts, short])
   const [later, setLater] = useState<{ texts: Texts; comparison: Comparison }>()

@@ -1,4 +1,4 @@
-import { cutPoint, GrowingText, pieceLength } from './growing-text.ts'
+import { cutPoint, GrowingText, pieceLength } from '../../../common/growing-text.ts'
 
 export const pieceLines = 50
 

@@ -1,6 +1,6 @@
-import { Bot, ChevronDown, FileJson, History, SearchX } from 'lucide-react'
+import { Bot, ChartColumn, ChevronDown, FileJson, History, SearchX } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef } from 'react'
-import { openSession } from '../../app/index.ts'
+import { openSession, openView } from '../../app/index.ts'
 import {
   Banner,
   Button,
@@ -15,7 +15,7 @@ import {
 } from '../../ui/index.ts'
 import { moveAmongStops } from '../arrow-keys.ts'
 import { AgentImportDialog } from '../transfer/AgentImportDialog.tsx'
-import { importPickedFiles } from '../transfer/import-files.ts'
+import { importPickedFiles } from '../transfer/import-files.tsx'
 import { filterOf, NO_FILTER, useChoices } from './choices.ts'
 import { Filters } from './Filters.tsx'
 import styles from './HistoryView.module.css'
@@ -68,7 +68,7 @@ export default function HistoryView({ query: given }: { readonly query?: string 
 
   function openFirst(): void {
     if (sessions[0]) openSession(sessions[0].id)
-    else if (hits[0]) openHit(hits[0])
+    else if (hits[0]) openHit(hits[0], results.query)
   }
 
   // An Enter that comes before the results waits for them, unless the query changes.
@@ -112,6 +112,9 @@ export default function HistoryView({ query: given }: { readonly query?: string 
       title="History"
       actions={
         <>
+          <Button icon={ChartColumn} onClick={() => openView({ type: 'usage' })}>
+            Usage
+          </Button>
           <SavedWorkButton />
           {importMenu}
         </>

@@ -1,12 +1,17 @@
-import { type ReactElement, type ReactNode, useMemo, useRef } from 'react'
-import { VList, type VListHandle } from 'virtua'
+import { type ReactElement, type ReactNode, useLayoutEffect, useMemo, useRef, useState } from 'react'
+import { type CacheSnapshot, VList, type VListHandle } from 'virtua'
 import type { ListedSession, SearchHit } from '../../../common/history.ts'
+import { Button } from '../../ui/index.ts'
 import { startOfDay } from './choices.ts'
 import styles from './HistoryView.module.css'
 import { HitRow, SessionRow } from './rows.tsx'
-import type { Results } from './use-results.ts'
+import type { Paging, Results } from './use-results.ts'
 
-type Line = { readonly heading: string } | { readonly session: ListedSession } | { readonly hit: SearchHit }
+type Line =
+  | { readonly heading: string }
+  | { readonly session: ListedSession }
+  | { readonly hit: SearchHit }
+  | 'more titles'
 
 const LOAD_AHEAD_PX = 1200
 const thisYear = new Intl.DateTimeFormat(undefined, { weekday: 'long', month: 'long', day: 'numeric' })
@@ -24,16 +29,30 @@ function byDay(dated: readonly (readonly [at: number, line: Line])[]): Line[] {
   return [...days].flatMap(([day, lines]) => [{ heading: dayName(day) }, ...lines.map(([, line]) => line)])
 }
 
-function linesOf({ query, sessions, hits }: Pick<Results, 'query' | 'sessions' | 'hits'>): Line[] {
+function linesOf({
+  query,
+  sessions,
+  moreTitles,
+  hits,
+}: Pick<Results, 'query' | 'sessions' | 'moreTitles' | 'hits'>): Line[] {
   if (query === '') return byDay(sessions.map((session) => [session.updatedAt, { session }]))
   const titles =
     sessions.length > 0 ? [{ heading: 'Matching titles' }, ...sessions.map((session) => ({ session }))] : []
-  return [...titles, ...byDay(hits.map((hit) => [hit.at, { hit }]))]
+  return [...titles, ...(moreTitles ? (['more titles'] as const) : []), ...byDay(hits.map((hit) => [hit.at, { hit }]))]
 }
 
-function drawLine(line: Line): ReactElement {
+function drawLine(line: Line, query: string, showMoreTitles: () => void): ReactElement {
+  if (line === 'more titles') {
+    return (
+      <div key={line} className={styles.moreTitles}>
+        <Button data-stop size="small" variant="ghost" onClick={showMoreTitles}>
+          Show more titles
+        </Button>
+      </div>
+    )
+  }
   if ('session' in line) return <SessionRow key={line.session.id} session={line.session} />
-  if ('hit' in line) return <HitRow key={`${line.hit.session.id} ${line.hit.item}`} hit={line.hit} />
+  if ('hit' in line) return <HitRow key={`${line.hit.session.id} ${line.hit.item}`} hit={line.hit} query={query} />
   return (
     <h3 key={line.heading} className={styles.day}>
       {line.heading}
@@ -41,14 +60,22 @@ function drawLine(line: Line): ReactElement {
   )
 }
 
-export function ResultList({
-  query,
-  sessions,
-  hits,
-  loadMore,
-}: Results & { readonly loadMore: () => void }): ReactNode {
-  const lines = useMemo(() => linesOf({ query, sessions, hits }), [query, sessions, hits])
+/** Where the list was when the user left it. */
+let place: { readonly request?: string; readonly offset: number; readonly cache: CacheSnapshot } | undefined
+
+export function ResultList(props: Results & Paging): ReactNode {
+  const { request, query, sessions, moreTitles, hits, loadMore, showMoreTitles } = props
+  const lines = useMemo(() => linesOf({ query, sessions, moreTitles, hits }), [query, sessions, moreTitles, hits])
   const list = useRef<VListHandle>(null)
+  const [left] = useState(() => (place?.request === request ? place : undefined))
+  useLayoutEffect(() => {
+    const handle = list.current
+    if (!handle) return undefined
+    if (left) handle.scrollTo(left.offset)
+    return () => {
+      place = { request, offset: handle.scrollOffset, cache: handle.cache }
+    }
+  }, [request, left])
   const onScroll = (offset: number): void => {
     if (list.current && offset + list.current.viewportSize + LOAD_AHEAD_PX > list.current.scrollSize) loadMore()
   }
@@ -59,9 +86,10 @@ export function ResultList({
       aria-label={query ? 'Search results' : 'Past sessions'}
       className={styles.list}
       data={lines}
+      cache={left?.cache}
       onScroll={onScroll}
     >
-      {drawLine}
+      {(line) => drawLine(line, query, showMoreTitles)}
     </VList>
   )
 }

@@ -14,18 +14,20 @@ import type { ReactNode } from 'react'
 import type { ListedSession, SearchHit } from '../../../common/history.ts'
 import { useAgentName } from '../../agents/index.ts'
 import { openSession, sessionActions, sessionTitle, shortPath } from '../../app/index.ts'
+import { call } from '../../connection/index.ts'
 import {
   AgentMark,
+  attempt,
   Badge,
   baseName,
   formatDateTime,
   formatTime,
   IconButton,
+  Marked,
   Menu,
   type MenuEntry,
   openContextMenu,
 } from '../../ui/index.ts'
-import { Marked } from '../Marked.tsx'
 import { exportEntries } from '../transfer/export-session.ts'
 import styles from './HistoryView.module.css'
 
@@ -98,16 +100,18 @@ export function SessionRow({ session }: { readonly session: ListedSession }): Re
   )
 }
 
-export function openHit({ session, item, snippet }: SearchHit): void {
-  const [longest] = snippet.marks.map((span) => snippet.text.slice(...span)).sort((a, b) => b.length - a.length)
-  openSession(session.id, { item, mark: longest })
+export function openHit({ session: { id: sessionId }, item, snippet }: SearchHit, query: string): void {
+  attempt(async () => {
+    const found = await call('history.locate', { sessionId, item, query, snippet })
+    openSession(sessionId, { item, found: found ?? undefined })
+  })
 }
 
-export function HitRow({ hit }: { readonly hit: SearchHit }): ReactNode {
+export function HitRow({ hit, query }: { readonly hit: SearchHit; readonly query: string }): ReactNode {
   const [Icon, kind] = HIT_KINDS[hit.type]
   return (
     <div className={styles.row}>
-      <button type="button" data-stop className={styles.open} onClick={() => openHit(hit)}>
+      <button type="button" data-stop className={styles.open} onClick={() => openHit(hit, query)}>
         <Headline session={hit.session} at={hit.at} />
         <span className={styles.snippet}>
           <Icon size={13} role="img" aria-label={kind} data-tooltip={kind} className={styles.kind} />

@@ -4,8 +4,7 @@ import type { FindResult } from '../../../common/history.ts'
 import { usePane } from '../../app/index.ts'
 import { useFeed } from '../../connection/index.ts'
 import { revealItem } from '../../transcript/index.ts'
-import { cx, IconButton, isComposing, TextField } from '../../ui/index.ts'
-import { Marked } from '../Marked.tsx'
+import { cx, IconButton, isComposing, Marked, TextField } from '../../ui/index.ts'
 import styles from './FindBar.module.css'
 
 interface FindBarProps {
@@ -42,7 +41,7 @@ export default function FindBar({ sessionId, onClose }: FindBarProps): ReactNode
 
   useEffect(() => {
     if (!chosen) return undefined
-    revealItem(sessionId, { item: chosen.item, mark: query, occurrence: chosen.occurrence })
+    revealItem(sessionId, { item: chosen.item, found: { ...chosen, sought: { text: query } } })
     return () => revealItem(sessionId, undefined)
   }, [sessionId, query, chosen])
 

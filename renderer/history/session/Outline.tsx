@@ -1,9 +1,10 @@
 import { ListTree } from 'lucide-react'
-import { type ReactNode, useEffect, useState } from 'react'
-import { VList } from 'virtua'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { VList, type VListHandle } from 'virtua'
 import type { OutlinePrompt } from '../../../common/history.ts'
 import { openSession } from '../../app/index.ts'
 import { subscribe } from '../../connection/index.ts'
+import { useReadersPlace } from '../../transcript/index.ts'
 import { Banner, EmptyState, formatDateTime, formatTime } from '../../ui/index.ts'
 import { moveAmongStops } from '../arrow-keys.ts'
 import styles from './panels.module.css'
@@ -22,7 +23,12 @@ function usePrompts(sessionId: string): { prompts?: readonly OutlinePrompt[]; er
 
 export default function Outline({ sessionId }: { readonly sessionId: string }): ReactNode {
   const { prompts, error } = usePrompts(sessionId)
-  const [chosen, setChosen] = useState<number>()
+  const place = useReadersPlace(sessionId) ?? Infinity
+  const current = Math.max(0, prompts?.findLastIndex(({ item }) => item <= place) ?? 0)
+  const list = useRef<VListHandle>(null)
+  useEffect(() => {
+    list.current?.scrollToIndex(current, { align: 'nearest' })
+  }, [current])
   if (error) return <Banner tone="danger">{error.message}</Banner>
   if (!prompts) return null
   if (prompts.length === 0) {
@@ -35,21 +41,16 @@ export default function Outline({ sessionId }: { readonly sessionId: string }): 
     )
   }
 
-  function jumpTo(item: number): void {
-    setChosen(item)
-    openSession(sessionId, { item })
-  }
-
   return (
-    <VList className={styles.outline} data={prompts} onKeyDown={moveAmongStops}>
+    <VList ref={list} className={styles.outline} data={prompts} onKeyDown={moveAmongStops}>
       {({ item, at, text }, position) => (
         <button
           key={item}
           type="button"
           data-stop
           className={styles.line}
-          aria-current={item === chosen}
-          onClick={() => jumpTo(item)}
+          aria-current={position === current}
+          onClick={() => openSession(sessionId, { item })}
         >
           <span className={styles.number}>{position + 1}</span>
           <span className={styles.prompt}>{text}</span>

@@ -1,27 +1,13 @@
 import { FileText, Link } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { safeHref } from '../../../common/markdown.ts'
+import { safeHref } from '../../../common/markdown/dialect.ts'
 import type { PromptBlock } from '../../../common/transcript/index.ts'
-import { CodeBlock, PlainText } from '../../code/index.ts'
+import { CodeBlock, decodeAddress, fileOfLink, PlainText } from '../../code/index.ts'
 import { baseName, Dialog, formatBytes, showDialog } from '../../ui/index.ts'
 import styles from './Attachments.module.css'
-import { useOpenPath } from './PathLink.tsx'
+import { useReader } from '../context.ts'
 import { Picture } from './Picture.tsx'
 import { Sound } from './Sound.tsx'
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text)
-  } catch {
-    return text
-  }
-}
-
-/** The path of a `file:` address on this machine. */
-function pathOf(uri: string): string | undefined {
-  const path = /^file:\/\/(?:localhost)?(\/[^#?]*)/.exec(uri)?.[1]
-  return path && decoded(path).replace(/^\/(?=[a-z]:)/i, '')
-}
 
 function showFile(name: string, text: string): void {
   showDialog((close) => (
@@ -32,10 +18,10 @@ function showFile(name: string, text: string): void {
 }
 
 function FileChip({ uri, name, text, size }: { uri: string; name?: string; text?: string; size?: number }): ReactNode {
-  const openPath = useOpenPath()
-  const [path, href] = [pathOf(uri), safeHref(uri)]
-  const shown = name ?? baseName(decoded(uri))
-  const chip = { className: styles.chip, 'data-tooltip': path ?? uri.slice(0, 300) }
+  const { openFile } = useReader()
+  const [file, href] = [uri.startsWith('file:') ? fileOfLink(uri) : undefined, safeHref(uri)]
+  const shown = name ?? baseName(decodeAddress(uri))
+  const chip = { className: styles.chip, 'data-tooltip': file?.path ?? uri.slice(0, 300) }
   const label = (
     <>
       {href ? <Link size={13} /> : <FileText size={13} />}
@@ -43,7 +29,7 @@ function FileChip({ uri, name, text, size }: { uri: string; name?: string; text?
       {size !== undefined && <span className={styles.size}>{formatBytes(size)}</span>}
     </>
   )
-  const open = text === undefined ? path && (() => openPath(path)) : () => showFile(shown, text)
+  const open = text === undefined ? file && (() => openFile(file)) : () => showFile(shown, text)
   if (open)
     return (
       <button type="button" onClick={open} {...chip}>
@@ -70,7 +56,7 @@ function drawBlock(block: PromptBlock, key: number, all: readonly PromptBlock[])
     case 'image':
       return <Picture key={key} {...block} small={all.length > 1} />
     case 'audio':
-      return <Sound key={key} {...block} name={block.uri && baseName(decoded(block.uri))} />
+      return <Sound key={key} {...block} name={block.uri && baseName(decodeAddress(block.uri))} />
     case 'resource_link':
       return <FileChip key={key} uri={block.uri} name={block.title ?? block.name} size={block.size} />
     case 'resource': {

@@ -5,14 +5,32 @@ import { Diff } from '../../code/index.ts'
 import { DiffStat, IconButton, plural } from '../../ui/index.ts'
 import { Actions } from './Actions.tsx'
 import { Fold, FoldLine } from './Fold.tsx'
-import { useOpenPath } from './PathLink.tsx'
+import { useReader } from '../context.ts'
+import { useIsSought, useSoughtNumber } from './fields.tsx'
 import styles from './rows.module.css'
 import { Some } from './Some.tsx'
 
-function ChangedFile({ file, alone }: { readonly file: FileChange; readonly alone: boolean }): ReactNode {
+const allLines = ['context', 'added', 'removed'] as const
+
+function ChangedFile({
+  file,
+  at,
+  alone,
+}: {
+  readonly file: FileChange
+  readonly at: number
+  readonly alone: boolean
+}): ReactNode {
   const { path, from, status, binary, patch } = file
   const [open, setOpen] = useState(alone)
-  const openPath = useOpenPath()
+  const sought = useIsSought(`patch:${at}`)
+  const [wasSought, setWasSought] = useState(false)
+  if (sought !== wasSought) {
+    setWasSought(sought)
+    if (sought) setOpen(true)
+  }
+  const { openFile } = useReader()
+  const name = <span data-field={`file:${at}`}>{from ? `${from} → ${path}` : path}</span>
   const aside = (
     <>
       {status !== 'modified' && status}
@@ -21,9 +39,9 @@ function ChangedFile({ file, alone }: { readonly file: FileChange; readonly alon
         <IconButton
           size="small"
           icon={SquareArrowOutUpRight}
-          label="Open in the editor"
+          label={`Open ${path}`}
           className={styles.atEnd}
-          onClick={() => openPath(path)}
+          onClick={(event) => openFile({ path }, event.ctrlKey || event.metaKey)}
         />
       )}
     </>
@@ -31,7 +49,7 @@ function ChangedFile({ file, alone }: { readonly file: FileChange; readonly alon
   return (
     <div className={styles.panel}>
       <div className={styles.fileLine}>
-        <FoldLine label={from ? `${from} → ${path}` : path} aside={aside} open={open} onToggle={() => setOpen(!open)} />
+        <FoldLine label={name} aside={aside} open={open} onToggle={() => setOpen(!open)} />
       </div>
       {open &&
         (binary || patch === undefined ? (
@@ -39,7 +57,9 @@ function ChangedFile({ file, alone }: { readonly file: FileChange; readonly alon
             {binary ? 'A binary file.' : 'No diff was kept here. See the Changes panel.'}
           </p>
         ) : (
-          <Diff patch={patch} path={path} maxHeight={480} />
+          <div data-field={`patch:${at}`}>
+            <Diff patch={patch} path={path} maxHeight={480} searched={sought ? allLines : undefined} />
+          </div>
         ))}
     </div>
   )
@@ -48,6 +68,7 @@ function ChangedFile({ file, alone }: { readonly file: FileChange; readonly alon
 /** What a turn really changed on disk. */
 export function Changes({ item }: { readonly item: ItemOf<'changes'> }): ReactNode {
   const { files } = item
+  const sought = useSoughtNumber('file', 'patch')
   const sum = (field: 'added' | 'removed'): number => files.reduce((total, file) => total + file[field], 0)
   const aside = (
     <>
@@ -62,7 +83,11 @@ export function Changes({ item }: { readonly item: ItemOf<'changes'> }): ReactNo
       label={`${plural(files.length, 'file')} changed`}
       aside={aside}
     >
-      <Some of={files} draw={(file, key) => <ChangedFile key={key} file={file} alone={files.length === 1} />} />
+      <Some
+        of={files}
+        including={sought}
+        draw={(file, at) => <ChangedFile key={at} at={at} file={file} alone={files.length === 1} />}
+      />
     </Fold>
   )
 }

@@ -35,9 +35,11 @@ function Ending({ reason, failure }: { readonly reason: string; readonly failure
   )
   return (
     <Note tone={tone} icon={icon} title={title} action={action}>
-      <PlainText text={message} />
+      <div data-field="message">
+        <PlainText text={message} />
+      </div>
       {detail && (
-        <div className={styles.panel}>
+        <div className={styles.panel} data-field="detail">
           <AnsiText text={detail} maxHeight={200} />
         </div>
       )}

@@ -1,6 +1,7 @@
-import { ChevronRight } from 'lucide-react'
-import { type ReactNode, useEffect } from 'react'
+import { ChevronRight, CornerDownRight } from 'lucide-react'
+import type { ReactNode } from 'react'
 import { useStore } from 'zustand'
+import { cx } from '../../ui/index.ts'
 import { useReader } from '../context.ts'
 import styles from './Fold.module.css'
 
@@ -24,21 +25,30 @@ export function FoldLine(props: LineProps & { readonly open: boolean; readonly o
   )
 }
 
+/** How a command's output ends. */
+export function LastLine({ command, line }: { readonly command?: string; readonly line: string }): ReactNode {
+  return (
+    <p className={styles.lastLine}>
+      <CornerDownRight size={12} role="img" aria-label="Last line of output" />
+      {command && <code className={cx('truncate', styles.command)}>{command}</code>}
+      <samp className="truncate">{line}</samp>
+    </p>
+  )
+}
+
 interface FoldProps extends LineProps {
   readonly index: number
   /** It is still growing, so a reader who follows the end goes on following it. */
   readonly live?: boolean
+  /** Shown under the line while it is closed. */
+  readonly preview?: ReactNode
   readonly children: ReactNode
 }
 
 /** An item that is one quiet line until it is opened, by the reader or by a jump to it. */
-export function Fold({ index, live, children, ...line }: FoldProps): ReactNode {
+export function Fold({ index, live, preview, children, ...line }: FoldProps): ReactNode {
   const reader = useReader()
   const open = useStore(reader.marks, ({ opened }) => opened.includes(index))
-  const revealed = useStore(reader.marks, (state) => (state.revealed?.item === index ? state.revealed : undefined))
-  useEffect(() => {
-    if (revealed && reader.viewport.sent) reader.setOpened(index, true)
-  }, [reader, revealed, index])
 
   function toggle(): void {
     if (!live && !open) reader.viewport.hold()
@@ -47,7 +57,7 @@ export function Fold({ index, live, children, ...line }: FoldProps): ReactNode {
   return (
     <>
       <FoldLine {...line} open={open} onToggle={toggle} />
-      {open && <div className={styles.body}>{children}</div>}
+      {open ? <div className={styles.body}>{children}</div> : preview}
     </>
   )
 }

@@ -1,13 +1,12 @@
 import { ChevronDown, ChevronsDown, ChevronsUp, ChevronUp, Download } from 'lucide-react'
-import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
-import { useStore } from 'zustand'
-import { occurrences } from '../../../common/search-text.ts'
+import { type ReactNode, useEffect, useState } from 'react'
 import { OUTPUT_KEPT } from '../../../common/transcript/clip.ts'
 import type { ItemOf } from '../../../common/transcript/index.ts'
 import { AnsiText, withoutEscapes } from '../../code/index.ts'
 import { call } from '../../connection/index.ts'
 import { attempt, CopyButton, downloadText, formatBytes, IconButton } from '../../ui/index.ts'
 import { useReader } from '../context.ts'
+import { useSoughtNumber } from './fields.tsx'
 import styles from './rows.module.css'
 
 interface Stretch {
@@ -17,52 +16,43 @@ interface Stretch {
 
 const readLength = 1_000_000
 
-/** A call's whole output, in stretches that overlap by `overlap` characters. */
-async function* readOutput(sessionId: string, item: number, total: number, overlap = 0): AsyncGenerator<Stretch> {
-  for (let start = 0; start < total; start += readLength - overlap) {
-    yield {
-      start,
-      text: await call('journal.output', { sessionId, item, start, length: Math.min(readLength, total - start) }),
-    }
-  }
+async function readStretch(sessionId: string, item: number, start: number, length = OUTPUT_KEPT): Promise<Stretch> {
+  return { start, text: await call('journal.output', { sessionId, item, start, length }) }
 }
 
 /** A call's output. The window holds the end of a long one, and reads any other stretch when it is asked for. */
 export function Output({ item }: { readonly item: ItemOf<'tool'> }): ReactNode {
-  const { sessionId, marks } = useReader()
+  const { sessionId } = useReader()
   const { index, output, outputOmitted: omitted = 0 } = item
   const total = omitted + output.length
   const [earlier, setEarlier] = useState<Stretch>()
   const { start, text } = earlier ?? { start: omitted, text: output }
 
   async function show(from: number): Promise<void> {
-    const start = Math.max(0, from)
-    if (start >= omitted) setEarlier(undefined)
-    else
-      setEarlier({ start, text: await call('journal.output', { sessionId, item: index, start, length: OUTPUT_KEPT }) })
+    setEarlier(from >= omitted ? undefined : await readStretch(sessionId, index, Math.max(0, from)))
   }
 
   async function whole(): Promise<string> {
     if (omitted === 0) return withoutEscapes(output)
     let all = ''
-    for await (const stretch of readOutput(sessionId, index, total)) all += stretch.text
+    for (let from = 0; from < total; from += readLength)
+      all += (await readStretch(sessionId, index, from, readLength)).text
     return withoutEscapes(all)
   }
 
-  const seek = useEffectEvent(async (mark: string, signal: AbortSignal) => {
-    if (omitted === 0 || occurrences(text, mark).length > 0) return
-    for await (const stretch of readOutput(sessionId, index, total, mark.length)) {
-      const [at] = occurrences(stretch.text, mark)
-      if (signal.aborted) return
-      if (at !== undefined) return show(stretch.start + at - OUTPUT_KEPT / 2)
-    }
-  })
-  const mark = useStore(marks, ({ revealed }) => (revealed?.item === index ? revealed.mark : undefined))
+  // A match is counted from the start of its stretch, so exactly that stretch has to be shown.
+  const sought = useSoughtNumber('output')
   useEffect(() => {
-    const seeking = new AbortController()
-    if (mark) attempt(() => seek(mark, seeking.signal))
-    return () => seeking.abort()
-  }, [mark])
+    if (sought === undefined || omitted === 0) return undefined
+    let wanted = true
+    attempt(async () => {
+      const stretch = await readStretch(sessionId, index, sought)
+      if (wanted) setEarlier(stretch)
+    })
+    return () => {
+      wanted = false
+    }
+  }, [sessionId, index, sought, omitted])
 
   const step = (label: string, icon: typeof ChevronUp, to: number, disabled: boolean): ReactNode => (
     <IconButton size="small" label={label} icon={icon} disabled={disabled} onClick={() => attempt(() => show(to))} />
@@ -93,12 +83,17 @@ export function Output({ item }: { readonly item: ItemOf<'tool'> }): ReactNode {
           <CopyButton label="Copy output" text={whole} />
         </span>
       </div>
-      <AnsiText
-        key={earlier?.start}
-        text={text}
-        maxHeight={320}
-        fromEnd={item.detail.kind === 'execute' && earlier?.start !== 0}
-      />
+      {/* Until the sought stretch is here, the field has nothing to read. */}
+      <div data-field={`output:${sought ?? start}`}>
+        <div data-unread={(sought !== undefined && sought !== start) || undefined}>
+          <AnsiText
+            key={earlier?.start}
+            text={text}
+            maxHeight={320}
+            fromEnd={item.detail.kind === 'execute' && earlier?.start !== 0}
+          />
+        </div>
+      </div>
     </div>
   )
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { shortPath, useSessionStore } from '../../app/index.ts'
-import { call } from '../../connection/index.ts'
-import { attempt } from '../../ui/index.ts'
+import type { FileReference } from '../../code/index.ts'
+import { useIsSought } from './fields.tsx'
 import { useReader } from '../context.ts'
 import styles from './rows.module.css'
 
@@ -16,24 +16,21 @@ export const shownPath = (path: string, folder: string | undefined): string =>
     ? path.slice(folder.length + 1)
     : shortPath(path)
 
-export function useOpenPath(): (path: string, line?: number) => void {
-  const folder = useFolder()
-  return (path, line) => {
-    const absolute = /^([/\\]|[a-z]:)/i.test(path) ? path : `${folder}/${path}`
-    attempt(() => call('host.openInEditor', { path: absolute, line: line === undefined ? line : Math.trunc(line) }))
-  }
+interface PathLinkProps extends FileReference {
+  readonly field?: string
 }
 
-export function PathLink({ path, line }: { readonly path: string; readonly line?: number }): ReactNode {
-  const [folder, openPath] = [useFolder(), useOpenPath()]
+export function PathLink({ path, line, field }: PathLinkProps): ReactNode {
+  const [folder, { openFile }] = [useFolder(), useReader()]
+  // The match may be in the part that is usually left out.
+  const shown = useIsSought(field) ? path : shownPath(path, folder)
   return (
     <button
       type="button"
       className={styles.path}
-      data-tooltip="Open in the editor"
-      onClick={() => openPath(path, line)}
+      onClick={(event) => openFile({ path, line }, event.ctrlKey || event.metaKey)}
     >
-      {shownPath(path, folder)}
+      <span data-field={field}>{shown}</span>
       {line !== undefined && `:${line}`}
     </button>
   )

@@ -1,7 +1,7 @@
 import { ListChecks } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Plan } from '../../../common/transcript/index.ts'
-import { Markdown } from '../../markdown/index.ts'
+import { Prose } from './fields.tsx'
 import { PathLink } from './PathLink.tsx'
 import { PlanList } from './PlanList.tsx'
 import styles from './rows.module.css'
@@ -13,11 +13,11 @@ export function PlanCard({ plan: { entries = [], markdown, path, removed } }: { 
       <p className={styles.caption}>
         <ListChecks size={14} />
         {removed ? 'The agent dropped its plan' : 'Plan'}
-        {!removed && path && <PathLink path={path} />}
+        {!removed && path && <PathLink path={path} field="plan-path" />}
         {!removed && entries.length > 0 && <span className={styles.atEnd}>{`${done} of ${entries.length} done`}</span>}
       </p>
       {!removed && entries.length > 0 && <PlanList entries={entries} />}
-      {!removed && markdown && <Markdown text={markdown} />}
+      {!removed && markdown && <Prose field="plan" text={markdown} />}
     </div>
   )
 }

@@ -12,7 +12,7 @@ const states = {
 export function PlanList({ entries }: { readonly entries: readonly PlanEntry[] }): ReactNode {
   const priorities = shownPriorities(entries)
   return (
-    <ol className={styles.plan}>
+    <ol className={styles.plan} data-field="steps">
       {entries.map(({ content, status, priority }, at) => {
         const { Icon, name } = states[status]
         return (
@@ -20,7 +20,7 @@ export function PlanList({ entries }: { readonly entries: readonly PlanEntry[] }
             <Icon size={14} role="img" aria-label={name} />
             {content}
             {priorities[at] && (
-              <span className={styles.priority} data-priority={priority}>
+              <span className={styles.priority} data-priority={priority} data-unread>
                 {priorities[at]}
               </span>
             )}

@@ -6,6 +6,7 @@ import { PlainText } from '../../code/index.ts'
 import { Markdown } from '../../markdown/index.ts'
 import { CopyButton, formatDateTime } from '../../ui/index.ts'
 import { useReader } from '../context.ts'
+import { lineKey } from '../routines.ts'
 import { Actions } from './Actions.tsx'
 import { Attachments } from './Attachments.tsx'
 import { Fold } from './Fold.tsx'
@@ -26,13 +27,13 @@ function PromptText({
   const cut = long.test(text) ? text.indexOf('\n') + 1 : text.length
   const heading = cut > 2000 ? '' : text.slice(0, cut)
   const content = (
-    <>
+    <div data-field="text" className={styles.promptText}>
       <h2 ref={ref} tabIndex={-1} className={styles.promptHeading}>
         <span className="visually-hidden">{speaker}: </span>
         {heading}
       </h2>
       <PlainText text={text.slice(heading.length)} />
-    </>
+    </div>
   )
   return heading === text ? (
     content
@@ -42,9 +43,6 @@ function PromptText({
     </div>
   )
 }
-
-/** No item has this index, so a jump to the prompt leaves its context folded. */
-const contextKey = (index: number): number => -1 - index
 
 export function Prompt({ item }: { readonly item: ItemOf<'prompt'> }): ReactNode {
   const { blocks, automatic, context } = item
@@ -60,11 +58,7 @@ export function Prompt({ item }: { readonly item: ItemOf<'prompt'> }): ReactNode
   return (
     <div className={styles.turn}>
       {context && (
-        <Fold
-          index={contextKey(item.index)}
-          icon={<History size={14} />}
-          label="Earlier conversation given to the agent"
-        >
+        <Fold index={lineKey(item.index)} icon={<History size={14} />} label="Earlier conversation given to the agent">
           <Markdown text={context} className={styles.aside} />
         </Fold>
       )}

@@ -1,7 +1,7 @@
 import { Brain } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { ItemOf } from '../../../common/transcript/index.ts'
-import { Markdown } from '../../markdown/index.ts'
+import { Prose } from './fields.tsx'
 import { Fold } from './Fold.tsx'
 import styles from './rows.module.css'
 
@@ -27,7 +27,7 @@ export function Reasoning({
       icon={icon}
       label={streaming ? 'Thinking…' : thoughtFor(item.lastAt - item.at)}
     >
-      <Markdown text={item.text} streaming={streaming} className={styles.aside} />
+      <Prose field="text" text={item.text} streaming={streaming} className={styles.aside} />
     </Fold>
   )
 }

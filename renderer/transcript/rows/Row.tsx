@@ -2,7 +2,10 @@ import { Component, memo, type ReactNode, useRef } from 'react'
 import { useStore } from 'zustand'
 import { messageOf } from '../../../common/errors.ts'
 import type { TranscriptItem } from '../../../common/transcript/index.ts'
-import { Markdown } from '../../markdown/index.ts'
+import { Marked } from '../../ui/index.ts'
+import { lineKey } from '../routines.ts'
+import { Prose, SoughtField } from './fields.tsx'
+import { RoutineLine } from './RoutineLine.tsx'
 import { useReader } from '../context.ts'
 import { rowGuess } from '../scroll/span.ts'
 import { Changes } from './Changes.tsx'
@@ -20,7 +23,7 @@ function draw(item: TranscriptItem, streaming: boolean): ReactNode {
     case 'prompt':
       return <Prompt item={item} />
     case 'text':
-      return item.text && <Markdown text={item.text} streaming={streaming} className={styles.answer} />
+      return item.text && <Prose field="text" text={item.text} streaming={streaming} className={styles.answer} />
     case 'reasoning':
       return <Reasoning item={item} streaming={streaming} />
     case 'tool':
@@ -60,12 +63,21 @@ export const Row = memo(({ index }: { readonly index: number }) => {
   const streaming = useStore(feed.store, ({ itemCount }) => open === true && itemCount === index + 1)
   const revealed = useStore(marks, (state) => (state.revealed?.item === index ? state.revealed : undefined))
   const element = useRef<HTMLDivElement>(null)
-  useMark(element, item && revealed)
+  const routine = useStore(feed.store, ({ routines }) => routines.get(index))
+  const unfolded = useStore(marks, ({ opened }) => !routine || opened.includes(lineKey(index)))
+  const found = item && unfolded ? revealed?.found : undefined
+  const unshown = useMark(element, found)
 
   if (!item) return <div data-loading style={{ height: rowGuess(viewport.store.getState().itemCount) }} />
   return (
     <div ref={element} className={styles.row} data-item={index} aria-current={revealed && 'location'}>
-      <Guard>{draw(item, streaming)}</Guard>
+      {routine && <RoutineLine routine={routine} open={unfolded} />}
+      <SoughtField value={found?.field}>{unfolded && <Guard>{draw(item, streaming)}</Guard>}</SoughtField>
+      {found && unshown && (
+        <p data-excerpt className={styles.excerpt}>
+          <Marked snippet={found.snippet} />
+        </p>
+      )}
     </div>
   )
 })

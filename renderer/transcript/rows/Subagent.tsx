@@ -1,9 +1,8 @@
 import { Bot, Brain } from 'lucide-react'
 import { type ReactNode, use, useState } from 'react'
-import { useStore } from 'zustand'
 import type { TranscriptUpdate } from '../../../common/transcript/index.ts'
 import { call } from '../../connection/index.ts'
-import { Markdown } from '../../markdown/index.ts'
+import { Prose, useIsSought } from './fields.tsx'
 import { attempt, Badge, Button } from '../../ui/index.ts'
 import { TurnActionsContext, useReader } from '../context.ts'
 import { Fold, FoldLine } from './Fold.tsx'
@@ -17,15 +16,13 @@ interface SubagentProps {
 
 const spelled = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ')
 
-/** They are open when a jump leads to their item, since the match may be in them. */
-function Thoughts({ index, text }: { readonly index: number; readonly text: string }): ReactNode {
-  const revealed = useStore(useReader().marks, (marks) => marks.revealed?.item === index)
-  const [chosen, setOpen] = useState<boolean>()
-  const open = chosen ?? revealed
+function Thoughts({ text }: { readonly text: string }): ReactNode {
+  const [chosen, setOpen] = useState(false)
+  const open = useIsSought('thoughts') || chosen
   return (
     <>
       <FoldLine icon={<Brain size={14} />} label="Thoughts" open={open} onToggle={() => setOpen(!open)} />
-      {open && <Markdown text={text} className={styles.thoughts} />}
+      {open && <Prose field="thoughts" text={text} className={styles.thoughts} />}
     </>
   )
 }
@@ -52,10 +49,14 @@ export function Subagent({ index, update }: SubagentProps): ReactNode {
   )
   return (
     <Fold index={index} icon={<Bot size={14} />} label={title ? `Sub-agent: ${title}` : 'Sub-agent'} aside={aside}>
-      {description && <p className={styles.facts}>{description}</p>}
-      {thoughts && <Thoughts index={index} text={thoughts} />}
+      {description && (
+        <p className={styles.facts} data-field="description">
+          {description}
+        </p>
+      )}
+      {thoughts && <Thoughts text={thoughts} />}
       {plan && !plan.removed && <PlanCard plan={plan} />}
-      <Markdown text={text || 'It has said nothing so far.'} className={styles.aside} />
+      <Prose field="text" text={text || 'It has said nothing so far.'} className={styles.aside} />
     </Fold>
   )
 }

@@ -12,10 +12,13 @@ import {
   Wrench,
 } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { useStore } from 'zustand'
+import { lastLineOf } from '../../../common/terminal-text.ts'
 import type { FileDiff, ItemOf, ToolBody, ToolKind } from '../../../common/transcript/index.ts'
 import { useDiffStat } from '../../code/index.ts'
 import { Badge, baseName, DiffStat, formatDuration, Spinner, type Tone } from '../../ui/index.ts'
-import { Fold } from './Fold.tsx'
+import { useReader } from '../context.ts'
+import { Fold, LastLine } from './Fold.tsx'
 import { shownPath, useFolder } from './PathLink.tsx'
 import { ToolDetails } from './ToolDetails.tsx'
 
@@ -61,23 +64,48 @@ function ChangeStat({ diff }: { readonly diff: FileDiff }): ReactNode {
   return stat && <DiffStat added={stat.added} removed={stat.removed} />
 }
 
+/** The agent has announced the call, and is still busy with one before it. */
+function useWaitsItsTurn({ index, queued, status, output }: ItemOf<'tool'>): boolean {
+  return useStore(useReader().feed.store, ({ items }) => {
+    if (!queued || status !== 'running' || output) return false
+    for (let at = index - 1, item; (item = items.get(at)) && item.type !== 'prompt'; at--) {
+      if (item.type === 'tool' && item.status === 'running') return true
+    }
+    return false
+  })
+}
+
+/** A command always says how long it ran, and another call when that was long. An imported one has no timing. */
+function timeOf({ at, startedAt = at, lastAt, status, approval, detail }: ItemOf<'tool'>): string | false {
+  const ran = status !== 'running' && approval?.state !== 'rejected' && approval?.state !== 'withdrawn'
+  return ran && lastAt - startedAt >= (detail.command ? 1 : 2000) && formatDuration(lastAt - startedAt)
+}
+
 export function ToolCall({ item }: { readonly item: ItemOf<'tool'> }): ReactNode {
   const folder = useFolder()
+  const waits = useWaitsItsTurn(item)
   const { icon: Icon } = kinds[item.detail.kind]
   const running = item.status === 'running'
-  const outcome = outcomeOf(item)
+  const outcome: [Tone, string] | undefined = outcomeOf(item) ?? (waits ? ['neutral', 'Queued'] : undefined)
   const [diff, ...moreDiffs] = item.detail.diffs ?? []
-  const duration = item.lastAt - item.at
+  const lastLine = item.detail.kind === 'execute' && item.approval?.state !== 'rejected' && lastLineOf(item.output)
   const aside = (
     <>
       {diff && moreDiffs.length === 0 && <ChangeStat diff={diff} />}
       {outcome && <Badge tone={outcome[0]}>{outcome[1]}</Badge>}
-      {!running && duration >= 2000 && item.approval?.by !== 'user' && formatDuration(duration)}
+      {timeOf(item)}
     </>
   )
   const icon = running && !outcome ? <Spinner label="Running" size={12} /> : <Icon size={14} />
   return (
-    <Fold index={item.index} live={running} icon={icon} label={labelOf(item, folder)} aside={aside}>
+    <Fold
+      index={item.index}
+      live={running}
+      icon={icon}
+      label={labelOf(item, folder)}
+      aside={aside}
+      preview={lastLine && <LastLine line={lastLine} />}
+    >
       <ToolDetails item={item} />
     </Fold>
   )

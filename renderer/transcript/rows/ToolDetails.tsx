@@ -4,6 +4,7 @@ import { shortPath } from '../../app/index.ts'
 import { CodeBlock, Diff, PlainText, withoutEscapes } from '../../code/index.ts'
 import { CopyButton } from '../../ui/index.ts'
 import { Attachments } from './Attachments.tsx'
+import { useIsSought, useSoughtNumber } from './fields.tsx'
 import { Note } from './Note.tsx'
 import { Output } from './Output.tsx'
 import { PathLink, useFolder } from './PathLink.tsx'
@@ -15,15 +16,22 @@ export function Json({ value }: { readonly value: unknown }): ReactNode {
   return <CodeBlock code={code} language="json" maxHeight={260} />
 }
 
-function FileEdit({ diff }: { readonly diff: FileDiff }): ReactNode {
+const sides = { old: ['context', 'removed'], new: ['context', 'added'] } as const
+
+/** While it has the match it keeps its unchanged lines, since the match may be in one of them. */
+function FileEdit({ diff, at }: { readonly diff: FileDiff; readonly at: number }): ReactNode {
+  const side = useIsSought(`old:${at}`) ? 'old' : 'new'
+  const sought = useIsSought(`${side}:${at}`) && diff.oldText !== diff.newText
   return (
     <div className={styles.panel}>
       <div className={styles.panelBar}>
-        <PathLink path={diff.path} />
+        <PathLink path={diff.path} field={`file:${at}`} />
         {diff.oldText === null && <span>New file</span>}
         <CopyButton label="Copy new text" text={diff.newText} className={styles.atEnd} />
       </div>
-      <Diff {...diff} maxHeight={480} />
+      <div data-field={sought ? `${side}:${at}` : undefined}>
+        <Diff {...diff} maxHeight={480} whole={sought} searched={sought ? sides[side] : undefined} />
+      </div>
     </div>
   )
 }
@@ -47,7 +55,10 @@ export function ToolDetails({ item }: { readonly item: ItemOf<'tool'> }): ReactN
   const { detail, title, input, approval, exitCode, status } = item
   const { command, cwd, url, diffs = [], locations = [] } = detail
   const folder = useFolder()
-  const places = locations.filter(({ path }) => !diffs.some((diff) => diff.path === path))
+  const [soughtDiff, soughtPlace] = [useSoughtNumber('file', 'old', 'new'), useSoughtNumber('place')]
+  const places = locations
+    .map((place, at) => ({ ...place, field: `place:${at}` }))
+    .filter(({ path }) => !diffs.some((diff) => diff.path === path))
   const explained = command || diffs.length > 0 || (detail.kind === 'read' && places.length > 0)
   const error = status === 'failed' && exitCode === undefined && !item.output.includes(item.error ?? '') && item.error
   const facts = [
@@ -63,19 +74,41 @@ export function ToolDetails({ item }: { readonly item: ItemOf<'tool'> }): ReactN
 
   return (
     <>
-      {command && title && !title.includes(command.slice(0, 40)) && <p className={styles.facts}>{title}</p>}
-      {command && <CodeBlock code={command} language="bash" maxHeight={command.length > 200 ? 200 : undefined} />}
+      {command && title && !title.includes(command.slice(0, 40)) && (
+        <p className={styles.facts} data-field="title">
+          {title}
+        </p>
+      )}
+      {command && (
+        <div data-field="command">
+          <CodeBlock code={command} language="bash" maxHeight={command.length > 200 ? 200 : undefined} />
+        </div>
+      )}
       {url && <Attachments blocks={[{ type: 'resource_link', uri: url, name: url }]} />}
       {places.length > 0 && (
         <div className={styles.paths}>
-          <Some of={places} draw={(place, key) => <PathLink key={key} {...place} />} />
+          <Some of={places} including={soughtPlace} draw={(place, key) => <PathLink key={key} {...place} />} />
         </div>
       )}
       {!explained && !isEmpty(input) && <Json value={input} />}
-      <Some of={diffs} first={8} draw={(diff, key) => <FileEdit key={key} diff={diff} />} />
+      <Some
+        of={diffs}
+        first={8}
+        including={soughtDiff}
+        draw={(diff, at) => <FileEdit key={at} at={at} diff={diff} />}
+      />
       {item.output && <Output item={item} />}
       {item.content && <Attachments blocks={item.content} />}
-      {error && <Note tone="danger" title={<PlainText text={withoutEscapes(error)} />} />}
+      {error && (
+        <Note
+          tone="danger"
+          title={
+            <div data-field="error">
+              <PlainText text={withoutEscapes(error)} />
+            </div>
+          }
+        />
+      )}
       {facts.length > 0 && <p className={styles.facts}>{facts.join(' · ')}</p>}
     </>
   )

@@ -2,10 +2,11 @@ import { CircleHelp, FoldVertical } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { TranscriptUpdate } from '../../../common/transcript/index.ts'
 import { PlainText } from '../../code/index.ts'
-import { Markdown } from '../../markdown/index.ts'
+import { Prose } from './fields.tsx'
 import { Attachments } from './Attachments.tsx'
 import { Fold } from './Fold.tsx'
 import { Note } from './Note.tsx'
+import { OtherSession } from './OtherSession.tsx'
 import { PlanCard } from './PlanCard.tsx'
 import styles from './rows.module.css'
 import { Subagent } from './Subagent.tsx'
@@ -31,7 +32,8 @@ function Compaction({ index, update: { status, summary, error } }: Props<'compac
         : 'Context compacted'
   return (
     <Fold index={index} icon={<FoldVertical size={14} />} label={label}>
-      <Markdown
+      <Prose
+        field="text"
         text={summary || 'The agent gave no summary. This transcript still has everything.'}
         className={styles.aside}
       />
@@ -53,9 +55,12 @@ export function Update({ index, update }: Props): ReactNode {
       return (
         <Note
           tone={({ info: 'neutral', warning: 'warning', error: 'danger' } as const)[update.severity]}
-          title={update.title}
+          title={<span data-field="title">{update.title}</span>}
+          action={update.sessionId && <OtherSession sessionId={update.sessionId} />}
         >
-          <PlainText text={update.description ?? ''} />
+          <div data-field="description">
+            <PlainText text={update.description ?? ''} />
+          </div>
         </Note>
       )
     case 'unknown':

@@ -1,4 +1,4 @@
-import type { Span } from '../feed.ts'
+import type { RowMap, Span } from '../row-map.ts'
 import { childAt } from './place.ts'
 
 /** Rows are drawn until they reach this far past the screen, and dropped once they are much farther. */
@@ -9,36 +9,39 @@ export const mostRows = 500
 /** The height that stands for a row that is not drawn. Browsers cannot scroll more than some millions of pixels. */
 export const rowGuess = (itemCount: number): number => Math.min(64, 8e6 / itemCount)
 
-export const spanAround = (item: number, itemCount: number): Span => ({
-  start: Math.max(0, Math.min(item, itemCount) - 6),
-  end: Math.min(itemCount, item + 6),
-})
+export function spanAround(map: RowMap, item: number, itemCount: number): Span {
+  const at = Math.min(item, itemCount)
+  return map.widen({ start: at, end: at }, 6, 6, itemCount)
+}
+
+export interface Drawn extends Span {
+  /** The item of each row. */
+  readonly rows: readonly number[]
+  readonly map: RowMap
+  readonly itemCount: number
+}
 
 /** The span that covers the screen, given where its present rows lie. `inUse` rows are not dropped. */
-export function fitSpan(
-  span: Span,
-  itemCount: number,
-  rows: Element,
-  screen: DOMRect,
-  inUse: (row: Element) => boolean,
-): Span {
+export function fitSpan(drawn: Drawn, rows: Element, screen: DOMRect, inUse: (row: Element) => boolean): Span {
   const { top, bottom } = rows.getBoundingClientRect()
-  const size = span.end - span.start
+  const { map, itemCount } = drawn
+  const size = drawn.rows.length
   const step = size < mostRows ? Math.max(4, size >> 1) : 0
   const spare = (row: Element): boolean => size >= mostRows || !inUse(row)
-  let { start, end } = span
+  let { start, end } = drawn
 
-  if (top > screen.top - drawnMargin) start = Math.max(0, start - step)
+  if (top > screen.top - drawnMargin) start = map.widen(drawn, step, 0, itemCount).start
   else if (top < screen.top - keptMargin) {
     const far = [...rows.children].slice(0, childAt(rows, screen.top - keptMargin))
     const used = far.findIndex((row) => !spare(row))
-    start += used < 0 ? far.length : used
+    start = drawn.rows[used < 0 ? far.length : used] ?? start
   }
 
-  if (bottom < screen.bottom + drawnMargin) end = Math.min(itemCount, end + step)
+  if (bottom < screen.bottom + drawnMargin) end = map.widen(drawn, 0, step, itemCount).end
   else if (bottom > screen.bottom + keptMargin) {
     const far = [...rows.children].slice(childAt(rows, screen.bottom + keptMargin) + 1)
-    end -= far.length - 1 - far.findLastIndex((row) => !spare(row))
+    const dropped = far.length - 1 - far.findLastIndex((row) => !spare(row))
+    end = drawn.rows[size - dropped] ?? end
   }
   return { start, end }
 }

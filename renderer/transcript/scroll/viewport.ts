@@ -1,11 +1,11 @@
+import { shallow } from 'zustand/shallow'
 import { createStore } from 'zustand/vanilla'
 import { hasSelection } from '../../code/index.ts'
-import type { Span } from '../feed.ts'
+import { RowMap, type Span } from '../row-map.ts'
 import { childAt, distanceTo, type Place, placeIn, top } from './place.ts'
-import { fitSpan, mostRows, rowGuess, spanAround } from './span.ts'
+import { type Drawn, fitSpan, mostRows, rowGuess, spanAround } from './span.ts'
 
-interface ViewportState extends Span {
-  readonly itemCount: number
+interface ViewportState extends Drawn {
   /** The end stays on screen as it grows. */
   readonly following: boolean
   /** The end is off screen. */
@@ -31,7 +31,15 @@ const inUse = (row: Element): boolean =>
  * flow between two spacers, so a row that grows costs one layout and no render of the list.
  */
 export class Viewport {
-  readonly store = createStore<ViewportState>(() => ({ start: 0, end: 0, itemCount: 0, following: true, away: false }))
+  readonly store = createStore<ViewportState>(() => ({
+    start: 0,
+    end: 0,
+    rows: [],
+    map: new RowMap(),
+    itemCount: 0,
+    following: true,
+    away: false,
+  }))
   readonly #onMoved: () => void
   #elements: Elements | undefined
   /** Undefined while following. */
@@ -73,28 +81,37 @@ export class Viewport {
   }
 
   setItemCount(itemCount: number): void {
-    const { start, end, itemCount: earlier } = this.store.getState()
+    const { start, end, map, itemCount: earlier } = this.store.getState()
     if (itemCount === earlier) return
     if (this.#place && this.#place.item >= itemCount) this.#place = undefined
     const jumps = earlier === 0 || itemCount <= start || itemCount - end > (hasSelection() ? mostRows : flood)
     const span = this.#place
       ? earlier === 0
-        ? spanAround(this.#place.item, itemCount)
+        ? spanAround(map, this.#place.item, itemCount)
         : { start, end: Math.min(end, itemCount) }
       : jumps
-        ? spanAround(itemCount, itemCount)
+        ? spanAround(map, itemCount, itemCount)
         : { start, end: itemCount }
-    this.store.setState({ ...span, itemCount, following: !this.#place })
+    this.#draw({ ...span, itemCount, following: !this.#place })
+  }
+
+  /** Rows have been folded or unfolded. Of thousands that appear, only the first few are drawn, or when following the last. */
+  setRowMap(map: RowMap): void {
+    const { start, end, rows: earlier } = this.store.getState()
+    const rows = map.rowsIn({ start, end })
+    const most = earlier.length + flood
+    if (rows.length <= most) this.#draw({ map })
+    else this.#draw(this.#place ? { map, end: rows[most] } : { map, start: rows.at(-most) })
   }
 
   /** Goes to a place, or with none, to the end. */
   go(place?: Place): void {
-    const { start, end, itemCount } = this.store.getState()
+    const { start, end, map, itemCount } = this.store.getState()
     this.#place = place
     this.#aim = undefined
     this.#setSent(true)
     const drawn = place ? place.item >= start && place.item < end : end === itemCount
-    this.store.setState({ ...(!drawn && spanAround(place?.item ?? itemCount, itemCount)), following: !place })
+    this.#draw({ ...(!drawn && spanAround(map, place?.item ?? itemCount, itemCount)), following: !place })
     if (drawn) this.afterRender()
     this.#onMoved()
   }
@@ -133,8 +150,15 @@ export class Viewport {
     this.#elements?.scroller.style.setProperty('overflow-anchor', sent ? 'none' : 'auto')
   }
 
+  #draw(change: Partial<ViewportState>): void {
+    const next = { ...this.store.getState(), ...change }
+    const rows = next.map.rowsIn(next)
+    this.store.setState({ ...next, start: rows[0] ?? next.start, rows: shallow(rows, next.rows) ? next.rows : rows })
+  }
+
   #rowOf(item: number): Element | undefined {
-    return this.#elements?.rows.children[item - this.store.getState().start]
+    const { rows, map } = this.store.getState()
+    return this.#elements?.rows.children[rows.indexOf(map.rowAt(item))]
   }
 
   #keepPlace(): void {
@@ -162,21 +186,15 @@ export class Viewport {
     if (!this.#elements?.scroller.clientHeight) return undefined
     const { scroller, rows } = this.#elements
     const state = this.store.getState()
-    if (rows.childElementCount !== state.end - state.start) return undefined
+    if (rows.childElementCount !== state.rows.length) return undefined
     const placed = this.#place && this.#rowOf(this.#place.item)
-    const span = fitSpan(
-      state,
-      state.itemCount,
-      rows,
-      scroller.getBoundingClientRect(),
-      (row) => row === placed || inUse(row),
-    )
+    const span = fitSpan(state, rows, scroller.getBoundingClientRect(), (row) => row === placed || inUse(row))
     return span.start === state.start && span.end === state.end ? undefined : span
   }
 
   #fit(): void {
     const span = this.#neededSpan()
-    if (span) this.store.setState(span)
+    if (span) this.#draw(span)
   }
 
   /** The reader has just scrolled up from the end, and the event is still to come. */
@@ -210,7 +228,7 @@ export class Viewport {
   #takePlace(): void {
     if (!this.#elements) return
     const { scroller, rows } = this.#elements
-    const { start, end, itemCount } = this.store.getState()
+    const { start, end, itemCount, rows: items } = this.store.getState()
     const [screen, drawn] = [scroller.getBoundingClientRect(), rows.getBoundingClientRect()]
     const above = drawn.top - screen.bottom > screen.height
     if (above || screen.top - drawn.bottom > screen.height) {
@@ -222,7 +240,7 @@ export class Viewport {
     const at = childAt(rows, screen.top)
     const row = rows.children[at]
     if (!row) return
-    this.#place = placeIn(row, start + at, screen.top)
+    this.#place = placeIn(row, items[at] ?? start, screen.top)
     this.#aim = undefined
     this.#setSent(false)
     this.#notePosition(scroller)

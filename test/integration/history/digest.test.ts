@@ -2,6 +2,7 @@ import { Stream } from 'effect'
 import { expect, test } from 'vitest'
 import { changedFiles } from '../../../common/history.ts'
 import { dueOf, seqDueBy, timeOf } from '../../../common/replay.ts'
+import type { FileChange, Part } from '../../../common/transcript/index.ts'
 import { outline, timeline, totals } from '../../../main/history/digest/index.ts'
 import { facets, listSessions } from '../../../main/history/sessions/listing.ts'
 import { answer, finish, prompt, turn } from './parts.ts'
@@ -29,6 +30,43 @@ test('the timeline marks prompts, calls, approvals and errors, and knows the cha
     { path: 'src/auth.ts', status: 'modified', added: 1, removed: 1 },
     { path: 'coverage.txt', status: 'added', added: 3, removed: 0 },
   ])
+})
+
+test('the changed files are those on disk after a rename and a removal, in one turn or over several', async () => {
+  await using scratch = scratchHistory()
+  const { first, add } = await scratch.open()
+  const write = (path: string): Part[] => [
+    {
+      type: 'tool-input-available',
+      toolCallId: path,
+      toolName: 'write',
+      detail: { kind: 'edit', diffs: [{ path, oldText: null, newText: 'x' }] },
+    },
+    { type: 'tool-output-available', toolCallId: path },
+  ]
+  const changes = (...files: Pick<FileChange, 'path' | 'status' | 'from'>[]): Part => ({
+    type: 'changes',
+    files: files.map((file) => ({
+      ...file,
+      added: Number(file.status === 'added'),
+      removed: Number(file.status === 'deleted'),
+    })),
+  })
+  const created = [prompt('Make two'), ...write('a'), ...write('b')]
+  const inOne = [...created, changes({ path: 'c', status: 'added' }), finish]
+  const overSeveral = [
+    [...created, changes({ path: 'a', status: 'added' }, { path: 'b', status: 'added' }), finish],
+    [prompt('Tidy'), changes({ path: 'c', from: 'a', status: 'renamed' }, { path: 'b', status: 'deleted' }), finish],
+    [prompt('Try something and undo it'), ...write('scratch'), finish],
+  ].flat()
+  for (const parts of [inOne, overSeveral]) {
+    const id = await add(parts)
+    expect((await first(totals(id))).files).toEqual([{ path: 'c', status: 'added', added: 1, removed: 0 }])
+    expect(changedFiles((await first(timeline(id))).files, created.length)).toMatchObject([
+      { path: 'a' },
+      { path: 'b' },
+    ])
+  }
 })
 
 test('a replay keeps the pace of streaming and skips idle time', async () => {

@@ -51,7 +51,7 @@ describe('in one session', () => {
     ['(id)', 1, ['(id)']],
     ['--force', 2, ['--force']],
     ['fatal: enoent', 2, ['fatal:', 'ENOENT']],
-    ['naïve', 2, ['naïve']],
+    ['naïve', 2, ['nai\u0308ve']],
     ['after', 2, ['after']],
     ['2345', 2, ['2345']],
     ['1.20.3', 2, ['1.20.3']],
@@ -103,7 +103,7 @@ test('the index leaves out no text that matches', async () => {
       async (units, start, length) => {
         const [text, query] = [units.join(''), units.slice(start, start + length + 1).join('')]
         await history.add([prompt(text), finish], { updatedAt: (from += 1000) })
-        const matches = parseQuery(query)?.match(text.normalize()) !== undefined
+        const matches = parseQuery(query)?.match([{ text }]) !== undefined
         expect(await history.search(query, { from })).toHaveLength(Number(matches))
       },
     ),
@@ -133,6 +133,22 @@ test('a running turn is found, and so is every word of an answer that fills seve
   const words = Array.from({ length: 80 }, (_, n) => `w${n}${'x'.repeat(50)}${n}`)
   await add([prompt('go'), ...answer(...words.join(' ').split(''))])
   for (const word of words) expect(await search(word), word).toMatchObject([{ item: 1, type: 'text' }])
+})
+
+test("what is on screen is found: a turn's diff, and a phrase across Markdown's marks", async () => {
+  await using scratch = scratchHistory()
+  const { add, search } = await scratch.open()
+  const patch = '--- a/x\n+++ b/x\n@@ -1 +1 @@\n-tapir\n+zebra\n'
+  await add([
+    prompt('Go'),
+    ...answer('## Set the **okapi** [flag](https://example.com/a) on, 这是**重要**的'),
+    { type: 'changes', files: [{ path: 'x', status: 'modified', added: 1, removed: 1, patch }] },
+    finish,
+  ])
+  const snippets = async (query: string) => (await search(query)).map(({ snippet }) => snippet.text)
+  for (const query of ['"the okapi flag on"', '是重要'])
+    expect(await snippets(query)).toEqual(['Set the okapi flag on, 这是重要的'])
+  expect(await snippets('zebra')).toEqual(['tapir zebra'])
 })
 
 test('a damaged index is reported, and is rebuilt from the journal', async () => {
@@ -180,7 +196,7 @@ test('find marks the characters that a spelled-out query stands for', async () =
 test.each(['needle', 'a needle\n'])('find counts every match once in a long text of %j', async (unit) => {
   await using scratch = scratchHistory()
   const { first, add } = await scratch.open()
-  const { matches, total } = await first(find(await add(turn('go', unit.repeat(100_000))), 'needle'))
+  const { matches, total } = await first(find(await add(command('call', 'go', unit.repeat(100_000))), 'needle'))
   expect([total, matches.length, matches.at(-1)?.occurrence]).toEqual([100_000, 2000, 99_999])
 })
 

@@ -5,9 +5,9 @@ import { compare } from '../../../renderer/code/diff/make-patch.ts'
 import { readPatch } from '../../../renderer/code/diff/read-patch.ts'
 import { palette } from '../../../renderer/code/highlight/palette.ts'
 import { tokenize } from '../../../renderer/code/highlight/tokenize.ts'
-import { pieceLength } from '../../../renderer/code/pieces/growing-text.ts'
+import { pieceLength } from '../../../common/growing-text.ts'
 import { LineCutter } from '../../../renderer/code/pieces/line-cutter.ts'
-import { withoutEscapes } from '../../../renderer/code/terminal-text.ts'
+import { withoutEscapes } from '../../../common/terminal-text.ts'
 import { times } from '../../support/load-agent/writer.ts'
 
 const files = fc

@@ -1,7 +1,10 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { type Entry, foldAll, type Part, Sequencer } from '../../../common/transcript/index.ts'
-import { Feed, indexes, type JournalSource } from '../../../renderer/transcript/feed.ts'
+import { Feed, type JournalSource } from '../../../renderer/transcript/feed.ts'
+import { RowMap, type Span } from '../../../renderer/transcript/row-map.ts'
+
+const indexes = (span: Span) => new RowMap().rowsIn(span)
 
 /** A journal whose pages and entries arrive when the test says, in any order. */
 function slowJournal() {
@@ -121,7 +124,7 @@ test('a page that fails is reported, and can be tried again', async () => {
   journal.failWith()
   journal.feed.open()
   await journal.settle()
-  expect(journal.feed.store.getState()).toEqual({ items: expect.any(Map), itemCount: 2 })
+  expect(journal.feed.store.getState()).toEqual({ items: expect.any(Map), routines: new Map(), itemCount: 2 })
 })
 
 test('a closed feed streams nothing, keeps what was on screen, and is current once it is opened again', async () => {

@@ -1,10 +1,12 @@
 import fc from 'fast-check'
 import { Marked } from 'marked'
 import { describe, expect, test } from 'vitest'
-import { markdownOptions, safeHref } from '../../../common/markdown.ts'
-import { pieceLength } from '../../../renderer/code/pieces/growing-text.ts'
-import { type Block, BlockSplitter } from '../../../renderer/markdown/block-splitter.ts'
-import { anticipate, parse } from '../../../renderer/markdown/parse.ts'
+import { markdownOptions, safeHref } from '../../../common/markdown/dialect.ts'
+import { pieceLength } from '../../../common/growing-text.ts'
+import { type Block, BlockSplitter } from '../../../common/markdown/block-splitter.ts'
+import { parse } from '../../../common/markdown/parse.ts'
+import { shownText } from '../../../main/history/search/shown-text.ts'
+import { anticipate } from '../../../renderer/markdown/anticipate.ts'
 import { createWriter, times } from '../../support/load-agent/writer.ts'
 
 const marked = new Marked(markdownOptions)
@@ -41,6 +43,10 @@ const snippets = [
   '[docs]: https://example.com/docs',
   '**Bold** start',
   '2024 was a year',
+  '$$\na\n\n- b\n$$',
+  'So:\n\\[\nx\n=\ny\n\\]',
+  'Cited[^1]',
+  '[^1]: A note',
 ]
 const documents = fc.array(fc.constantFrom(...snippets), { maxLength: 8 }).map((parts) => parts.join('\n\n'))
 
@@ -113,6 +119,47 @@ describe('splitting into blocks', () => {
   })
 })
 
+describe('text as models write it', () => {
+  test.each([
+    'Retry 2~3 times, 10~20 s',
+    '约 2~3 次，10~20 秒',
+    'It is 2*3*4, or a*b*c, or 2**8 + 3**2',
+    'Edit __init__.py and __main__',
+    'See C:\\Users\\_me\\.git\\(old)',
+    'From $5 to $10, or $5-$10, or US$5 and 6$',
+    'Set $HOME/$USER and $PATH:$GOPATH, or ${A}${B}',
+    'Match [^a] and [^1]',
+    'A Vec<T> and a <b>tag</b>',
+  ])('loses nothing: %s', (text) => {
+    expect(shownText(text)).toEqual({ text, sources: '' })
+  })
+
+  test.each([
+    ['~~old~~ *new* **bold** _it_', '<del>old</del> <em>new</em> <strong>bold</strong> <em>it</em>'],
+    ['这是**重要。**的', '这是<strong>重要。</strong>的'],
+    ['**「設定」**を開く', '<strong>「設定」</strong>を開く'],
+    ['见 https://example.com/a。然后', '见 <a href="https://example.com/a">https://example.com/a</a>。然后'],
+    ['one<br>two', 'one<br>two'],
+    ['\\[1\\] is cited', '[1] is cited'],
+  ])('shows as meant: %s', (text, shown) => {
+    expect(html(text)).toBe(`<p>${shown}</p>\n`)
+  })
+
+  test.each([
+    ['Then\n\\[\na\n- b\n=\nc\n\\]\nholds', 'a\n- b\n=\nc'],
+    ['Then\n\n$$\na_1 *b*\n\n+ c\n$$\n\nholds', 'a_1 *b*\n\n+ c'],
+    ['- Then\n  $$\n  a\n  + b\n  $$\n- holds', 'a\n+ b'],
+    ['Then $a_1 + b_2$ holds', 'a_1 + b_2'],
+    ['Then \\(a^2\\) holds', 'a^2'],
+  ])('keeps a formula whole: %j', (text, tex) => {
+    expect(shownText(text)).toEqual({ text: expect.stringMatching(/^Then\s+holds$/), sources: tex })
+  })
+
+  test('shows a footnote with its mark', () => {
+    expect(shownText('Cited[^a].\n\nMore.\n\n[^a]: Source').text).toMatch(/^Cited\[a\]\.\s+More\.\s+\[a\] Source$/)
+  })
+})
+
 describe('text that is still arriving', () => {
   function shownAtEachStep(text: string) {
     const splitter = new BlockSplitter()
@@ -139,6 +186,10 @@ describe('text that is still arriving', () => {
 
   test('does not make a heading of the line above a list', () => {
     for (const shown of shownAtEachStep('Steps\n- one\n- two')) expect(shown).not.toContain('<h2')
+  })
+
+  test('does not make a list of a formula', () => {
+    for (const shown of shownAtEachStep('So\n$$\na\n- b\n$$\nEnd')) expect(shown).not.toContain('<li')
   })
 
   test('shows an answer that is only a number', () => {

@@ -1,4 +1,5 @@
-import { cutPoint, GrowingText, pieceLength } from '../code/pieces/growing-text.ts'
+import { cutPoint, GrowingText, pieceLength } from '../growing-text.ts'
+import { FOOTNOTE } from './dialect.ts'
 
 /** A stretch of Markdown that can be parsed by itself, or the inside of a code fence. */
 export interface Block {
@@ -18,7 +19,14 @@ interface Fence {
 const listItem = /^([-*+]|\d{1,9}[.)])(\s|$)/
 const mayBecomeListItem = /^([-*+]|\d{1,9}[.)]?)$/
 const linkDefinition = /^ {0,3}\[[^\]^]+\]: +\S+( +["'(].*["')])?\s*$/
+const formulaEdge = /\$\$|^ *\\\[|\\\] *$/g
 const tableHead = /^.*\|.*\n[ |:]*-[-| :]*\n/
+
+/** What other blocks need to know of a line: a link's definition, or that a footnote of some name exists. */
+function definitionIn(line: string): string {
+  const footnote = FOOTNOTE.exec(line)?.[1]
+  return footnote ? `[^${footnote}]:\n\n` : linkDefinition.test(line) ? `${line}\n\n` : ''
+}
 
 function openingFence(line: string): Fence | undefined {
   const [, indent = '', marker, language = ''] = /^( *)(`{3,}(?=[^`]*$)|~{3,})\s*(\S*)/.exec(line) ?? []
@@ -48,6 +56,7 @@ export class BlockSplitter {
   #fence: Fence | undefined
   #inList = false
   #afterBlank = false
+  #inFormula = false
 
   split(text: string, streaming: boolean): { blocks: readonly Block[]; definitions: string } {
     const { added, restarted } = this.#text.take(text)
@@ -66,7 +75,7 @@ export class BlockSplitter {
     this.#extendLine(last)
 
     const open = this.#openBlock(streaming)
-    const lastDefinition = !streaming && !this.#fence && linkDefinition.test(this.#partial) ? this.#partial : ''
+    const lastDefinition = streaming || this.#fence ? '' : definitionIn(this.#partial)
     return {
       blocks: open ? [...this.#finished, open] : [...this.#finished],
       definitions: this.#definitions + lastDefinition,
@@ -87,7 +96,7 @@ export class BlockSplitter {
     if (this.#fence) return
     const line = this.#partial
     const continuesList = this.#inList && (listItem.test(line) || mayBecomeListItem.test(line))
-    if (this.#afterBlank && /^\S/.test(line) && !continuesList) this.#finish()
+    if (this.#afterBlank && /^\S/.test(line) && !continuesList && !this.#inFormula) this.#finish()
     while (this.#partial.length > pieceLength) {
       const cut = cutPoint(this.#partial)
       this.#lines += this.#partial.slice(0, cut)
@@ -112,7 +121,8 @@ export class BlockSplitter {
     this.#afterBlank = line.trim() === ''
     if (this.#afterBlank && !this.#lines) return
     this.#inList ||= listItem.test(line.trimStart())
-    if (linkDefinition.test(line) && this.#definitions.length < pieceLength) this.#definitions += `${line}\n`
+    if (this.#definitions.length < pieceLength) this.#definitions += definitionIn(line)
+    if ((line.match(formulaEdge)?.length ?? 0) % 2 === 1) this.#inFormula = !this.#inFormula
     this.#lines += `${line}\n`
     if (this.#lines.length > 2 * pieceLength) this.#cutIndented()
   }
@@ -144,6 +154,6 @@ export class BlockSplitter {
     else if (this.#lines) this.#finished.push({ source: this.#lines })
     this.#lines = ''
     this.#fence = undefined
-    this.#inList = this.#afterBlank = false
+    this.#inList = this.#afterBlank = this.#inFormula = false
   }
 }

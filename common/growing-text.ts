@@ -1,3 +1,6 @@
+// Both runtimes have it, but it is no part of the language.
+declare function structuredClone(text: string): string
+
 /** The most text that is parsed or laid out as one. */
 export const pieceLength = 8000
 

@@ -14,3 +14,14 @@ export function settle(output: string): string {
 }
 
 export const withoutEscapes = (output: string): string => Anser.ansiToText(settle(output))
+
+const longestLine = 200
+/** The fence that some agents put around output, and the note of its exit status, are not the command's own words. */
+const addedByAgent = /^(`{3,}|\[?\(?(process )?exit(ed with)? (code|status):? -?\d+\)?\]?\.?)$/i
+
+/** The last line of output that says something. */
+export function lastLineOf(output: string): string {
+  const lines = withoutEscapes(output.slice(-10 * longestLine)).split('\n')
+  const last = lines.map((line) => line.trim()).findLast((line) => line !== '' && !addedByAgent.test(line))
+  return (last ?? '').slice(0, longestLine).toWellFormed()
+}

@@ -1,29 +1,4 @@
-import { Marked, type Token } from 'marked'
 import remend from 'remend'
-import { markdownOptions } from '../../common/markdown.ts'
-
-const mostOpenMarks = 100
-const opensOrCloses = /(?<![\p{L}\p{N}*_~])[*_~]+(?=[^\s*_~])|(?<=[^\s*_~])([*_~]+)(?![\p{L}\p{N}*_~])/gu
-let judged = { paragraph: '', tangled: false }
-
-/** The parser reads on from each open mark to find its end, which takes too long when hundreds are open at once. */
-function isTangled(paragraph: string): boolean {
-  if (paragraph.length < 4 * mostOpenMarks) return false
-  if (paragraph === judged.paragraph) return judged.tangled
-  let [open, tangled] = [0, false]
-  for (const [marks, closing] of paragraph.matchAll(opensOrCloses)) {
-    open = closing ? Math.max(0, open - marks.length) : open + marks.length
-    tangled ||= open > mostOpenMarks
-  }
-  judged = { paragraph, tangled }
-  return tangled
-}
-
-/** To the parser, undefined is no match and false is its own rule. */
-const unlessTangled = (_rest: string, paragraph: string): false | undefined =>
-  isTangled(paragraph) ? undefined : false
-
-const marked = new Marked(markdownOptions, { tokenizer: { emStrong: unlessTangled, del: unlessTangled } })
 
 /** A last line that is only the start of a marker, a rule or a fence could still become several things. */
 const undecidedLine = /^([-*+_=#>|`~ ]*|\d{1,9}[.)]? ?|(```|~~~).*|[-*+] \[[ x]?\]? ?)$/
@@ -34,6 +9,16 @@ const bareMarks = /(?<=\s)[*_~`[!]{1,3}$/
 
 /** The text of a link whose address may come next. */
 const bareLabel = /(?<=^|\s)!?(\[[^[\]]+)\]$/
+
+/** A formula on lines of its own that has not been closed yet. */
+const openFormula = /(?:^|\n) {0,3}(?:\$\$|\\\[) *(?:\n[^]*)?$/
+
+function withoutOpenFormula(source: string): string {
+  const closed = /(?:\$\$[^]+?\$\$|\\\[[^]+?\\\])/g
+  const last = [...source.matchAll(closed)].at(-1)
+  const end = last ? last.index + last[0].length : 0
+  return source.slice(0, end) + source.slice(end).replace(openFormula, '')
+}
 
 const mending = {
   linkMode: 'text-only',
@@ -54,23 +39,11 @@ function mend(source: string): string {
 }
 
 /** What a block that is still arriving will most likely become, so that it does not flicker through other shapes. */
-export function anticipate(source: string): string {
+export function anticipate(arrived: string): string {
+  const source = withoutOpenFormula(arrived)
   const lastLine = source.lastIndexOf('\n') + 1
   // A number by itself is more likely an answer than the start of a list.
   const decided =
     undecidedLine.test(source.slice(lastLine).trimStart()) && !/^\d+$/.test(source) ? source.slice(0, lastLine) : source
   return mend(decided.replace(undecidedTable, '').replace(bareMarks, '').replace(bareLabel, '$1'))
-}
-
-/** Quotes and lists nested deeper than a page can lay out. */
-const tooDeep = /^([ \t]*(>|[-*+] |\d+[.)] )){24}/m
-
-export function parse(source: string): Token[] {
-  const asText = [{ type: 'paragraph', raw: source, tokens: [{ type: 'text', raw: source, text: source }] }]
-  try {
-    return tooDeep.test(source) ? asText : marked.lexer(source)
-  } catch {
-    // Thousands of nested marks overflow the parser's stack.
-    return asText
-  }
 }

@@ -1,0 +1,23 @@
+const layerOf = (element: Element): Element | null =>
+  element.closest('[data-modal], [role=menu], [role=listbox], [data-base-ui-focus-guard]')
+
+/** Where the focus last was in the page and in each dialog or menu above it, the latest last. */
+let trail: HTMLElement[] = []
+
+addEventListener('focusin', ({ target }) => {
+  if (!(target instanceof HTMLElement)) return
+  trail = [...trail.filter((other) => other.isConnected && layerOf(other) !== layerOf(target)), target]
+})
+
+/**
+ * For a dialog that has just gone: the focus goes back to where it was before, however the dialog was opened. One that
+ * led somewhere has already put the focus there.
+ */
+export function returnFocus(): void {
+  queueMicrotask(() => {
+    for (const element of trail.toReversed()) {
+      if (document.activeElement !== document.body) return
+      if (!layerOf(element) || element.closest('[data-modal]')) element.focus({ preventScroll: true })
+    }
+  })
+}
