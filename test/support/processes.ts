@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { readdirSync, readFileSync } from 'node:fs'
 
 /** Every process under `root`, as the system lists them now. */
 export function descendantsOf(root: number): { pid: number; command: string }[] {
@@ -16,3 +17,14 @@ export function descendantsOf(root: number): { pid: number; command: string }[] 
     rows.filter(({ parent }) => parent === pid).flatMap((row) => [row, ...under(row.pid)])
   return under(root)
 }
+
+/** The command lines of the processes that have this `NAME=value`, whoever their parent is. Linux only. */
+export const processesWith = (variable: string): string[] =>
+  readdirSync('/proc').flatMap((pid) => {
+    const read = (file: string) => readFileSync(`/proc/${pid}/${file}`, 'utf8').split('\0')
+    try {
+      return read('environ').includes(variable) ? [read('cmdline').join(' ').trim()] : []
+    } catch {
+      return []
+    }
+  })

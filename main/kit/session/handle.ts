@@ -27,7 +27,7 @@ function snapshotOf(session: Session): AcpSessionSnapshot {
 
 function refusalOf(session: Session): PromptError | undefined {
   const ended = session.host.link.closed
-  if (ended?.reason === 'exited' || ended?.reason === 'message-too-large') return ended
+  if (ended && ended.reason !== 'closed' && ended.reason !== 'cancel-unsettled') return ended
   if (session.closed) return session.closedError
   const message = 'A turn is already running in this session.'
   return session.turn && new TurnInProgress({ sessionId: session.sessionId, message })
