@@ -17,6 +17,7 @@ const MAIN_ORDER = [
   'runs',
   'review',
   'delegation',
+  'files',
   'terminal',
   'blame',
   'tools',

@@ -1,13 +1,25 @@
+import { cpSync } from 'node:fs'
 import { resolve } from 'node:path'
 import react from '@vitejs/plugin-react'
-import { defineConfig } from 'vite'
+import { defineConfig, type Plugin } from 'vite'
 
 const at = (path: string): string => resolve(import.meta.dirname, path)
+
+/** A native addon cannot be bundled. It goes beside the bundle, with its makers' binaries for every platform. */
+const copyTerminalAddon: Plugin = {
+  name: 'copy-terminal-addon',
+  applyToEnvironment: ({ name }) => name === 'node',
+  writeBundle() {
+    const filter = (path: string): boolean => !/\.(pdb|map|test\.js)$/.test(path)
+    for (const part of ['package.json', 'LICENSE', 'lib', 'prebuilds'])
+      cpSync(at(`node_modules/node-pty/${part}`), at(`dist/node/node-pty/${part}`), { recursive: true, filter })
+  },
+}
 
 export default defineConfig({
   root: at('renderer'),
   cacheDir: at('node_modules/.vite'),
-  plugins: [react()],
+  plugins: [react(), copyTerminalAddon],
   worker: { format: 'es' },
   build: { emptyOutDir: true, reportCompressedSize: false },
   builder: {},

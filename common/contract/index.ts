@@ -1,5 +1,6 @@
 import type { RpcGroup } from 'effect/rpc'
 import { AgentsContract } from './agents.ts'
+import { FilesContract } from './files.ts'
 import { HistoryContract } from './history.ts'
 import { HostContract } from './host.ts'
 import { JournalContract } from './journal.ts'
@@ -8,6 +9,7 @@ import { PolicyContract } from './policy.ts'
 import { SessionsContract } from './sessions.ts'
 import { SettingsContract } from './settings.ts'
 import { TasksContract } from './tasks.ts'
+import { TerminalContract } from './terminal.ts'
 import { WorkspaceContract } from './workspace.ts'
 
 /** Everything that a window can ask of main. */
@@ -17,6 +19,8 @@ export const Contract = SessionsContract.merge(
   PolicyContract,
   WorkspaceContract,
   TasksContract,
+  FilesContract,
+  TerminalContract,
   AgentsContract,
   ModelsContract,
   SettingsContract,

@@ -9,7 +9,7 @@ import { DataFolder } from '../storage/data-folder.ts'
 import type { AgentDefinition } from './catalogue.ts'
 import { Connector } from './connector.ts'
 import { Launcher } from './launcher.ts'
-import { type OpenSession, openSession, type SessionCallbacks } from './open-session.ts'
+import { type OpenSession, openSession, type SessionCallbacks, type TurnTimes } from './open-session.ts'
 import { Pool } from './pool.ts'
 import { Statuses } from './statuses.ts'
 import { forgetSession, type ListedSession, listSessions, replaySession } from './stored-sessions.ts'
@@ -48,6 +48,12 @@ const make = Effect.gen(function* () {
     require: (id) => launcher.find(id),
     open,
     cancelSubagent,
+    *turnTimes() {
+      for (const [id, session] of opened) {
+        const times = session.turnTimes()
+        if (times) yield [id, times]
+      }
+    },
     forget: (record) => Effect.provideContext(forgetSession(record), services),
     stopAll: pool.stop(),
     listSessions: (agent, filter) => Stream.provideContext(listSessions(agent, filter), services),
@@ -62,10 +68,12 @@ export class Agents extends Context.Service<
   {
     /** Fails when no agent has this id. */
     require(id: string): Effect.Effect<AgentDefinition, WeftError>
-    /** Brings a session to life on a shared process. When the last session of a process closes, the process ends. */
+    /** Opens a session on its agent, which is started if need be. A process ends with its last session. */
     open(record: SessionRecord, callbacks: SessionCallbacks): Effect.Effect<OpenSession, WeftError, Scope.Scope>
     /** Asks one sub-agent of an open session to stop. */
     cancelSubagent(sessionId: string, subagent: string): Effect.Effect<void, WeftError>
+    /** For each open session that has had a turn. */
+    turnTimes(): Iterable<readonly [sessionId: string, TurnTimes]>
     /** Drops the binding of a closed session, and has the agent delete its copy. It waits a few seconds at most. */
     forget(record: Pick<SessionRecord, 'id'>): Effect.Effect<void, WeftError>
     /** Ends every agent's process tree. */

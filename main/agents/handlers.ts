@@ -1,21 +1,11 @@
 import { Effect, Queue, Semaphore, Stream } from 'effect'
 import { AgentsContract } from '../../common/contract/agents.ts'
-import type { WeftError } from '../../common/errors.ts'
 import { SessionStore } from '../history/index.ts'
-import { Secrets } from '../settings/index.ts'
 import { Agents } from './agents.ts'
 import { Connector } from './connector.ts'
-import { explainNotStarted, notStarted, onPipes, Processes, TerminalEnvironment } from '../processes/index.ts'
+import { type ProcessPlan, type Pty, startOnPty, TerminalEnvironment } from '../processes/index.ts'
 import { Launcher } from './launcher.ts'
-import {
-  checkAgent,
-  CHECKS_AT_ONCE,
-  installAgent,
-  logIn,
-  logOut,
-  onPseudoTerminal,
-  uninstallAgent,
-} from './setup/index.ts'
+import { checkAgent, CHECKS_AT_ONCE, installAgent, logIn, logOut, uninstallAgent } from './setup/index.ts'
 import { Statuses } from './statuses.ts'
 
 /** What `work` reports while it runs. The stream ends, or fails, with it. */
@@ -33,9 +23,8 @@ export const AgentsHandlers = AgentsContract.toLayer(
     const connector = yield* Connector
     const terminal = yield* TerminalEnvironment
     const sessions = yield* SessionStore
-    const { redactor } = yield* Secrets
     const checks = yield* Semaphore.make(CHECKS_AT_ONCE)
-    const keyboards = new Map<string, (text: string) => void>()
+    const keyboards = new Map<string, Pty>()
 
     return {
       'agents.list': () => statuses.changes,
@@ -44,26 +33,16 @@ export const AgentsHandlers = AgentsContract.toLayer(
       'agents.install': ({ agent }) => reports((report: (message: string) => void) => installAgent(agent, report)),
       'agents.uninstall': ({ agent }) => uninstallAgent(agent),
       'agents.login': ({ agent, method, ...size }) =>
-        reports((report: (text: string) => void) => {
-          const show = (text: string): void => report(redactor.text(text))
-          return logIn(agent, method, {
-            show,
-            inTerminal: (command) =>
-              Effect.gen(function* () {
-                const plan = yield* onPseudoTerminal(agent, command, size)
-                const start = yield* (yield* Processes).prepare(plan, onPipes)
-                return yield* Effect.callback<number | null, WeftError>((resume) => {
-                  const child = start()
-                  for (const output of [child.stdout, child.stderr]) output.setEncoding('utf8').on('data', show)
-                  child.stdin.on('error', () => {})
-                  keyboards.set(agent, (text) => child.stdin.write(text))
-                  child.on('error', (error) => resume(Effect.fail(explainNotStarted(notStarted(plan, error)))))
-                  child.on('exit', () => child.stdin.end()).on('close', (status) => resume(Effect.succeed(status)))
-                })
-              }).pipe(Effect.scoped),
-          })
+        reports((show: (text: string) => void) => {
+          const inTerminal = Effect.fnUntraced(function* (plan: ProcessPlan) {
+            const { promise, resolve: onExit } = Promise.withResolvers<number>()
+            keyboards.set(agent, yield* startOnPty(plan, size, { onOutput: show, onExit }))
+            yield* Effect.addFinalizer(() => Effect.sync(() => keyboards.delete(agent)))
+            return yield* Effect.promise(() => promise)
+          }, Effect.scoped)
+          return logIn(agent, method, { show, inTerminal })
         }),
-      'agents.loginInput': ({ agent, text }) => Effect.sync(() => keyboards.get(agent)?.(text)),
+      'agents.loginInput': ({ agent, text }) => Effect.sync(() => keyboards.get(agent)?.write(text)),
       'agents.logout': ({ agent }) => logOut(agent),
       'agents.cancelSubagent': ({ sessionId, subagent }) => agents.cancelSubagent(sessionId, subagent),
       'agents.traffic': Effect.fnUntraced(function* ({ sessionId }) {

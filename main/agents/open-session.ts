@@ -13,6 +13,9 @@ import { ToolEndpoint, withoutUnreachableTools } from './tool-endpoint.ts'
 
 export type SessionCallbacks = Pick<SessionOptions, 'onPermission' | 'onQuestion' | 'onParts' | 'onControls'>
 
+/** When the first turn began and the last one ended, which is Infinity while it runs. */
+export type TurnTimes = Readonly<Record<'first' | 'last', number>>
+
 /** A session on a running agent, for as long as the scope that opened it. */
 export interface OpenSession {
   readonly handle: AcpSessionHandle
@@ -23,6 +26,8 @@ export interface OpenSession {
   /** The process has ended or is to be replaced, or would now be started differently. Open the session again. */
   readonly stale: Effect.Effect<boolean>
   readonly ended: Effect.Effect<void>
+  /** Nothing before its first turn. */
+  readonly turnTimes: () => TurnTimes | undefined
   /** Keeps the process from counting as idle during a turn. */
   turn<A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R>
   /** Puts a failure of `handle` into words for the user, and learns from it what the agent needs. */
@@ -111,6 +116,10 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
 
   yield* Effect.addFinalizer(() => handle.close())
 
+  let turnTimes: TurnTimes | undefined
+  const noteTurn = (end: () => number): Effect.Effect<void> =>
+    Effect.sync(() => void (turnTimes = { first: turnTimes?.first ?? Date.now(), last: end() }))
+
   const stale = Effect.gen(function* () {
     process.postponeIdle()
     if (!(yield* process.usable) || (yield* handle.snapshot).state === 'closed') return true
@@ -133,7 +142,13 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
     looseMode: Effect.map(handle.snapshot, ({ looseMode }) => looseMode),
     stale: Effect.orElseSucceed(stale, () => true),
     ended: Effect.asVoid(connection.ended),
-    turn: (effect) => process.work(effect),
+    turnTimes: () => turnTimes,
+    turn: (effect) =>
+      Effect.acquireUseRelease(
+        noteTurn(() => Infinity),
+        () => process.work(effect),
+        () => noteTurn(Date.now),
+      ),
     explain: (error) =>
       Effect.suspend(() => {
         // A process that was running before a login may not notice it.

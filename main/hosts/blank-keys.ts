@@ -10,6 +10,8 @@ const VERBATIM: ReadonlySet<string> = new Set<Calls['_tag']>([
   'journal.watch',
   // A request blanks all but its diffs, since an approval never hides what will be written.
   'policy.pending',
+  // A terminal is the user's own, and its screen is drawn by position.
+  'terminal.watch',
   // What the window stored is the user's own typing.
   'view.read',
   'view.watch',

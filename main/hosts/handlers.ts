@@ -3,6 +3,7 @@ import type { Rpc } from 'effect/rpc'
 import type { Calls } from '../../common/contract/index.ts'
 import { AgentsHandlers } from '../agents/handlers.ts'
 import { AgentPolicyHandlers } from '../agents/policy-handlers.ts'
+import { FilesHandlers } from '../files/handlers.ts'
 import { HistoryHandlers } from '../history/handlers.ts'
 import { JournalHandlers } from '../history/journal/handlers.ts'
 import { ModelsHandlers } from '../models/handlers.ts'
@@ -12,6 +13,7 @@ import { WorkspaceHandlers } from '../runs/handlers.ts'
 import { AgentImportHandler, SessionsHandlers } from '../sessions/handlers.ts'
 import { ResumingLayer } from '../sessions/index.ts'
 import { TasksHandlers } from '../tasks/handlers.ts'
+import { TerminalHandlers } from '../terminal/handlers.ts'
 import { HostHandlers } from './host-handlers.ts'
 import { SettingsHandlers } from '../settings/handlers.ts'
 
@@ -23,6 +25,8 @@ export const Handlers: Layer.Layer<Rpc.ToHandler<Calls>, never, Services> = Laye
   HistoryHandlers,
   PolicyHandlers,
   AgentsHandlers,
+  FilesHandlers,
+  TerminalHandlers,
   AgentPolicyHandlers,
   AgentImportHandler,
   ModelsHandlers,

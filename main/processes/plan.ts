@@ -15,7 +15,10 @@ export interface Owner {
 }
 
 /** Inherited by all that a session's agent starts, so that those processes can be listed. */
-export const ownerVariables = ({ sessionId }: Owner = {}): Variables => (sessionId ? { WEFT_SESSION: sessionId } : {})
+export const SESSION_VARIABLE = 'WEFT_SESSION'
+
+export const ownerVariables = ({ sessionId }: Owner = {}): Variables =>
+  sessionId ? { [SESSION_VARIABLE]: sessionId } : {}
 
 export interface ProcessPlan {
   readonly purpose: Purpose

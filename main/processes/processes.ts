@@ -18,6 +18,8 @@ export interface Child {
   readonly pid?: number
   readonly exitCode: number | null
   readonly signalCode: string | null
+  /** An interactive shell ignores SIGTERM, but leaves when its terminal does. */
+  readonly hangUp?: () => void
 }
 
 export interface RunningProcess {
@@ -66,7 +68,12 @@ function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Servi
     const id = randomUUID()
     const mark = `${MARK}=${id}`
     const [command = plan.command, ...args] = [...(yield* prefixFor(boundary)), plan.command, ...plan.args]
-    const confined = { ...plan, command, args, env: { ...plan.env, ...ownerVariables(owner), [MARK]: id } }
+    const confined = {
+      ...plan,
+      command,
+      args,
+      env: { ...plan.env, ...(purpose === 'agent' && ownerVariables(owner)), [MARK]: id },
+    }
     const runFork = Effect.runForkWith(yield* Effect.context<never>())
     const log = (event: string, facts: object): Effect.Effect<void> =>
       registry ? Effect.annotateLogs(Effect.logInfo(`${name} ${event}`), { ...owner, ...facts }) : Effect.void
@@ -84,6 +91,7 @@ function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Servi
         const exited = child.exitCode !== null || child.signalCode !== null
         // What a tool leaves behind when it exits by itself, such as gpg-agent, is meant to stay.
         if (brief && exited) return
+        if (!exited) child.hangUp?.()
         // Once the child has exited, a process with its pid is a stranger.
         await stopLeftovers({ pid: exited && isRunning(pid) ? undefined : pid, mark })
       })

@@ -1,13 +1,12 @@
-import { lazy, type ReactNode, Suspense, useEffect, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
 import type { AgentInfo, LoginMethod } from '../../common/agents.ts'
 import type { WeftError } from '../../common/errors.ts'
 import { subscribe } from '../connection/index.ts'
+import { LoginTerminal } from '../terminal/index.ts'
 import { Button, Card, Dialog, Row, Spinner, toast } from '../ui/index.ts'
 import { check } from './activity.ts'
 import styles from './agents.module.css'
 import { Problem } from './Problem.tsx'
-
-const LoginTerminal = lazy(() => import('./LoginTerminal.tsx'))
 
 /** Some logins draw a whole screen, and garble it on fewer than 24 rows. */
 const SIZE = { columns: 100, rows: innerHeight > 850 ? 32 : 24 }
@@ -62,9 +61,7 @@ function Attempt({ agent: { id, name }, method, onDone }: AttemptProps): ReactNo
         </p>
       )}
       {method.terminal ? (
-        <Suspense>
-          <LoginTerminal agent={id} output={output} {...SIZE} />
-        </Suspense>
+        <LoginTerminal agent={id} output={output} {...SIZE} />
       ) : (
         output && (
           <pre className={styles.output} tabIndex={0}>

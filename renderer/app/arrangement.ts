@@ -5,6 +5,8 @@ interface Arrangement {
   readonly sidebarWidth: number
   readonly sidebarHidden: boolean
   readonly sidePanelWidth: number
+  /** It slows a terminal down, so it is off until it is asked for. */
+  readonly terminalForScreenReader?: boolean
   readonly foldedProjects: readonly string[]
 }
 

@@ -46,3 +46,9 @@ export function shortPath(path: string): string {
     ? `~${path.slice(home.length)}`
     : path
 }
+
+/** A path as the user thinks of it: from the session's folder, when it is in there. */
+export const shownPath = (path: string, folder: string | undefined): string =>
+  folder && path.startsWith(folder) && /^[/\\]./.test(path.slice(folder.length))
+    ? path.slice(folder.length + 1)
+    : shortPath(path)

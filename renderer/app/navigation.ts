@@ -2,6 +2,7 @@ import { create } from 'zustand'
 import { attempt, toast } from '../ui/index.ts'
 import { setPane, type SidePanel, type Target } from './panes.ts'
 import { getSession, loadSessions } from './sessions.ts'
+import { type FileTarget, sessionOfPane, toolPaneId } from './tool-panes.ts'
 
 export type SettingsPage = 'general' | 'agents' | 'models' | 'permissions'
 
@@ -17,24 +18,28 @@ export type Split = 'right' | 'below'
 
 interface Navigation {
   readonly view?: View
-  /** The session in the active pane. */
+  /** The session in the active pane, or the one whose terminal or file is there. */
   readonly activeId?: string
+  readonly activePaneId?: string
   /** The front tab of each pane that is on screen when no view covers them. */
   readonly frontIds: readonly string[]
+  /** The sessions that have a tab of any kind. */
   readonly tabIds: readonly string[]
+  readonly paneIds: readonly string[]
   /** One pane hides the others. */
   readonly maximized?: boolean
   /** The stored layout is back. */
   readonly restored: boolean
 }
 
-export const useNavigation = create<Navigation>(() => ({ frontIds: [], tabIds: [], restored: false }))
+export const useNavigation = create<Navigation>(() => ({ frontIds: [], tabIds: [], paneIds: [], restored: false }))
 
 /** What navigation needs of the tabs. They attach themselves, so that features need not import them. */
 interface Dock {
   open(sessionId: string, split?: Split): void
   openSideBySide(sessionIds: readonly string[]): void
-  close(sessionId: string): void
+  openTool(paneId: string, target?: FileTarget): void
+  close(paneId: string): void
 }
 
 export let attachDock: (dock: Dock) => void
@@ -69,6 +74,26 @@ export function openSession(sessionId: string, { split, item, found, ...pane }: 
   })
 }
 
+export function openToolPane(paneId: string, target?: FileTarget): void {
+  attempt(async () => {
+    const tabs = await dock
+    if ((await existing([sessionOfPane(paneId)])).length === 0) return
+    setPane(paneId, { wantsFocus: true })
+    tabs.openTool(paneId, target)
+    useNavigation.setState({ view: undefined })
+  })
+}
+
+/** Shows a file beside its session. A relative path is taken from the session's folder. */
+export function openFile(sessionId: string, path: string, line?: number): void {
+  openToolPane(toolPaneId('file', sessionId), { path, line: line ? Math.trunc(line) : undefined })
+}
+
+/** Closes a tab. A session stays in history. */
+export function closePane(paneId: string): void {
+  void dock.then((tabs) => tabs.close(paneId))
+}
+
 /** Gives each session a pane of its own. */
 export function openSideBySide(sessionIds: readonly string[]): void {
   attempt(async () => {
@@ -78,19 +103,14 @@ export function openSideBySide(sessionIds: readonly string[]): void {
   })
 }
 
-/** Closes the tab. The session stays in history. */
-export function closeSession(sessionId: string): void {
-  void dock.then((tabs) => tabs.close(sessionId))
-}
-
 export function openView(view: View): void {
   useNavigation.setState({ view })
 }
 
 export function closeView(): void {
   useNavigation.setState({ view: undefined })
-  const sessionId = activeSessionId()
-  if (sessionId) setPane(sessionId, { wantsFocus: true })
+  const { activePaneId } = useNavigation.getState()
+  if (activePaneId) setPane(activePaneId, { wantsFocus: true })
 }
 
 /** The session that commands apply to. There is none while a view is open. */

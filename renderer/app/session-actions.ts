@@ -2,7 +2,7 @@ import { Archive, ArchiveRestore, Pencil, Pin, PinOff, Trash2 } from 'lucide-rea
 import type { SessionSummary } from '../../common/sessions.ts'
 import { call } from '../connection/index.ts'
 import { askText, confirm, type MenuEntry, toast } from '../ui/index.ts'
-import { closeSession } from './navigation.ts'
+import { closePane } from './navigation.ts'
 import { sessionTitle } from './sessions.ts'
 
 type Subject = Pick<SessionSummary, 'id' | 'title' | 'pinned' | 'archived' | 'worktree'>
@@ -14,7 +14,7 @@ export async function renameSession({ id, title: value }: Subject): Promise<void
 
 async function archive(sessionId: string): Promise<void> {
   await call('sessions.update', { sessionId, archived: true })
-  closeSession(sessionId)
+  closePane(sessionId)
   toast('Archived. It stays in History.', {
     action: { label: 'Undo', run: () => call('sessions.update', { sessionId, archived: false }) },
   })

@@ -11,6 +11,7 @@ import {
 } from '../app/index.ts'
 import { goToRequest } from '../approvals/index.ts'
 import { subscribe } from '../connection/index.ts'
+import { fileCommands } from '../files/index.ts'
 import { openFanOut, openNewSession, startTour } from '../new-session/index.ts'
 import { Palette } from '../palette/index.ts'
 import { openAuditLog } from '../permissions/index.ts'
@@ -18,12 +19,15 @@ import { remoteCommands } from '../remote/index.ts'
 import { sessionCommands } from '../session/index.ts'
 import { ShortcutsDialog } from '../settings/index.ts'
 import { showTabAt, tabCommands } from '../tabs/index.ts'
+import { terminalCommands } from '../terminal/index.ts'
 import { isComposing, matchesShortcut, showDialog } from '../ui/index.ts'
 
 const behaviours: Behaviours = {
   ...tabCommands,
   ...sessionCommands,
   ...remoteCommands,
+  ...fileCommands,
+  ...terminalCommands,
   'session.new': { run: () => openNewSession() },
   'session.fanOut': { run: () => openFanOut() },
   'session.approval': { run: goToRequest },

@@ -1,9 +1,8 @@
-import { Search } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useAgents } from '../agents/index.ts'
 import { useSessions } from '../app/index.ts'
 import { useFeed } from '../connection/index.ts'
-import { attempt, Modal, type Option, OptionList, useOptions } from '../ui/index.ts'
+import { attempt, type Option, SearchDialog } from '../ui/index.ts'
 import { actionEntries, type Entry, searchEntry, sessionEntry, settingEntries } from './entries.tsx'
 import styles from './Palette.module.css'
 import { rank } from './rank.ts'
@@ -53,26 +52,15 @@ export function Palette({ onClose }: { readonly onClose: () => void }): ReactNod
         ...toOptions(actions, 'Actions'),
         ...toOptions(settingEntries(), 'Settings'),
       ]
-  const state = useOptions(options, query)
 
   return (
-    <Modal label="Command palette" onClose={onClose}>
-      <div className={styles.search}>
-        <Search size={16} />
-        <input
-          role="combobox"
-          aria-expanded
-          aria-label="Search actions, sessions and settings"
-          placeholder="Search actions, sessions and settings"
-          autoFocus
-          spellCheck={false}
-          value={typed}
-          onChange={(event) => setTyped(event.target.value)}
-          onKeyDown={(event) => state.handleKey(event)}
-          {...state.fieldProps}
-        />
-      </div>
-      <OptionList label="Results" state={state} className={styles.results} />
-    </Modal>
+    <SearchDialog
+      label="Command palette"
+      placeholder="Search actions, sessions and settings"
+      typed={typed}
+      onType={setTyped}
+      options={options}
+      onClose={onClose}
+    />
   )
 }

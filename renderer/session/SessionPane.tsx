@@ -10,6 +10,7 @@ import { useFeed } from '../connection/index.ts'
 import { HandOffNotice } from '../handoff/index.ts'
 import { FindBar } from '../history/index.ts'
 import { Replay } from '../replay/index.ts'
+import { RunningCommands } from '../terminal/index.ts'
 import { Transcript } from '../transcript/index.ts'
 import { Banner, ErrorBoundary } from '../ui/index.ts'
 import { WorktreeBar } from '../worktrees/index.ts'
@@ -68,6 +69,7 @@ function Conversation({ session }: { readonly session: SessionSummary }): ReactN
       {(!replay || state.activity === 'waiting') && (
         <div className={styles.dock}>
           {error && <Banner tone="danger">{error.message}</Banner>}
+          <RunningCommands sessionIds={[sessionId]} />
           <PlanBar sessionId={sessionId} />
           <Notices state={state} />
           <HandOffNotice state={state} />

@@ -1,4 +1,4 @@
-import { Ellipsis, FileDiff, ListTree, Play } from 'lucide-react'
+import { Ellipsis, FileDiff, ListTree, Play, SquareTerminal } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { CommandButton, getSession, usePane } from '../app/index.ts'
 import { IconButton, Menu } from '../ui/index.ts'
@@ -18,6 +18,7 @@ export function SessionToolbar({ sessionId }: { readonly sessionId: string }): R
         aria-pressed={side === 'outline'}
         className={styles.whenWide}
       />
+      <CommandButton command="terminal.toggle" icon={SquareTerminal} className={styles.whenRoomy} />
       <CommandButton
         command="side.changes"
         icon={FileDiff}

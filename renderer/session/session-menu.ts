@@ -2,6 +2,7 @@ import {
   Activity,
   ChartNoAxesColumn,
   Columns3,
+  File,
   FileDiff,
   FolderOpen,
   ListTree,
@@ -37,6 +38,8 @@ export const sessionExtras = ({ group, ...session }: SessionSummary): MenuEntry[
 export const sessionMenu = (session: SessionSummary): MenuEntry[] => [
   commandEntry('session.find', Search),
   commandEntry('side.changes', FileDiff),
+  commandEntry('file.goTo', File),
+  commandEntry('terminal.toggle', SquareTerminal),
   commandEntry('side.outline', ListTree),
   commandEntry('session.replay', Play),
   commandEntry('side.summary', ChartNoAxesColumn),

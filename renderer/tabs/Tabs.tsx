@@ -7,18 +7,31 @@ import {
 } from 'dockview-react'
 import { Minimize2, Plus } from 'lucide-react'
 import { Activity, memo, type ReactNode, useState } from 'react'
-import { CommandButton, isOnScreen, useNavigation } from '../app/index.ts'
+import { CommandButton, type FileTarget, isOnScreen, toolKindOf, useNavigation } from '../app/index.ts'
+import { FilePane } from '../files/index.ts'
 import { SessionPane, SessionToolbar } from '../session/index.ts'
+import { TerminalPane } from '../terminal/index.ts'
 import { attempt, cx, ErrorBoundary } from '../ui/index.ts'
 import { startDock, useRearrangements } from './dock.ts'
 import { SessionTab } from './SessionTab.tsx'
+import { ToolTab } from './ToolTab.tsx'
 import styles from './Tabs.module.css'
 
-const PaneContent = memo(function PaneContent({ sessionId }: { readonly sessionId: string }): ReactNode {
+interface PaneContentProps {
+  readonly id: string
+  readonly target?: FileTarget
+}
+
+const PaneContent = memo(function PaneContent({ id, target }: PaneContentProps): ReactNode {
+  const rearrangements = useRearrangements()
+  const kind = toolKindOf(id)
   return (
-    <div key={useRearrangements()} className={styles.pane}>
+    // A terminal keeps its own scroll place, and would have to fetch its screen again.
+    <div key={kind === 'terminal' ? 0 : rearrangements} className={styles.pane}>
       <ErrorBoundary name="This pane">
-        <SessionPane sessionId={sessionId} />
+        {!kind && <SessionPane sessionId={id} />}
+        {kind === 'terminal' && <TerminalPane paneId={id} />}
+        {kind === 'file' && target && <FilePane paneId={id} target={target} />}
       </ErrorBoundary>
     </div>
   )
@@ -28,7 +41,7 @@ const PaneContent = memo(function PaneContent({ sessionId }: { readonly sessionI
  * A tab that goes behind another keeps its elements, which dockview takes out of the page, and so comes back cheaply.
  * Its effects end meanwhile, so it streams nothing. A pane that is covered where it stands is unmounted.
  */
-function Pane({ api }: IDockviewPanelProps): ReactNode {
+function Pane({ api, params }: IDockviewPanelProps<{ target?: FileTarget }>): ReactNode {
   const onScreen = useNavigation((state) => isOnScreen(api.id, state))
   const covered = useNavigation((state) => !isOnScreen(api.id, state) && api.group.activePanel?.id === api.id)
   const [seen, setSeen] = useState(false)
@@ -36,15 +49,16 @@ function Pane({ api }: IDockviewPanelProps): ReactNode {
   return (
     seen && (
       <Activity mode={onScreen ? 'visible' : 'hidden'}>
-        <PaneContent sessionId={api.id} />
+        <PaneContent id={api.id} target={params.target} />
       </Activity>
     )
   )
 }
 
-const NewTab = (): ReactNode => (
-  <div className={cx(styles.actions, styles.newTab)}>
-    <CommandButton command="session.new" icon={Plus} label="New tab" />
+const NewTab = ({ activePanel, api }: IDockviewHeaderActionsProps): ReactNode => (
+  <div className={cx(styles.actions, styles.newTab)} onClickCapture={() => api.isActive || api.setActive()}>
+    {!toolKindOf(activePanel?.id ?? '') && <CommandButton command="session.new" icon={Plus} label="New tab" />}
+    {toolKindOf(activePanel?.id ?? '') === 'terminal' && <CommandButton command="terminal.new" icon={Plus} />}
   </div>
 )
 
@@ -57,11 +71,12 @@ const PaneActions = ({ activePanel, api }: IDockviewHeaderActionsProps): ReactNo
   activePanel && (
     <div className={styles.actions} onClickCapture={() => api.isActive || api.setActive()}>
       <Restore />
-      <SessionToolbar sessionId={activePanel.id} />
+      {!toolKindOf(activePanel.id) && <SessionToolbar sessionId={activePanel.id} />}
     </div>
   )
 
-const components = { session: Pane }
+const components = { session: Pane, tool: Pane }
+const tabComponents = { tool: ToolTab }
 const theme: DockviewTheme = { name: 'weft', className: styles.theme ?? '', dndTabIndicator: 'line' }
 
 export const Tabs = memo(function Tabs(): ReactNode {
@@ -69,6 +84,7 @@ export const Tabs = memo(function Tabs(): ReactNode {
     <DockviewReact
       theme={theme}
       components={components}
+      tabComponents={tabComponents}
       defaultTabComponent={SessionTab}
       leftHeaderActionsComponent={NewTab}
       rightHeaderActionsComponent={PaneActions}

@@ -9,12 +9,16 @@ import { create } from 'zustand'
 import {
   attachDock,
   connected,
+  type FileTarget,
   forgetPane,
   getSession,
   loadSessions,
   onSessionRemoved,
   readStored,
+  sessionOfPane,
+  setPane,
   type Split,
+  toolKindOf,
   unloadDraft,
   useNavigation,
   writeStored,
@@ -33,8 +37,36 @@ export const dockApi = (): DockviewApi | undefined => api
 /** The latest closed tab that can be opened again. */
 export const lastClosed = (): string | undefined => closed.findLast((id) => getSession(id) && !api?.getPanel(id))
 
-const addTab = (dock: DockviewApi, id: string, position?: AddPanelOptions['position']): IDockviewPanel =>
-  dock.addPanel({ id, component: 'session', minimumWidth: 200, minimumHeight: 160, ...(position && { position }) })
+const addTab = (
+  dock: DockviewApi,
+  id: string,
+  position?: AddPanelOptions['position'],
+  params?: object,
+): IDockviewPanel =>
+  dock.addPanel({
+    id,
+    ...(toolKindOf(id) ? { component: 'tool', tabComponent: 'tool', params } : { component: 'session' }),
+    minimumWidth: 200,
+    minimumHeight: 160,
+    ...(position && { position }),
+  })
+
+/** A terminal or a file joins the others of its kind. The first terminal goes below its session, and the first file beside it. */
+function openTool(dock: DockviewApi, id: string, target?: FileTarget): void {
+  const existing = dock.getPanel(id)
+  if (existing) {
+    existing.api.updateParameters({ target })
+    return existing.api.setActive()
+  }
+  const kind = toolKindOf(id)
+  const sibling = dock.panels.find((panel) => toolKindOf(panel.id) === kind)
+  if (sibling) return void addTab(dock, id, { referenceGroup: sibling.group }, { target })
+  const referenceGroup = dock.getPanel(sessionOfPane(id))?.group ?? dock.activeGroup
+  const height = referenceGroup?.height
+  const direction = kind === 'terminal' ? 'below' : 'right'
+  const added = addTab(dock, id, referenceGroup && { referenceGroup, direction }, { target })
+  if (direction === 'below' && height) added.group.api.setSize({ height: Math.round(height * 0.38) })
+}
 
 export function splitOff(panel: IDockviewPanel, split: Split, group = panel.group): void {
   if (panel.group === group && group.size === 1) return
@@ -42,9 +74,10 @@ export function splitOff(panel: IDockviewPanel, split: Split, group = panel.grou
 }
 
 function open(dock: DockviewApi, id: string, split?: Split): void {
-  const referenceGroup = dock.activeGroup
+  // A conversation does not open among terminals or files.
+  const referenceGroup = [dock.activePanel, ...dock.panels].find((tab) => tab && !toolKindOf(tab.id))?.group
   const panel = dock.getPanel(id)
-  if (!panel) addTab(dock, id, split && referenceGroup && { referenceGroup, direction: split })
+  if (!panel) addTab(dock, id, referenceGroup && { referenceGroup, direction: split })
   else if (split && referenceGroup === panel.group) splitOff(panel, split)
   else panel.api.setActive()
 }
@@ -76,11 +109,19 @@ function publish(dock: DockviewApi): void {
   const ids = (panels: readonly (IDockviewPanel | undefined)[]): string[] => panels.flatMap((panel) => panel?.id ?? [])
   const shown = dock.hasMaximizedGroup() ? dock.groups.filter((group) => group.api.isMaximized()) : dock.groups
   useNavigation.setState({
-    activeId: dock.activePanel?.id,
+    activeId: dock.activePanel && sessionOfPane(dock.activePanel.id),
+    activePaneId: dock.activePanel?.id,
     frontIds: ids(shown.map((group) => group.activePanel)),
-    tabIds: ids(dock.panels),
+    tabIds: [...new Set(ids(dock.panels).map(sessionOfPane))],
+    paneIds: ids(dock.panels),
     maximized: dock.hasMaximizedGroup(),
   })
+}
+
+function onToolClosed(id: string): void {
+  forgetPane(id)
+  if (toolKindOf(id) === 'terminal') attempt(() => call('terminal.close', { id }))
+  if (api?.activePanel && document.activeElement === document.body) setPane(api.activePanel.id, { wantsFocus: true })
 }
 
 function onClosed(sessionId: string): void {
@@ -101,9 +142,9 @@ async function restoreLayout(dock: DockviewApi): Promise<void> {
   await connected()
   const layout = await readStored<SerializedDockview>('layout')
   if (!layout) return
-  await loadSessions(Object.keys(layout.panels))
+  await loadSessions(Object.keys(layout.panels).map(sessionOfPane))
   dock.fromJSON(layout)
-  for (const panel of dock.panels) if (!getSession(panel.id)) dock.removePanel(panel)
+  for (const panel of dock.panels) if (!getSession(sessionOfPane(panel.id))) dock.removePanel(panel)
 }
 
 function revealFrontTab(group: DockviewGroupPanel): void {
@@ -129,8 +170,12 @@ export async function startDock(dock: DockviewApi): Promise<void> {
   await restoreLayout(dock).catch(toastError)
 
   const close = (id: string): void => dock.getPanel(id)?.api.close()
-  onSessionRemoved(close)
-  dock.onDidRemovePanel(({ id }) => queueMicrotask(() => dock.getPanel(id) ?? onClosed(id)))
+  onSessionRemoved((removed) =>
+    dock.panels.filter(({ id }) => sessionOfPane(id) === removed).forEach(({ id }) => close(id)),
+  )
+  dock.onDidRemovePanel(({ id }) =>
+    queueMicrotask(() => dock.getPanel(id) ?? (toolKindOf(id) ? onToolClosed : onClosed)(id)),
+  )
   for (const onRearranged of [dock.onDidMovePanel, dock.onDidAddGroup, dock.onDidRemoveGroup]) {
     onRearranged(() => {
       useRearrangements.setState((count) => count + 1)
@@ -151,6 +196,7 @@ export async function startDock(dock: DockviewApi): Promise<void> {
   attachDock({
     open: (id, split) => open(dock, id, split),
     openSideBySide: (ids) => openSideBySide(dock, ids),
+    openTool: (id, target) => openTool(dock, id, target),
     close,
   })
 }

@@ -73,7 +73,9 @@ export function closeOthers(panel: IDockviewPanel): void {
 export function showTabAt(place: number): void {
   const dock = dockApi()
   const panel = dock && tabsInOrder(dock).at(place === 9 ? -1 : place - 1)
-  if (panel) openSession(panel.id)
+  if (!panel) return
+  panel.api.setActive()
+  closeView()
 }
 
 const hasSiblings = (panel: IDockviewPanel): boolean => panel.group.size > 1

@@ -9,11 +9,12 @@ const fetchAfter = 2000
  */
 export function onDemand<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
+  { prefetch = true } = {},
 ): ComponentType<Props> {
   let fetched: { default: ComponentType<Props> } | undefined
   const fetchCode = async (): Promise<typeof fetched> => (fetched ??= await load())
   // A failure is reported when the screen is asked for.
-  setTimeout(() => void fetchCode().catch(() => {}), fetchAfter)
+  if (prefetch) setTimeout(() => void fetchCode().catch(() => {}), fetchAfter)
 
   return function OnDemand(props: Props): ReactNode {
     const [code, setCode] = useState(fetched)

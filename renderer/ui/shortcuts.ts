@@ -21,6 +21,7 @@ type KeyPress = Pick<KeyboardEvent, 'key' | 'code' | 'ctrlKey' | 'metaKey' | 'al
 const punctuation: Readonly<Record<string, string>> = {
   BracketLeft: '[',
   BracketRight: ']',
+  Backquote: '`',
   Backslash: '\\',
   Comma: ',',
   Period: '.',

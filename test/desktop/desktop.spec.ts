@@ -5,8 +5,9 @@ import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { _electron, type ElectronApplication } from '@playwright/test'
 import { identifySync, isAlive } from '../../main/processes/system/process-identity.ts'
-import { descendantsOf } from '../support/processes.ts'
+import { descendantsOf, processesWith } from '../support/processes.ts'
 import { script, scriptedAgent } from '../support/scripted-agent.ts'
+import { TerminalPane } from '../support/terminal.ts'
 import { ROOT, stop, type Weft } from '../support/weft.ts'
 import { App, expect, test } from '../support/window.ts'
 
@@ -72,6 +73,21 @@ test('a tour turn runs over the port, and quitting leaves no process', async ({ 
   const identities = children.flatMap(({ pid }) => identifySync(pid) ?? [])
   await electron.close()
   await expect.poll(() => identities.filter(isAlive)).toEqual([])
+})
+
+test('a terminal runs top through a resize and a reload, and quitting leaves no process', async ({ weft }) => {
+  test.skip(process.platform !== 'linux', 'The check for processes reads /proc.')
+  const { electron, page, app } = await launch(weft)
+  const resize = (height: number) =>
+    electron.evaluate(({ BrowserWindow }, height) => BrowserWindow.getAllWindows()[0].setSize(900, height), height)
+  await resize(760)
+  await app.newSession('Tour')
+  const terminal = await TerminalPane.open(page)
+  await terminal.runTopThroughResizeAndReload(() => resize(1000))
+  await terminal.run('top')
+  await expect.poll(() => processesWith(`HOME=${weft.home}`)).toContain('top')
+  await electron.close()
+  await expect.poll(() => processesWith(`HOME=${weft.home}`)).toEqual([])
 })
 
 test('the window never navigates, and only web and mail links open outside', async ({ weft }) => {

@@ -1,3 +1,4 @@
+import { fenced } from '../../../common/markdown/fenced.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import type { ItemBody } from '../../../common/transcript/index.ts'
 import { type Block, bylineOf, passageOf, titleOf } from './passages.ts'
@@ -8,12 +9,6 @@ const inline = (text: string): string =>
     .replace(/\s+/g, ' ')
     .trim()
     .replace(/[\\`*[\]<]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&')
-
-function fenced(text: string, language: string): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
-  const fence = '`'.repeat(longest + 1)
-  return `${fence}${language}\n${text}\n${fence}`
-}
 
 /** An answer that was cut off inside a code block would swallow the rest of the document. */
 function withFencesClosed(text: string): string {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { shortPath, useSessionStore } from '../../app/index.ts'
+import { shownPath, useSessionStore } from '../../app/index.ts'
 import type { FileReference } from '../../code/index.ts'
 import { useIsSought } from './fields.tsx'
 import { useReader } from '../context.ts'
@@ -9,12 +9,6 @@ export function useFolder(): string | undefined {
   const { sessionId } = useReader()
   return useSessionStore(({ byId }) => byId.get(sessionId)?.cwd)
 }
-
-/** A path as the user thinks of it: from the session's folder, when it is in there. */
-export const shownPath = (path: string, folder: string | undefined): string =>
-  folder && path.startsWith(folder) && /^[/\\]./.test(path.slice(folder.length))
-    ? path.slice(folder.length + 1)
-    : shortPath(path)
 
 interface PathLinkProps extends FileReference {
   readonly field?: string

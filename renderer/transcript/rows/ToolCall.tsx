@@ -15,11 +15,12 @@ import type { ReactNode } from 'react'
 import { useStore } from 'zustand'
 import { lastLineOf } from '../../../common/terminal-text.ts'
 import type { FileDiff, ItemOf, ToolBody, ToolKind } from '../../../common/transcript/index.ts'
+import { shownPath } from '../../app/index.ts'
 import { useDiffStat } from '../../code/index.ts'
 import { Badge, baseName, DiffStat, formatDuration, Spinner, type Tone } from '../../ui/index.ts'
 import { useReader } from '../context.ts'
 import { Fold, LastLine } from './Fold.tsx'
-import { shownPath, useFolder } from './PathLink.tsx'
+import { useFolder } from './PathLink.tsx'
 import { ToolDetails } from './ToolDetails.tsx'
 
 const kinds: Record<ToolKind, { icon: LucideIcon; verb?: string }> = {

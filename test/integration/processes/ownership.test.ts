@@ -117,7 +117,7 @@ describe.skipIf(process.platform !== 'linux')('child processes', () => {
   test('what Coder left in the background ends with a worker that is killed', async () => {
     await using weft = new Weft()
     const mock = await startMock({ dir: weft.project, scripts: { job: [shell(`${DAEMON}; sleep 600`)] } })
-    onTestFinished(mock.close)
+    onTestFinished(() => mock.close())
     weft.writeSettings({ models: { mock: mock.model } })
     const run = weft.start(['run', '--agent', 'coder', '--preset', 'full', 'LAB:job'], mock.env)
     await eventually(() => sleepersOf(weft)).toHaveLength(2)

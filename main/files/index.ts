@@ -1,0 +1,1 @@
+export { presentFolder } from './locate.ts'
