@@ -2,13 +2,16 @@
 import { statSync } from 'node:fs'
 import { type Entry, Sequencer } from '../../common/transcript/index.ts'
 import { listSessions } from '../../main/history/sessions/listing.ts'
+import { usage } from '../../main/history/turns/usage.ts'
 import { killAndCheck, weftToKill } from '../integration/history/crash.ts'
 import { newRecord, type OpenHistory, scratchHistory } from '../integration/history/store.ts'
 import { corpus } from './history-corpus.ts'
 import { elapsedMs, medians, report, seed } from './measure.ts'
 
+const DAY = 86_400_000
 const scale = Number(process.env.SCALE ?? 1)
 const { between, words, turn } = corpus(seed)
+let added = 0
 let clock = Date.UTC(2025, 0, 1)
 
 /** Adds a session, `perCommit` entries at a time, and gives its id and the size of its text. */
@@ -18,7 +21,13 @@ async function addSession(
   deltaLength?: number,
   perCommit = Infinity,
 ) {
-  const record = newRecord({ updatedAt: clock, agent: `agent-${between(1, 4)}`, project: `/project-${between(1, 40)}` })
+  const pinned = ++added <= 5 && turns <= 50
+  const record = newRecord({
+    pinned,
+    updatedAt: clock,
+    agent: `agent-${between(1, 4)}`,
+    project: `/project-${between(1, 40)}`,
+  })
   await run(sessions.create(record))
   const sequencer = new Sequencer()
   const made = Array.from({ length: turns }, () => turn(deltaLength))
@@ -60,6 +69,9 @@ async function addSession(
     'Search: one letter': searching('t'),
     'Search: two common words': searching('the file'),
     'Search: a common word in one project': searching('error', { project: '/project-7' }),
+    'Search: a rare word in one project': searching(words[40_000], { project: '/project-7' }),
+    'Search: a common word in a few old sessions': searching('the', { pinned: true }),
+    'Search: a rare prefix of many words': searching('quzo'),
     'Search: a rare word': searching(words[40_000]),
     'Search: a rare word and the commonest': searching(`${words[40_000]} the`),
     'Search: a phrase of two common words': searching('"the file"'),
@@ -72,6 +84,9 @@ async function addSession(
     seeks.push(await elapsedMs(() => run(journal.page(long.id, { count: 100, seq: between(1, long.seq) }))))
   }
   report('Slowest of 50 seeks in a 2,000-turn session', Math.max(...seeks), 'ms', 100)
+
+  const month = Array.from({ length: 30 }, (_, day) => [clock - (day + 1) * DAY, clock - day * DAY] as const)
+  report('Usage of 30 days', await elapsedMs(() => run(usage(month))), 'ms')
 
   const [newest] = await run(sessions.recent(1))
   report('Deleting a session, until no trace is left', await elapsedMs(() => run(sessions.delete(newest.id))), 'ms')

@@ -4,17 +4,12 @@ import { filterParams, SESSION_FILTER } from '../sessions/listing.ts'
 import type { QueryWord } from './query.ts'
 import { isRebuilding } from './search-index.ts'
 
+// docs/history.md has what each of these numbers saves.
 const MOST_COMPLETIONS = 16
-/** Batches grow, as the index walks a common word's list all the way back to the last match of a rare one. */
-const BATCH = { first: 64, growth: 4, most: 4096, filtered: 256 }
-/** With a wide prefix, each batch gathers all of its runs anew, so few large ones cost least. */
-const WIDE_BATCH = 32_768
-/** How many runs may be read in vain before a wide prefix counts as rare: at first, and more for each hit. */
-const PATIENCE = { first: 200, perHit: 30 }
+/** How many runs are filtered at once, and how many are read before a wide prefix counts as rare. */
+const BATCH = 256
 /** A narrow filter's runs are listed, and if they are fewer still, read without the index. */
 const FEW_RUNS = { toList: 20_000, toRead: 1500 }
-const CHARACTERS_PER_RUN = 2000
-const FILTERED_OUT_PER_RUN = 32
 
 /** The indexed words that start with `prefix`, unless there are too many. */
 function completions(sql: Sql, prefix: string): string[] | undefined {
@@ -42,14 +37,15 @@ function runsWithin(sql: Sql, filter: HistoryFilter): number[] | undefined {
  *
  * FTS5 gives the newest runs with a whole word at once, but for a prefix it first gathers all there are, which is slow
  * for a common one. So a prefix with few completions is spelled out. A wider one is left to the caller's own check for
- * as long as that keeps finding it, and goes to the index once it has proved rare.
+ * the newest runs, which have enough matches if it is common, and goes to the index only after those.
  */
 export class Candidates {
   readonly #filter: HistoryFilter
   readonly #conditions: string[] = []
   readonly #widePrefixes: string[] = []
-  #patience = PATIENCE.first
-  #batch = BATCH.first
+  /** Pages double, since the index may walk a long list to find where each begins. */
+  #pageSize = BATCH
+  #given = 0
   #before: number
   #from: number
   #unfiltered: number[] = []
@@ -66,10 +62,10 @@ export class Candidates {
       return
     }
     if (within) [this.#from, this.#before] = [within.at(-1) ?? 0, (within[0] ?? 0) + 1]
-    // An unfinished index would miss matches. Reading every run is slower, but right.
-    if (isRebuilding(sql)) return
+    // An unfinished index lacks some completions.
+    const complete = !isRebuilding(sql)
     for (const { word, isPrefix } of words) {
-      const spelled = isPrefix ? completions(sql, word) : []
+      const spelled = isPrefix ? complete && completions(sql, word) : []
       if (spelled) this.#conditions.push(`("${[...new Set([word, ...spelled])].join('" OR "')}")`)
       else this.#widePrefixes.push(`"${word}"*`)
     }
@@ -77,33 +73,31 @@ export class Candidates {
 
   /** Each call does little work, so it may have to be repeated. */
   next(sql: Sql): number | 'none yet' | 'no more' {
-    if (this.#patience < 0 && this.#widePrefixes.length > 0) {
-      this.#conditions.push(...this.#widePrefixes.splice(0))
-      this.#batch = WIDE_BATCH
-      this.#before = (this.#ready[0] ?? this.#unfiltered[0] ?? this.#before - 1) + 1
-      this.#ready = []
-      this.#unfiltered = []
-    }
     if (this.#ready.length > 0) return this.#ready.shift() as number
+    if (this.#given >= BATCH && this.#widePrefixes.length > 0) this.#narrowByPrefixes()
     if (this.#unfiltered.length === 0) this.#unfiltered = this.#fetch(sql)
     if (this.#unfiltered.length === 0) return 'no more'
-    const ids = this.#unfiltered.splice(0, BATCH.filtered)
-    this.#ready = this.#admitted(sql, ids)
-    this.#patience -= (ids.length - this.#ready.length) / FILTERED_OUT_PER_RUN
+    this.#ready = this.#admitted(sql, this.#unfiltered.splice(0, BATCH))
+    this.#given += this.#ready.length
     return 'none yet'
   }
 
-  /** Tells how the latest candidate, of `size` characters, turned out. */
-  judge(matched: boolean, size: number): void {
-    this.#patience += matched ? PATIENCE.perHit : -1 - size / CHARACTERS_PER_RUN
+  #narrowByPrefixes(): void {
+    this.#conditions.push(...this.#widePrefixes.splice(0))
+    this.#before = (this.#unfiltered[0] ?? this.#before - 1) + 1
+    this.#unfiltered = []
+    // Each page would gather all of a prefix's runs anew.
+    this.#pageSize = FEW_RUNS.toList
   }
 
   #fetch(sql: Sql): number[] {
     if (this.#before <= this.#from) return []
     // FTS5 uses a bound only when it is an integer, and a JavaScript number is bound as a real.
-    const bounds = [this.#before, this.#from, this.#batch].map((bound) => BigInt(Math.floor(bound)))
-    if (this.#batch < BATCH.most) this.#batch *= BATCH.growth
-    const [source, ...match] = this.#conditions.length > 0 ? ['search(?)', this.#conditions.join(' AND ')] : ['runs']
+    const bounds = [this.#before, this.#from, this.#pageSize].map((bound) => BigInt(Math.floor(bound)))
+    this.#pageSize = Math.min(2 * this.#pageSize, FEW_RUNS.toList)
+    // An unfinished index would miss matches, and a rebuild can begin at any time. Reading every run is slower, but right.
+    const indexed = this.#conditions.length > 0 && !isRebuilding(sql)
+    const [source, ...match] = indexed ? ['search(?)', this.#conditions.join(' AND ')] : ['runs']
     const page = `SELECT rowid AS id FROM ${source} WHERE rowid < ? AND rowid >= ? ORDER BY rowid DESC LIMIT ?`
     const ids = idsOf(sql, page, ...match, ...bounds)
     this.#before = ids.at(-1) ?? this.#before

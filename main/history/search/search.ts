@@ -53,9 +53,7 @@ class Search {
     const id = this.#candidates.next(sql)
     if (typeof id !== 'number') return id === 'none yet'
     const row = sql.get<RunRow & { session: number }>(`SELECT ${RUN_COLUMNS}, session FROM runs WHERE id = ?`, id)
-    if (!row) return true
-    const run = decodeRun(row)
-    this.#candidates.judge(this.#consider(sql, row.session, run), run.size)
+    if (row) this.#consider(sql, row.session, decodeRun(row))
     return true
   }
 
@@ -81,15 +79,14 @@ class Search {
     }
   }
 
-  #consider(sql: Sql, sessionKey: number, run: Run): boolean {
+  #consider(sql: Sql, sessionKey: number, run: Run): void {
     const first = run.entries[0] as Entry
     const key = `${sessionKey} ${first.item}`
     const snippet = this.#seen.has(key) ? undefined : this.#query.match(shownFields(itemOf(run), this.#sought))
     const session = snippet && sql.get<SearchHit['session']>(SESSION, sessionKey)
-    if (!session) return false
+    if (!session) return
     this.#seen.add(key)
     this.#hits.push({ session, item: first.item, type: fold(undefined, first).type, at: first.at, snippet })
-    return true
   }
 }
 

@@ -1,9 +1,11 @@
 import { DatabaseSync } from 'node:sqlite'
+import { Effect, Stream } from 'effect'
 import fc from 'fast-check'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { find } from '../../../main/history/search/find.ts'
 import { parseQuery } from '../../../main/history/search/query.ts'
 import { reindex, resetIndex } from '../../../main/history/search/search-index.ts'
+import { search as startSearch } from '../../../main/history/search/search.ts'
 import { answer, command, finish, prompt, turn } from './parts.ts'
 import { type OpenHistory, scratchHistory } from './store.ts'
 
@@ -149,6 +151,25 @@ test("what is on screen is found: a turn's diff, and a phrase across Markdown's 
   for (const query of ['"the okapi flag on"', '是重要'])
     expect(await snippets(query)).toEqual(['Set the okapi flag on, 这是重要的'])
   expect(await snippets('zebra')).toEqual(['tapir zebra'])
+})
+
+test('a search misses nothing when a turn is sealed, or the index is emptied, between any two of its steps', async () => {
+  await using scratch = scratchHistory()
+  const { add, append, run, database } = await scratch.open()
+  await add(Array.from({ length: 600 }, () => [prompt('needle'), finish]).flat())
+  const running = await add([prompt('go'), ...answer('a nee', 'dle')])
+  const interruptions = [() => append(running, [finish]), () => run(database.transaction(resetIndex))]
+  // Each read of the search is followed by the next of these writes, and has time for only one step.
+  const interrupted = {
+    ...database,
+    read: (body: never) => Effect.tap(database.read(body), () => Effect.promise(async () => interruptions.shift()?.())),
+  }
+  let now = 0
+  using _clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 100))
+  const hits = await run(
+    Stream.runCollect(startSearch(interrupted as typeof database, { query: 'needle', filter: {}, limit: 1000 })),
+  )
+  expect(hits.flat()).toHaveLength(601)
 })
 
 test('a damaged index is reported, and is rebuilt from the journal', async () => {
