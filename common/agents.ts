@@ -20,6 +20,8 @@ export interface AgentInfo {
   readonly description?: string
   /** False for a profile that was written from its vendor's documents and has never been run. */
   readonly verified: boolean
+  /** The mode in which it asks and leaves the decisions to Weft. */
+  readonly usualMode?: string
   readonly status: AgentStatus
   /** Why it is not ready, and what to do. */
   readonly problem?: string

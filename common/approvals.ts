@@ -1,5 +1,6 @@
 import { Predicate, Schema } from 'effect'
 import { Rule, type Preset, type RuleEffect } from './rules.ts'
+import type { Reach } from './sandbox.ts'
 import type { ToolDetail } from './transcript/index.ts'
 
 /** A tool call, as the policy sees it. */
@@ -119,13 +120,28 @@ export interface SessionGrant {
   readonly rule: Rule
 }
 
-/** Whether a rule holds for an agent. Where it is not enforced, calls that break it are logged and flagged. */
+/**
+ * How far a deny or ask rule holds for an agent. `enforced`: nothing gets past it. `checked`: every request is judged by
+ * it, but what a script does is no request. `logged`: the agent does not always ask, and such calls are only flagged.
+ */
 export interface Enforcement {
   readonly agent: string
   readonly name: string
-  readonly enforced: boolean
+  readonly level: 'enforced' | 'checked' | 'logged'
   readonly why: string
 }
+
+/** What a session may do, and what the sandbox lets it touch. */
+export interface Standing {
+  /** A default `auto` gives way to `edit` where there is no sandbox. */
+  readonly preset: Preset
+  readonly reach: Reach
+  /** The hosts that its rules allow. */
+  readonly hosts: readonly string[]
+}
+
+/** Whether something that the sandbox refused can be opened, and by which rule. */
+export type Opening = { readonly state: 'open' | 'denied' } | { readonly state: 'closed'; readonly rule: Rule }
 
 /** A file in which an agent keeps permissions of its own, which it uses without asking Weft. */
 export interface AgentGrants {

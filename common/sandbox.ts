@@ -19,8 +19,4 @@ export type Reach =
       readonly gaps: readonly string[]
     }
 
-/** What the sandbox kept from a command, as far as its output tells. */
-export type Refusal =
-  | { readonly type: 'read' | 'write'; readonly path: string }
-  /** With its port, unless that is 80 or 443. */
-  | { readonly type: 'host'; readonly host: string }
+export type { Refusal } from './transcript/index.ts'

@@ -5,15 +5,18 @@ import {
   type AuditEntry,
   AuditFilter,
   type Enforcement,
+  type Opening,
   type PendingRequest,
   type Preview,
   Probe,
   type SessionGrant,
+  type Standing,
   type Suggestion,
   UserAnswer,
   type Verdict,
 } from '../approvals.ts'
 import { Preset, Rule } from '../rules.ts'
+import { Refusal } from '../transcript/index.ts'
 import { call, feed, nothing, result } from './declare.ts'
 
 const { String, Int, Boolean, optional } = Schema
@@ -30,11 +33,16 @@ export const PolicyContract = RpcGroup.make(
   ),
   /** Adds `rule`, removes `replaces`, or puts one in the place of the other. */
   call('policy.saveRule', { rule: optional(Rule), replaces: optional(Rule) }, nothing),
+  /** Puts a removed rule back where it was in the file, with its comments. */
+  call('policy.restoreRule', { rule: Rule }, nothing),
   call('policy.preview', { rules: Schema.Array(Rule), replaces: optional(Rule) }, result<Preview>()),
   call('policy.suggestions', {}, result<readonly Suggestion[]>()),
-  /** For each of the rules, the agents that it applies to. */
+  /** For each of the rules, the agents that it applies to. None for an allow rule. */
   call('policy.enforcement', { rules: Schema.Array(Rule) }, result<readonly (readonly Enforcement[])[]>()),
   feed('policy.grants', {}, result<readonly SessionGrant[]>()),
+  call('policy.standing', { sessionId }, result<Standing>()),
+  call('policy.opening', { sessionId, refusal: Refusal }, result<Opening>()),
+  call('policy.grant', { sessionId, rule: Rule }, nothing),
   call('policy.revoke', { grantId: Int }, nothing),
   /** The starter rules for a session's project. None once they have been offered. */
   call('policy.starterRules', { sessionId }, result<readonly Rule[]>()),

@@ -67,6 +67,13 @@ export const ToolDetail = Struct({
 })
 export type ToolDetail = typeof ToolDetail.Type
 
+/** What the sandbox kept from a command, as far as its output tells. A host has its port, unless that is 80 or 443. */
+export const Refusal = Schema.Union([
+  Struct({ type: Schema.Literals(['read', 'write']), path: String }),
+  Struct({ type: Literal('host'), host: String }),
+])
+export type Refusal = typeof Refusal.Type
+
 export const PlanPriority = Schema.Literals(['high', 'medium', 'low'])
 
 export const PlanEntry = Struct({

@@ -1,5 +1,5 @@
 import { Schema } from 'effect'
-import { FileChange, Plan, PromptBlock, ToolDetail, Usage } from './content.ts'
+import { FileChange, Plan, PromptBlock, Refusal, ToolDetail, Usage } from './content.ts'
 
 const { optional, Literal, Literals, String, Finite, Struct, Array, Union } = Schema
 
@@ -13,6 +13,7 @@ export const TranscriptUpdate = Union([
     description: optional(String),
     /** Another session that it is about. */
     sessionId: optional(String),
+    refusal: optional(Refusal),
   }),
   Struct({
     kind: Literal('compaction'),
@@ -57,8 +58,8 @@ export const Failure = Struct({
   message: String,
   detail: optional(String),
   fix: optional(Literals(['agents', 'models'])),
-  /** The causes that code acts on: a missing login, a usage limit, the network, or another process that has the session. */
-  kind: optional(Literals(['login', 'limit', 'network', 'elsewhere'])),
+  /** The causes that code acts on: a missing login, a usage limit, the network, another process that has the session, or an agent that waits for the choice to go without a sandbox. */
+  kind: optional(Literals(['login', 'limit', 'network', 'elsewhere', 'no-sandbox'])),
   /** When the usage limit ends, in epoch milliseconds, if the agent said. */
   resetsAt: optional(Finite),
 })

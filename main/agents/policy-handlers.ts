@@ -1,9 +1,10 @@
-// The calls about the policy whose answer depends on the agents that are there.
+// The calls about the policy whose answer depends on the agents that are there, or on the sandbox.
 import { Effect, Layer } from 'effect'
 import { PolicyContract } from '../../common/contract/policy.ts'
 import type { Rule } from '../../common/rules.ts'
 import { SessionStore } from '../history/index.ts'
-import { agentGrants, enforcementOf } from '../policy/index.ts'
+import { agentGrants, enforcementOf, SandboxPolicy } from '../policy/index.ts'
+import { Sandbox } from '../sandbox/index.ts'
 import { SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { catalogue } from './catalogue.ts'
@@ -11,7 +12,18 @@ import { Statuses } from './statuses.ts'
 
 const agents = Effect.flatMap(SettingsFile, (file) => Effect.map(file.current, ({ settings }) => catalogue(settings)))
 
-export const AgentPolicyHandlers = Layer.merge(
+export const AgentPolicyHandlers = Layer.mergeAll(
+  PolicyContract.toLayerHandler(
+    'policy.standing',
+    Effect.fnUntraced(function* ({ sessionId }: { readonly sessionId: string }) {
+      const session = yield* (yield* SessionStore).get(sessionId)
+      const reach = yield* (yield* Sandbox).reach(session)
+      const policy = yield* SandboxPolicy
+      const { preset, presetChosen } = yield* policy.pathRules(session)
+      const givesWay = preset === 'auto' && !presetChosen && reach.level === 'unconfined'
+      return { preset: givesWay ? 'edit' : preset, reach, hosts: yield* policy.allowedHosts(session) } as const
+    }),
+  ),
   PolicyContract.toLayerHandler(
     'policy.enforcement',
     Effect.fnUntraced(function* ({ rules }: { readonly rules: readonly Rule[] }) {
@@ -19,11 +31,21 @@ export const AgentPolicyHandlers = Layer.merge(
       const statuses = yield* (yield* Statuses).list
       const missing = new Set(statuses.filter(({ status }) => status === 'missing').map(({ id }) => id))
       const launch = { rules: rules.filter(({ effect }) => effect !== 'allow'), cwd: root, env: {}, dir: root }
+      const { settings } = yield* (yield* SettingsFile).current
+      const works =
+        !(yield* (yield* Sandbox).problem) &&
+        Object.values(settings.projects ?? {}).every(({ sandbox }) => sandbox !== 'off')
       const present = (yield* agents)
         .filter(({ id }) => !missing.has(id))
-        .map((agent) => ({ ...agent, passed: agent.profile.launchOptions(launch).passed }))
+        .map((agent) => ({
+          ...agent,
+          passed: agent.profile.launchOptions(launch).passed,
+          sandboxed: works && (agent.configured.sandbox ?? settings.sandbox) !== 'off',
+        }))
       return rules.map((rule) =>
-        present.filter(({ id }) => (rule.agent ?? id) === id).map((agent) => enforcementOf(rule, agent, agent.passed)),
+        present
+          .filter(({ id }) => rule.effect !== 'allow' && (rule.agent ?? id) === id)
+          .map((agent) => enforcementOf(rule, agent)),
       )
     }),
   ),

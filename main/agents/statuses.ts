@@ -78,6 +78,7 @@ const make = Effect.gen(function* () {
         kind,
         description,
         verified,
+        usualMode: profile.askingModes[0],
         logins: [],
         installed: false,
         configured: false,

@@ -4,6 +4,7 @@ import type { Rule } from '../../common/rules.ts'
 import type { AcpProfile } from '../kit/index.ts'
 import { readsFiles } from './engine/actions.ts'
 import { argvOf } from './engine/match-command.ts'
+import { freezesPath, hidesPath } from './path-rules.ts'
 import { fileUse } from './shell/programs.ts'
 
 type Unasked = AcpProfile['unasked'][number]
@@ -26,17 +27,30 @@ function concerns({ command, host, tool, kind }: Rule, unasked: Unasked): boolea
   return argv.length === 0 || argv.join() === 'git' || Boolean(fileUse(argv).readsOnly)
 }
 
-/** Whether a rule holds for an agent: because it asks about all that the rule covers, or applies the rule itself. */
-export function enforcementOf(
-  rule: Rule,
-  { id, name, profile }: { readonly id: string; readonly name: string; readonly profile: AcpProfile },
-  passed: readonly Rule[],
-): Enforcement {
-  const verdict = (enforced: boolean, why: string): Enforcement => ({ agent: id, name, enforced, why })
-  if (rule.effect === 'allow') return verdict(true, 'Weft answers for you whenever it asks.')
+interface Agent {
+  readonly id: string
+  readonly name: string
+  readonly profile: AcpProfile
+  /** The rules that it applies by itself. */
+  readonly passed: readonly Rule[]
+  /** It runs in the sandbox wherever the rule applies. */
+  readonly sandboxed: boolean
+}
+
+function scriptGap(rule: Rule): string {
+  if (hidesPath(rule) || freezesPath(rule)) return 'Without the sandbox, a script that it runs can get past.'
+  return rule.host ? 'Only under Auto does it hold for scripts too.' : 'What a script does is not judged.'
+}
+
+/** How far a deny or ask rule holds for an agent. */
+export function enforcementOf(rule: Rule, { id, name, profile, passed, sandboxed }: Agent): Enforcement {
+  const verdict = (level: Enforcement['level'], why: string): Enforcement => ({ agent: id, name, level, why })
+  if (sandboxed && hidesPath(rule))
+    return verdict('enforced', 'The sandbox hides it from the agent and all that it runs.')
+  if (sandboxed && freezesPath(rule)) return verdict('enforced', 'The sandbox keeps it read-only.')
   const gap = profile.unasked.find((unasked) => concerns(rule, unasked))
-  if (!gap) return verdict(true, 'It asks Weft first.')
-  return passed.includes(rule)
-    ? verdict(true, 'The rule is passed down when it starts, and it applies the rule itself.')
-    : verdict(false, GAPS[gap])
+  if (gap && !passed.includes(rule)) return verdict('logged', GAPS[gap])
+  const how = gap ? 'It is given the rule when it starts.' : 'It asks Weft first.'
+  // No script can call one of the agent's tools.
+  return rule.tool ? verdict('enforced', how) : verdict('checked', `${how} ${scriptGap(rule)}`)
 }

@@ -11,14 +11,15 @@ import { denyRule, preview, suggestions } from './audit/hindsight.ts'
 import { AUDIT_TOPIC, matchingEntries } from './audit/rows.ts'
 import { check } from './check.ts'
 import { isInside } from './files/disk.ts'
-import { allGrants, GRANTS_TOPIC, revokeGrant } from './grants.ts'
+import { addGrants, allGrants, GRANTS_TOPIC, grantsOf, revokeGrant } from './grants.ts'
+import { RemovedRules } from './removed-rules.ts'
 import { addRules, replaceRule } from './rule-edits.ts'
 import { starterRules } from './starter-rules.ts'
 
 const LOG_REFRESH = '250 millis'
 
 /** main/agents serves the calls that depend on the agents. */
-const Own = PolicyContract.omit('policy.enforcement', 'policy.agentGrants')
+const Own = PolicyContract.omit('policy.enforcement', 'policy.agentGrants', 'policy.standing')
 
 export const PolicyHandlers = Own.toLayer(
   Effect.gen(function* () {
@@ -30,6 +31,8 @@ export const PolicyHandlers = Own.toLayer(
     const folder = yield* DataFolder
     const rules = Effect.map(settings.current, (state) => state.settings.policy?.rules ?? [])
 
+    const removed = new RemovedRules()
+
     return {
       'policy.pending': () => approvals.pending,
       'policy.answer': ({ requestId, answer }) => approvals.answer(requestId, answer),
@@ -39,14 +42,24 @@ export const PolicyHandlers = Own.toLayer(
           if (JSON.stringify(rule ?? {}).includes(BLANK))
             throw new WeftError({ message: `A rule cannot hold a key, which shows as ${BLANK}.` })
           if (!replaces) return addRules(current, rule ? [rule] : [])
-          return replaceRule(current, (each) => sameRule(redactor.data(each), replaces), rule)
+          const edits = replaceRule(current, (each) => sameRule(redactor.data(each), replaces), rule)
+          return rule ? edits : removed.remember(replaces, edits)
         }),
+      'policy.restoreRule': ({ rule }) => settings.update((current) => removed.restore(rule, current)),
       'policy.preview': ({ rules: added, replaces }) =>
         Effect.flatMap(rules, (all) => preview(database, all, added, replaces)),
       'policy.suggestions': () => Effect.flatMap(rules, (all) => suggestions(database, all)),
       'policy.denyRule': ({ entryId }) => Effect.flatMap(rules, (all) => denyRule(database, all, entryId)),
 
       'policy.grants': () => Stream.mapEffect(database.commits(GRANTS_TOPIC), () => database.read(allGrants)),
+      'policy.opening': Effect.fnUntraced(function* ({ sessionId, refusal }) {
+        const { openingFor } = yield* Effect.promise(() => import('./opening.ts'))
+        const session = yield* sessions.get(sessionId)
+        const grants = yield* database.read((sql) => grantsOf(sql, sessionId))
+        return openingFor(refusal, { state: yield* settings.current, dataFolder: folder.root, session, grants })
+      }),
+      'policy.grant': ({ sessionId, rule }) =>
+        database.transaction((sql) => addGrants(sql, sessionId, [rule]), GRANTS_TOPIC),
       'policy.revoke': ({ grantId }) => database.transaction((sql) => revokeGrant(sql, grantId), GRANTS_TOPIC),
 
       'policy.starterRules': Effect.fnUntraced(function* ({ sessionId }) {

@@ -2,7 +2,6 @@ import { isAbsolute, join, relative } from 'node:path'
 import type { Rule } from '../../common/rules.ts'
 import { changesFiles, isLoopback, readsFiles } from './engine/actions.ts'
 import { anchorsOf, basesOf, parsePathPattern } from './engine/match-path.ts'
-import { appliesTo } from './engine/rule-set.ts'
 import { type Disk, isInside } from './files/disk.ts'
 import type { Place } from './files/place.ts'
 
@@ -58,8 +57,8 @@ function loopbackPort({ effect, host = '', command, tool }: Rule): number[] {
   return effect === 'allow' && port && isLoopback(host) && !command && !tool ? [Number(port)] : []
 }
 
-export function pathRulesOf(all: readonly Rule[], agent: string | undefined, place: Place, disk: Disk): PathRules {
-  const rules = all.filter((rule) => appliesTo(rule, { ...place, agent }, disk))
+/** `rules` are those that apply to the session. */
+export function pathRulesOf(rules: readonly Rule[], place: Place, disk: Disk): PathRules {
   const found = (wanted: (rule: Rule) => boolean): ReturnType<typeof pathSetsOf> =>
     rules.filter(wanted).flatMap((rule) => pathSetsOf(rule, place, disk))
   const sets = (wanted: (rule: Rule) => boolean): PathSet[] =>

@@ -8,6 +8,7 @@ import { Database } from '../storage/database.ts'
 import { Approvals, type Decision } from './approvals.ts'
 import { connectionRequest } from './connections.ts'
 import type { Enclosure } from './engine/enclosure.ts'
+import { appliesTo } from './engine/rule-set.ts'
 import { Disk } from './files/disk.ts'
 import { placeOf } from './files/place.ts'
 import { GRANTS_TOPIC, grantsOf } from './grants.ts'
@@ -19,6 +20,8 @@ export interface SandboxRules extends PathRules {
   /** The user chose the preset. An `auto` that is only the default gives way to `edit` where there is no sandbox. */
   readonly presetChosen: boolean
 }
+
+type MaybeStored = PolicySession & { readonly id?: string }
 
 interface Connection {
   readonly sessionId: string
@@ -36,13 +39,20 @@ const make = Effect.gen(function* () {
   const journal = yield* Journal
   const { root: dataFolder } = yield* DataFolder
 
-  const pathRules = Effect.fnUntraced(function* (session: PolicySession & { readonly id?: string }) {
+  const rulesFor = Effect.fnUntraced(function* (session: MaybeStored) {
     const { settings } = yield* settingsFile.current
     const grants = yield* database.read((sql) => grantsOf(sql, session.id ?? ''))
     const disk = new Disk()
-    const rules = [...(settings.policy?.rules ?? []), ...grants]
+    const place = placeOf(session, dataFolder, disk)
+    const asker = { ...place, agent: session.agent }
+    const rules = [...(settings.policy?.rules ?? []), ...grants].filter((rule) => appliesTo(rule, asker, disk))
+    return { settings, rules, place, disk }
+  })
+
+  const pathRules = Effect.fnUntraced(function* (session: MaybeStored) {
+    const { settings, rules, place, disk } = yield* rulesFor(session)
     return {
-      ...pathRulesOf(rules, session.agent, placeOf(session, dataFolder, disk), disk),
+      ...pathRulesOf(rules, place, disk),
       preset: intendedPreset(session, settings),
       presetChosen: (session.preset ?? settings.policy?.preset) !== undefined,
     }
@@ -59,6 +69,10 @@ const make = Effect.gen(function* () {
 
   return SandboxPolicy.of({
     pathRules,
+    allowedHosts: (session) =>
+      Effect.map(rulesFor(session), ({ rules }) =>
+        rules.flatMap(({ effect, host, command }) => (effect === 'allow' && host && !command ? [host] : [])),
+      ),
     changes: Stream.merge(settingsFile.changes, database.commits(GRANTS_TOPIC)).pipe(Stream.map(() => undefined)),
     enclose: (sessionId, enclosure) => approvals.enclose(sessionId, enclosure),
     judgeHost: (connection) =>
@@ -74,7 +88,8 @@ export class SandboxPolicy extends Context.Service<
   SandboxPolicy,
   {
     /** By the settings as they are now, and by the session's own grants when it has an id. */
-    pathRules(session: PolicySession & { readonly id?: string }): Effect.Effect<SandboxRules, WeftError>
+    pathRules(session: MaybeStored): Effect.Effect<SandboxRules, WeftError>
+    allowedHosts(session: MaybeStored): Effect.Effect<string[], WeftError>
     /** Fires at once, and whenever the settings or any grants change. A session's own preset is in its record. */
     readonly changes: Stream.Stream<void, WeftError>
     /** Says what a session runs in, until the scope closes. Without it, the policy relies on no sandbox. */

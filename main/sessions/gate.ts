@@ -7,11 +7,12 @@ import { SessionStore } from '../history/index.ts'
 import type { PermissionCallback } from '../kit/index.ts'
 import { Approvals, type Decision } from '../policy/index.ts'
 import type { Recorder } from './recorder.ts'
+import { watchRefusals } from './refusals.ts'
 
 /** Puts a session's tool calls before the policy, and records what it said. */
 export interface Gate {
   readonly onPermission: PermissionCallback
-  /** Follows the agent's parts, to report the calls that ran without asking. Call it after they are added to the recorder. */
+  /** Follows the agent's parts, to report the calls that ran without asking and what the sandbox refused. Call it after they are added to the recorder. */
   watch(parts: readonly AgentPart[]): Effect.Effect<void>
   /** Gives the rule's rejection at which the agent ended its turn, if it did. ACP's answer has no room for a reason. */
   endTurn(): string | undefined
@@ -24,6 +25,7 @@ export const makeGate = Effect.fnUntraced(function* (
 ) {
   const approvals = yield* Approvals
   const store = yield* SessionStore
+  const refusals = yield* watchRefusals(sessionId, recorder)
   const unasked = new Map<string, ToolRequest & { ran?: boolean }>()
   /** A call that still runs when its turn ends is announced again later, and has asked all the same. */
   const asked = new Map<string, 'running' | 'ended'>()
@@ -108,10 +110,12 @@ export const makeGate = Effect.fnUntraced(function* (
     onPermission,
     watch(parts) {
       const ran = parts.map(follow).filter((call) => call !== undefined)
-      return Effect.forEach(ran, (call) => report(...call), { discard: true })
+      const reported = Effect.forEach(ran, (call) => report(...call), { discard: true })
+      return Effect.andThen(Effect.ignore(refusals.watch(parts)), reported)
     },
     endTurn() {
       approvals.endTurn(sessionId)
+      refusals.endTurn()
       const taken = stoppedBy
       stoppedBy = undefined
       for (const [id, status] of asked) if (status === 'ended') asked.delete(id)

@@ -20,6 +20,9 @@ export interface SettingsEdit {
   readonly value?: unknown
 }
 
+/** Changes the file's text directly, for what a path and a value cannot say. */
+export type TextEdit = (text: string) => string
+
 const endOf = (node: Node): number => node.offset + node.length
 const lineStart = (text: string, offset: number): number => text.lastIndexOf('\n', offset) + 1
 const indentOf = (text: string): string => /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  '
@@ -60,7 +63,9 @@ function append(text: string, parent: Node, last: Node, key: string | number, va
 }
 
 /** The text of a JSON file after one edit, with every comment outside the changed values where it was. */
-export function editText(text: string, { path, value }: SettingsEdit): string {
+export function editText(text: string, edit: SettingsEdit | TextEdit): string {
+  if (typeof edit === 'function') return edit(text)
+  const { path, value } = edit
   const tree = parseTree(text, [], { allowTrailingComma: true })
   const nodeAt = (steps: Readonly<JSONPath>): Node | undefined =>
     !tree || steps.at(-1) === -1 ? undefined : findNodeAtLocation(tree, [...steps])

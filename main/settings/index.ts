@@ -4,7 +4,7 @@ import { LogFile } from './log-file.ts'
 import { Secrets } from './secrets.ts'
 import { SettingsFile } from './settings-file.ts'
 
-export type { SettingsEdit } from './edit-text.ts'
+export { editText, type SettingsEdit, type TextEdit } from './edit-text.ts'
 export { projectKey, projectSettings } from './projects.ts'
 export { BLANK, isSecretName, Redactor } from './redactor.ts'
 export { type Cipher, Keychain, Secrets } from './secrets.ts'

@@ -5,10 +5,12 @@ import type { Settings, SettingsProblem, SettingsState } from '../../common/sett
 import { DataFolder } from '../storage/data-folder.ts'
 import { withFileLock } from '../storage/file-lock.ts'
 import { writeFileAtomically } from '../storage/write-file.ts'
-import { editText, type SettingsEdit } from './edit-text.ts'
+import { editText, type SettingsEdit, type TextEdit } from './edit-text.ts'
 import { parseSettings, unread } from './parse.ts'
 
 const MAX_BYTES = 8 * 2 ** 20
+type Plan = (settings: Settings) => readonly (SettingsEdit | TextEdit)[]
+
 const POLL_MS = 400
 
 export const describeProblem = (file: string, { line, message }: SettingsProblem): string =>
@@ -44,7 +46,7 @@ export class SettingsFile extends Context.Service<
     /** Calls `listener` with the current state, and with each new one before anyone else sees it. */
     onChange(listener: (state: SettingsState) => void): Effect.Effect<void>
     /** Edits the file as it is now, under its lock, keeping comments. A file with a problem is never written. */
-    update(plan: (settings: Settings) => readonly SettingsEdit[]): Effect.Effect<void, WeftError>
+    update(plan: Plan): Effect.Effect<void, WeftError>
     edit(path: SettingsEdit['path'], value: unknown): Effect.Effect<void, WeftError>
   }
 >()('weft/SettingsFile') {
@@ -74,7 +76,7 @@ export class SettingsFile extends Context.Service<
       // Editors empty or move a file for an instant as they save it. No request is judged by that instant.
       const current = reload((now) => now !== '')
 
-      const save = (plan: (settings: Settings) => readonly SettingsEdit[]): void => {
+      const save = (plan: Plan): void => {
         const text = readText(file)
         const before = parseSettings(text, unread)
         if (before.problems[0]) throw new Error(`Fix this first: ${describeProblem(file, before.problems[0])}`)
@@ -84,7 +86,7 @@ export class SettingsFile extends Context.Service<
         if (edited !== text) writeFileAtomically(file, edited)
       }
 
-      const update = (plan: (settings: Settings) => readonly SettingsEdit[]): Effect.Effect<void, WeftError> =>
+      const update = (plan: Plan): Effect.Effect<void, WeftError> =>
         Effect.try({
           try: () => save(plan),
           catch: (error) => new WeftError({ message: `The settings were not saved. ${messageOf(error)}` }),

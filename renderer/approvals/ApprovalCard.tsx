@@ -1,16 +1,22 @@
-import { FilePen, FileSearch, FileX, Globe, type LucideIcon, SquareTerminal, Wrench } from 'lucide-react'
+import { FilePen, FileSearch, FileX, Globe, type LucideIcon, ShieldOff, SquareTerminal, Wrench } from 'lucide-react'
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useId, useRef, useState } from 'react'
-import type { PendingRequest, UserAnswer, Verdict } from '../../common/approvals.ts'
+import { CONNECT, type PendingRequest, subjectOf, type UserAnswer, type Verdict } from '../../common/approvals.ts'
 import { ruleSubject } from '../../common/rules.ts'
+import { useAgentName } from '../agents/index.ts'
 import { call } from '../connection/index.ts'
 import { editRules, Reason } from '../permissions/index.ts'
 import { attempt, Button, isComposing, Kbd, TextField } from '../ui/index.ts'
 import styles from './approvals.module.css'
+import { useNote } from './pending.ts'
 import { RequestBody } from './RequestBody.tsx'
 
 const MAX_REASONS = 3
 
-function headingOf({ name, detail: { kind, command, url, diffs } }: PendingRequest): [LucideIcon, string] {
+function headingOf(request: PendingRequest, agentName: string): [LucideIcon, string] {
+  const { name, outside, detail } = request
+  const { kind, command, url, diffs } = detail
+  if (name === CONNECT) return [Globe, `${agentName} wants to connect to ${subjectOf(request)}`]
+  if (outside) return [ShieldOff, 'Run a command outside the sandbox']
   if (command || kind === 'execute') return [SquareTerminal, 'Run a command']
   if (kind === 'delete') return [FileX, 'Delete']
   if (kind === 'move') return [FilePen, 'Move']
@@ -32,6 +38,12 @@ function reasonsOf(verdict: Verdict): string[] {
   return [...reasons.filter((reason) => !commandIn(reason)), `No rule allows ${listed}.`]
 }
 
+function allowHint({ name, outside, detail }: PendingRequest): string | undefined {
+  if (name === CONNECT) return 'Allow this host until the turn ends'
+  if (outside) return 'It runs with your keys and logins. Only denied paths stay hidden'
+  return detail.command && 'If the sandbox stops it, the agent may run this same command outside, once'
+}
+
 interface ApprovalCardProps {
   readonly request: PendingRequest
   /** At the end of the heading. */
@@ -44,9 +56,11 @@ export function ApprovalCard({ request, aside, onAnswer }: ApprovalCardProps): R
   const { id: requestId, verdict, proposed } = request
   const id = useId()
   const root = useRef<HTMLDivElement>(null)
-  const [note, setNote] = useState<string>()
+  const [note, setNote] = useNote(requestId)
+  // A note that was begun on another page does not take the focus.
+  const [wantsNote, setWantsNote] = useState(false)
   const [answered, setAnswered] = useState(false)
-  const [Icon, heading] = headingOf(request)
+  const [Icon, heading] = headingOf(request, useAgentName(request.agent))
   const reasons = reasonsOf(verdict)
 
   async function answer(given: UserAnswer): Promise<void> {
@@ -73,7 +87,10 @@ export function ApprovalCard({ request, aside, onAnswer }: ApprovalCardProps): R
         save: (rules) => answer({ allow: true, remember: { scope: 'always', rules } }).then(onAnswer),
       }),
     n: () => answer({ allow: false, note }),
-    w: () => setNote(note ?? ''),
+    w: () => {
+      setWantsNote(true)
+      setNote(note ?? '')
+    },
   }
   type Key = keyof typeof actions
 
@@ -123,7 +140,7 @@ export function ApprovalCard({ request, aside, onAnswer }: ApprovalCardProps): R
         <span className="truncate">{heading}</span>
         <span className={styles.end}>{aside}</span>
       </div>
-      <RequestBody request={request} />
+      {request.name !== CONNECT && <RequestBody request={request} />}
       <div id={id} className={styles.reasons}>
         {reasons.slice(0, MAX_REASONS).map((reason) => (
           <Reason key={reason} text={reason} />
@@ -132,7 +149,7 @@ export function ApprovalCard({ request, aside, onAnswer }: ApprovalCardProps): R
       </div>
       {note !== undefined && (
         <TextField
-          autoFocus
+          autoFocus={wantsNote}
           hideLabel
           label="Note to the agent"
           placeholder="Tell the agent what to do instead, then press Enter"
@@ -143,7 +160,7 @@ export function ApprovalCard({ request, aside, onAnswer }: ApprovalCardProps): R
         />
       )}
       <div className={styles.actions}>
-        {button('y', 'Allow')}
+        {button('y', 'Allow', allowHint(request))}
         {canRemember &&
           button('s', 'For this session', `Allow ${proposed.map(ruleSubject).join(', ')} in this session`)}
         {canRemember && button('a', 'Always…', 'Allow, and save a rule')}

@@ -25,7 +25,7 @@ function Change({ diff, cwd }: { readonly diff: FileDiff; readonly cwd: string }
 
 /** Exactly what will run or change. An agent's own title is never shown in its place. */
 export function RequestBody({ request }: { readonly request: PendingRequest }): ReactNode {
-  const { cwd, input, verdict } = request
+  const { cwd, input, verdict, outside, title } = request
   const { kind, command, cwd: folder, url, diffs = [], locations = [] } = request.detail
   const paths = command
     ? []
@@ -43,6 +43,11 @@ export function RequestBody({ request }: { readonly request: PendingRequest }): 
       {folder && folder !== cwd && (
         <p className={styles.aside}>
           in <MarkedText text={pathIn(cwd, folder)} />
+        </p>
+      )}
+      {outside && title && (
+        <p className={styles.aside}>
+          The agent says: <q>{spelledOut(title)}</q>
         </p>
       )}
       {url && <MarkedText block text={url} />}

@@ -7,6 +7,7 @@ import { shortPath, useActiveSessionId, useSession, useSettings } from '../app/i
 import { call, useCall } from '../connection/index.ts'
 import { attempt, Banner, Button, IconButton, plural, Popover, toast } from '../ui/index.ts'
 import styles from './approvals.module.css'
+import { useStanding } from './SessionPermissions.tsx'
 
 interface Props {
   readonly sessionId: string
@@ -21,7 +22,9 @@ export function StarterRulesOffer({ sessionId }: Props): ReactNode {
   const useful = active && (preset === 'ask' || preset === 'edit') && session?.title && !session.elsewhere
   const { value: rules = [], reload } = useCall('policy.starterRules', useful ? { sessionId } : undefined)
   useEffect(reload, [reload, settings?.projects])
-  if (rules.length === 0) return null
+  const standing = useStanding(rules.length > 0 ? sessionId : undefined)
+  if (rules.length === 0 || !standing || standing.preset === 'auto') return null
+  const sandboxed = standing.reach.level !== 'unconfined'
 
   const answer = (accept: boolean): void =>
     attempt(async () => {
@@ -53,6 +56,15 @@ export function StarterRulesOffer({ sessionId }: Props): ReactNode {
           <Button size="small" onClick={() => answer(true)}>
             Add starter rules
           </Button>
+          {sandboxed && (
+            <Button
+              size="small"
+              data-tooltip="Run every command of this session in the sandbox, without asking"
+              onClick={() => attempt(() => call('sessions.update', { sessionId, preset: 'auto' }))}
+            >
+              Use Auto
+            </Button>
+          )}
           <IconButton size="small" icon={X} label="No starter rules" onClick={() => answer(false)} />
         </>
       }

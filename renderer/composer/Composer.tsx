@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useRef } from 'react'
 import type { SessionState } from '../../common/sessions.ts'
 import { useAgentName } from '../agents/index.ts'
 import { isRunning, loadDraft, openView, setPane, shortcutOf, useDraftValue } from '../app/index.ts'
-import { PresetPicker } from '../approvals/index.ts'
+import { SessionPermissions } from '../approvals/index.ts'
 import { call } from '../connection/index.ts'
 import { attempt, Banner, Button, IconButton } from '../ui/index.ts'
 import { AttachmentChips } from './AttachmentChips.tsx'
@@ -18,12 +18,22 @@ function FailureBanner({ id: sessionId, problem }: Pick<SessionState, 'id' | 'pr
   const own = useContact(sessionId).failure
   const failure = own ?? problem
   if (!failure) return null
-  const { message, detail, fix } = failure
+  const { message, detail, fix, kind } = failure
+  async function goWithoutSandbox(): Promise<void> {
+    await call('settings.set', { path: ['sandbox'], value: 'if-available' })
+    connectAgent(sessionId)
+    setPane(sessionId, { wantsFocus: true })
+  }
   return (
     <Banner
       tone="danger"
       actions={
         <>
+          {kind === 'no-sandbox' && (
+            <Button size="small" data-tooltip="Weft will not ask again" onClick={() => attempt(goWithoutSandbox)}>
+              Go on without a sandbox
+            </Button>
+          )}
           {fix && (
             <Button size="small" onClick={() => openView({ type: 'settings', page: fix })}>
               {fix === 'agents' ? 'Open Agents' : 'Open Models'}
@@ -126,7 +136,7 @@ export function Composer({ state }: { readonly state: SessionState }): ReactNode
         />
         <div className={styles.toolbar}>
           <SessionOptions state={state} />
-          <PresetPicker sessionId={sessionId} />
+          <SessionPermissions sessionId={sessionId} />
           <LooseModeBadge state={state} />
           <span className={styles.spacer} />
           <ContextMeter context={state.controls.context} />

@@ -2,7 +2,7 @@ import { ShieldAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { SessionState } from '../../common/sessions.ts'
 import type { ConfigOption } from '../../common/transcript/index.ts'
-import { useAgentName } from '../agents/index.ts'
+import { useAgentName, useAgents } from '../agents/index.ts'
 import { shortPath, useSettings } from '../app/index.ts'
 import { call } from '../connection/index.ts'
 import { AgentMark, attempt, baseName, Button, Checkbox, Popover, Select, Spinner, Switch } from '../ui/index.ts'
@@ -35,14 +35,18 @@ function OptionControl({ sessionId, option, compact }: OptionProps): ReactNode {
   )
 }
 
-/** The agent's name, which opens all of its options, and beside it the model and the mode where there is room. */
+/** The agent's name, which opens all of its options, and beside it the model and an unusual mode where there is room. */
 export function SessionOptions({ state }: { readonly state: SessionState }): ReactNode {
   const name = useAgentName(state.agent)
   const { connecting } = useContact(state.id)
   const options = state.controls.options ?? []
-  const inline = ['model', 'mode'].flatMap(
-    (category) => options.find((option) => option.category === category && option.type === 'select') ?? [],
-  )
+  const agents = useAgents()
+  // The usual mode only means that the agent asks Weft, whatever it is called: Codex's is "Read-only".
+  const isUsualMode = ({ category, value }: ConfigOption): boolean =>
+    category === 'mode' && (!agents || value === agents.find(({ id }) => id === state.agent)?.usualMode)
+  const inline = ['model', 'mode']
+    .flatMap((category) => options.find((option) => option.category === category && option.type === 'select') ?? [])
+    .filter((option) => !isUsualMode(option))
   return (
     <>
       <Popover
@@ -69,7 +73,15 @@ export function SessionOptions({ state }: { readonly state: SessionState }): Rea
             <p className={styles.note}>{shortPath(state.cwd)}</p>
           </div>
           {options.map((option) => (
-            <OptionControl key={option.id} sessionId={state.id} option={option} />
+            <OptionControl
+              key={option.id}
+              sessionId={state.id}
+              option={
+                isUsualMode(option)
+                  ? { ...option, description: `In this mode ${name} asks, and the session’s permissions decide.` }
+                  : option
+              }
+            />
           ))}
           {options.length === 0 && (
             <p className={styles.note}>{connecting ? 'Starting…' : 'This agent has offered no options.'}</p>

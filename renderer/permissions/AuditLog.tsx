@@ -53,7 +53,10 @@ function exportLog(filter: AuditFilter): void {
 function Entry({ entry }: { readonly entry: AuditEntry }): ReactNode {
   const { id, at, sessionId, item, agent, cwd, project, kind, subject, outcome, by, reason, rule, note } = entry
   const { label, tone } = OUTCOMES[outcome]
-  const shown = kind === 'execute' ? subject : subject.replace(/^.+$/gm, (path) => pathIn(cwd, path))
+  const shown =
+    kind === 'execute'
+      ? subject
+      : subject.replace(/(?<=^| in )(\/|[A-Z]:\\).*$/gm, (path) => (path === cwd ? '.' : pathIn(cwd, path)))
   const decider = by && (by === 'user' ? 'by you' : rule ? 'by a rule' : 'by the policy')
   return (
     <div role="listitem" className={styles.entry}>
@@ -105,7 +108,7 @@ export function AuditLog(): ReactNode {
         <TextField
           hideLabel
           label="Search the log"
-          placeholder="Search commands, paths and reasons"
+          placeholder="Search commands, paths, reasons and notes"
           className={styles.grow}
           value={filter.text ?? ''}
           onChange={(text) => useFilter.setState({ text })}

@@ -18,8 +18,8 @@ const SECTIONS = [
 ] as const
 const AUTOMATIC = {
   value: ANY,
-  label: 'Automatic',
-  description: 'Ask first in your own folder, Edit freely in a worktree.',
+  label: 'By folder',
+  description: 'Ask first in your own folder. In a worktree Auto, or Edit freely without a sandbox.',
 } as const
 
 function DefaultPreset({ preset }: { readonly preset?: Preset }): ReactNode {
@@ -104,7 +104,7 @@ export default function PermissionsPage(): ReactNode {
   return (
     <Page
       title="Permissions"
-      description="One policy for every agent. It judges what agents ask, and is not a sandbox."
+      description="One policy for every agent. It judges what they ask, and the sandbox holds them to its paths."
       actions={
         <Segmented
           label="Section"

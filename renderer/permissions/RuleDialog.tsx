@@ -5,7 +5,7 @@ import type { Rule } from '../../common/rules.ts'
 import { Banner, Button, Dialog, IconButton } from '../ui/index.ts'
 import type { RuleEditing } from './edit-rules.tsx'
 import styles from './permissions.module.css'
-import { draftProblem, EffectFields, ScopeFields, SubjectFields, tidy } from './rule-fields.tsx'
+import { draftProblem, EffectFields, OutsideField, ScopeFields, SubjectFields, tidy } from './rule-fields.tsx'
 import { RulePreview } from './RulePreview.tsx'
 
 export default function RuleDialog(props: RuleEditing & { readonly onClose: () => void }): ReactNode {
@@ -36,7 +36,11 @@ export default function RuleDialog(props: RuleEditing & { readonly onClose: () =
   return (
     <Dialog
       title={title}
-      description={several ? 'One rule for each part. A last * stands for any further arguments.' : undefined}
+      description={
+        several
+          ? `One rule for each part${first?.outside ? ', also outside the sandbox' : ''}. A last * stands for any further arguments.`
+          : undefined
+      }
       initialFocus={firstField}
       onClose={onClose}
       onSubmit={save}
@@ -62,6 +66,7 @@ export default function RuleDialog(props: RuleEditing & { readonly onClose: () =
           {several && <IconButton icon={X} label="Leave this rule out" onClick={() => leaveOut(index)} />}
         </div>
       ))}
+      {first && !several && <OutsideField draft={first} onChange={changeAll} />}
       {first && <ScopeFields draft={first} brief={several} onChange={changeAll} />}
       <RulePreview rules={valid ? drafts.map(tidy) : undefined} replaces={replaces} />
     </Dialog>

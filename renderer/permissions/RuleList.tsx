@@ -25,6 +25,11 @@ import { EffectBadge } from './verdict-text.tsx'
 const FIRST_ROWS = 12
 const MORE_ROWS = 100
 const ORDER = { deny: 0, ask: 1, allow: 2 }
+const LEVELS = {
+  enforced: { label: 'Enforced', tone: 'success' },
+  checked: { label: 'Requests only', tone: 'neutral' },
+  logged: { label: 'Only logged', tone: 'warning' },
+} as const
 
 /** One line of a list: a rule, whom it is for, and its controls. */
 export function RuleRow({
@@ -50,10 +55,10 @@ export function RuleRow({
 }
 
 function Reach({ agents }: { readonly agents: readonly Enforcement[] }): ReactNode {
-  const logged = agents.filter(({ enforced }) => !enforced)
+  const logged = agents.filter(({ level }) => level === 'logged')
   const label =
     logged.length === 0
-      ? 'Enforced'
+      ? LEVELS[agents.every(({ level }) => level === 'enforced') ? 'enforced' : 'checked'].label
       : `Only logged for ${logged.length === 1 ? logged[0]?.name : plural(logged.length, 'agent')}`
   return (
     <Popover
@@ -70,11 +75,11 @@ function Reach({ agents }: { readonly agents: readonly Enforcement[] }): ReactNo
       }
     >
       <ul className={styles.agents}>
-        {agents.map(({ agent, name, enforced, why }) => (
+        {agents.map(({ agent, name, level, why }) => (
           <li key={agent}>
             <AgentMark agent={agent} />
             <span>{name}</span>
-            <Badge tone={enforced ? 'success' : 'warning'}>{enforced ? 'Enforced' : 'Only logged'}</Badge>
+            <Badge tone={LEVELS[level].tone}>{LEVELS[level].label}</Badge>
             <p className={styles.faint}>{why}</p>
           </li>
         ))}
@@ -86,7 +91,7 @@ function Reach({ agents }: { readonly agents: readonly Enforcement[] }): ReactNo
 async function remove(rule: Rule): Promise<void> {
   await call('policy.saveRule', { replaces: rule })
   toast(`Removed the rule ${ruleSubject(rule)}`, {
-    action: { label: 'Undo', run: () => call('policy.saveRule', { rule }) },
+    action: { label: 'Undo', run: () => call('policy.restoreRule', { rule }) },
   })
 }
 

@@ -2,7 +2,7 @@ import { type ReactNode, type Ref, useState } from 'react'
 import { parseCommandPattern } from '../../common/command-pattern.ts'
 import { type Rule, RuleEffect, ruleFields, type RuleProblem, ruleProblem } from '../../common/rules.ts'
 import { ToolKind } from '../../common/transcript/index.ts'
-import { Segmented, Select, TextField } from '../ui/index.ts'
+import { Checkbox, Segmented, Select, TextField } from '../ui/index.ts'
 import { ANY, chosen, useAgentOptions, useProjectOptions } from './choices.tsx'
 import styles from './permissions.module.css'
 import { EFFECT_LABELS } from './verdict-text.tsx'
@@ -18,7 +18,11 @@ const SUBJECTS = {
     placeholder: 'secrets/**',
     description: 'A glob, from the session’s folder unless it starts with / or ~.',
   },
-  host: { label: 'Host', placeholder: '*.example.org', description: '*. stands for any subdomain.' },
+  host: {
+    label: 'Host',
+    placeholder: '*.example.org',
+    description: '*. stands for any subdomain. Add a port for a service on this machine: localhost:5432.',
+  },
   tool: {
     label: 'Tool',
     placeholder: 'create_issue',
@@ -31,7 +35,8 @@ const subjects = Object.keys(SUBJECTS) as Subject[]
 /** A rule as it is saved: trimmed, without empty fields. */
 export function tidy(draft: Rule): Rule {
   const fields = ruleFields.flatMap((name) => (draft[name]?.trim() ? [[name, draft[name].trim()] as const] : []))
-  return { effect: draft.effect, ...Object.fromEntries(fields) }
+  const outside = draft.outside && draft.effect === 'allow' && draft.command !== undefined
+  return { effect: draft.effect, ...Object.fromEntries(fields), ...(outside && { outside }) }
 }
 
 export function draftProblem(draft: Rule): RuleProblem | undefined {
@@ -103,6 +108,18 @@ export function SubjectFields({ draft, brief, fieldRef, onChange }: SubjectProps
       }}
     />
   ))
+}
+
+export function OutsideField({ draft, onChange }: DraftProps): ReactNode {
+  if (draft.effect !== 'allow' || draft.command === undefined) return null
+  return (
+    <Checkbox
+      label="Also outside the sandbox"
+      description="There it has your keys and logins, and so do any hooks or scripts that it runs."
+      checked={draft.outside ?? false}
+      onChange={(outside) => onChange({ outside })}
+    />
+  )
 }
 
 export function ScopeFields({ draft, brief, onChange }: DraftProps & { readonly brief: boolean }): ReactNode {

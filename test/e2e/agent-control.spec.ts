@@ -22,8 +22,10 @@ test('a mode that asks less shows while it lasts, and lasts only where it is rem
     await expect(app.button('Stop')).toBeHidden()
   }
   async function loosen() {
+    await app.button('Claude: options').click()
     await page.getByRole('combobox', { name: 'Mode', exact: true }).click()
     await page.getByRole('option', { name: 'Auto' }).click()
+    await page.keyboard.press('Escape')
     await expect(badge).toBeVisible()
   }
   async function setRemembered(checked: boolean) {

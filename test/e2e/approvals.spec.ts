@@ -206,7 +206,9 @@ test('the Permissions page edits rules, says where they hold, and explains a ver
   await page.getByRole('textbox', { name: 'Command', exact: true }).fill('git push *')
   await page.keyboard.press('Enter')
   await app.button('Only logged for mine').click()
-  await expect(page.getByRole('dialog').getByRole('listitem').filter({ hasText: 'Coder' })).toContainText('Enforced')
+  await expect(page.getByRole('dialog').getByRole('listitem').filter({ hasText: 'Coder' })).toContainText(
+    'Requests only',
+  )
   await page.keyboard.press('Escape')
   expect(readFileSync(join(weft.data, 'settings.json'), 'utf8')).toMatch(/\/\/ Mine[^]*git push/)
 
@@ -216,4 +218,47 @@ test('the Permissions page edits rules, says where they hold, and explains a ver
   await app.expectAccessible()
   await app.button('Remove rule').click()
   await expect(verdict).toContainText(/^AskNo rule allows/)
+})
+
+test('the keyboard goes from card to card, a note outlasts the inbox, and Undo puts a rule back as it was', async ({
+  app,
+  page,
+  weft,
+}) => {
+  const settings = `{
+  "agents": { "mine": ${JSON.stringify(scriptedAgent())} },
+  "policy": {
+    "rules": [
+      // The keys
+      { "effect": "deny", /* all of them */ "path": "keys/**" },
+      { "effect": "deny", "command": "rm" }
+    ]
+  }
+}`
+  weft.writeSettings(settings)
+  await app.open()
+  await app.newSession('mine', weft.project)
+  await app.send(script({ run: 'rm a' }, { together: [[asks('one', 'make one')], [asks('two', 'make two')]] }))
+  await expect(cards(page)).toHaveCount(2)
+  await app.transcript.getByRole('button', { name: /rm a/ }).click()
+  await expect(app.transcript).toContainText('The rule rm denies running rm a.')
+
+  await app.button('Approvals 2').click()
+  await expect(page.getByRole('heading', { name: 'Approvals' })).toBeVisible()
+  for (const index of [0, 1, 0]) {
+    await page.keyboard.press('ControlOrMeta+j')
+    await expect(cards(page).nth(index)).toBeFocused()
+  }
+  await page.keyboard.press('w')
+  await page.keyboard.type('Use the')
+
+  await page.goto(`${app.server!.url}#/settings/permissions`)
+  const file = () => readFileSync(join(weft.data, 'settings.json'), 'utf8')
+  await button(page.getByRole('listitem').filter({ hasText: 'keys/**' }), 'Remove rule').click()
+  await expect.poll(file).not.toContain('keys/**')
+  await app.button('Undo').click()
+  await expect.poll(file).toBe(settings)
+
+  await app.button('Approvals 2').click()
+  await expect(page.getByRole('textbox', { name: 'Note to the agent' })).toHaveValue('Use the')
 })

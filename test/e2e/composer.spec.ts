@@ -158,7 +158,12 @@ test('options, usage, the plan and forms of the agent appear by the message box'
     await page.getByRole('option', { name: value }).click()
   }
   await choose('Model', 'Large')
+  // The mode in which it asks is no second permissions control.
+  await expect(page.getByRole('combobox', { name: 'Mode', exact: true })).toBeHidden()
+  await app.button('Claude: options').click()
   await choose('Mode', 'Auto')
+  await page.keyboard.press('Escape')
+  await expect(page.getByRole('combobox', { name: 'Mode', exact: true })).toHaveText(['Auto'])
   await app.button('Asks less: Auto').click()
   await page.getByRole('checkbox', { name: 'Remember for this project' }).click()
   await expect(page.getByRole('checkbox', { name: 'Remember for this project' })).toBeChecked()

@@ -2,6 +2,7 @@ import { type ReactNode, useMemo } from 'react'
 import type { Approval, FileDiff, ItemOf } from '../../../common/transcript/index.ts'
 import { shortPath } from '../../app/index.ts'
 import { CodeBlock, Diff, PlainText, withoutEscapes } from '../../code/index.ts'
+import { Reason } from '../../permissions/index.ts'
 import { CopyButton } from '../../ui/index.ts'
 import { Attachments } from './Attachments.tsx'
 import { useIsSought, useSoughtNumber } from './fields.tsx'
@@ -64,7 +65,6 @@ export function ToolDetails({ item }: { readonly item: ItemOf<'tool'> }): ReactN
   const facts = [
     cwd && cwd !== folder && `In ${shortPath(cwd)}`,
     exitCode !== undefined && `Exit status ${exitCode}`,
-    approval && approvalText(approval),
     !item.output &&
       !item.content?.length &&
       !error &&
@@ -110,6 +110,11 @@ export function ToolDetails({ item }: { readonly item: ItemOf<'tool'> }): ReactN
         />
       )}
       {facts.length > 0 && <p className={styles.facts}>{facts.join(' · ')}</p>}
+      {approval && (
+        <p className={styles.facts}>
+          <Reason text={approvalText(approval)} />
+        </p>
+      )}
     </>
   )
 }

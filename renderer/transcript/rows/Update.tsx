@@ -1,7 +1,9 @@
 import { CircleHelp, FoldVertical } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { TranscriptUpdate } from '../../../common/transcript/index.ts'
+import type { Refusal, TranscriptUpdate } from '../../../common/transcript/index.ts'
+import { RefusalActions } from '../../approvals/index.ts'
 import { PlainText } from '../../code/index.ts'
+import { useReader } from '../context.ts'
 import { Prose } from './fields.tsx'
 import { Attachments } from './Attachments.tsx'
 import { Fold } from './Fold.tsx'
@@ -41,6 +43,10 @@ function Compaction({ index, update: { status, summary, error } }: Props<'compac
   )
 }
 
+function OpenRefused({ refusal }: { readonly refusal: Refusal }): ReactNode {
+  return <RefusalActions sessionId={useReader().sessionId} refusal={refusal} />
+}
+
 export function Update({ index, update }: Props): ReactNode {
   switch (update.kind) {
     case 'plan':
@@ -56,7 +62,13 @@ export function Update({ index, update }: Props): ReactNode {
         <Note
           tone={({ info: 'neutral', warning: 'warning', error: 'danger' } as const)[update.severity]}
           title={<span data-field="title">{update.title}</span>}
-          action={update.sessionId && <OtherSession sessionId={update.sessionId} />}
+          action={
+            update.refusal ? (
+              <OpenRefused refusal={update.refusal} />
+            ) : (
+              update.sessionId && <OtherSession sessionId={update.sessionId} />
+            )
+          }
         >
           <div data-field="description">
             <PlainText text={update.description ?? ''} />

@@ -21,6 +21,8 @@ makeFiles(join(root, 'home'), {
     '# Mine\nprefix_rule(pattern=["touch"], decision="allow")\nprefix_rule(pattern=["rm"],\n  decision="forbidden")\n',
 })
 const agent = (id: string) => catalogue({ agents: { mine: { command: 'mine' } } }).find((each) => each.id === id)!
+const levelOf = (rule: Rule, id: string, more = {}) =>
+  enforcementOf(rule, { ...agent(id), passed: [], sandboxed: false, ...more }).level
 
 it.each([
   ['claude', ['Bash(npm test:*)']],
@@ -37,14 +39,18 @@ it.each<[Omit<Rule, 'effect'>, string[]]>([
   [{ path: 'secrets/**', kind: 'edit' }, ['coder', 'claude', 'codex', 'opencode']],
   [{ command: 'git push *' }, ['coder', 'claude', 'opencode']],
   [{ command: 'cat *' }, ['coder', 'opencode']],
-])('a deny rule for %j that is not passed down is enforced for %j', (fields, expected) => {
-  const enforced = (id: string) => enforcementOf({ effect: 'deny', ...fields }, agent(id), []).enforced
-  expect(['coder', 'claude', 'codex', 'opencode', 'mine'].filter(enforced)).toEqual(expected)
+])('a deny rule for %j that is not passed down is checked for %j', (fields, expected) => {
+  const checked = (id: string) => levelOf({ effect: 'deny', ...fields }, id) === 'checked'
+  expect(['coder', 'claude', 'codex', 'opencode', 'mine'].filter(checked)).toEqual(expected)
 })
 
-it('a rule that is passed down is enforced', () => {
+it('a rule is called enforced only where no script can get past it', () => {
   const rule: Rule = { effect: 'deny', path: 'secrets/**' }
-  expect(enforcementOf(rule, agent('claude'), [rule]).enforced).toBe(true)
+  expect(levelOf(rule, 'claude', { passed: [rule] })).toBe('checked')
+  expect(levelOf(rule, 'mine', { sandboxed: true })).toBe('enforced')
+  expect(levelOf({ ...rule, effect: 'ask' }, 'coder', { sandboxed: true })).toBe('checked')
+  expect(levelOf({ effect: 'deny', command: 'git push' }, 'coder', { sandboxed: true })).toBe('checked')
+  expect(levelOf({ effect: 'deny', tool: 'create_issue' }, 'coder')).toBe('enforced')
 })
 
 it('search tools skip denied and protected files, in a worktree too', () => {

@@ -132,8 +132,7 @@ it('the sandbox is given the rules that are about a path or a port alone', () =>
   const disk = new Disk()
   const rules: Rule[] = [
     secrets,
-    { effect: 'deny', path: '**/*.sql', agent: 'claude' },
-    { effect: 'deny', path: 'other', agent: 'codex' },
+    { effect: 'deny', path: '**/*.sql' },
     { effect: 'deny', path: 'src', command: 'rm' },
     { effect: 'deny', path: 'docs', kind: 'edit' },
     { effect: 'allow', path: '.env', kind: 'read' },
@@ -142,7 +141,7 @@ it('the sandbox is given the rules that are about a path or a port alone', () =>
     { effect: 'allow', host: 'localhost:5432' },
     { effect: 'allow', host: 'example.org:22' },
   ]
-  expect(pathRulesOf(rules, 'claude', placeOf(session, dataFolder, disk), disk)).toEqual({
+  expect(pathRulesOf(rules, placeOf(session, dataFolder, disk), disk)).toEqual({
     denied: [{ base: join(project, 'secrets') }, { base: project, glob: '**/*.sql' }],
     readOnly: [{ base: join(project, 'docs') }],
     opened: [join(project, '.env')],
