@@ -19,6 +19,22 @@ export const secretGlobs: readonly string[] = [
   '{.codex,opencode}/auth.json',
 ].map((glob) => `**/${glob}`)
 
+const anyOf = (globs: readonly string[]): RegExp =>
+  new RegExp(globs.map((glob) => picomatch.makeRe(glob, { dot: true }).source).join('|'), 'i')
+
+let quick: { readonly names: RegExp; readonly folders: RegExp } | undefined
+
+/** Rules out nearly every file by its name and its folder's, at a fraction of the cost of `isSecretFile`. */
+export function maySecret(name: string, folder: string): boolean {
+  if (!quick) {
+    const parts = secretGlobs.map((glob) => glob.split('/').slice(1))
+    const firstOf = (length: number): string[] =>
+      parts.flatMap((each) => (each.length === length ? each.slice(0, 1) : []))
+    quick = { names: anyOf(firstOf(1)), folders: anyOf(firstOf(2)) }
+  }
+  return quick.names.test(name) || quick.folders.test(folder)
+}
+
 let matcher: ((path: string) => boolean) | undefined
 
 export function isSecretFile(path: string): boolean {

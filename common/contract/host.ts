@@ -1,5 +1,6 @@
 import { Schema } from 'effect'
 import { RpcGroup } from 'effect/rpc'
+import type { Diagnosis } from '../doctor.ts'
 import { call, feed, nothing, result } from './declare.ts'
 
 const { String, Int, optional } = Schema
@@ -18,6 +19,7 @@ export type HostRequest = { readonly command: string } | { readonly folder: stri
 
 export const HostContract = RpcGroup.make(
   call('host.info', {}, result<HostInfo>()),
+  call('host.doctor', {}, result<readonly Diagnosis[]>()),
   /** The system's folder picker, on the desktop. Null when it is cancelled. */
   call('host.pickFolder', {}, result<string | null>()),
   /** Folders whose path starts with `prefix`, for typing a path. */

@@ -4,6 +4,7 @@ import type { SessionRecord } from '../../common/sessions.ts'
 import type { AgentPart } from '../../common/transcript/index.ts'
 import type { WorkerConfig } from '../../common/worker-config.ts'
 import { SessionBindingStore } from '../kit/index.ts'
+import { Sandbox } from '../sandbox/index.ts'
 import { SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import type { AgentDefinition } from './catalogue.ts'
@@ -22,6 +23,7 @@ const make = Effect.gen(function* () {
   // Picked, so that the layer's own scope does not take the place of a caller's.
   const services = Context.make(Launcher, launcher).pipe(
     Context.add(Pool, pool),
+    Context.add(Sandbox, yield* Sandbox),
     Context.add(ToolEndpoint, yield* ToolEndpoint),
     Context.add(Connector, yield* Connector),
     Context.add(Statuses, yield* Statuses),

@@ -4,6 +4,7 @@ import type { WeftError } from '../../common/errors.ts'
 import type { SessionRecord, SessionState } from '../../common/sessions.ts'
 import type { AcpConnection, AcpSessionHandle, SessionOptions } from '../kit/index.ts'
 import { projectSettings, SettingsFile } from '../settings/index.ts'
+import { confineSession } from './confinement.ts'
 import type { KitError } from './failures.ts'
 import { type Launch, Launcher } from './launcher.ts'
 import { Pool } from './pool.ts'
@@ -93,6 +94,7 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
   const launch = yield* launcher.plan(record.agent, record)
   const { agent } = launch
   const startedIn = folderId(launch.process.cwd)
+  const confined = yield* confineSession(record, launch)
 
   const explain = Effect.fnUntraced(function* (error: KitError | WeftError) {
     const explained = launch.explain(error)
@@ -103,15 +105,17 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
 
   const mode = projectSettings(settings, record.project).modes?.[agent.id]
   const options = yield* (yield* ToolEndpoint).admit(record.id, {
-    ...launch.session,
+    ...confined.launch.session,
     ...callbacks,
+    onPermission: confined.guard(callbacks.onPermission),
     cwd: record.cwd,
     choices: record.choices,
     mode,
   })
-  const { process, connection, handle, contextLost } = yield* attach(launch, record.id, options, true).pipe(
-    Effect.catch((error) => Effect.flatMap(explain(error), Effect.fail)),
+  const { process, connection, handle, contextLost } = yield* attach(confined.launch, record.id, options, true).pipe(
+    Effect.catch((error) => Effect.flatMap(explain(error), (explained) => confined.blame(error, explained))),
   )
+  yield* Effect.forkScoped(Effect.andThen(connection.ended, confined.release))
   if ((statuses.statusOf(agent.id) ?? 'ready') !== 'ready') yield* statuses.note(agent, undefined)
 
   yield* Effect.addFinalizer(() => handle.close())
@@ -126,7 +130,7 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
     const now = yield* launcher.plan(record.agent, record)
     // Another Weft may have removed the worktree and made it again, which leaves the process in the removed one.
     if (folderId(launch.process.cwd) !== startedIn) return true
-    if (!Equal.equals(chosenPartOf(now), chosenPartOf(launch))) return true
+    if (!Equal.equals(chosenPartOf(now), chosenPartOf(launch)) || (yield* confined.outdated)) return true
     // Some shells export something new each time that they start. That is no reason to end a dev server.
     return !Equal.equals(now.process.env, launch.process.env) && (yield* process.dispensable)
   })

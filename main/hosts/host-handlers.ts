@@ -6,6 +6,7 @@ import { HostContract } from '../../common/contract/host.ts'
 import { WeftError } from '../../common/errors.ts'
 import { DataFolder, expandHome } from '../storage/data-folder.ts'
 import { Installation } from '../storage/installation.ts'
+import { diagnose } from './doctor.ts'
 import { Host } from './host.ts'
 import { openInEditor, openTerminal } from './outside-programs.ts'
 
@@ -47,6 +48,7 @@ export const HostHandlers = HostContract.toLayer(
           dataFolder: root,
           startFolder,
         }),
+      'host.doctor': () => diagnose,
       'host.pickFolder': () => host.pickFolder,
       'host.folders': ({ prefix }) => Effect.promise(() => foldersStartingWith(prefix)),
       'host.openInEditor': ({ path, line }) => onThisScreen(openInEditor(path, line)),

@@ -5,6 +5,7 @@ import { SandboxPolicy } from './sandbox-policy.ts'
 export { Approvals, SandboxPolicy }
 export type { Enclosure } from './engine/enclosure.ts'
 export type { PathSet } from './path-rules.ts'
+export { holdsSecret, smallText, withoutNpmCredentials } from './files/holds-secret.ts'
 export { intendedPreset } from './preset.ts'
 export type { SandboxRules } from './sandbox-policy.ts'
 export type { Decision } from './approvals.ts'

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { Data } from 'effect'
 import { messageOf } from '../../common/errors.ts'
-import type { Boundary } from './sandbox/index.ts'
+import type { Boundary } from './sandbox/boundary.ts'
 
 export type Variables = Readonly<Record<string, string>>
 

@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto'
 import { sep } from 'node:path'
 import spawn from 'cross-spawn'
 import { Context, Effect, Fiber, Layer, type Scope } from 'effect'
-import { WeftError } from '../../common/errors.ts'
+import type { WeftError } from '../../common/errors.ts'
 import { ownerVariables, type ProcessPlan } from './plan.ts'
 import { MARK, openRegistry, type Registry } from './registry.ts'
-import type { Boundary } from './sandbox/index.ts'
+import { confine } from './sandbox/confine.ts'
 import { stopLeftovers } from './system/leftovers.ts'
 import { isRunning } from './system/process-table.ts'
 
@@ -55,10 +55,6 @@ export function onPipes({ purpose, command, args, cwd, env, shell }: ProcessPlan
 /** Is told of every plan just before it starts. */
 export const OnStart = Context.Reference<(plan: ProcessPlan) => void>('weft/OnStart', { defaultValue: () => () => {} })
 
-/** The words that, put before a command, run it inside a boundary. */
-const prefixFor = (boundary: Boundary | undefined): Effect.Effect<readonly string[], WeftError, Scope.Scope> =>
-  boundary ? Effect.fail(new WeftError({ message: 'This system has no sandbox.' })) : Effect.succeed([])
-
 function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Service {
   const running = new Set<RunningProcess>()
 
@@ -67,7 +63,8 @@ function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Servi
     const brief = purpose === 'tool'
     const id = randomUUID()
     const mark = `${MARK}=${id}`
-    const [command = plan.command, ...args] = [...(yield* prefixFor(boundary)), plan.command, ...plan.args]
+    const prefix = boundary ? yield* confine(boundary, plan.cwd ?? process.cwd()) : []
+    const [command = plan.command, ...args] = [...prefix, plan.command, ...plan.args]
     const confined = {
       ...plan,
       command,

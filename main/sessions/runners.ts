@@ -2,6 +2,7 @@ import { Context, Effect, Exit, Layer, PubSub, Scope, Semaphore, Stream } from '
 import type { WeftError } from '../../common/errors.ts'
 import { Agents } from '../agents/index.ts'
 import { Approvals } from '../policy/index.ts'
+import { Sandbox } from '../sandbox/index.ts'
 import { type SessionRunner, makeRunner } from './runner.ts'
 import type { StopReason, TurnEvent } from './turn-context.ts'
 
@@ -38,6 +39,12 @@ export class SessionRunners extends Context.Service<
             state.set({ waiting: requests.filter(({ sessionId }) => sessionId === id).length })
         }),
       ).pipe(Effect.forkIn(parent))
+
+      yield* Stream.runForEach(yield* (yield* Sandbox).breaches, ({ sessionId, explanation }) => {
+        const restart = sessions.get(sessionId)?.session.restartAgent(explanation) ?? Effect.void
+        // One agent that is slow to close must not keep the next one running.
+        return Effect.forkIn(Effect.ignore(restart, { log: 'Warn' }), parent)
+      }).pipe(Effect.forkIn(parent))
 
       const open = Effect.fnUntraced(
         function* (id: string) {

@@ -1,4 +1,4 @@
-import { readFileSync, statSync, unwatchFile, watchFile } from 'node:fs'
+import { type FSWatcher, readFileSync, statSync, unwatchFile, watch, watchFile } from 'node:fs'
 import { Context, Effect, Layer, Stream, SubscriptionRef } from 'effect'
 import { messageOf, WeftError } from '../../common/errors.ts'
 import type { Settings, SettingsProblem, SettingsState } from '../../common/settings.ts'
@@ -72,6 +72,21 @@ export class SettingsFile extends Context.Service<
       const onPoll = (): void => void Effect.runFork(reload(() => true))
       watchFile(file, { interval: POLL_MS, persistent: false }, onPoll)
       yield* Effect.addFinalizer(() => Effect.sync(() => unwatchFile(file, onPoll)))
+
+      // A new deny rule must not wait for the next poll. A save may replace the file, so the watcher is made anew.
+      let watcher: FSWatcher | undefined
+      const watchClosely = (): void => {
+        watcher?.close()
+        try {
+          watcher = watch(file, { persistent: false }, () => (watchClosely(), void Effect.runFork(current)))
+          watcher.on('error', () => {})
+        } catch {
+          watcher = undefined // The poll notices when there is a file.
+        }
+      }
+      watchClosely()
+      listeners.push(() => watcher ?? watchClosely())
+      yield* Effect.addFinalizer(() => Effect.sync(() => watcher?.close()))
 
       // Editors empty or move a file for an instant as they save it. No request is judged by that instant.
       const current = reload((now) => now !== '')

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react'
 import { shortPath, useHost, useSettings } from '../app/index.ts'
 import { call } from '../connection/index.ts'
 import { attempt, Button, Card, CopyButton, Page, Row, Section, Segmented, TextField } from '../ui/index.ts'
+import { Doctor } from './Doctor.tsx'
 import styles from './Settings.module.css'
 import { ShortcutList } from './Shortcuts.tsx'
 import { setTheme, themes } from './theme.ts'
@@ -72,6 +73,7 @@ export function GeneralPage(): ReactNode {
           actions={<EditorField key={editor} saved={editor} />}
         />
       </Card>
+      <Doctor sandbox={state.settings.sandbox} />
       <Section
         title="Files"
         description="The settings file can be edited by hand. Changes apply at once, and comments are kept."

@@ -22,7 +22,7 @@ export const settingsPages: readonly PageEntry[] = [
     id: 'general',
     title: 'General',
     icon: Settings2,
-    holds: ['Theme', 'Editor', 'Settings file', 'Data folder'],
+    holds: ['Theme', 'Editor', 'Sandbox', 'Doctor', 'Settings file', 'Data folder'],
     Content: GeneralPage,
   },
   {

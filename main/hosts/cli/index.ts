@@ -10,6 +10,7 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['run', () => import('./run/index.ts')],
   ['agents', () => import('./agents.ts')],
   ['history', () => import('./history.ts')],
+  ['doctor', () => import('./doctor.ts')],
   ['policy', () => import('./policy.ts')],
 ])
 

@@ -3,6 +3,7 @@ import type { Dialect } from './dialect.ts'
 import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
 import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
 import { toolPatterns } from './rules/tool-patterns.ts'
+import { claudeNeeds } from './sandbox-needs.ts'
 
 const FENCED = /^(`{3,})\w*\n([^]*?)\n?\1$/
 const ERROR_TAGS = /^<tool_use_error>([^]*)<\/tool_use_error>$/
@@ -56,6 +57,7 @@ export const claude: AcpProfile = {
   askingModes: ['default', 'plan'],
   unasked: ['reads', 'read-only commands'],
   grantFiles: ['.claude/settings.local.json', '.claude/settings.json', '~/.claude/settings.json'],
+  sandbox: claudeNeeds,
   launchOptions,
   dialect,
 }

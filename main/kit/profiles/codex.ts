@@ -2,6 +2,7 @@ import { at, object, objects, string, strings } from '../wire/json.ts'
 import type { CallFacts, Dialect, ReportedCall } from './dialect.ts'
 import { generic } from './generic.ts'
 import type { AcpProfile } from './profile.ts'
+import { codexNeeds } from './sandbox-needs.ts'
 
 function describe({ kind, meta, rawInput }: ReportedCall): CallFacts {
   const input = object(rawInput)
@@ -42,5 +43,6 @@ export const codex: AcpProfile = {
   askingModes: ['read-only'],
   unasked: ['reads', 'sandboxed commands'],
   grantFiles: ['~/.codex/rules'],
+  sandbox: codexNeeds,
   dialect,
 }

@@ -6,6 +6,7 @@ import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
 import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
 import { guardsReads, plainGlobs, withContents } from './rules/globs.ts'
 import { launchFile } from './rules/launch-file.ts'
+import { copilotNeeds } from './sandbox-needs.ts'
 
 const MODES = 'https://agentclientprotocol.com/protocol/session-modes'
 const NOTICE = /^(Info|Warning): (\S[^]*)$/
@@ -111,6 +112,7 @@ export const copilot: AcpProfile = {
   askingModes: [`${MODES}#agent`, `${MODES}#plan`],
   unasked: ['reads'],
   grantFiles: ['~/.copilot/permissions-config.json'],
+  sandbox: copilotNeeds,
   launchOptions,
   dialect,
 }

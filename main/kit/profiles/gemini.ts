@@ -7,6 +7,7 @@ import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
 import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
 import { guardsReads } from './rules/globs.ts'
 import { launchFile } from './rules/launch-file.ts'
+import { geminiNeeds } from './sandbox-needs.ts'
 
 const MODE_UPDATE = /^\[MODE_UPDATE\] (\w+)$/
 /** What the replay passes off as the user's words. */
@@ -100,6 +101,7 @@ export const gemini: AcpProfile = {
   askingModes: ['default', 'plan'],
   unasked: ['reads', 'read-only commands'],
   grantFiles: ['~/.gemini/policies'],
+  sandbox: geminiNeeds,
   launchOptions: (request) => ({ ...readPolicy(request), env: trustForServers(request) }),
   dialect,
 }

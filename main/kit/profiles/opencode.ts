@@ -3,6 +3,7 @@ import type { Dialect } from './dialect.ts'
 import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
 import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
 import { guardsReads, mentioning, plainGlobs } from './rules/globs.ts'
+import { opencodeNeeds } from './sandbox-needs.ts'
 
 const dialect: Dialect = {
   // The first title is the tool's name, except in a replay, where it is already a path or a command.
@@ -67,6 +68,7 @@ export const opencode: AcpProfile = {
   },
   unasked: ['reads'],
   grantFiles: ['opencode.json', '~/.config/opencode/opencode.json'],
+  sandbox: opencodeNeeds,
   launchOptions,
   dialect,
 }

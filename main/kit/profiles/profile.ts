@@ -1,6 +1,7 @@
 import type { Rule } from '../../../common/rules.ts'
 import type { Env, McpServerConfig } from '../types/agent.ts'
 import type { Dialect } from './dialect.ts'
+import type { NeedsOf } from './sandbox-needs.ts'
 
 /**
  * Where a session's system prompt goes when the agent does not advertise ACP's own field: under a key of `_meta`, or
@@ -60,6 +61,8 @@ export interface AcpProfile {
   readonly unasked: readonly ('reads' | 'read-only commands' | 'sandboxed commands' | 'everything')[]
   /** Where the agent keeps grants of its own: files or folders, relative to the project unless they start with `~/`. */
   readonly grantFiles: readonly string[]
+  /** What it needs in a sandbox, given its environment and the home folder. */
+  readonly sandbox?: NeedsOf
   readonly launchOptions: (request: LaunchRequest) => LaunchOptions
   readonly dialect: Dialect
 }

@@ -5,6 +5,7 @@ import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
 import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
 import { launchFile } from './rules/launch-file.ts'
 import { toolPatterns } from './rules/tool-patterns.ts'
+import { qwenNeeds } from './sandbox-needs.ts'
 
 const SYSTEM_DEFAULTS = [
   '/etc/qwen-code/system-defaults.json',
@@ -47,6 +48,7 @@ export const qwen: AcpProfile = {
   askingModes: ['default', 'plan'],
   unasked: ['reads', 'read-only commands'],
   grantFiles: ['.qwen/settings.json', '~/.qwen/settings.json'],
+  sandbox: qwenNeeds,
   launchOptions,
   dialect,
 }

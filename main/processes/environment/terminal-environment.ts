@@ -2,7 +2,7 @@ import { Context, Effect, Fiber, Layer, Record } from 'effect'
 import { isModelKey } from '../../../common/providers.ts'
 import { Secrets, SettingsFile } from '../../settings/index.ts'
 import type { Variables } from '../plan.ts'
-import { applyDirenv } from './direnv.ts'
+import { applyDirenv, type DirenvBoundary } from './direnv.ts'
 import { comesFromShell, mergeWithShell, readLoginShell } from './login-shell.ts'
 import { withoutModelKeys } from './model-keys.ts'
 import { startedByNpm, withoutNpm } from './npm-variables.ts'
@@ -20,6 +20,8 @@ export class TerminalEnvironment extends Context.Service<
     forPrograms(folder?: string): Effect.Effect<Variables>
     /** For finding a model key. Never hand all of it to a program. */
     withKeys(folder?: string): Effect.Effect<Variables>
+    /** The sandbox lies above this service, so it plugs itself in. */
+    confineDirenv(boundaryFor: DirenvBoundary): void
     /** Asks the login shell afresh, as its rc files may have changed. */
     readonly reload: Effect.Effect<void>
   }
@@ -32,6 +34,7 @@ export class TerminalEnvironment extends Context.Service<
       const { redactor } = yield* Secrets
       const runFork = Effect.runForkWith(yield* Effect.context<never>())
       const byFolder = new Map<string, Variables>()
+      let direnvBoundary: DirenvBoundary | undefined
       let shell: Fiber.Fiber<Variables> | undefined
 
       // The shell runs in a fiber of its own, so that a caller who gives up does not end it for the others.
@@ -48,7 +51,7 @@ export class TerminalEnvironment extends Context.Service<
       const withKeys = Effect.fnUntraced(function* (folder?: string) {
         let variables = yield* atLogin
         if (folder !== undefined) {
-          variables = yield* applyDirenv(byFolder.get(folder) ?? variables, folder)
+          variables = yield* applyDirenv(variables, byFolder.get(folder) ?? variables, folder, direnvBoundary)
           if (variables.DIRENV_DIR === undefined) byFolder.delete(folder)
           else byFolder.set(folder, variables)
         }
@@ -60,6 +63,7 @@ export class TerminalEnvironment extends Context.Service<
 
       return TerminalEnvironment.of({
         withKeys,
+        confineDirenv: (boundaryFor) => void (direnvBoundary = boundaryFor),
         forPrograms: (folder) =>
           Effect.zipWith(withKeys(folder), settingsFile.current, (variables, { settings }) =>
             withoutModelKeys(variables, settings),

@@ -1,3 +1,5 @@
+import { sep } from 'node:path'
+
 /**
  * What a process may do with a path and all below it.
  * - `hidden`: nothing.
@@ -12,6 +14,8 @@ export interface Grant {
   readonly access: Access
   /** A file or folder to show in its place, where the system can do that. */
   readonly standIn?: string
+  /** For a file in a `scratch` folder: git can take its lock there, and still reads the file as it changes outside. */
+  readonly lockable?: boolean
 }
 
 /** A network that holds only what its processes start, and a proxy as the one way out. */
@@ -21,7 +25,7 @@ export interface PrivateNetwork {
   readonly holder?: number
 }
 
-/** The limits that the operating system puts on a process and all that it starts. Equal boundaries confine alike. */
+/** The limits that the operating system puts on a process and all that it starts. */
 export interface Boundary {
   /** What holds where no grant does. */
   readonly otherwise: 'read' | 'write'
@@ -29,6 +33,21 @@ export interface Boundary {
   readonly grants: readonly Grant[]
   /** Without one, the network and other programs' sockets are open. */
   readonly network?: PrivateNetwork
+  /** The process starts sandboxes of its own, which Linux refuses to root. */
+  readonly nests?: boolean
   /** Added to the environment, to point programs at what they can use. */
   readonly env: Readonly<Record<string, string>>
 }
+
+export const isWithin = (folder: string, path: string): boolean =>
+  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep)
+
+/** Outer paths first. Of two grants for one path, the later stays later, and so decides. */
+export const outerFirst = (grants: readonly Grant[]): Grant[] =>
+  grants.toSorted((a, b) => a.path.length - b.path.length)
+
+export const grantFor = (path: string, grants: readonly Grant[]): Grant | undefined =>
+  outerFirst(grants.filter((grant) => isWithin(grant.path, path))).at(-1)
+
+export const accessTo = (path: string, { grants, otherwise }: Boundary): Access =>
+  grantFor(path, grants)?.access ?? otherwise

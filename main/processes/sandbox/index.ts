@@ -1,1 +1,7 @@
-export type { Access, Boundary, Grant, PrivateNetwork } from './boundary.ts'
+export { accessTo, type Boundary, type Grant, grantFor, isWithin } from './boundary.ts'
+export { confine } from './confine.ts'
+export { inhabitants } from './inhabitants.ts'
+export { openNetwork } from './network.ts'
+export { type Address, addressOf, isLoopback } from './proxy.ts'
+export { listeningPorts, socketFiles } from './sockets.ts'
+export { trySandbox } from './trial.ts'

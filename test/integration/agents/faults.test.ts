@@ -23,7 +23,9 @@ async function startTree(weft: Weft, flags: Flags) {
   await eventually(() => existsSync(join(weft.project, 'started'))).toBe(true)
   const tree = descendantsOf(run.pid!).map(({ pid }) => pid)
   expect(tree).toEqual(expect.arrayContaining(await childrenIn(children)))
-  return { run, left: () => tree.filter(isRunning) }
+  // The sandbox's own process only waits for the agent.
+  const own = descendantsOf(run.pid!).flatMap(({ pid, command }) => (/^\S*bwrap /.test(command) ? [] : pid))
+  return { run, left: () => own.filter(isRunning) }
 }
 
 describe.skipIf(process.platform === 'win32')('processes', () => {

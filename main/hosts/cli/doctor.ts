@@ -1,0 +1,17 @@
+import { Effect } from 'effect'
+import type { Diagnosis } from '../../../common/doctor.ts'
+import { diagnose } from '../doctor.ts'
+import { type Command, parseArguments, print, printable, UsageError } from './command.ts'
+
+const NAME_WIDTH = 10
+
+const describe = ({ name, problem, fix }: Diagnosis): string =>
+  `${name.padEnd(NAME_WIDTH)}${problem ?? 'ok'}${fix ? `\n${' '.repeat(NAME_WIDTH)}Run: ${fix}` : ''}`
+
+export const command: Command = Effect.fnUntraced(function* (args) {
+  const { values, positionals } = yield* parseArguments(args, { json: { type: 'boolean' } })
+  if (positionals.length > 0) return yield* new UsageError({ message: 'Use `weft doctor [--json]`.' })
+  const diagnoses = yield* diagnose
+  yield* print(values.json ? JSON.stringify(diagnoses) : printable(diagnoses.map(describe).join('\n')))
+  return diagnoses.every(({ ok }) => ok) ? 0 : 1
+})

@@ -1,0 +1,33 @@
+import { readFileSync, realpathSync } from 'node:fs'
+
+const LISTENING = '0A'
+
+function table(path: string): string[] {
+  try {
+    return readFileSync(path, 'utf8').split('\n').slice(1)
+  } catch {
+    return [] // The process has ended, or the system is not Linux or has no IPv6.
+  }
+}
+
+/** The TCP ports that are listened on in a process's network, each with its IP version. */
+export function listeningPorts(pid: number | 'self'): Map<number, 4 | 6> {
+  const of = (file: string, version: 4 | 6): [number, 4 | 6][] =>
+    table(`/proc/${pid}/net/${file}`).flatMap((line) => {
+      const [, local = '', , state] = line.trim().split(/ +/)
+      return state === LISTENING ? [[Number.parseInt(local.slice(-4), 16), version]] : []
+    })
+  return new Map([...of('tcp6', 6), ...of('tcp', 4)])
+}
+
+/** The files of the Unix sockets in Weft's own network. A read-only mount does not keep a process from connecting. */
+export function socketFiles(): string[] {
+  const paths = new Set(table('/proc/self/net/unix').flatMap((line) => /^(?:\S+ +){7}(\/.*)$/.exec(line)?.[1] ?? []))
+  return [...paths].flatMap((path) => {
+    try {
+      return [realpathSync.native(path)]
+    } catch {
+      return []
+    }
+  })
+}
