@@ -56,6 +56,7 @@ export interface Confinement {
   guard(onPermission: PermissionCallback | undefined): PermissionCallback
   /** Adds to a failure to start that the sandbox may be its cause, and what to do then. */
   blame(error: KitError | WeftError, explained: WeftError): WeftError
+  readonly endTurn: Effect.Effect<void>
   /** Frees what the sandbox holds, once the agent has ended. */
   readonly release: Effect.Effect<void>
 }
@@ -94,6 +95,7 @@ export const confineSession = Effect.fnUntraced(function* (record: SessionRecord
         kind: explained.kind,
       })
     },
+    endTurn: enclosure?.endTurn ?? Effect.void,
     release: Scope.close(scope, Exit.void),
   } satisfies Confinement
 })

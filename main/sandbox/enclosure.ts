@@ -1,4 +1,4 @@
-import { basename, join, relative } from 'node:path'
+import { join, relative } from 'node:path'
 import { Effect, Equal, Queue, Semaphore, Stream } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import type { Reach, Refusal } from '../../common/sandbox.ts'
@@ -10,10 +10,9 @@ import { type Boundary, confine, inhabitants, isWithin } from '../processes/sand
 import { writeFileAtomically } from '../storage/write-file.ts'
 import { loginsOf } from './agent-state.ts'
 import { type CellRequest, type Drawing, openCell } from './cell.ts'
+import { type Call, callOf, OwnSecrets } from './own-secrets.ts'
 import { onDisk } from './run-folder.ts'
 import { isKeyFile } from './secrets.ts'
-import { realPath } from './site.ts'
-import { statOf } from './tree.ts'
 
 /** A changed file is looked at after this long, since it is empty when it appears. */
 const SETTLE_MS = 5
@@ -27,6 +26,7 @@ export interface Enclosure {
   readonly commands: { readonly prefix: readonly string[]; readonly sandbox: { confines: boolean; temp?: string } }
   /** Call it before an allowed call runs. It gives false when the agent has to be restarted first. */
   admit(call: ToolDetail): Effect.Effect<boolean>
+  readonly endTurn: Effect.Effect<void>
   /** Whether the agent would now be given another boundary. */
   readonly outdated: Effect.Effect<boolean, WeftError>
   /** By the port of a server inside: the loopback port on which the user reaches it. */
@@ -64,17 +64,11 @@ export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
     'WEFT_SANDBOX=',
   ]
 
-  /** The secret files that the agent made itself, by inode. They hold nothing of the user's. */
-  const made = new Map<string, number | undefined>()
-  let lastCall: { text: string; isCommand: boolean } | undefined
+  const own = new OwnSecrets(site.folder)
+  let call: Call | undefined
   let latest: Drawing | undefined
-  const mayRead = (path: string): boolean => {
-    if (logins.some((login) => isWithin(login, path))) return true
-    const isNew = latest && !latest.guarded.has(path) && !latest.shownSecrets.includes(path)
-    if (isWithin(site.folder, path) && (isNew || made.has(path)) && lastCall?.text.includes(basename(path)))
-      made.set(path, statOf(path)?.ino)
-    return made.has(path) && made.get(path) === statOf(path)?.ino
-  }
+  const mayRead = (path: string): boolean =>
+    logins.some((login) => isWithin(login, path)) || own.has(path, call, latest?.guarded.has(path) ?? true)
 
   const changes = yield* Queue.sliding<void>(1)
   const onChange = (): void => void Queue.offerUnsafe(changes, undefined)
@@ -108,11 +102,12 @@ export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
     const now = (latest = yield* cell.draw)
     if (!isOutside) yield* writeScript(now)
     const paths = exposed(widest, now)
-    if (paths.length === 0) return void (isOutside || (widest = now))
-    const running = yield* inhabitants(marks)
-    if (!isOutside && running.length === 0) return void (widest = now)
+    const running = paths.length > 0 ? yield* inhabitants(marks) : []
+    // A bundled agent's next command starts in the new boundary, so only what still runs can be in an older one.
+    if (!isOutside && running.length === 0) widest = now
+    if (paths.length === 0 || widest === now) return
     // Tests make keys and use them. Restarting would end each such run, so the command is left to finish.
-    const isBusy = lastCall?.isCommand && running.some(({ startedAt }) => startedAt >= firstCallAt)
+    const isBusy = running.some(({ startedAt }) => call?.isCommand && startedAt >= call.at)
     const isFresh = (path: string): boolean =>
       isWithin(site.folder, path) && isKeyFile(path) && !widest.guarded.has(path)
     if (!betweenCalls && isBusy && paths.every(isFresh)) return void setTimeout(onChange, 250).unref()
@@ -144,16 +139,14 @@ export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
       ? { env: occupant.needs?.hideItself?.([...byItself, ...first.hidden]) }
       : { boundary: first.boundary },
     commands: { prefix: ['/bin/sh', script], sandbox: { confines, temp: level === 'hides' ? undefined : temp } },
-    admit: Effect.fnUntraced(function* ({ command, kind, locations = [], diffs = [] }) {
-      // A bundled agent's file tools do not enter the sandbox.
-      if (isOutside || kind === 'execute' || kind === 'search') yield* refresh(true)
-      const paths = kind === 'read' ? [] : [...locations, ...diffs].map(({ path }) => realPath(path))
-      lastCall = { text: [command, ...paths].join('\n'), isCommand: kind === 'execute' }
-      firstCallAt = Math.min(firstCallAt, Date.now() - 50)
+    admit: Effect.fnUntraced(function* (detail) {
+      yield* refresh(true)
+      call = callOf(detail)
+      firstCallAt = Math.min(firstCallAt, call.at)
       return !breached
     }),
+    endTurn: Effect.sync(() => void (call = undefined)),
     outdated: Effect.gen(function* () {
-      lastCall = undefined
       if (breached || !isOutside) return breached
       const now = yield* cell.draw
       const hasNewSocket = now.sockets.some((socket) => !first.sockets.includes(socket))

@@ -3,16 +3,16 @@ import { BLANK } from '../settings/index.ts'
 
 /** The folders of a home in which programs keep secrets. */
 export const SECRET_PLACES = [
-  ...['.ssh', '.aws', '.kube', '.docker', '.cargo', '.gem', '.config/gh', '.config/git', '.config/gcloud'],
-  ...['.claude', '.codex', '.gemini', '.qwen', '.local/share/opencode'],
-]
+  '.ssh .aws .kube .docker .cargo .gem .config/gh .config/git .config/gcloud',
+  '.claude .codex .gemini .qwen .local/share/opencode',
+].flatMap((line) => line.split(' '))
 
 /** Secrets in a home that no name gives away. The rest of `.gnupg` stays, so that gpg reaches its agent. */
 export const SECRET_STORES = [
-  ...['.gnupg/private-keys-v1.d', '.gnupg/secring.gpg', '.gnupg/openpgp-revocs.d', '.password-store'],
-  ...['.aws/sso/cache', '.aws/cli/cache', '.config/gcloud/credentials.db', '.config/gcloud/access_tokens.db'],
-  ...['.config/gcloud/legacy_credentials', '.local/share/keyrings'],
-]
+  '.gnupg/private-keys-v1.d .gnupg/secring.gpg .gnupg/openpgp-revocs.d .password-store',
+  '.aws/sso/cache .aws/cli/cache .config/gcloud/credentials.db .config/gcloud/access_tokens.db',
+  '.config/gcloud/legacy_credentials .local/share/keyrings',
+].flatMap((line) => line.split(' '))
 
 /** What a package manager logs in with. */
 export const isRegistryLogin = (path: string): boolean =>

@@ -18,10 +18,12 @@ export interface Search {
   readonly sets: readonly PathSet[]
 }
 
-const DEPENDENCIES = new Set([
-  ...['.git', '.hg', '.jj', 'node_modules', 'bower_components', '.pnpm-store', '.yarn', '.next', '.nuxt', '.turbo'],
-  ...['site-packages', '__pycache__', '.tox', 'vendor', 'Pods', '.gradle', '.m2', '.npm', '.rustup', '.cache'],
-])
+const DEPENDENCIES = new Set(
+  [
+    '.git .hg .jj node_modules bower_components .pnpm-store .yarn .next .nuxt .turbo',
+    'site-packages __pycache__ .tox vendor Pods .gradle .m2 .npm .rustup .cache',
+  ].flatMap((line) => line.split(' ')),
+)
 /** A virtual environment, and a folder of build output such as Cargo's, say what they are in a file. */
 const MARKERS = new Set(['pyvenv.cfg', 'CACHEDIR.TAG'])
 const SYSTEM = /^\/(proc|sys|dev|run|usr|nix|snap|System|Library|Applications|Users\/[^/]+\/Library)$/
@@ -135,8 +137,9 @@ export class Tree {
 
   #changed(path: string, isNewOrGone: boolean): void {
     if (!this.#folders.has(dirname(path))) return
-    if (!isNewOrGone) return void (this.found.has(path) && this.#tell())
-    if (this.found.delete(path)) this.#tell()
+    if (this.found.has(path)) this.#tell()
+    if (!isNewOrGone) return
+    this.found.delete(path)
     if (this.#folders.has(path)) {
       for (const folder of this.#folders.keys()) if (isWithin(path, folder)) this.#forgetWatcher(folder)
       for (const each of this.found) if (isWithin(path, each)) this.found.delete(each)

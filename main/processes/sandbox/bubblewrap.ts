@@ -68,7 +68,12 @@ function mount(grant: Grant, grants: readonly Grant[]): string[] {
 const joining = (holder: number): string[] => [
   systemProgram('nsenter'),
   `--target=${holder}`,
-  ...['--user', '--mount', '--net', '--pid', '--ipc', '--preserve-credentials'],
+  '--user',
+  '--mount',
+  '--net',
+  '--pid',
+  '--ipc',
+  '--preserve-credentials',
 ]
 
 export function bubblewrap({ otherwise, grants: given, network, nests, env }: Boundary, cwd: string): string[] {
@@ -84,12 +89,17 @@ export function bubblewrap({ otherwise, grants: given, network, nests, env }: Bo
   return [
     ...(network?.holder ? joining(network.holder) : []),
     // A user namespace also closes /proc/PID/root and /proc/PID/environ of every process outside it.
-    ...[systemProgram('bwrap'), '--unshare-user', '--cap-drop', 'ALL'],
+    systemProgram('bwrap'),
+    '--unshare-user',
+    '--cap-drop',
+    'ALL',
     ...(nests && isRoot ? ['--uid', ORDINARY_USER] : []),
     ...base,
     ...grants.flatMap((grant) => mount(grant, grants)),
     ...hiddenFolders.flatMap(({ path }) => ['--remount-ro', path]),
     ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
-    ...['--chdir', cwd, '--'],
+    '--chdir',
+    cwd,
+    '--',
   ]
 }

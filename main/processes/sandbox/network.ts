@@ -19,10 +19,10 @@ const RELAY_START_MS = 10_000
 
 /** Keeps the namespaces alive, and starts a relay for each line of its input. All inside ends when that input does. */
 const HOLDER = [
-  ...['--unshare-user', '--unshare-net', '--unshare-pid', '--unshare-ipc', '--die-with-parent'],
-  ...['--cap-drop', 'ALL', '--cap-add', 'CAP_NET_BIND_SERVICE', '--dev-bind', '/', '/', '--proc', '/proc'],
-  ...['--info-fd', '1', '/bin/sh', '-c', 'while read -r from to; do socat -t 60 "$from" "$to" 2>/dev/null & done'],
-]
+  ['--unshare-user', '--unshare-net', '--unshare-pid', '--unshare-ipc', '--die-with-parent'],
+  ['--cap-drop', 'ALL', '--cap-add', 'CAP_NET_BIND_SERVICE', '--dev-bind', '/', '/', '--proc', '/proc'],
+  ['--info-fd', '1', '/bin/sh', '-c', 'while read -r from to; do socat -t 60 "$from" "$to" 2>/dev/null & done'],
+].flat()
 
 export interface Network {
   readonly entry: PrivateNetwork
