@@ -1,39 +1,21 @@
-import { randomUUID } from 'node:crypto'
-import { Context, Deferred, Effect, Layer, type Scope, Stream, SubscriptionRef } from 'effect'
-import {
-  CONNECT,
-  type PendingRequest,
-  subjectOf,
-  type ToolRequest,
-  type UserAnswer,
-  type Verdict,
-  WEFT_SERVER,
-} from '../../common/approvals.ts'
+import { Context, Deferred, Effect, Layer, type Scope, type Stream } from 'effect'
+import { CONNECT, type PendingRequest, subjectOf, type UserAnswer, WEFT_SERVER } from '../../common/approvals.ts'
 import type { WeftError } from '../../common/errors.ts'
-import type { SessionRecord } from '../../common/sessions.ts'
 import { SessionStore } from '../history/index.ts'
 import { Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { Database } from '../storage/database.ts'
 import type { Assessment } from './assess.ts'
+import { allowedBefore, byPolicy, notAllowable } from './audit/conclusions.ts'
 import { AUDIT_TOPIC, concludeEntry, type Conclusion, insertEntry } from './audit/rows.ts'
-import { changesFiles, leaves } from './engine/actions.ts'
+import { makeCards, type SessionCall } from './cards.ts'
+import { changesFiles } from './engine/actions.ts'
 import type { Enclosure } from './engine/enclosure.ts'
 import { Disk } from './files/disk.ts'
 import { placeOf, type Whereabouts } from './files/place.ts'
-import { addGrants, GRANTS_TOPIC, grantsOf } from './grants.ts'
+import { grantsOf } from './grants.ts'
 import { type Restrictions, restrictionsOf } from './restrictions.ts'
-import { addRules } from './rule-edits.ts'
 import { TurnAnswers } from './turn-answers.ts'
-
-export interface SessionCall extends ToolRequest {
-  readonly session: SessionRecord
-  readonly toolCallId?: string
-  /** Its host or tool needs no rule. */
-  readonly expected?: boolean
-  /** The call's index in the transcript. */
-  readonly item: number
-}
 
 interface PermissionCall extends SessionCall {
   /** Whether the agent offers to allow this call alone. A lasting grant would hide later calls from the policy. */
@@ -51,54 +33,13 @@ export interface Decision {
   readonly denied?: boolean
 }
 
-interface Waiting {
-  readonly answered: Deferred.Deferred<UserAnswer | 'nobody'>
-  readonly sessionId: string
-  /** The user's answer is being saved, and its new rule must not take the credit. */
-  answering: boolean
-}
-
-const byPolicy = ({ effect, reason, rule }: Verdict): Conclusion => ({
-  effect,
-  reason,
-  rule,
-  outcome: effect === 'allow' ? 'allowed' : 'rejected',
-  by: 'policy',
-})
-
-const notAllowable = ({ effect }: Verdict): Conclusion => ({
-  effect,
-  reason: 'The agent offered no way to allow this call alone.',
-  outcome: 'rejected',
-  by: 'policy',
-})
-
-const allowedBefore = ({ effect }: Verdict): Conclusion => ({
-  effect,
-  reason: 'You had just allowed this command, and the agent tried it in the sandbox first.',
-  outcome: 'allowed',
-  by: 'user',
-})
-
-/** An answer about a host holds for the rest of the turn, unless the rules now say otherwise. */
-const stillHolds = ({ allowed, by, denied }: Decision, { effect }: Verdict): boolean =>
-  effect === 'ask' ? by === 'user' || !(allowed || denied) : effect === 'allow' ? allowed : Boolean(denied)
-
-function byAnswer({ effect, reason, rule }: Verdict, answer: UserAnswer | 'nobody'): Conclusion {
-  if (answer === 'nobody')
-    return { effect, rule, reason: `${reason} Nobody was there to approve it.`, outcome: 'rejected', by: 'policy' }
-  if (answer.allow) return { effect, reason, rule, outcome: 'allowed', by: 'user' }
-  return { effect, reason, rule, outcome: 'rejected', by: 'user', note: answer.note?.trim() || undefined }
-}
-
 const make = Effect.gen(function* () {
   const database = yield* Database
   const settings = yield* SettingsFile
   const sessions = yield* SessionStore
   const { redactor } = yield* Secrets
   const { root: dataFolder } = yield* DataFolder
-  const pending = yield* SubscriptionRef.make<readonly PendingRequest[]>([])
-  const waiting = new Map<string, Waiting>()
+  const cards = yield* makeCards
   const enclosures = new Map<string, Enclosure>()
   const turns = new Map<string, TurnAnswers>()
 
@@ -141,75 +82,6 @@ const make = Effect.gen(function* () {
   const conclude = (entryId: number, conclusion: Conclusion): Effect.Effect<void, WeftError> =>
     database.transaction((sql) => concludeEntry(sql, entryId, redactor.data(conclusion)), AUDIT_TOPIC)
 
-  function show(id: string, call: SessionCall, assessment: Assessment): Effect.Effect<void> {
-    const { session, item, name, title, input, detail } = call
-    const { verdict } = assessment
-    const proposed = assessment.propose()
-    // A rule that holds a key would put it in a plain file.
-    const holdsKey = proposed.some(({ command = '' }) => redactor.text(command) !== command)
-    const request = redactor.data({
-      name,
-      title,
-      input,
-      detail,
-      outside: leaves(assessment.reduced),
-      verdict,
-      proposed: holdsKey ? [] : proposed,
-    })
-    const { agent, cwd, project } = session
-    return SubscriptionRef.update(pending, (all) => {
-      const next = { ...request, id, at: Date.now(), sessionId: session.id, agent, cwd, project, item }
-      return all.some((each) => each.id === id)
-        ? all.map((each) => (each.id === id ? { ...next, at: each.at } : each))
-        : [...all, next]
-    })
-  }
-
-  /** Waits for the user, or for a change of the rules or the preset that settles the request. */
-  const ask = Effect.fnUntraced(function* (call: SessionCall, first: Assessment) {
-    const id = randomUUID()
-    const wait: Waiting = {
-      answered: yield* Deferred.make<UserAnswer | 'nobody'>(),
-      sessionId: call.session.id,
-      answering: false,
-    }
-    yield* Effect.acquireRelease(
-      Effect.sync(() => waiting.set(id, wait)),
-      () =>
-        Effect.andThen(
-          Effect.sync(() => waiting.delete(id)),
-          SubscriptionRef.update(pending, (all) => all.filter((each) => each.id !== id)),
-        ),
-    )
-    yield* show(id, call, first)
-    let { verdict } = first
-
-    const presets = sessions.watch(call.session.id).pipe(
-      Stream.map(({ preset }) => preset),
-      Stream.changes,
-    )
-    const causes: Stream.Stream<unknown, WeftError>[] = [settings.changes, presets, database.commits(GRANTS_TOPIC)]
-    const settled = Stream.mergeAll(causes, { concurrency: 'unbounded' }).pipe(
-      Stream.mapEffect(() => assessNow(call)),
-      Stream.filter(() => !wait.answering),
-      Stream.tap((now) => {
-        if (now.verdict.effect !== 'ask' || JSON.stringify(now.verdict) === JSON.stringify(verdict)) return Effect.void
-        verdict = now.verdict
-        return show(id, call, now)
-      }),
-      Stream.filter((now) => now.verdict.effect !== 'ask'),
-      Stream.runHead,
-      Effect.flatMap((head) => (head._tag === 'Some' ? Effect.succeed(byPolicy(head.value.verdict)) : Effect.never)),
-    )
-    const answered = Effect.gen(function* () {
-      const answer = yield* Deferred.await(wait.answered)
-      // The rules or the disk may have changed an instant ago.
-      const now = answer !== 'nobody' && answer.allow ? (yield* assessNow(call)).verdict : verdict
-      return now.effect === 'deny' ? byPolicy(now) : byAnswer(verdict, answer)
-    })
-    return yield* Effect.raceFirst(answered, settled)
-  }, Effect.scoped)
-
   /** Comes to a conclusion, with the user if need be, and logs it. */
   const settle = Effect.fnUntraced(function* (call: PermissionCall, first: Assessment, turn: TurnAnswers) {
     const { verdict } = first
@@ -222,9 +94,9 @@ const make = Effect.gen(function* () {
     const open: Conclusion = { ...byPolicy(verdict), outcome: 'unanswered', by: undefined }
     const entryId = yield* log(call, first, open)
     call.onWaiting?.(redactor.text(open.reason))
-    const conclusion = yield* ask(call, first).pipe(
-      Effect.onInterrupt(() => Effect.ignore(conclude(entryId, { ...open, outcome: 'withdrawn' }))),
-    )
+    const conclusion = yield* cards
+      .ask(call, first, assessNow(call))
+      .pipe(Effect.onInterrupt(() => Effect.ignore(conclude(entryId, { ...open, outcome: 'withdrawn' }))))
     yield* conclude(entryId, conclusion)
     return conclusion
   })
@@ -234,8 +106,8 @@ const make = Effect.gen(function* () {
       const first = yield* assessNow(call)
       const turn = turnOf(call.session.id)
       const connects = call.name === CONNECT
-      const earlier = connects ? turn.forConnection(first.reduced) : undefined
-      if (earlier && stillHolds(earlier, first.verdict)) return earlier
+      const earlier = connects && turn.forConnection(first.reduced, first.verdict)
+      if (earlier) return earlier
 
       const { effect, outcome, by = 'policy', reason, note } = yield* settle(call, first, turn)
       const decision = {
@@ -273,25 +145,10 @@ const make = Effect.gen(function* () {
     Effect.catch(({ message }) => Effect.as(Effect.logWarning(message), undefined)),
   )
 
-  const answer = Effect.fnUntraced(function* (requestId: string, given: UserAnswer | 'nobody') {
-    const wait = waiting.get(requestId)
-    const { scope, rules = [] } = (given !== 'nobody' && given.allow && given.remember) || {}
-    // The user asked for the rule, even if the request has been withdrawn while they edited it.
-    const saveAlways = scope === 'always' ? settings.update((current) => addRules(current, rules)) : Effect.void
-    if (!wait || wait.answering) return yield* saveAlways
-    wait.answering = true
-    const save =
-      scope === 'session'
-        ? database.transaction((sql) => addGrants(sql, wait.sessionId, rules), GRANTS_TOPIC)
-        : saveAlways
-    yield* Effect.onError(save, () => Effect.sync(() => (wait.answering = false)))
-    yield* Deferred.succeed(wait.answered, given)
-  }, Effect.uninterruptible)
-
   return Approvals.of({
     decide,
     observe,
-    answer,
+    answer: cards.answer,
     enclose: (sessionId, enclosure) =>
       Effect.acquireRelease(
         Effect.sync(() => void enclosures.set(sessionId, enclosure)),
@@ -302,7 +159,7 @@ const make = Effect.gen(function* () {
       turns.delete(sessionId)
     },
     turnEnded: (sessionId) => Effect.suspend(() => Deferred.await(turnOf(sessionId).ended)),
-    pending: SubscriptionRef.changes(pending),
+    pending: cards.pending,
     restrictions: (session) =>
       Effect.map(settings.current, (state) =>
         restrictionsOf(state.settings.policy?.rules ?? [], session.agent, placeOf(session, dataFolder, new Disk())),

@@ -36,7 +36,7 @@ export const makeGate = Effect.fnUntraced(function* (
 
   const placed = Effect.fnUntraced(function* (toolCallId: string, request: ToolRequest) {
     yield* recorder.flush
-    return { ...request, toolCallId, item: recorder.itemOf(toolCallId), session: yield* store.get(sessionId) }
+    return { ...request, item: recorder.itemOf(toolCallId), session: yield* store.get(sessionId) }
   })
 
   function noteRejection(request: ToolRequest, { denied, reason, note }: Decision): Effect.Effect<void, WeftError> {

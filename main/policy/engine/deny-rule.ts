@@ -1,7 +1,7 @@
 import { type Rule, ruleProblem } from '../../../common/rules.ts'
 import { isInside } from '../files/disk.ts'
 import type { Action, Reduced } from './actions.ts'
-import type { Ruling } from './judge.ts'
+import type { Ruling } from './ruling.ts'
 import { argvOf } from './match-command.ts'
 import { ruleFor } from './propose.ts'
 

@@ -5,7 +5,7 @@ import { type Preset, ruleSubject } from '../../../common/rules.ts'
 import { isInside } from '../files/disk.ts'
 import { excerpt } from '../shell/line.ts'
 import { changesFiles, leaves, type Reduced } from './actions.ts'
-import { type Ruling, strictest } from './judge.ts'
+import { type Ruling, strictest } from './ruling.ts'
 
 const MAX_FINDINGS = 50
 const VERBS = { allow: 'allows', ask: 'asks about', deny: 'denies' }

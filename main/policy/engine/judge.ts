@@ -1,4 +1,4 @@
-import type { Preset, Rule, RuleEffect } from '../../../common/rules.ts'
+import type { Preset, Rule } from '../../../common/rules.ts'
 import type { ToolKind } from '../../../common/transcript/index.ts'
 import { type Disk, isInside } from '../files/disk.ts'
 import { freezesPath, hidesPath } from '../path-rules.ts'
@@ -17,7 +17,9 @@ import {
 } from './actions.ts'
 import { canWrite, type Enclosure, type Surroundings } from './enclosure.ts'
 import { matchesStrictly } from './match-command.ts'
+import { isTool, namesTool } from './match-tool.ts'
 import type { CompiledRule, RuleSet } from './rule-set.ts'
+import { type Outcome, type Ruling, strictest } from './ruling.ts'
 
 export interface Policy {
   readonly preset: Preset
@@ -32,52 +34,9 @@ export interface Policy {
   readonly unsure?: boolean
 }
 
-/** How one action, or one file or host that it names, was judged. */
-export interface Ruling {
-  readonly effect: RuleEffect
-  /** `holds` and `tracked`: a folder, or git, holds what the rule is about. `ceiling`: read-only overrules the rule. */
-  readonly basis:
-    | 'rule'
-    | 'preset'
-    | 'protected'
-    | 'unknown'
-    | 'holds'
-    | 'tracked'
-    | 'ceiling'
-    | 'unsure'
-    | 'thought'
-    | 'expected'
-  readonly action: Action
-  readonly rule?: Rule
-  readonly file?: FileRef
-  readonly host?: string
-}
-
-type Outcome = Pick<Ruling, 'effect' | 'basis' | 'rule'>
-
 const UNSURE: Outcome = { effect: 'ask', basis: 'unsure' }
 const BY_PRESET: Outcome = { effect: 'allow', basis: 'preset' }
 const EXPECTED: Outcome = { effect: 'allow', basis: 'expected' }
-const SEVERITY = { allow: 0, ask: 1, deny: 2 }
-
-/** Deny, then ask, then allow. Of equals, one that a rule decided, and then one about a protected file. */
-export function strictest<T extends Outcome>(outcomes: readonly T[]): T | undefined {
-  const weight = ({ effect, rule, basis }: T): number =>
-    SEVERITY[effect] * 3 + (rule ? 2 : Number(basis === 'protected'))
-  return outcomes.reduce<T | undefined>((best, next) => (best && weight(best) >= weight(next) ? best : next), undefined)
-}
-
-/** Agents replace what a model would not accept in a tool's name, such as a dot. */
-const asModelSees = (tool: string): string => tool.replace(/[^\w-]/g, '_')
-
-/** How a deny or ask rule matches. Agents put the name of an MCP server before that of its tool. */
-function namesTool(name: string, tool: string): boolean {
-  const plain = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '_')
-  return [name, asModelSees(name)].some((spelling) => `_${plain(tool)}`.endsWith(`_${plain(spelling)}`))
-}
-
-const isTool = (name: string, tool: string): boolean =>
-  name === tool || name === asModelSees(tool) || asModelSees(name) === tool
 
 const coversKind = (wanted: ToolKind, kind: ToolKind): boolean =>
   wanted === kind || (wanted === 'read' && readsFiles(kind)) || (wanted === 'edit' && changesFiles(kind))
@@ -247,6 +206,8 @@ class Judge {
     this.#record(this.#command(action), action)
     const kinds: ToolKind[] = action.readsOnly ? ['read'] : ['read', 'edit', 'delete', 'move']
     for (const file of action.files ?? []) {
+      // The command would only come across this secret file in a folder, where the sandbox hides it.
+      if (this.#enclosure && file.guard === 'secret' && file.word < 0 && !file.deep) continue
       const outcome =
         this.#obstacle(file, kinds, action) ??
         ((file.guard ?? file.outside) && this.#naming(file, action.readsOnly ? 'read' : 'edit', action)) ??

@@ -16,7 +16,7 @@ import {
   type Reduced,
   type RunAction,
 } from './actions.ts'
-import type { Ruling } from './judge.ts'
+import type { Ruling } from './ruling.ts'
 import { argvOf } from './match-command.ts'
 import { escapeGlob } from './match-path.ts'
 

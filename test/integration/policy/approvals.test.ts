@@ -190,6 +190,15 @@ describe('the audit log', () => {
     expect(await policy.run(suggestions(policy.database, [found[0]!.rule]))).toEqual([])
   })
 
+  it('shows a card with its keys blanked, apart from what it will write', async () => {
+    await using policy = await openPolicy()
+    const key = 'sk-made-up-0123456789abcdef'
+    policy.secrets.redactor.add(key)
+    const diffs = [{ path: 'a.ts', oldText: null, newText: key }]
+    const { card } = await policy.ask({ name: 'edit', title: key, detail: { kind: 'edit', diffs } })
+    expect([card.title, card.detail.diffs]).toEqual(['[hidden]', diffs])
+  })
+
   it('finds an entry by its note, its pattern, or its text as shown', async () => {
     await using policy = await openPolicy()
     await (await policy.ask('touch Ünï.txt')).answer({ allow: false, note: 'Use the generator.' })

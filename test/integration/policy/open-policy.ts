@@ -36,7 +36,6 @@ export async function openPolicy(initialSettings?: object | string, fields: Part
   const callOf = (request: string | ToolRequest, inSession = session) => ({
     ...(typeof request === 'string' ? requestFor({ type: 'command', text: request }) : request),
     session: inSession,
-    toolCallId: 'call',
     item: 3,
     allowsOnce: true,
     onWaiting() {},

@@ -37,7 +37,7 @@ describe('under auto', () => {
     ['npm install && npm test | tail -5', 'allow'],
     ['for f in $(ls); do sed -i s/a/b/ "$f"; done', 'allow'],
     ['f() { cat "$1"; }; f $SOMEWHERE', 'allow'],
-    ['grep -r word src . --exclude=.env', 'allow'],
+    ['grep -r word .', 'allow'],
     ['curl https://example.org', 'allow'],
     ['cat /etc/hosts ~/notes.txt', 'allow'],
     [`echo a > ${root}/scratch.txt`, 'allow'],
@@ -113,6 +113,7 @@ describe('a connection', () => {
     ['localhost:5432', 'localhost', 6379, 'ask'],
     ['example.org:443', 'example.org', 443, 'allow'],
     ['example.org:443', 'example.org', 8443, 'ask'],
+    ['example.org', 'example.org#.other.org', 443, 'ask'],
     ['*.example.org', 'cdn.example.org', 22, 'allow'],
   ])('with a rule for %s, to %s on %i: %s', (host, name, port, expected) =>
     expect(effect(connectionRequest(name, port), [{ effect: 'allow', host }])).toBe(expected),
