@@ -16,6 +16,6 @@ export interface RunningCommand {
   readonly sessionId: string
   readonly pid: number
   readonly command: string
-  /** The TCP ports that it listens on. */
+  /** The loopback ports on which its servers can be reached, which a sandbox may have had to change. */
   readonly ports: readonly number[]
 }

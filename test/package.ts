@@ -34,6 +34,9 @@ async function check(name: string, source: (folder: string) => string) {
   const run = (command: string, ...args: string[]) => execFileSync(command, args, { cwd, env, encoding: 'utf8' })
   assert.match(run('weft', 'run', '--agent', 'tour', '--preset', 'full', 'hello'), /The test passed/)
 
+  const onPty = `require('./node_modules/weft/dist/node/node-pty').spawn('tty').onData(console.log)`
+  assert.match(run('node', '--input-type=commonjs', '--eval', onPty), /^\/dev\//)
+
   for (const args of [['serve'], []]) {
     const server = spawn('weft', args, { cwd, env })
     if (args.length === 0) await untilOutput(server.stderr, /Electron is not available/)

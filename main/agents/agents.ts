@@ -13,7 +13,7 @@ import { Launcher } from './launcher.ts'
 import { type OpenSession, openSession, type SessionCallbacks, type TurnTimes } from './open-session.ts'
 import { Pool } from './pool.ts'
 import { Statuses } from './statuses.ts'
-import { forgetSession, type ListedSession, listSessions, replaySession } from './stored-sessions.ts'
+import { forgetSession, type ImportableSession, listSessions, replaySession } from './stored-sessions.ts'
 import { ToolEndpoint } from './tool-endpoint.ts'
 import { trial } from './trial.ts'
 
@@ -81,7 +81,7 @@ export class Agents extends Context.Service<
     /** Ends every agent's process tree. */
     readonly stopAll: Effect.Effect<void>
     /** The sessions that an agent has stored itself, fetched a page at a time. */
-    listSessions(agent: string, filter?: { readonly cwd?: string }): Stream.Stream<ListedSession, WeftError>
+    listSessions(agent: string, filter?: { readonly cwd?: string }): Stream.Stream<ImportableSession, WeftError>
     /** The history of one of those, which is then bound to `record`. */
     replay(
       record: Pick<SessionRecord, 'id' | 'agent' | 'cwd'>,

@@ -10,7 +10,7 @@ import { runsInWorker } from './catalogue.ts'
 import { type Launch, Launcher } from './launcher.ts'
 import { Pool } from './pool.ts'
 
-export interface ListedSession extends AgentSessionInfo {
+export interface ImportableSession extends AgentSessionInfo {
   /** The Weft session that already stands for it. */
   readonly boundTo?: string
 }
@@ -30,7 +30,7 @@ export const listSessions = Effect.fnUntraced(function* (agent: string, filter?:
     const bindings = yield* (yield* SessionBindingStore).list()
     const bound = new Map(bindings.filter((one) => one.agent === agent).map((one) => [one.sessionId, one.sessionKey]))
     const sessions = (yield* borrow(launch)).listSessions(filter)
-    return Stream.map(sessions, (session): ListedSession => ({ ...session, boundTo: bound.get(session.sessionId) }))
+    return Stream.map(sessions, (session): ImportableSession => ({ ...session, boundTo: bound.get(session.sessionId) }))
   })
   return Stream.mapError(Stream.unwrap(listing), launch.explain)
 }, Stream.unwrap)

@@ -1,9 +1,9 @@
 import type { RunningCommand } from '../../common/terminal.ts'
 import { SESSION_VARIABLE } from './plan.ts'
-import { detailsOf, portsOf } from './system/process-details.ts'
+import { portsOf, withDetails } from './system/process-details.ts'
 import { readProcessTable } from './system/process-table.ts'
 
-const SESSION = new RegExp(`(?:^|[\\0 ])${SESSION_VARIABLE}=([\\w-]+)`)
+const SESSION = new RegExp(`(?:^| )${SESSION_VARIABLE}=([\\w-]+)`)
 /** Programs that only start another, whose command line says more. */
 const WRAPPER = /^(\S*\/)?(-?(ba|z|da)?sh|bwrap|nsenter|sandbox-exec|setsid|nohup|env|\S*-sandbox)( |$)/
 /** Start times come in hundredths of a second on Linux, and in whole seconds from `ps`. */
@@ -18,12 +18,10 @@ export async function listSessionCommands(firstTurns: ReadonlyMap<string, number
   const recent = (await readProcessTable()).filter(
     ({ startedAt, parent }) => startedAt >= earliest && parent !== process.pid,
   )
-  const described = await Promise.all(
-    recent.map(async (entry) => {
-      const { command, environment } = await detailsOf(entry.pid)
-      return { ...entry, command, sessionId: SESSION.exec(environment)?.[1] ?? '' }
-    }),
-  )
+  const described = (await withDetails(recent)).map((entry) => ({
+    ...entry,
+    sessionId: SESSION.exec(entry.environment)?.[1] ?? '',
+  }))
   type Described = (typeof described)[number]
   const treeOf = (top: Described): Described[] => [
     top,

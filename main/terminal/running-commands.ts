@@ -2,6 +2,7 @@ import { Effect, Stream } from 'effect'
 import type { RunningCommand } from '../../common/terminal.ts'
 import { Agents } from '../agents/index.ts'
 import { listSessionCommands, stopProcessTree } from '../processes/index.ts'
+import { Sandbox } from '../sandbox/index.ts'
 
 /** Outside Linux a look starts programs, so it is taken less often. */
 const LOOK_EVERY_MS = process.platform === 'linux' ? 1500 : 5000
@@ -9,6 +10,7 @@ const LOOK_EVERY_MS = process.platform === 'linux' ? 1500 : 5000
 /** Follows the commands that agents have left running, for as long as a window watches. */
 export const makeRunningCommands = Effect.gen(function* () {
   const agents = yield* Agents
+  const sandbox = yield* Sandbox
   let latest: readonly RunningCommand[] = []
   let lookedAt = 0
 
@@ -18,7 +20,11 @@ export const makeRunningCommands = Effect.gen(function* () {
     if (latest.length === 0 && times.every(([, { last }]) => last < lookedAt)) return latest
     lookedAt = Date.now()
     const firstTurns = new Map(times.map(([sessionId, { first }]) => [sessionId, first]))
-    return (latest = await listSessionCommands(firstTurns).catch(() => []))
+    const commands = await listSessionCommands(firstTurns).catch(() => [])
+    return (latest = commands.map((command) => ({
+      ...command,
+      ports: command.ports.map((port) => sandbox.portOutside(command.sessionId, port)),
+    })))
   })
 
   return {

@@ -5,8 +5,8 @@ import { type App, expect, test } from '../support/window.ts'
 
 test.skip(process.platform !== 'linux', 'The checks for processes read /proc.')
 
-async function openSession(app: App) {
-  app.weft.writeSettings({ agents: { mine: scriptedAgent({ store: app.weft.home }) }, policy: { preset: 'full' } })
+async function openSession(app: App, preset = 'full') {
+  app.weft.writeSettings({ agents: { mine: scriptedAgent({ store: app.weft.home }) }, policy: { preset } })
   app.weft.env.SHELL = '/bin/bash'
   await app.open((await app.weft.run('--agent', 'mine', 'hello')).id)
   await expect(app.composer).toBeFocused()
@@ -92,7 +92,8 @@ test('a server that the agent left is listed with its port, and can be opened an
     'server.mjs': `import { createServer } from 'node:http'
       createServer((_, response) => response.end('served by the agent')).listen(0, '127.0.0.1')`,
   })
-  await openSession(app)
+  // Under this preset the server is in a network of its own.
+  await openSession(app, 'auto')
   await app.send(script({ run: 'node server.mjs', background: true }, { say: 'It runs.' }))
   const list = page.getByRole('list', { name: 'What is running' })
   await expect(list.getByRole('listitem')).toHaveText([/^node server\.mjsOpen :\d+Stop$/])

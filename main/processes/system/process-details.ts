@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process'
 import { readdir, readFile, readlink } from 'node:fs/promises'
+import type { ProcessEntry } from './process-table.ts'
 
-export interface ProcessDetails {
+export interface ProcessDetails extends ProcessEntry {
   readonly command: string
-  /** Holds each `NAME=value`. How they are separated differs between systems. */
+  /** Holds each `NAME=value`, with spaces between them. */
   readonly environment: string
 }
 
@@ -11,16 +12,31 @@ const readOf = (pid: number, file: string): Promise<string> => readFile(`/proc/$
 
 /** ps and lsof fail when they find nothing, or when one of the processes has just ended. */
 const outputOf = (command: string, args: string[]): Promise<string> =>
-  new Promise((resolve) => execFile(command, args, { timeout: 10_000 }, (_, stdout) => resolve(stdout)))
+  new Promise((resolve) =>
+    execFile(command, args, { timeout: 10_000, maxBuffer: 2 ** 27 }, (_, stdout) => resolve(stdout)),
+  )
+
+async function psReader(flags: string): Promise<(pid: number) => string> {
+  const listing = await outputOf('/bin/ps', [flags, '-o', 'pid=,command='])
+  const lines = new Map(listing.matchAll(/^ *(\d+) (.*)$/gm).map(([, pid, rest]) => [Number(pid), rest]))
+  return (pid) => lines.get(pid) ?? ''
+}
 
 /** Windows does not show another process's environment, so nothing is known there. */
-export async function detailsOf(pid: number): Promise<ProcessDetails> {
-  if (process.platform === 'win32') return { command: '', environment: '' }
-  const ps = (flags: string): Promise<string> => outputOf('/bin/ps', [flags, '-o', 'command=', '-p', String(pid)])
-  const [command, environment] = await Promise.all(
-    process.platform === 'linux' ? [readOf(pid, 'cmdline'), readOf(pid, 'environ')] : [ps('-ww'), ps('-Eww')],
+export async function withDetails(entries: readonly ProcessEntry[]): Promise<ProcessDetails[]> {
+  if (process.platform === 'win32') return []
+  const [commandOf, environmentOf] =
+    process.platform === 'linux'
+      ? [(pid: number) => readOf(pid, 'cmdline'), (pid: number) => readOf(pid, 'environ')]
+      : await Promise.all([psReader('-xww'), psReader('-xEww')])
+  const spaced = (text: string): string => text.replaceAll('\0', ' ').trim()
+  return Promise.all(
+    entries.map(async (entry) => ({
+      ...entry,
+      command: spaced(await commandOf(entry.pid)),
+      environment: spaced(await environmentOf(entry.pid)),
+    })),
   )
-  return { command: command.replaceAll('\0', ' ').trim(), environment }
 }
 
 /** A process's own `net` folder is read, since in a sandbox it has a network of its own. */
