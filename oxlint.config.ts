@@ -115,7 +115,7 @@ export default defineConfig({
 
     ban(['agents/**'], BEYOND_AGENTS, ELECTRON, SPAWN),
     // The worker starts its commands itself, in the boundary that main gives it.
-    ban(['agents/tools/{process-group,git-diff}.ts'], BEYOND_AGENTS, ELECTRON),
+    ban(['agents/tools/process-group.ts'], BEYOND_AGENTS, ELECTRON),
     ban(
       ['agents/bridge/**'],
       from(['main', 'renderer', 'preload', 'common', 'tools', 'models'], 'The bridge knows nothing of the app.'),

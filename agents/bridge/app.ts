@@ -1,4 +1,5 @@
 import * as acp from '@agentclientprotocol/sdk'
+import { fieldsOf } from './call-description.ts'
 import type { AcpBridgeConfig, BridgeSource, DeferredConfig } from './config.ts'
 import { toRequestError } from './errors.ts'
 import { Handshake } from './handshake.ts'
@@ -112,6 +113,7 @@ export function createAgentApp(source: BridgeSource): acp.AgentApp {
     )
     .onNotification(
       'session/cancel',
-      handle((_, { params }) => registry.get(params.sessionId)?.cancel()),
+      // Weft also cancels when it quits, and then says that the user did not ask for it.
+      handle((_, { params }) => registry.get(params.sessionId)?.cancel(!fieldsOf(params._meta?.weft).interrupted)),
     )
 }

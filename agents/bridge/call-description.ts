@@ -48,16 +48,25 @@ export type Describer = (
   input: unknown,
 ) => Omit<ToolCall, 'toolCallId'> & { name: string; kind: ToolKind }
 
-/** Describes a call from its name and input. Nothing is inferred for a foreign tool, whose name proves nothing. */
+/** Where an MCP tool comes from. `name` is the one that the client is given. */
+export interface McpOrigin {
+  readonly name: string
+  readonly server: string
+  readonly tool: string
+}
+
+/** Describes a call from its name and input. Nothing is inferred for an MCP tool, whose name proves nothing. */
 export function describerFor(
   cwd: string,
   toolKinds: Record<string, ToolKind> = {},
-  isForeign: (name: string) => boolean,
+  originOf: (name: string) => McpOrigin | undefined,
 ): Describer {
   const declared = new Map(Object.entries(toolKinds))
-  return (name, rawInput) => {
+  return (called, rawInput) => {
+    const origin = originOf(called)
+    const name = origin?.name ?? called
     const fields = fieldsOf(rawInput)
-    const kind = declared.get(name) ?? (isForeign(name) ? 'other' : inferKind(name, fields))
+    const kind = declared.get(name) ?? declared.get(called) ?? (origin ? 'other' : inferKind(name, fields))
     const paths = (FILE_KINDS.has(kind) ? PATH_FIELDS : [])
       .flatMap((field) => fields[field])
       .flatMap((path) => (typeof path === 'string' && path ? [resolve(cwd, path)] : []))
@@ -66,6 +75,7 @@ export function describerFor(
       title: name,
       kind,
       rawInput,
+      ...(origin && { _meta: { mcp: { server: origin.server, tool: origin.tool } } }),
       locations: paths.length > 0 ? paths.map((path) => ({ path })) : undefined,
       content: kind === 'edit' && paths[0] ? diffOf(paths[0], fields) : undefined,
     }

@@ -1,3 +1,4 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import type * as acp from '@agentclientprotocol/sdk'
 import type { Agent, Tool } from '@strands-agents/sdk'
 import type { SessionRegistry } from './registry.ts'
@@ -87,6 +88,18 @@ export interface HandshakeConfig {
   sessions?: SessionRegistry
 }
 
+export interface McpProgram {
+  command: string
+  args: string[]
+  cwd: string
+  env: Record<string, string>
+}
+
+export interface StartedProgram {
+  readonly child: ChildProcessWithoutNullStreams
+  stop(this: void): void
+}
+
 export interface SessionConfig {
   agentFactory: AgentFactory
   /** Kinds by tool name, for the names that say too little or the wrong thing. */
@@ -98,6 +111,8 @@ export interface SessionConfig {
   /** A function gets the values that the client has set, for options that depend on each other. */
   options?: SelectOption[] | ((choices: Readonly<Record<string, string>>) => SelectOption[])
   sessionStore?: SessionStore
+  /** Starts a stdio MCP server in the bridge's place, for example inside a sandbox. `closed` is the session's. */
+  startMcpServer?: (program: McpProgram, sessionParams: acp.NewSessionRequest, closed: AbortSignal) => StartedProgram
 }
 
 export interface AcpBridgeConfig extends HandshakeConfig, SessionConfig {}

@@ -1,4 +1,4 @@
-/** The reason of a turn's signal after `session/cancel`. Any other abort, such as a lost client, is not the user's wish. */
+/** The reason of a turn's signal after the user's stop. Any other abort, such as a lost client, is not the user's wish. */
 export const STOPPED_BY_USER = new DOMException('The user stopped the turn.', 'AbortError')
 
 export const isStoppedByUser = (signal: AbortSignal): boolean => signal.reason === STOPPED_BY_USER

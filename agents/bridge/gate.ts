@@ -63,7 +63,9 @@ export class Gate {
       throw new Error(`${name} did not run: ${mode.name} mode allows no changes. Describe what you would do instead.`)
     }
     const { tools = {}, default: fallback = 'allow' } = mode.permissions ?? this.#policy ?? {}
-    const decision = Object.hasOwn(tools, name) ? tools[name] : fallback
+    // An MCP tool has two names if the model could not take its own.
+    const listed = [request.call.name ?? name, name].find((one) => Object.hasOwn(tools, one))
+    const decision = listed ? tools[listed] : fallback
     if (decision === 'allow') return true
     if (decision !== 'ask') throw new Error(`${name} did not run: the permission policy denies it.`)
     const remembered = this.#remembered.get(name)

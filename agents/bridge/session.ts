@@ -3,13 +3,13 @@ import * as acp from '@agentclientprotocol/sdk'
 import type { Agent } from '@strands-agents/sdk'
 import { type Describer, describerFor } from './call-description.ts'
 import { Commands } from './commands.ts'
-import type { SessionConfig, SessionHandle } from './config.ts'
+import type { McpProgram, SessionConfig, SessionHandle } from './config.ts'
 import { titleOf, toStrandsBlocks, toStrandsPrompt } from './content.ts'
 import { Context } from './context.ts'
 import { Controls } from './controls.ts'
 import { STOPPED_BY_USER } from './early-end.ts'
 import { Gate } from './gate.ts'
-import { McpServers } from './mcp.ts'
+import { McpServers } from './mcp/servers.ts'
 import { keepUnfinishedAnswers } from './model-calls.ts'
 import type { Peer } from './peer.ts'
 import { SnapshotStore } from './snapshot-store.ts'
@@ -48,7 +48,7 @@ export class LiveSession {
     this.record = record
     this.controls = new Controls(config, record.choices)
     this.#gate = new Gate(config.permissions, () => this.controls.mode)
-    this.#describe = describerFor(record.cwd, config.toolKinds, (name) => this.#mcp.provides(name))
+    this.#describe = describerFor(record.cwd, config.toolKinds, (name) => this.#mcp.originOf(name))
   }
 
   /** `previous` is the same session as it was live until now. It has what no store has kept. */
@@ -77,7 +77,9 @@ export class LiveSession {
     await session.#context.restore(previous?.agent.messages)
     await session.#transcript.startWith(() => updatesFrom(agent.messages, session.#describe))
     session.#removeMiddleware = keepUnfinishedAnswers(agent)
-    session.#mcp.connect(params, agent)
+    const { startMcpServer } = config
+    const start = startMcpServer && ((program: McpProgram) => startMcpServer(program, params, session.#closed.signal))
+    session.#mcp.connect(params.mcpServers, { cwd: params.cwd, start }, agent)
     return session
   }
 
@@ -137,12 +139,12 @@ export class LiveSession {
     return isTaken ? { outcome: 'injected' } : { outcome: 'promptRequired', reason: 'noRunningTurn' }
   }
 
-  cancel(): void {
-    this.#running?.turn.abort(STOPPED_BY_USER)
+  cancel(isByUser = true): void {
+    this.#running?.turn.abort(isByUser ? STOPPED_BY_USER : undefined)
   }
 
   async stopTurn(): Promise<void> {
-    this.#running?.turn.abort()
+    this.cancel(false)
     await this.#running?.ended
   }
 
@@ -186,7 +188,7 @@ export class LiveSession {
     // Such a store keeps a turn as it goes, so its record must be right even if the turn never ends.
     if (this.#config.sessionStore?.transcript) await this.save()
     await this.#transcript.addPrompt(prompt)
-    for (const notice of await this.#mcp.problems(turn.signal)) turn.send({ sessionUpdate: 'notice', ...notice })
+    for (const notice of await this.#mcp.beforePrompt(turn.signal)) turn.send({ sessionUpdate: 'notice', ...notice })
   }
 
   /** Processes can share a store, and another may have added turns since this one last did. */

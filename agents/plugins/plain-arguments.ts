@@ -59,7 +59,7 @@ function fit(given: JSONValue, schema: JSONSchema): JSONValue {
 }
 
 /** Puts right an argument whose meaning is plain. It runs before the gate, so the policy judges what will really run. */
-export function takePlainArguments({ tool, toolUse }: BeforeToolCallEvent): void {
-  const schema = tool?.toolSpec.inputSchema
+export function takePlainArguments({ tool, selectedTool, toolUse }: BeforeToolCallEvent): void {
+  const schema = (selectedTool ?? tool)?.toolSpec.inputSchema
   if (schema) toolUse.input = fit(toolUse.input, schema)
 }

@@ -7,12 +7,6 @@ const TIME_LIMIT_SECONDS = 60
 /** A file's trouble, such as a lack of permission, as opposed to the search's. */
 const FILE_PROBLEM = /^rg: (\.[\\/].*?): (.*)$/
 
-async function program(): Promise<string> {
-  const { rgPath } = await import('@vscode/ripgrep')
-  // A program cannot be started from inside the packaged app's archive, so it lies beside it.
-  return rgPath.replace(/\bapp\.asar(?=[\\/])/, 'app.asar.unpacked')
-}
-
 interface Run {
   readonly args: readonly string[]
   readonly origin: Origin
@@ -25,7 +19,8 @@ interface Run {
 
 /** Runs ripgrep, in a process of its own so that a slow pattern holds up nothing else. Gives the files that it failed on. */
 export async function ripgrep({ args, origin, signal, separator, onRecord }: Run): Promise<[string, string][]> {
-  const words = [await program(), '--no-config', '--no-ignore-messages', ...args]
+  const { rgPath } = await import('@vscode/ripgrep')
+  const words = [rgPath, '--no-config', '--no-ignore-messages', ...args]
   signal.throwIfAborted()
   const { child, stop } = startBriefProgram(words, origin)
   let hasEnough = false

@@ -95,7 +95,7 @@ export function createAssistant(
       describeSituation(given, place),
     ])
     const listing = skillTool && skills.listing
-    if (listing) agent.toolRegistry.addOrReplace([skillTool])
+    if (listing && !agent.toolRegistry.get(skillTool.name)) agent.toolRegistry.add(skillTool)
     skills.reportBroken()
     situation = now
     agent.model = model

@@ -10,7 +10,7 @@ import {
   type SessionConfig,
   type SessionHandle,
 } from '../bridge/index.ts'
-import { createWorkplace, type Workplace } from '../tools/index.ts'
+import { createWorkplace, startProgram, type Workplace } from '../tools/index.ts'
 import { createTour } from '../tour/index.ts'
 import { createAssistant, modelOptions } from './assistant.ts'
 import { definitionOf } from './definitions.ts'
@@ -33,9 +33,19 @@ function commandEnvironment(config: WorkerConfig): NodeJS.ProcessEnv {
 
 const fromWeft = ({ _meta }: NewSessionRequest): WorkerSession => _meta?.weft ?? {}
 
+const startMcpServer: SessionConfig['startMcpServer'] = ({ command, args, cwd, env }, params, closed) => {
+  const { commands } = fromWeft(params)
+  return startProgram(
+    [command, ...args],
+    { cwd, env: { ...env, ...commands?.env }, prefix: commands?.prefix ?? [] },
+    closed,
+  )
+}
+
 export function sessionConfig(config: WorkerConfig): SessionConfig {
   const env = commandEnvironment(config)
-  const common = { permissions: { default: 'ask' }, sessionStore: new FileSessionStore(config.storeDir) } as const
+  const sessionStore = new FileSessionStore(config.storeDir)
+  const common = { permissions: { default: 'ask' }, sessionStore, startMcpServer } as const
 
   function workplaceOf(id: string, cwd: string, { commands }: WorkerSession, session: SessionHandle): Workplace {
     // Inside the session's own folder, so that it is deleted with the session.

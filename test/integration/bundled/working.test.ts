@@ -3,7 +3,7 @@ import { chmodSync } from 'node:fs'
 import { createServer, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { findBash } from '../../../agents/tools/find-bash.ts'
 import { isRunning, setUp } from './setup.ts'
 
@@ -127,4 +127,22 @@ test("on Windows a line runs in Git's bash or not at all", async () => {
   expect(findBash({ PATH: `${wsl}:${join(project, 'Git/cmd')}` }, 'win32')).toBe(bash)
   expect(findBash({ PATH: wsl, ProgramFiles: project }, 'win32')).toBe(bash)
   expect(() => findBash({ PATH: wsl }, 'win32')).toThrow('Git for Windows')
+})
+
+test("a stdio MCP server starts behind the session's prefix, is started again after it dies, and ends with the session", async () => {
+  const { start, project } = await setUp()
+  const client = await start()
+  const args = [join(import.meta.dirname, '../../fixtures/bridge/mcp-server.ts')]
+  const commands = { prefix: ['env', 'GIVEN=by the prefix'], env: {} }
+  await client.open(project, [{ name: 'issues', command: process.execPath, args, env: [] }], { weft: { commands } })
+  const inspect = async () => JSON.parse((await client.use('issues_read_file', {})).result)
+
+  const first = await inspect()
+  expect(first).toEqual({ pid: expect.any(Number), cwd: project, given: 'by the prefix' })
+  process.kill(first.pid, 'SIGKILL')
+  await vi.waitFor(() => expect(() => process.kill(first.pid, 0)).toThrow('ESRCH'))
+
+  const { pid } = await inspect()
+  await client.request('session/close')
+  expect([pid === first.pid, isRunning(pid)]).toEqual([false, false])
 })
