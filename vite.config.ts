@@ -45,7 +45,7 @@ export default defineConfig({
       build: {
         outDir: at('dist/preload'),
         // A sandboxed preload cannot be an ES module.
-        rolldownOptions: { input: at('preload/index.ts'), output: { format: 'cjs', entryFileNames: 'index.cjs' } },
+        rolldownOptions: { input: { index: at('preload/index.ts'), 'node-mode': at('bin/node-mode.ts') }, output: { format: 'cjs', entryFileNames: '[name].cjs' } },
       },
     },
     libraries: {

@@ -6,6 +6,8 @@ if (Number.parseInt(process.versions.node) < 24) {
   process.exit(1)
 }
 module.enableCompileCache()
+// Electron would take a project's .asar file for a folder.
+Reflect.set(process, 'noAsar', true)
 
 const args = process.argv.slice(2)
 const status =

@@ -38,6 +38,8 @@ export interface AgentInfo {
   readonly configured: boolean
   /** The npm package that Weft can install for it. */
   readonly package?: string
+  /** Its vendor's own command line is here, so installing `package` is all that it needs. */
+  readonly lacksAdapter?: boolean
   /** It runs from a copy that Weft installed. */
   readonly installed: boolean
 }

@@ -21,6 +21,8 @@ function keepMemorySmall(): void {
 
 /** What holds for the worker's whole process. */
 export function setUpProcess(): void {
+  // Electron would take a project's .asar file for a folder.
+  Reflect.set(process, 'noAsar', true)
   honourProxyVariables()
   keepMemorySmall()
   // Strands warns about ordinary things at every request.

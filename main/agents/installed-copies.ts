@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { DataFolder } from '../storage/data-folder.ts'
 
@@ -15,4 +15,13 @@ export function installedCopy(data: DataFolder['Service'], agent: string): strin
   const folder = copiesFolder(data, agent)
   const copies = existsSync(folder) ? readdirSync(folder).sort() : []
   return copies.map((name) => join(folder, name)).findLast((copy) => existsSync(join(copy, COMPLETE)))
+}
+
+/** The file that a package in a copy names for one of its programs. On Windows, `.bin` has no link to follow. */
+export function fileOfProgram(copy: string, npmPackage: string, program: string): string | undefined {
+  const folder = join(copy, 'node_modules', npmPackage)
+  if (!existsSync(join(folder, 'package.json'))) return undefined
+  const { bin } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as { bin?: string | Record<string, string> }
+  const file = typeof bin === 'string' ? bin : bin?.[program]
+  return file && join(folder, file)
 }

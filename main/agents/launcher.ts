@@ -97,8 +97,8 @@ const make = Effect.gen(function* () {
 
     const env = { ...inherited, ...added }
     // A relative command is the project's own. A worktree's copy of it could have been changed by the agent.
-    const { path, args } = programOf(agent, data, env, existsSync(place.project) ? place.project : place.cwd)
-    if (!path) return undefined
+    const { starter, args } = programOf(agent, data, env, existsSync(place.project) ? place.project : place.cwd)
+    if (!starter) return undefined
     const options = profile.launchOptions({
       rules,
       mcpServers,
@@ -111,9 +111,9 @@ const make = Effect.gen(function* () {
         purpose: 'agent',
         owner,
         cwd: place.cwd,
-        command: path,
-        args: [...args.map((word) => inProjectIfMissing(word, place)), ...options.args],
-        env: options.env,
+        command: starter.command,
+        args: [...starter.args, ...args.map((word) => inProjectIfMissing(word, place)), ...options.args],
+        env: { ...starter.env, ...options.env },
         files: options.files,
       },
       { systemPrompt: configured.systemPrompt, meta: options.sessionMeta },

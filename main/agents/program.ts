@@ -5,13 +5,14 @@ import which from 'which'
 import { type DataFolder, expandHome } from '../storage/data-folder.ts'
 import type { AgentDefinition } from './catalogue.ts'
 import type { Variables } from '../processes/index.ts'
-import { installedCopy, programsOf } from './installed-copies.ts'
+import { fileOfProgram, installedCopy, programsOf } from './installed-copies.ts'
+import { isScript, onOwnNode, type Starter } from './own-node.ts'
 
 export interface Program {
   readonly command: string
   readonly args: readonly string[]
-  /** The file that `command` names. */
-  readonly path?: string
+  /** What `command` stands for, unless it was not found. */
+  readonly starter?: Starter
   /** It is the copy that Weft installed. */
   readonly installed: boolean
 }
@@ -48,10 +49,13 @@ export function programOf(
   const command = configured.command ?? profile.command
   const copy = kind === 'known' && !configured.command ? installedCopy(data, id) : undefined
   const installed = copy && findProgram(command, { PATH: programsOf(copy) }, cwd)
+  const file = installed && profile.npm && fileOfProgram(copy, profile.npm.package, command)
+  const path = installed ?? findProgram(command, env, cwd)
+  const asFound = path === undefined ? undefined : { command: path, args: [], env: {} }
   return {
     command,
     args: expandArguments(configured.args ?? profile.args),
-    path: installed ?? findProgram(command, env, cwd),
+    starter: file && isScript(file) ? onOwnNode(file) : asFound,
     installed: installed !== undefined,
   }
 }

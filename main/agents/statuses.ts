@@ -8,7 +8,7 @@ import { DataFolder } from '../storage/data-folder.ts'
 import { type AgentDefinition, catalogue, runsInWorker } from './catalogue.ts'
 import { TerminalEnvironment, type Variables } from '../processes/index.ts'
 import { incompleteEntry, missingProgram } from './failures.ts'
-import { expandVariables, programOf } from './program.ts'
+import { expandVariables, findProgram, programOf } from './program.ts'
 
 /** What was seen when the agent last ran. */
 export interface Sighting extends Pick<
@@ -42,7 +42,7 @@ const make = Effect.gen(function* () {
 
   function programFacts(agent: AgentDefinition, variables: Variables): Facts {
     const env = { ...variables, ...expandVariables(agent.configured.env, variables) }
-    const { command, args, path, installed } = programOf(agent, data, env, process.cwd())
+    const { command, args, starter, installed } = programOf(agent, data, env, process.cwd())
     const configured = agent.configured.command !== undefined
     const { npm, login } = agent.profile
     const facts = {
@@ -52,7 +52,11 @@ const make = Effect.gen(function* () {
       package: configured ? undefined : npm?.package,
       loginHint: login?.hint,
     }
-    if (!path) return { ...facts, status: 'missing', problem: missingProgram(agent).message }
+    if (!starter) {
+      const vendors = facts.package && login?.command?.[0]
+      const lacksAdapter = vendors && findProgram(vendors, env, process.cwd()) ? true : undefined
+      return { ...facts, status: 'missing', problem: missingProgram(agent).message, lacksAdapter }
+    }
     const sighting = sightings.get(agent.id)
     if (!sighting || !Equal.equals(sighting.configured, agent.configured)) return { ...facts, status: 'found' }
     const { status, problem, detail, version, account, canLogOut, authMethods } = sighting

@@ -9,5 +9,8 @@ export const Installation = Context.Reference('weft/Installation', {
     worker: join(import.meta.dirname, 'worker.js'),
     renderer: join(import.meta.dirname, '../renderer'),
     preload: join(import.meta.dirname, '../preload/index.cjs'),
+    nodeMode: join(import.meta.dirname, '../preload/node-mode.cjs'),
+    /** The packaged app has it beside its archive. */
+    npm: join(import.meta.dirname, '../../../npm'),
   }),
 })

@@ -4,7 +4,6 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
-import { commandLine } from '../../main/kit/index.ts'
 import { profiles } from '../../main/kit/index.ts'
 import { type Flags, scriptedAgent } from './scripted-agent.ts'
 import type { Weft } from './weft.ts'
@@ -12,17 +11,18 @@ import type { Weft } from './weft.ts'
 /** A registry on loopback, set as this Weft's user's own, in which a known agent's package holds the scripted agent. */
 export async function serveAgentPackage(weft: Weft, agent: string, flags: Flags = {}) {
   const { command, npm } = profiles.find((profile) => profile.agent === agent)!
-  const { command: node, args } = scriptedAgent(flags)
+  const [main, ...args] = scriptedAgent(flags).args
   const manifest = {
     name: npm!.package,
     version: '1.0.0',
-    bin: { [command]: 'agent.sh' },
+    bin: { [command]: 'agent.mjs' },
     scripts: { postinstall: 'touch ~/script-ran' },
   }
   const folder = join(weft.scratch, 'package')
   mkdirSync(folder)
   writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest))
-  writeFileSync(join(folder, 'agent.sh'), `#!/bin/sh\nexec ${commandLine([node, ...args])} "$@"\n`, { mode: 0o755 })
+  const program = `process.argv.splice(2, 0, ...${JSON.stringify(args)})\nawait import(${JSON.stringify(main)})`
+  writeFileSync(join(folder, 'agent.mjs'), `#!/usr/bin/env node\n${program}\n`, { mode: 0o755 })
   const archive = execFileSync('tar', ['-czf', '-', 'package'], { cwd: weft.scratch })
 
   const state: { broken?: boolean; hold?: Promise<unknown> } = {}

@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs'
-import { devNull } from 'node:os'
 import { dirname, join, relative } from 'node:path'
 
 /** By path. Null deletes the file. */
@@ -25,7 +24,7 @@ export class Repository {
   }
 
   git(...args: string[]) {
-    const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' }
+    const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' }
     return execFileSync('git', ['-c', 'core.quotePath=false', ...args], {
       cwd: this.root,
       env,

@@ -12,6 +12,8 @@ export const CLI = join(ROOT, 'dist/node/weft.js')
 
 type Variables = Record<string, string | undefined>
 
+const ownVariables = (...names: string[]) => Object.fromEntries(names.map((name) => [name, process.env[name]]))
+
 export const jsonLines = (output: string) =>
   output
     .split('\n')
@@ -42,6 +44,7 @@ export class Weft {
   /** Nothing is inherited, so that no real key or login can reach a test. */
   readonly env: Variables = {
     PATH: `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`,
+    ...(process.platform === 'win32' && { ...ownVariables('PATH', 'PATHEXT', 'SystemRoot', 'ComSpec', 'TEMP'), USERPROFILE: this.home }),
     HOME: this.home,
     WEFT_HOME: this.data,
     LANG: 'C.UTF-8',

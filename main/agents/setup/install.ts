@@ -9,6 +9,7 @@ import { withFileLock } from '../../storage/file-lock.ts'
 import { explainNotStarted, runProcess, TerminalEnvironment } from '../../processes/index.ts'
 import { COMPLETE, copiesFolder, installedCopy, programsOf } from '../installed-copies.ts'
 import { Launcher } from '../launcher.ts'
+import { findNpm } from '../own-node.ts'
 import { Pool } from '../pool.ts'
 import { findProgram } from '../program.ts'
 import { Statuses } from '../statuses.ts'
@@ -40,8 +41,8 @@ function progressReader(report: Report): (log: string) => void {
 const runNpm = Effect.fnUntraced(function* (npm: Package, folder: string, report: Report) {
   const { redactor } = yield* Secrets
   const env = yield* (yield* TerminalEnvironment).forPrograms()
-  const command = findProgram('npm', env, folder)
-  if (!command)
+  const starter = findNpm(env)
+  if (!starter)
     return yield* new WeftError({ message: 'Installing an agent needs npm. Install Node.js, then try again.' })
 
   const manifest = { private: true, allowScripts: npm.scripts ? { [npm.package]: true } : undefined }
@@ -53,7 +54,7 @@ const runNpm = Effect.fnUntraced(function* (npm: Package, folder: string, report
   const readProgress = progressReader(report)
   report(`Fetching ${npm.package}`)
   const { status } = yield* runProcess(
-    { purpose: 'install', command, args: ['install', '--prefix', folder, ...flags, npm.package], cwd: folder, env },
+    { purpose: 'install', command: starter.command, args: [...starter.args, 'install', '--prefix', folder, ...flags, npm.package], cwd: folder, env: { ...env, ...starter.env } },
     {
       onOutput: (text) => {
         log = (log + text).slice(-20_000)

@@ -15,6 +15,9 @@ import { showRemoteWindow } from './remote-window.ts'
 import { applySpellCheck } from './spelling.ts'
 import { bringToFront, openWindow } from './window.ts'
 
+// Electron would take a project's .asar file for a folder.
+process.noAsar = true
+
 /** As in electron-builder.yml. Windows shows notifications only for the id of an installed shortcut. */
 const APP_ID = 'dev.weft.app'
 

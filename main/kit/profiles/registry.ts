@@ -9,9 +9,11 @@ import { generic } from './generic.ts'
 import { opencode } from './opencode.ts'
 import type { AcpProfile, Provider } from './profile.ts'
 import { qwen } from './qwen.ts'
-import { unverified } from './unverified.ts'
+import { unverifiedBeside } from './unverified.ts'
 
-export const profiles: readonly AcpProfile[] = [claude, codex, gemini, qwen, opencode, copilot, ...unverified]
+const verified = [claude, codex, gemini, qwen, opencode, copilot]
+
+export const profiles: readonly AcpProfile[] = [...verified, ...unverifiedBeside(verified)]
 
 /** The built-in profile of the provider's agent, or else the generic one, with the provider's fields over it. */
 export function resolveProfile(provider: Provider): AcpProfile {
