@@ -78,6 +78,8 @@ export interface SessionState extends SessionSummary {
   readonly controls: SessionControls
   /** What the agent takes besides text and links. Unknown until it has started. */
   readonly accepts?: { readonly images: boolean; readonly audio?: boolean; readonly files: boolean }
+  /** Whose login or key pays, once the agent has said so. */
+  readonly account?: string
   /** The name of the agent's current mode, when that is not the mode in which it asks. */
   readonly looseMode?: string
   /** What Weft will tell the agent ahead of the next prompt. */

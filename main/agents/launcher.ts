@@ -73,7 +73,9 @@ const make = Effect.gen(function* () {
     const { rules, hiddenPaths } = yield* approvals.restrictions({ ...place, agent: id })
     const owner = { sessionId: place.id }
     const added = expandVariables(configured.env, variables)
-    const inherited = { ...withoutModelKeys(variables, settings), ...agentEnv(profile, variables) }
+    const offered = { ...withoutModelKeys(variables, settings), ...agentEnv(profile, variables), ...added }
+    // A key that the settings name is the user's choice, and holds.
+    const env = { ...(profile.preferLogin?.(offered) ?? offered), ...added } as Variables
     const ownTools = given && !agent.demo ? [yield* endpoint.server] : []
     const mcpServers = [...ownTools, ...mcpServersFor(settings, id, variables, place.cwd)]
 
@@ -82,7 +84,7 @@ const make = Effect.gen(function* () {
     }
     const launch = (plan: AgentPlan, session: Launch['session']): Launch => {
       const chosenEnv = { ...added, ...plan.env }
-      const process = { ...plan, name: id, env: { ...inherited, ...chosenEnv } }
+      const process = { ...plan, name: id, env: { ...env, ...chosenEnv } }
       return { agent, process, chosenEnv, session: { ...session, mcpServers }, explain }
     }
 
@@ -95,7 +97,6 @@ const make = Effect.gen(function* () {
       return launch({ purpose: 'worker', ...program, cwd: homedir(), meta: { weft } }, { meta: { weft: { commands } } })
     }
 
-    const env = { ...inherited, ...added }
     // A relative command is the project's own. A worktree's copy of it could have been changed by the agent.
     const { starter, args } = programOf(agent, data, env, existsSync(place.project) ? place.project : place.cwd)
     if (!starter) return undefined

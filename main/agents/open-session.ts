@@ -23,6 +23,8 @@ export interface OpenSession {
   readonly accepts: NonNullable<SessionState['accepts']>
   /** The agent began a new session, and knows nothing of any earlier turn. */
   readonly contextLost: boolean
+  /** Whose login or key pays, if the agent says. */
+  readonly account: Effect.Effect<string | undefined>
   readonly looseMode: Effect.Effect<string | undefined>
   /** The process has ended or is to be replaced, or would now be started differently. Open the session again. */
   readonly stale: Effect.Effect<boolean>
@@ -143,6 +145,7 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
       audio: connection.features.audio,
       files: connection.features.embeddedContext,
     },
+    account: Effect.map(connection.authStatus, ({ account }) => account),
     looseMode: Effect.map(handle.snapshot, ({ looseMode }) => looseMode),
     stale: Effect.orElseSucceed(stale, () => true),
     ended: Effect.asVoid(connection.ended),

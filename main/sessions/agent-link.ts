@@ -95,6 +95,7 @@ export const makeAgentLink = Effect.fnUntraced(function* ({ id, state, recorder,
       return saveControls
     })
     yield* Effect.forkScoped(Effect.ensuring(agent.ended, endLooseMode), { startImmediately: true })
+    yield* Effect.forkScoped(Effect.map(agent.account, (account) => state.set({ account })))
     yield* saveControls
     yield* store.setAgentSessionId(id, agent.handle.sessionId)
     return agent

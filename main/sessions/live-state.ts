@@ -1,6 +1,6 @@
 import type { Activity, Question, SessionState } from '../../common/sessions.ts'
 
-interface Facts extends Pick<SessionState, 'looseMode' | 'silentSince' | 'problem'> {
+interface Facts extends Pick<SessionState, 'account' | 'looseMode' | 'silentSince' | 'problem'> {
   readonly phase: Exclude<Activity, 'waiting'>
   /** How many of the agent's requests wait for the user. */
   readonly waiting: number

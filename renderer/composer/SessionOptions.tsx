@@ -63,7 +63,7 @@ export function SessionOptions({ state }: { readonly state: SessionState }): Rea
             data-tooltip="Agent options"
           >
             {connecting ? <Spinner size={14} /> : <AgentMark agent={state.agent} size={14} />}
-            <span className="truncate">{name}</span>
+            <span className="truncate">{state.account ? `${name} · ${state.account}` : name}</span>
           </Button>
         }
       >
@@ -71,6 +71,7 @@ export function SessionOptions({ state }: { readonly state: SessionState }): Rea
           <div>
             <strong>{name}</strong>
             <p className={styles.note}>{shortPath(state.cwd)}</p>
+            {state.account && <p className={styles.note}>Paid by {state.account}</p>}
           </div>
           {options.map((option) => (
             <OptionControl

@@ -8,7 +8,11 @@ import styles from './Settings.module.css'
 const WHEN_WELL: Readonly<Record<string, string>> = {
   sandbox: 'It starts, and keeps a command from a hidden file.',
   git: 'Checkpoints and worktrees can be made.',
+  shell: 'Agents get the environment of your terminal.',
   settings: 'The file has no mistakes.',
+  agents: 'Those that you have added or installed are there.',
+  models: 'Each has the key that it needs.',
+  data: 'The folder can be written, and has room.',
 }
 
 const USES: Readonly<Record<SandboxSetting, { label: string; description: string }>> = {

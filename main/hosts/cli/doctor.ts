@@ -1,5 +1,7 @@
+import { release } from 'node:os'
 import { Effect } from 'effect'
 import type { Diagnosis } from '../../../common/doctor.ts'
+import { Installation } from '../../storage/installation.ts'
 import { diagnose } from '../doctor.ts'
 import { type Command, parseArguments, print, printable, UsageError } from './command.ts'
 
@@ -12,6 +14,7 @@ export const command: Command = Effect.fnUntraced(function* (args) {
   const { values, positionals } = yield* parseArguments(args, { json: { type: 'boolean' } })
   if (positionals.length > 0) return yield* new UsageError({ message: 'Use `weft doctor [--json]`.' })
   const diagnoses = yield* diagnose
-  yield* print(values.json ? JSON.stringify(diagnoses) : printable(diagnoses.map(describe).join('\n')))
+  const system = `Weft ${(yield* Installation).version}, Node ${process.versions.node}, ${process.platform} ${release()} ${process.arch}`
+  yield* print(values.json ? JSON.stringify(diagnoses) : printable([system, ...diagnoses.map(describe)].join('\n')))
   return diagnoses.every(({ ok }) => ok) ? 0 : 1
 })

@@ -55,6 +55,8 @@ export interface AcpProfile {
   readonly npm?: { readonly package: string; readonly scripts?: boolean }
   /** How to log in, for a person, and the vendor's own command for it, whose login the agent shares. */
   readonly login?: { readonly hint: string; readonly command?: readonly string[] }
+  /** Changes an inherited environment so that a login pays where there is one, and a key only where there is none. */
+  readonly preferLogin?: (env: Env) => Env
   /** The modes in which the agent asks before it changes anything. Sessions start in the first. */
   readonly askingModes: readonly string[]
   /** What runs unasked even then. `everything` stands for an agent that nothing is known about. */

@@ -24,6 +24,7 @@ export class TerminalEnvironment extends Context.Service<
     confineDirenv(boundaryFor: DirenvBoundary): void
     /** Asks the login shell afresh, as its rc files may have changed. */
     readonly reload: Effect.Effect<void>
+    readonly shellAnswers: Effect.Effect<boolean>
   }
 >()('weft/TerminalEnvironment') {
   static readonly layer = Layer.effect(
@@ -68,6 +69,9 @@ export class TerminalEnvironment extends Context.Service<
           Effect.zipWith(withKeys(folder), settingsFile.current, (variables, { settings }) =>
             withoutModelKeys(variables, settings),
           ),
+        shellAnswers: Effect.suspend(() =>
+          Effect.map(readLoginShell(given()), (read) => process.platform === 'win32' || 'PATH' in read),
+        ),
         reload: Effect.suspend(() => {
           byFolder.clear()
           shell = askShell()
