@@ -31,7 +31,12 @@ mac:
     - { from: build/weft.sh, to: bin/weft }
   extendInfo:
     CFBundleDocumentTypes:
-      - { CFBundleTypeName: Folder, CFBundleTypeRole: Viewer, LSHandlerRank: Alternate, LSItemContentTypes: [public.folder] }
+      - {
+          CFBundleTypeName: Folder,
+          CFBundleTypeRole: Viewer,
+          LSHandlerRank: Alternate,
+          LSItemContentTypes: [public.folder],
+        }
 win:
   target: nsis
 linux:
@@ -39,4 +44,17 @@ linux:
   category: Development
 deb:
   depends:
-    [bubblewrap, socat, git, libgtk-3-0, libnotify4, libnss3, libxss1, libxtst6, xdg-utils, libatspi2.0-0, libuuid1, libsecret-1-0]
+    [
+      bubblewrap,
+      socat,
+      git,
+      libgtk-3-0,
+      libnotify4,
+      libnss3,
+      libxss1,
+      libxtst6,
+      xdg-utils,
+      libatspi2.0-0,
+      libuuid1,
+      libsecret-1-0,
+    ]

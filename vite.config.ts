@@ -45,7 +45,10 @@ export default defineConfig({
       build: {
         outDir: at('dist/preload'),
         // A sandboxed preload cannot be an ES module.
-        rolldownOptions: { input: { index: at('preload/index.ts'), 'node-mode': at('bin/node-mode.ts') }, output: { format: 'cjs', entryFileNames: '[name].cjs' } },
+        rolldownOptions: {
+          input: { index: at('preload/index.ts'), 'node-mode': at('bin/node-mode.ts') },
+          output: { format: 'cjs', entryFileNames: '[name].cjs' },
+        },
       },
     },
     libraries: {

@@ -17,8 +17,10 @@ interface Entry {
   }
 }
 
-const [source = 'https://cdn.agentclientprotocol.com/registry/v1/latest/registry.json', file = 'main/kit/profiles/acp-registry.json'] =
-  process.argv.slice(2)
+const [
+  source = 'https://cdn.agentclientprotocol.com/registry/v1/latest/registry.json',
+  file = 'main/kit/profiles/acp-registry.json',
+] = process.argv.slice(2)
 
 /** The registry leaves it to npx to pick the program: the only one, or the one with the package's name. */
 function programIn(npm: string): string | undefined {

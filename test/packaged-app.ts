@@ -6,7 +6,11 @@ import { chromium, expect as atOnce } from '@playwright/test'
 import { stop, untilOutput, Weft } from './support/weft.ts'
 import { App } from './support/window.ts'
 
-const BUILT = ['release/linux*-unpacked/weft', 'release/mac*/Weft.app/Contents/MacOS/Weft', 'release/win*-unpacked/Weft.exe']
+const BUILT = [
+  'release/linux*-unpacked/weft',
+  'release/mac*/Weft.app/Contents/MacOS/Weft',
+  'release/win*-unpacked/Weft.exe',
+]
 const [program, ...args] = process.argv.length > 2 ? process.argv.slice(2) : globSync(BUILT).slice(0, 1)
 if (!program) throw new Error('There is no packaged app. Run `npm run dist` first.')
 const expect = atOnce.configure({ timeout: 60_000 })
@@ -15,7 +19,10 @@ await using weft = new Weft()
 const { DISPLAY, XAUTHORITY } = process.env
 // Its fuses keep Playwright's own launcher out, so it is driven as a browser. Only an installed package may use Chromium's sandbox.
 const flags = ['--remote-debugging-port=0', ...(process.platform === 'linux' ? ['--no-sandbox'] : [])]
-const child = spawn(resolve(program), [...args, ...flags], { cwd: weft.project, env: { ...weft.env, DISPLAY, XAUTHORITY } })
+const child = spawn(resolve(program), [...args, ...flags], {
+  cwd: weft.project,
+  env: { ...weft.env, DISPLAY, XAUTHORITY },
+})
 try {
   const [address] = /ws:\S+/.exec(await untilOutput(child.stderr, /ws:\S+\s/))!
   child.stderr.pipe(process.stderr)

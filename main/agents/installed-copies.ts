@@ -21,7 +21,9 @@ export function installedCopy(data: DataFolder['Service'], agent: string): strin
 export function fileOfProgram(copy: string, npmPackage: string, program: string): string | undefined {
   const folder = join(copy, 'node_modules', npmPackage)
   if (!existsSync(join(folder, 'package.json'))) return undefined
-  const { bin } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as { bin?: string | Record<string, string> }
+  const { bin } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as {
+    bin?: string | Record<string, string>
+  }
   const file = typeof bin === 'string' ? bin : bin?.[program]
   return file && join(folder, file)
 }

@@ -29,8 +29,15 @@ export function findNpm(env: Variables): Starter | undefined {
   const theirs = find('npm')
   if (theirs && find('node')) return { command: theirs, args: [], env: {} }
   const beside = dirname(process.execPath)
-  const folders = [Installation.defaultValue().npm, join(beside, '../lib/node_modules/npm'), join(beside, 'node_modules/npm')]
-  const scripts = [...(theirs ? [realpathSync(theirs)] : []), ...folders.map((folder) => join(folder, 'bin/npm-cli.js'))]
+  const folders = [
+    Installation.defaultValue().npm,
+    join(beside, '../lib/node_modules/npm'),
+    join(beside, 'node_modules/npm'),
+  ]
+  const scripts = [
+    ...(theirs ? [realpathSync(theirs)] : []),
+    ...folders.map((folder) => join(folder, 'bin/npm-cli.js')),
+  ]
   const script = scripts.find((file) => isScript(file) && existsSync(file))
   return script === undefined ? undefined : onOwnNode(script)
 }

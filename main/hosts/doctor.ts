@@ -21,7 +21,8 @@ type Check = Effect.Effect<Finding, never, Services>
 const OLDEST_GIT = '2.38'
 const ROOM_BYTES = 2 ** 30
 
-const allOf = (problems: readonly string[]): Finding => (problems.length > 0 ? { problem: problems.join(' ') } : undefined)
+const allOf = (problems: readonly string[]): Finding =>
+  problems.length > 0 ? { problem: problems.join(' ') } : undefined
 
 const git: Check = Effect.gen(function* () {
   const env = yield* (yield* TerminalEnvironment).forPrograms()
@@ -65,7 +66,8 @@ const models: Check = Effect.gen(function* () {
   const problems = Object.entries(found)
     .filter(([, model]) => needsKey(model) && !model.apiKey)
     .map(([name]) => `The model "${name}" has no key.`)
-  if (defaultModel !== undefined && !Object.hasOwn(found, defaultModel)) problems.push(`There is no model named "${defaultModel}".`)
+  if (defaultModel !== undefined && !Object.hasOwn(found, defaultModel))
+    problems.push(`There is no model named "${defaultModel}".`)
   return allOf(problems)
 })
 

@@ -44,7 +44,10 @@ export class Weft {
   /** Nothing is inherited, so that no real key or login can reach a test. */
   readonly env: Variables = {
     PATH: `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`,
-    ...(process.platform === 'win32' && { ...ownVariables('PATH', 'PATHEXT', 'SystemRoot', 'ComSpec', 'TEMP'), USERPROFILE: this.home }),
+    ...(process.platform === 'win32' && {
+      ...ownVariables('PATH', 'PATHEXT', 'SystemRoot', 'ComSpec', 'TEMP'),
+      USERPROFILE: this.home,
+    }),
     HOME: this.home,
     WEFT_HOME: this.data,
     LANG: 'C.UTF-8',

@@ -54,7 +54,13 @@ const runNpm = Effect.fnUntraced(function* (npm: Package, folder: string, report
   const readProgress = progressReader(report)
   report(`Fetching ${npm.package}`)
   const { status } = yield* runProcess(
-    { purpose: 'install', command: starter.command, args: [...starter.args, 'install', '--prefix', folder, ...flags, npm.package], cwd: folder, env: { ...env, ...starter.env } },
+    {
+      purpose: 'install',
+      command: starter.command,
+      args: [...starter.args, 'install', '--prefix', folder, ...flags, npm.package],
+      cwd: folder,
+      env: { ...env, ...starter.env },
+    },
     {
       onOutput: (text) => {
         log = (log + text).slice(-20_000)

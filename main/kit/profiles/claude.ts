@@ -1,6 +1,7 @@
 import { at, string } from '../wire/json.ts'
 import type { Dialect } from './dialect.ts'
 import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
+import { claudeAccount } from './logins.ts'
 import type { AcpProfile, LaunchOptions, LaunchRequest } from './profile.ts'
 import { toolPatterns } from './rules/tool-patterns.ts'
 import { claudeNeeds } from './sandbox-needs.ts'
@@ -54,6 +55,7 @@ export const claude: AcpProfile = {
   verified: true,
   npm: { package: '@agentclientprotocol/claude-agent-acp' },
   login: { hint: 'Log in with Claude Code, or set ANTHROPIC_API_KEY.', command: ['claude', 'auth', 'login'] },
+  preferLogin: claudeAccount,
   askingModes: ['default', 'plan'],
   unasked: ['reads', 'read-only commands'],
   grantFiles: ['.claude/settings.local.json', '.claude/settings.json', '~/.claude/settings.json'],

@@ -1,6 +1,7 @@
 import { at, object, objects, string, strings } from '../wire/json.ts'
 import type { CallFacts, Dialect, ReportedCall } from './dialect.ts'
 import { generic } from './generic.ts'
+import { codexAccount } from './logins.ts'
 import type { AcpProfile } from './profile.ts'
 import { codexNeeds } from './sandbox-needs.ts'
 
@@ -40,6 +41,7 @@ export const codex: AcpProfile = {
   verified: true,
   npm: { package: '@agentclientprotocol/codex-acp' },
   login: { hint: 'Log in with ChatGPT, or set OPENAI_API_KEY.', command: ['codex', 'login'] },
+  preferLogin: codexAccount,
   askingModes: ['read-only'],
   unasked: ['reads', 'sandboxed commands'],
   grantFiles: ['~/.codex/rules'],

@@ -97,7 +97,10 @@ export const gemini: AcpProfile = {
   env: ['GEMINI_*', 'GOOGLE_*', 'NO_BROWSER'],
   verified: true,
   npm: { package: '@google/gemini-cli' },
-  login: { hint: 'Set GEMINI_API_KEY, or log in with a Google account that has a Code Assist licence.', command: ['gemini'] },
+  login: {
+    hint: 'Set GEMINI_API_KEY, or log in with a Google account that has a Code Assist licence.',
+    command: ['gemini'],
+  },
   askingModes: ['default', 'plan'],
   unasked: ['reads', 'read-only commands'],
   grantFiles: ['~/.gemini/policies'],

@@ -33,7 +33,13 @@ const OWN_IDS: Readonly<Record<string, string>> = {
   'qwen-code': 'qwen',
 }
 
-function overlaid(id: string, name: string, commandLine: string, reads: string[], npm?: string): Listing & { reads: string[] } {
+function overlaid(
+  id: string,
+  name: string,
+  commandLine: string,
+  reads: string[],
+  npm?: string,
+): Listing & { reads: string[] } {
   const [command = '', ...args] = commandLine.split(' ')
   return { id, name, command, args, reads, npm }
 }
@@ -57,7 +63,10 @@ const OVERLAY = [
 ]
 
 /** Profiles for agents that can be launched, but whose behaviour nobody has checked. */
-export function unverifiedBeside(verified: readonly AcpProfile[], listings: readonly Listing[] = snapshot.agents): AcpProfile[] {
+export function unverifiedBeside(
+  verified: readonly AcpProfile[],
+  listings: readonly Listing[] = snapshot.agents,
+): AcpProfile[] {
   const byId = new Map([...OVERLAY, ...listings].map((listing) => [OWN_IDS[listing.id] ?? listing.id, listing]))
   for (const { agent } of verified) byId.delete(agent)
   return [...byId].map(([agent, { name, command, args, env = {}, npm }]) => ({

@@ -47,16 +47,30 @@ test.concurrent("the registry's agents are listed under Weft's ids, over the ove
   await using weft = new Weft()
   using _registry = await serveAgentPackage(weft, 'auggie')
   const agents = [
-    { id: 'auggie', name: 'Auggie CLI', distribution: { npx: { package: '@augmentcode/auggie@1.0.0', args: ['--new'], env: { QUIET: '1' } } } },
-    { id: 'factory-droid', name: 'Droid', distribution: { binary: { 'windows-x86_64': { cmd: 'bin\\droid.exe', args: ['acp'] } } } },
+    {
+      id: 'auggie',
+      name: 'Auggie CLI',
+      distribution: { npx: { package: '@augmentcode/auggie@1.0.0', args: ['--new'], env: { QUIET: '1' } } },
+    },
+    {
+      id: 'factory-droid',
+      name: 'Droid',
+      distribution: { binary: { 'windows-x86_64': { cmd: 'bin\\droid.exe', args: ['acp'] } } },
+    },
     { id: 'snake', name: 'Snake', distribution: { uvx: { package: 'snake-acp==2', args: ['serve'] } } },
     { id: 'codex-acp', name: 'Codex', distribution: { binary: { 'linux-x86_64': { cmd: './codex-acp' } } } },
   ]
   await using server = createServer((_, response) => response.end(JSON.stringify({ agents })))
   await once(server.listen(0, '127.0.0.1'), 'listening')
-  const [address, file] = [`http://127.0.0.1:${(server.address() as AddressInfo).port}`, join(weft.scratch, 'snapshot.json')]
+  const [address, file] = [
+    `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    join(weft.scratch, 'snapshot.json'),
+  ]
   const env = { ...weft.env, PATH: process.env.PATH }
-  await promisify(execFile)(process.execPath, [join(ROOT, 'scripts/acp-registry.ts'), address, file], { env, cwd: weft.home })
+  await promisify(execFile)(process.execPath, [join(ROOT, 'scripts/acp-registry.ts'), address, file], {
+    env,
+    cwd: weft.home,
+  })
 
   const verified = profiles.filter((profile) => profile.verified)
   const listed = unverifiedBeside(verified, JSON.parse(readFileSync(file, 'utf8')).agents)
