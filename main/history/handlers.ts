@@ -2,7 +2,6 @@ import { Effect, Stream } from 'effect'
 import { HistoryContract } from '../../common/contract/history.ts'
 import { Database } from '../storage/database.ts'
 import { outline, timeline, totals } from './digest/index.ts'
-import { find, locate } from './search/find.ts'
 import { search } from './search/search.ts'
 import { facets, listSessions } from './sessions/listing.ts'
 import { latestRevision, SESSIONS_TOPIC } from './sessions/session-rows.ts'
@@ -12,6 +11,9 @@ import { usage } from './turns/usage.ts'
 
 /** Importing from an agent is served by main/sessions. */
 const Own = HistoryContract.omit('history.importAgent')
+
+/** It brings the Markdown parser, which the start does not need. */
+const finding = Effect.promise(() => import('./search/find.ts'))
 
 export const HistoryHandlers = Own.toLayer(
   Effect.gen(function* () {
@@ -25,8 +27,9 @@ export const HistoryHandlers = Own.toLayer(
         Stream.mapEffect(sessionsChanged, () => database.read((sql) => listSessions(sql, request))),
       'history.facets': () => database.read(facets),
       'history.search': (request) => search(database, request),
-      'history.locate': locate,
-      'history.find': ({ sessionId, query }) => find(sessionId, query),
+      'history.locate': (hit) => Effect.flatMap(finding, ({ locate }) => locate(hit)),
+      'history.find': ({ sessionId, query }) =>
+        Stream.unwrap(Effect.map(finding, ({ find }) => find(sessionId, query))),
       'history.timeline': ({ sessionId }) => timeline(sessionId),
       'history.outline': ({ sessionId, after }) => outline(sessionId, after),
       'history.totals': ({ sessionId }) => totals(sessionId),

@@ -6,13 +6,12 @@ export interface FileReference {
 
 const place = String.raw`(?::(\d+)(?:[:-]\d+)?|#L(\d+)(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|\((\d+),\d+\)|", line (\d+))`
 const endsInPlace = new RegExp(`${place}$`)
-const name = String.raw`[\p{L}\p{N}_.@+-]`
 /** Without a folder or a line, only a common extension tells `auth.ts` from `user.name`. */
 const commonFile =
   /\.([cm]?[jt]sx?|jsonc?|mdx?|py|rs|go|java|kt|swift|rb|php|[ch](pp)?|cs|s?css|html|ya?ml|toml|sql|sh|txt|csv|png|svg)$/
 /** A first folder with a dot in it is taken for a host, as in example.com/a.html. */
 const inText = new RegExp(
-  String.raw`(?<![\w./\\:@~+-])((?:[A-Z]:[/\\]|~?/|(?:\.{1,2}[/\\])+|(?=\.?[\w@+-]+[/\\]|${name}+[:(]\d))(?:[\w.@+[\]-]{1,80}[/\\]){0,30}[\w.@+-]{0,120}\.[A-Za-z]\w{0,9})(?![\w/\\])${place}?`,
+  String.raw`(?<![\w./\\:@~+-])((?:[A-Z]:[/\\]|~?/|(?:\.{1,2}[/\\])+|(?=\.?[\w@+-]{1,80}[/\\]|[\w.@+-]{1,130}[:(]\d))(?:[\w.@+[\]-]{1,80}[/\\]){0,30}[\w.@+-]{0,120}\.[A-Za-z]\w{0,9})(?![\w/\\])${place}?`,
   'gu',
 )
 

@@ -1,11 +1,12 @@
 import { ArrowRightLeft, GitFork, ScanSearch } from 'lucide-react'
-import { type MenuEntry, onDemand, showDialog } from '../ui/index.ts'
+import { attempt, type MenuEntry, onDemand, showDialog } from '../ui/index.ts'
 import type { HandOffStart } from './HandOffDialog.tsx'
+import { withFolder } from './Misplaced.tsx'
 
 const HandOffDialog = onDemand(() => import('./HandOffDialog.tsx'))
 
 export function openHandOff(start: HandOffStart): void {
-  showDialog((close) => <HandOffDialog {...start} onClose={close} />)
+  attempt(() => withFolder(start.sessionId, () => showDialog((close) => <HandOffDialog {...start} onClose={close} />)))
 }
 
 export const handOffEntries = (sessionId: string): MenuEntry[] => [

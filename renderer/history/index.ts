@@ -1,7 +1,6 @@
 import { onDemand } from '../ui/index.ts'
 
 export { exportEntries } from './transfer/export-session.ts'
-export { Misplaced } from './transfer/Misplaced.tsx'
 export { ChangedFiles } from './ChangedFiles.tsx'
 
 export const HistoryView = onDemand(() => import('./browse/HistoryView.tsx'))

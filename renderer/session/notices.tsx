@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react'
 import type { SessionState } from '../../common/sessions.ts'
 import { useAgentName } from '../agents/index.ts'
 import { setPane, shortPath } from '../app/index.ts'
-import { Misplaced } from '../history/index.ts'
+import { Misplaced } from '../handoff/index.ts'
 import { AgentMark, Banner, baseName, Button, formatDuration, Kbd, Spinner } from '../ui/index.ts'
 import styles from './SessionPane.module.css'
 

@@ -19,7 +19,7 @@ const MEASURES = [
 type Grouping = 'period' | 'project' | 'agent' | 'model'
 
 /** Further groups share the last colour. */
-const COLORS = [0, 2, 1, 5, 8, 6, 7].map((number) => `var(--agent-${number})`)
+const COLORS = [0, 2, 1, 5, 6, 8, 7].map((number) => `var(--agent-${number})`)
 
 function Figures({ rows }: { readonly rows: readonly UsageRow[] }): ReactNode {
   return (

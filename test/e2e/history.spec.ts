@@ -229,6 +229,7 @@ test('hostile Markdown stays text in an HTML export, and a JSON export imports b
   ])
   const file = (name: string, buffer: Buffer) => ({ name, buffer, mimeType: 'application/json' })
   await chooser.setFiles([file('whole.json', json), file('half.json', json.subarray(0, 400))])
-  await expect(page.getByText('half.json is cut short')).toBeVisible()
+  await expect(page.getByRole('dialog', { name: '1 file was not imported' })).toContainText('half.json is cut short')
+  await app.button('Done').click()
   await expect(app.button('Actions for </title><b>Hostile')).toHaveCount(2)
 })

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Part } from '../../common/transcript/index.ts'
 import { answer, command, finish, prompt, turn } from '../integration/history/parts.ts'
 import { times } from '../support/load-agent/writer.ts'
@@ -115,4 +117,20 @@ test('maths is typeset and Mermaid drawn when first needed, and neither runs or 
     .evaluateAll((all) => all.map((item) => item.getBoundingClientRect().x))
   expect(second).toBe(first)
   await app.expectAccessible()
+})
+
+test('a path in an answer or in output opens the viewer at its line', async ({ app, weft, record, page }) => {
+  writeFileSync(join(weft.project, 'a.ts'), times(9, (at) => `step(${at + 1})\n`).join(''))
+  const failure = command('tests', 'npm test', `at run (${weft.project}/a.ts:6:1)\nfailed`)
+  await app.open(
+    (await record([prompt('Where?'), ...failure, ...answer('In [this](a.ts#L3), `a.ts:4` and ./a.ts:5.'), finish])).id,
+  )
+  await app.button('npm test').click()
+  const marked = page.getByRole('group', { name: /^File / }).locator('[aria-current]')
+  await app.transcript.getByRole('link', { name: 'this' }).press('Enter')
+  await expect(marked).toContainText('step(3)')
+  for (const line of [4, 5, 6]) {
+    await app.transcript.getByRole('link', { name: `a.ts:${line}` }).click()
+    await expect(marked).toContainText(`step(${line})`)
+  }
 })

@@ -12,7 +12,7 @@ import { breathe, withinSlice } from '../slices.ts'
 import { Candidates } from './candidates.ts'
 import { parseQuery, type Query } from './query.ts'
 import { itemOf } from './search-index.ts'
-import { shownFields } from './shown-fields.ts'
+import type { shownFields } from './shown-fields.ts'
 
 const LONGEST_QUERY = 2000
 const SESSION = 'SELECT id, title, agent, project FROM sessions WHERE key = ? AND NOT hidden'
@@ -27,13 +27,15 @@ export interface SearchRequest {
 class Search {
   readonly #query: Query
   readonly #sought: Sought
+  readonly #shownFields: typeof shownFields
   readonly #filter: HistoryFilter
   readonly #limit: number
   readonly #seen = new Set<string>()
   readonly #hits: SearchHit[] = []
   #candidates: Candidates | undefined
 
-  constructor(query: Query, { query: text, filter, limit }: SearchRequest) {
+  constructor(query: Query, { query: text, filter, limit }: SearchRequest, read: typeof shownFields) {
+    this.#shownFields = read
     this.#sought = { text, asWords: true }
     this.#query = query
     this.#filter = filter
@@ -82,7 +84,7 @@ class Search {
   #consider(sql: Sql, sessionKey: number, run: Run): void {
     const first = run.entries[0] as Entry
     const key = `${sessionKey} ${first.item}`
-    const snippet = this.#seen.has(key) ? undefined : this.#query.match(shownFields(itemOf(run), this.#sought))
+    const snippet = this.#seen.has(key) ? undefined : this.#query.match(this.#shownFields(itemOf(run), this.#sought))
     const session = snippet && sql.get<SearchHit['session']>(SESSION, sessionKey)
     if (!session) return
     this.#seen.add(key)
@@ -95,13 +97,14 @@ export const search = (
   database: Database['Service'],
   request: SearchRequest,
 ): Stream.Stream<readonly SearchHit[], WeftError> =>
-  Stream.suspend(() => {
+  // The Markdown parser is left out of the start.
+  Stream.flatMap(Stream.fromEffect(Effect.promise(() => import('./shown-fields.ts'))), ({ shownFields: read }) => {
     if (request.query.length > LONGEST_QUERY) {
       return Stream.fail(new WeftError({ message: `A search can have up to ${LONGEST_QUERY} characters.` }))
     }
     const query = parseQuery(request.query)
     if (!query) return Stream.empty
-    const running = new Search(query, request)
+    const running = new Search(query, request, read)
     return Stream.paginate(
       undefined,
       Effect.fnUntraced(function* () {

@@ -9,6 +9,7 @@ Object.defineProperties(globalThis, { document: { value: {} }, self: { value: gl
 const colors = {
   bg: 'light-dark(#ffffff, #18191d)',
   fg: 'light-dark(#1b1c21, #e7e8ec)',
+  border: 'light-dark(#8b8e98, #70737e)',
   muted: 'light-dark(#4f525c, #b0b3bd)',
 }
 

@@ -1,4 +1,4 @@
-import { ChevronRight, CornerDownRight } from 'lucide-react'
+import { ArrowRight, ChevronRight, CornerDownRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useStore } from 'zustand'
 import { cx } from '../../ui/index.ts'
@@ -27,10 +27,11 @@ export function FoldLine(props: LineProps & { readonly open: boolean; readonly o
 
 /** How a command's output ends. */
 export function LastLine({ command, line }: { readonly command?: string; readonly line: string }): ReactNode {
+  const Arrow = command ? ArrowRight : CornerDownRight
   return (
     <p className={styles.lastLine}>
-      <CornerDownRight size={12} role="img" aria-label="Last line of output" />
       {command && <code className={cx('truncate', styles.command)}>{command}</code>}
+      <Arrow size={12} role="img" aria-label="Last line of output" />
       <samp className="truncate">{line}</samp>
     </p>
   )

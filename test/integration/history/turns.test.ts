@@ -1,3 +1,6 @@
+import { cpSync } from 'node:fs'
+import { join } from 'node:path'
+import { DatabaseSync } from 'node:sqlite'
 import { expect, test } from 'vitest'
 import type { Part, ToolKind } from '../../../common/transcript/index.ts'
 import { headOf } from '../../../main/history/journal/head.ts'
@@ -102,4 +105,20 @@ test('usage reads no transcript, apart from an old one the first time', async ()
   expect(await run(usage(days))).toMatchObject([{ turns: 2, tokens: 30 }])
   await change('DELETE FROM runs')
   expect(await run(usage(days))).toMatchObject([{ turns: 2, tokens: 30 }])
+})
+
+test('a data folder of format 1 gets its usage, and its stored layout loses its titles and nothing else', async () => {
+  await using scratch = scratchHistory()
+  cpSync(join(import.meta.dirname, '../../fixtures/history/data-v1'), scratch.folder, { recursive: true })
+  const layout = { grid: { width: 9 }, panels: { a: { id: 'a', title: 'Wombat' }, b: { id: 'b' } } }
+  const old = new DatabaseSync(scratch.file)
+  old.prepare(`INSERT INTO view_state VALUES (NULL, 'layout', ?)`).run(JSON.stringify(layout))
+  old.close()
+
+  const { run, database } = await scratch.open()
+  expect(await run(usage([[0, Date.now()]]))).toMatchObject([{ turns: 2, tokens: 1280, tokensTurns: 1 }])
+  const stored = await run(
+    database.read((sql) => sql.get<{ value: string }>(`SELECT value FROM view_state WHERE key = 'layout'`)),
+  )
+  expect(JSON.parse(stored!.value)).toEqual({ ...layout, panels: { a: { id: 'a' }, b: { id: 'b' } } })
 })

@@ -15,6 +15,25 @@ const eventsIn = (parts: readonly TranscriptStreamPart[]) =>
 const types = (parts: readonly { type: string }[]) => parts.map(({ type }) => type)
 
 describe("a turn's stream", () => {
+  it('says that a call is queued from when it is announced behind another until it starts', function* (dir) {
+    const { session } = yield* open(dir)
+    const steps = script(
+      announce({ status: 'pending' }),
+      announce({ toolCallId: 'b', status: 'pending' }),
+      change({ status: 'completed' }),
+      change({ toolCallId: 'b', status: 'in_progress' }),
+    )
+    const parts = yield* Stream.runCollect(session.prompt(blocks(steps)))
+    const inputs = parts.flatMap((part) =>
+      part.type === 'tool-input-available' ? [[part.toolCallId, part.queued]] : [],
+    )
+    expect(inputs).toEqual([
+      ['a', undefined],
+      ['b', true],
+      ['b', undefined],
+    ])
+  })
+
   it('holds every kind of part, and the events that folding them gives', function* (dir) {
     const { session } = yield* open(dir, { modes: true })
     const steps = script(

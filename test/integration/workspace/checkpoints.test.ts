@@ -181,7 +181,11 @@ describe('the changes of a turn', () => {
     await bench.turn(first, { 'a.txt': '1' })
     expect((await bench.turn(second, { 'b.txt': '2' })).notices).toEqual([])
     expect((await bench.turn(second, { 'a.txt': '3' })).notices).toMatchObject([
-      { title: 'Another session has also changed a.txt', description: expect.stringContaining('First') },
+      {
+        title: 'Another session has also changed a.txt',
+        sessionId: first.id,
+        description: expect.not.stringContaining('First'),
+      },
     ])
     expect((await bench.turn(second, { 'a.txt': '4' })).notices).toEqual([])
     expect(authors((await bench.run(changesOf(first))).files)).toEqual({ 'a.txt': 'both' })

@@ -1,11 +1,11 @@
 import { type ReactNode, useState } from 'react'
-import type { SessionSummary } from '../../../common/sessions.ts'
-import { useAgents } from '../../agents/index.ts'
-import { shortPath } from '../../app/index.ts'
-import { call, useCall } from '../../connection/index.ts'
-import { FolderField } from '../../folders/index.ts'
-import { useAgentOptions } from '../../handoff/use-agent-options.tsx'
-import { Banner, Button, Dialog, Select, showDialog, useSubmit } from '../../ui/index.ts'
+import type { SessionSummary } from '../../common/sessions.ts'
+import { useAgents } from '../agents/index.ts'
+import { getSession, shortPath } from '../app/index.ts'
+import { call, useCall } from '../connection/index.ts'
+import { FolderField } from '../folders/index.ts'
+import { useAgentOptions } from './use-agent-options.tsx'
+import { Banner, Button, Dialog, Select, showDialog, useSubmit } from '../ui/index.ts'
 
 interface Missing {
   readonly session: SessionSummary
@@ -13,7 +13,12 @@ interface Missing {
   readonly noAgent: boolean
 }
 
-function MoveDialog({ session, noFolder, noAgent, onClose }: Missing & { readonly onClose: () => void }): ReactNode {
+interface MoveDialogProps extends Missing {
+  readonly onClose: () => void
+  readonly onMoved?: () => void
+}
+
+function MoveDialog({ session, noFolder, noAgent, onClose, onMoved }: MoveDialogProps): ReactNode {
   const options = useAgentOptions()
   const [folder, setFolder] = useState('')
   const [chosen, setChosen] = useState<string>()
@@ -21,11 +26,12 @@ function MoveDialog({ session, noFolder, noAgent, onClose }: Missing & { readonl
   const { busy, error, submit } = useSubmit(async () => {
     await call('sessions.move', { sessionId: session.id, cwd: noFolder ? folder.trim() : undefined, agent })
     onClose()
+    onMoved?.()
   })
   return (
     <Dialog
       title="Continue this session"
-      description="The transcript stays, and the agent is given an account of it."
+      description={`${noFolder ? `${shortPath(session.cwd)} is not on this computer. ` : ''}The transcript stays, and the agent is given an account of it.`}
       onClose={onClose}
       onSubmit={submit}
       footer={
@@ -49,18 +55,23 @@ function MoveDialog({ session, noFolder, noAgent, onClose }: Missing & { readonl
   )
 }
 
+/** Goes on with something that needs the session's folder, after asking for another if that is gone. */
+export async function withFolder(sessionId: string, goOn: () => void): Promise<void> {
+  const session = getSession(sessionId)
+  if (!session || session.worktree || (await call('sessions.folderExists', { cwd: session.cwd }))) return goOn()
+  showDialog((close) => <MoveDialog session={session} noFolder noAgent={false} onClose={close} onMoved={goOn} />)
+}
+
 /** Offers a way on for a session whose folder or agent is not on this computer, as after an import. */
 export function Misplaced({ session }: { readonly session: SessionSummary }): ReactNode {
-  const { id, cwd, agent, worktree } = session
+  const { cwd, agent, worktree } = session
   const folder = useCall('sessions.folderExists', worktree ? undefined : { cwd })
   const noFolder = folder.value === false && !folder.loading
   const noAgent = useAgents()?.every((known) => known.id !== agent || known.status === 'missing') ?? false
   if (!noFolder && !noAgent) return null
   const what = [noFolder && `the folder ${shortPath(cwd)}`, noAgent && `the agent “${agent}”`].filter(Boolean)
   const choose = (): void =>
-    showDialog((close) => (
-      <MoveDialog key={id} session={session} noFolder={noFolder} noAgent={noAgent} onClose={close} />
-    ))
+    showDialog((close) => <MoveDialog session={session} noFolder={noFolder} noAgent={noAgent} onClose={close} />)
   return (
     <Banner
       tone="warning"
