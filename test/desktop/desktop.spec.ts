@@ -1,13 +1,15 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { _electron, type ElectronApplication } from '@playwright/test'
+import { PORT_REQUEST } from '../../common/link.ts'
 import { identifySync, isAlive } from '../../main/processes/system/process-identity.ts'
 import { descendantsOf, processesWith } from '../support/processes.ts'
 import { script, scriptedAgent } from '../support/scripted-agent.ts'
 import { TerminalPane } from '../support/terminal.ts'
+import { SshHost } from '../support/ssh-host.ts'
 import { ROOT, stop, type Weft } from '../support/weft.ts'
 import { App, expect, test } from '../support/window.ts'
 
@@ -25,10 +27,10 @@ function environmentOf(weft: Weft) {
 const launched: ChildProcess[] = []
 test.afterEach(() => Promise.all(launched.splice(0).map((child) => stop(child))))
 
-async function launch(weft: Weft) {
+async function launch(weft: Weft, ...args: string[]) {
   const electron = await _electron.launch({
     executablePath,
-    args: [appFolder],
+    args: [appFolder, ...args],
     env: environmentOf(weft),
     cwd: weft.project,
   })
@@ -157,4 +159,19 @@ test('menus drive the page, a second start hands over its folder, and the place 
     901,
   )
   await again.electron.close()
+})
+
+test('a window on another machine names it, follows the menus, and has no way into this one', async ({ weft }) => {
+  test.skip(process.platform !== 'linux', 'It starts an sshd of its own')
+  await using host = await SshHost.start(weft)
+  const { electron, page, app } = await launch(weft, '--remote-host=workstation')
+  await expect(page).toHaveTitle('Weft on workstation')
+  await expect(app.button('New session').first()).toBeVisible()
+  await electron.evaluate(({ Menu }) => Menu.getApplicationMenu()!.getMenuItemById('help.shortcuts')!.click())
+  await expect(page.getByRole('dialog', { name: 'Keyboard shortcuts' })).toBeVisible()
+  expect(await electron.evaluate(({ ipcMain }, name) => ipcMain.listenerCount(name), PORT_REQUEST)).toBe(0)
+  expect(existsSync(join(weft.data, 'history.db'))).toBe(false)
+
+  await electron.close()
+  expect((await host.far.cli(['remote', '--stop'])).stdout).toContain('Weft has stopped.')
 })
