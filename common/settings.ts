@@ -7,6 +7,9 @@ const key = <S extends Schema.Top>(schema: S, description: string): Schema.optio
   Schema.optionalKey(schema.annotate({ description }))
 
 const Variables = Record(String, String)
+const Count = Schema.Int.check(Schema.isGreaterThanOrEqualTo(0))
+
+export const TASK_LIMITS = { tasksAtOnce: 4, tasksInAll: 12 }
 
 export const SandboxSetting = Schema.Literals(['on', 'if-available', 'off'])
 export type SandboxSetting = typeof SandboxSetting.Type
@@ -79,6 +82,14 @@ export const Settings = Struct({
     'Whether agents are confined. Where there is no sandbox, "on" keeps an outside agent from a folder with secrets.',
   ),
   projects: key(Record(String, ProjectSettings), 'Choices for a project, by its folder.'),
+  agentTools: key(
+    Struct({
+      enabled: key(Schema.Boolean, "Whether agents can search the project's history and start tasks for other agents."),
+      tasksAtOnce: key(Count, `How many of a session's tasks may work at once. ${TASK_LIMITS.tasksAtOnce} by default.`),
+      tasksInAll: key(Count, `How many tasks a session may start in all. ${TASK_LIMITS.tasksInAll} by default.`),
+    }),
+    'The tools with which agents work with other agents.',
+  ),
   theme: key(Schema.Literals(['system', 'light', 'dark']), 'The colours of the window.'),
   editor: key(NonEmptyString, 'The program that opens files, such as code or zed.'),
 })

@@ -2,6 +2,7 @@ import { Deferred, Effect, FiberSet, Semaphore, Stream } from 'effect'
 import { type AgentPart, type PartOf, type PromptBlock, textOf } from '../../common/transcript/index.ts'
 import type { OpenSession } from '../agents/index.ts'
 import { SessionStore, turnRows } from '../history/index.ts'
+import { promptForAgent } from './prompt-for-agent.ts'
 import type { ActiveTurn, RunnerParts } from './turn-context.ts'
 
 const SILENCE_MS = 30_000
@@ -31,7 +32,7 @@ const sendUrgent = Effect.fnUntraced(
       const turn = yield* active.takeUrgent
       if (!turn) return
       const { blocks, automatic } = turn
-      const taken = yield* Effect.orElseSucceed(agent.handle.steer(blocks), () => false)
+      const taken = yield* Effect.orElseSucceed(agent.handle.steer(promptForAgent(blocks)), () => false)
       yield* Effect.logInfo(taken ? 'Sent a prompt into the turn' : 'Stopping the turn for an urgent prompt')
       if (!taken) {
         yield* store.change(id, (sql) => {

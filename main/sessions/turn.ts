@@ -1,12 +1,13 @@
 import { Deferred, Effect } from 'effect'
 import { failureOf, WeftError } from '../../common/errors.ts'
-import { type PromptBlock, type SessionControls, textOf } from '../../common/transcript/index.ts'
+import { type SessionControls, textOf } from '../../common/transcript/index.ts'
 import type { TurnResult } from '../../common/turns.ts'
 import { noteRows, SessionStore, turnRows, updateSession } from '../history/index.ts'
 import { Workspace } from '../workspace/index.ts'
 import type { AgentLink } from './agent-link.ts'
 import { type Conversation, converse, type Finish } from './conversation.ts'
 import { chosenModel, requireChosenModel } from './model-choice.ts'
+import { promptForAgent } from './prompt-for-agent.ts'
 import { type ActiveTurn, ownPrompt, type RunnerParts, type StopReason } from './turn-context.ts'
 
 const unlessStopped = <A, E, R>(
@@ -20,12 +21,6 @@ const unlessStopped = <A, E, R>(
 
 const isCommand = ({ commands }: SessionControls, text: string): boolean =>
   commands?.some(({ name }) => text.split(/\s/, 1)[0] === `/${name}`) ?? false
-
-/** What Weft tells the agent is a block of its own, marked as such, so that the prompt's blocks stay as they are. */
-function withContext(context: string | undefined, blocks: readonly PromptBlock[]): readonly PromptBlock[] {
-  const own = { type: 'text', text: `${context}\n\n---\n\n`, _meta: { weft: { context: true } } } as const
-  return context ? [own, ...blocks] : blocks
-}
 
 function finishOf({ finish, cutShort }: Conversation, stopped: StopReason | undefined, byRule: boolean): Finish {
   const failed = finish.finishReason === 'error'
@@ -70,7 +65,7 @@ const openTurn = Effect.fnUntraced(function* ({ id, recorder }: RunnerParts, lin
       ...(!Deferred.isDoneUnsafe(active.stop) && { archived: false }),
     }))
   })
-  return { agent, text, sent: withContext(context, blocks) }
+  return { agent, text, sent: promptForAgent(blocks, context) }
 })
 
 /** Records how the turn ended, and settles what the session owes, in one transaction. */
@@ -96,14 +91,15 @@ const closeTurn = Effect.fnUntraced(function* (
   yield* recorder.commit({ ...finish, type: 'finish', id: crypto.randomUUID() }, (sql) => {
     const completed = result.outcome === 'answered'
     noteRows.settleNotes(sql, id, completed || conversation.answered)
-    for (const text of completed ? [] : conversation.unacknowledged)
-      noteRows.addNote(sql, id, { kind: 'fact', text: text })
-    if (result.outcome === 'failed') turnRows.holdQueue(sql, id)
+    const owed = completed ? [] : [...conversation.unacknowledged]
     // A rule's reason is sent once. An agent that runs into it again stays stopped.
-    if (completed && ruleRejection && !stopped && !turn.automatic) {
-      const explanation = `${ruleRejection}\nGo on without it, or say why you cannot.`
-      turnRows.addTurn(sql, id, { ...ownPrompt(explanation), id: crypto.randomUUID() }, true)
+    if (completed && ruleRejection && !stopped && !turn.automatic)
+      owed.push(`${ruleRejection}\nGo on without it, or say why you cannot.`)
+    for (const text of owed) {
+      if (stopped) noteRows.addNote(sql, id, { kind: 'fact', text })
+      else turnRows.addTurn(sql, id, { ...ownPrompt(text), id: crypto.randomUUID() }, true)
     }
+    if (result.outcome === 'failed') turnRows.holdQueue(sql, id)
     // An urgent prompt carries this turn's work on, so whoever awaits the turn gets that one's result.
     ended = turnRows.hasUrgentTurn(sql, id) ? [] : turnRows.endTurns(sql, id, result)
     last = !turnRows.queueOf(sql, id).some(({ state }) => state === 'queued')

@@ -1,7 +1,8 @@
+import { readSession, searchHistory } from './history.ts'
 import { runOutsideSandbox } from './run-outside-sandbox.ts'
 import type { WeftTool } from './tool.ts'
 
-const listed = [runOutsideSandbox]
+const listed = [runOutsideSandbox, searchHistory, readSession]
 
 type ServicesOf<Tool> = Tool extends WeftTool<infer R> ? R : never
 export type ToolServices = ServicesOf<(typeof listed)[number]>

@@ -17,8 +17,8 @@ export const toolsFor = Effect.fnUntraced(function* (
 ): Effect.fn.Return<WeftTool<ToolServices>[], WeftError, CallServices> {
   const { settings } = yield* (yield* SettingsFile).current
   const mayAct = settings.agents?.[session.agent]?.tools?.includes('bash') ?? true
-  return yield* Effect.filter(tools, ({ readOnly, offeredTo }) =>
-    readOnly || mayAct ? (offeredTo?.(session) ?? Effect.succeed(true)) : Effect.succeed(false),
+  return yield* Effect.filter(tools, ({ readOnly, optional, offeredTo }) =>
+    (readOnly || mayAct) && (!optional || settings.agentTools?.enabled !== false) ? (offeredTo?.(session) ?? Effect.succeed(true)) : Effect.succeed(false),
   )
 })
 

@@ -17,6 +17,8 @@ interface Traits<R> {
   readonly asks: 'always' | 'first' | 'never'
   /** It changes nothing, so an agent that may only read gets it too. */
   readonly readOnly?: boolean
+  /** The setting `agentTools.enabled` turns it off. */
+  readonly optional?: boolean
   /** Every session gets it unless this says otherwise. */
   readonly offeredTo?: (session: SessionRecord) => Effect.Effect<boolean, WeftError, R>
 }

@@ -25,7 +25,8 @@ function promptLine({ blocks, context, automatic }: ItemOf<'prompt'>): string {
   return `${earlier}${automatic ? 'Weft' : 'User'}: ${abridge([textOf(blocks), ...attached].join('\n'), MESSAGE_LIMIT)}`
 }
 
-function lineOf(item: TranscriptItem): string | undefined {
+/** An item in brief, without tool output. */
+export function accountLine(item: TranscriptItem): string | undefined {
   switch (item.type) {
     case 'prompt':
       return promptLine(item)
@@ -52,7 +53,7 @@ function lineOf(item: TranscriptItem): string | undefined {
  */
 export function accountOf(items: readonly TranscriptItem[]): string {
   const lines = items.flatMap((item) => {
-    const text = lineOf(item)
+    const text = accountLine(item)
     return text ? [{ text, type: item.type }] : []
   })
   if (lines.length === 0) return ''

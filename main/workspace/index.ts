@@ -4,7 +4,7 @@ import { Sites } from './sites.ts'
 import { Workspace } from './workspace.ts'
 import { Worktrees } from './worktrees/worktrees.ts'
 
-export { abridge, ACCOUNT_LIMIT, accountOf } from './account.ts'
+export { abridge, ACCOUNT_LIMIT, accountLine, accountOf } from './account.ts'
 export { changesOf } from './checkpoints/changes.ts'
 export { checkpointAt, planRewind, rewind } from './checkpoints/rewind.ts'
 export { commit, commitPatch, planCommit } from './landing/commit.ts'

@@ -67,7 +67,7 @@ export function Greeting({ agent, project }: Pick<SessionState, 'agent' | 'proje
       </p>
       <ul>
         <li>
-          <Kbd boxed shortcut="@" /> mention a file
+          <Kbd boxed shortcut="@" /> mention a file, session or agent
         </li>
         <li>
           <Kbd boxed shortcut="/" /> commands

@@ -3,6 +3,7 @@ import { shortPath, useHost, useSettings } from '../app/index.ts'
 import { call } from '../connection/index.ts'
 import { attempt, Button, Card, CopyButton, Page, Row, Section, Segmented, TextField } from '../ui/index.ts'
 import { Doctor } from './Doctor.tsx'
+import { AgentTools } from './AgentTools.tsx'
 import styles from './Settings.module.css'
 import { ShortcutList } from './Shortcuts.tsx'
 import { setTheme, themes } from './theme.ts'
@@ -74,6 +75,7 @@ export function GeneralPage(): ReactNode {
         />
       </Card>
       <Doctor sandbox={state.settings.sandbox} />
+      <AgentTools agentTools={state.settings.agentTools} />
       <Section
         title="Files"
         description="The settings file can be edited by hand. Changes apply at once, and comments are kept."

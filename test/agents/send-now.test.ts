@@ -30,11 +30,12 @@ for (const agent of ['coder', 'claude', 'codex'] as const) {
     assert.match(requests('steer')[1]!.raw, /Indent with quince/)
     assert.deepEqual(await ends(steered), ['end_turn'])
 
-    mock.scripts.note = [shell('touch rejected.txt'), { text: 'Understood.' }]
+    // The model goes on calling until it hears the note, and nobody answers a second request.
+    mock.scripts.note = ({ raw, step }) => raw.includes('medlar') ? { text: 'Understood.' } : shell(`touch rejected${step}.txt`)
     const rejected = await client.session(agent, weft.project, 'ask')
     const second = await rejected.send('Please run LAB:note')
     await rejected.answer({ allow: false, note: 'Use medlar instead' })
     assert.equal((await rejected.result(second)).outcome, 'answered')
-    assert.match(requests('note')[1]!.raw, /Use medlar instead/)
+    assert.match(requests('note').at(-1)!.raw, /Use medlar instead/)
   })
 }

@@ -11,7 +11,7 @@ const ERROR_TAGS = /^<tool_use_error>([^]*)<\/tool_use_error>$/
 const EXIT_LINE = /^Exit code (\d+)\n?/
 
 const dialect: Dialect = {
-  defersSteeringWhileAsking: true,
+  cannotSteerWhileAsking: true,
   describe: ({ meta }) => ({ name: string(at(meta, 'claudeCode', 'toolName')) }),
   output({ done, kind }, text) {
     // Until a command has ended, its content is the model's description of it.

@@ -15,6 +15,7 @@ function describe({ kind, meta, rawInput }: ReportedCall): CallFacts {
 }
 
 const dialect: Dialect = {
+  cannotSteerWhileAsking: true,
   describe,
   output({ meta, rawOutput }, text) {
     const content = meta.is_mcp_tool_call ? objects(at(rawOutput, 'result', 'content')) : []

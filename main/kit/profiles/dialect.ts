@@ -51,8 +51,8 @@ export interface Dialect {
   readonly allowOnceId?: string
   /** Config options, other than the mode, with the value at which the agent asks. */
   readonly askingOptions?: Readonly<Record<string, string>>
-  /** A prompt that is sent into a turn while a request is open is put off until the turn's work is done. */
-  readonly defersSteeringWhileAsking?: boolean
+  /** A prompt that is sent into a turn while a request is open comes too late for the next call, or is dropped. */
+  readonly cannotSteerWhileAsking?: boolean
   /** The agent reads a file through the client before creating it, and gives up on an error. */
   readonly readsMissingFiles?: boolean
 }

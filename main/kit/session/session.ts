@@ -57,7 +57,6 @@ export class Session {
   readonly #idle: IdleParts
   /** Each with the sub-agent that made it, if one did. */
   readonly #requests = new Map<{ drop(): void }, string | undefined>()
-  readonly #awaitingAnswers: (() => void)[] = []
   #idleTextTimer: NodeJS.Timeout | undefined
   /** From a cancel until the next prompt, nothing that the agent asks for is allowed. */
   #stopped = false
@@ -73,6 +72,11 @@ export class Session {
     this.#stopped = host.unsettled.has(setup.sessionId)
     this.controls = new Controls(host.profile)
     this.translator = new Translator(host.profile.dialect, setup.cwd, (part) => this.#emit(part))
+  }
+
+  /** Whether a request of the agent's waits for its answer. */
+  get asking(): boolean {
+    return this.#requests.size > 0
   }
 
   get closedError(): SessionClosed {
@@ -114,10 +118,7 @@ export class Session {
     if (this.#stopped || this.closed || this.replay) return refuse(request)
     const { options, profile, context } = this.host
     const { onPermission = options.onPermission, onQuestion = options.onQuestion } = this.#setup
-    const settled = (): void => {
-      this.#requests.delete(open)
-      if (this.#requests.size === 0) for (const resolve of this.#awaitingAnswers.splice(0)) resolve()
-    }
+    const settled = (): void => void this.#requests.delete(open)
     const { toolCall, options: offered } = request.params
     const open =
       request.method === 'elicitation/create'
@@ -136,11 +137,6 @@ export class Session {
     this.#requests.set(open, subagent)
     if (this.turn) this.turn.queue.afterTaken(() => open.start(context))
     else setImmediate(() => open.start(context))
-  }
-
-  /** Resolves once no request of the agent's is open. */
-  async answered(): Promise<void> {
-    if (this.#requests.size > 0) await new Promise<void>((resolve) => this.#awaitingAnswers.push(resolve))
   }
 
   startTurn(blocks: readonly PromptBlock[], withControls: boolean): Turn {

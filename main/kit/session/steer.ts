@@ -13,9 +13,8 @@ export const steer = Effect.fnUntraced(function* (
 ): Effect.fn.Return<boolean, RequestError> {
   const { turn, sessionId } = session
   const { features, profile, link } = session.host
-  if (!features.steering || !turn) return false
-  if (profile.dialect.defersSteeringWhileAsking) yield* Effect.promise(() => session.answered())
-  if (session.turn !== turn || turn.cancelling) return false
+  if (!features.steering || !turn || turn.cancelling) return false
+  if (session.asking && profile.dialect.cannotSteerWhileAsking) return false
 
   // An agent may answer only once its model has the prompt, so there is no time limit while the turn runs.
   const params = { sessionId, prompt: wireBlocks(blocks), _meta: ONLY_INTO_A_TURN }

@@ -75,7 +75,7 @@ export interface AcpSessionHandle {
   prompt(blocks: readonly PromptBlock[], options?: PromptOptions): Stream.Stream<TranscriptStreamPart, PromptError>
   /** `prompt` without events and controls, for a caller that folds the parts itself. It keeps none of the text. */
   promptParts(blocks: readonly PromptBlock[], options?: PromptOptions): Stream.Stream<AgentPart, PromptError>
-  /** Adds a prompt to the running turn. False when no turn runs or the agent has no `steering`: nothing was sent then. */
+  /** Adds a prompt to the running turn. False when no turn runs or the agent cannot take it now: it has nothing then. */
   steer(blocks: readonly PromptBlock[]): Effect.Effect<boolean, SessionClosed | RequestError>
   /** Sends `session/cancel` and waits at most `cancelTimeoutMs` for the turn to end. With no turn it does nothing. */
   cancel(): Effect.Effect<void, SessionClosed | CancelUnsettled>

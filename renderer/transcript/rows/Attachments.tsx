@@ -1,7 +1,9 @@
-import { FileText, Link } from 'lucide-react'
+import { FileText, Link, MessageSquare } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { safeHref } from '../../../common/markdown/dialect.ts'
+import { mentionIn } from '../../../common/mentions.ts'
 import type { PromptBlock } from '../../../common/transcript/index.ts'
+import { openSession } from '../../app/index.ts'
 import { CodeBlock, decodeAddress, fileOfLink, PlainText } from '../../code/index.ts'
 import { baseName, Dialog, formatBytes, showDialog } from '../../ui/index.ts'
 import styles from './Attachments.module.css'
@@ -15,6 +17,18 @@ function showFile(name: string, text: string): void {
       <CodeBlock code={text} language={name} maxHeight={innerHeight * 0.6} />
     </Dialog>
   ))
+}
+
+/** A mentioned session opens. A mentioned agent is plain from the prompt's text. */
+function MentionChip({ block }: { readonly block: PromptBlock }): ReactNode {
+  const mention = mentionIn(block)
+  if (mention?.kind !== 'session') return null
+  return (
+    <button type="button" className={styles.chip} onClick={() => openSession(mention.id)}>
+      <MessageSquare size={13} />
+      <span className="truncate">{mention.name}</span>
+    </button>
+  )
 }
 
 function FileChip({ uri, name, text, size }: { uri: string; name?: string; text?: string; size?: number }): ReactNode {
@@ -58,6 +72,7 @@ function drawBlock(block: PromptBlock, key: number, all: readonly PromptBlock[])
     case 'audio':
       return <Sound key={key} {...block} name={block.uri && baseName(decodeAddress(block.uri))} />
     case 'resource_link':
+      if (mentionIn(block)) return <MentionChip key={key} block={block} />
       return <FileChip key={key} uri={block.uri} name={block.title ?? block.name} size={block.size} />
     case 'resource': {
       const { resource } = block

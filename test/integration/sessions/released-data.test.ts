@@ -44,6 +44,6 @@ test('a released data folder with a worktree, a queue, drafts, checkpoints and a
   const second = (await session.items()).filter(({ type }) => type === 'prompt')[1]
   const { id: checkpoint } = await session.call('workspace.checkpointAt', { item: second.index })
   const plan = await session.call('workspace.planRewind', { checkpoint })
-  await session.call('workspace.rewind', { ...plan, checkpoint, paths: ['second.txt'] })
+  await session.call('workspace.rewind', { seen: plan.from, checkpoint, paths: ['second.txt'] })
   expect(Object.keys(worktree.files()).toSorted()).toEqual(['first.txt', 'notes.txt'])
 })
