@@ -10,7 +10,7 @@ import { DataFolder } from '../storage/data-folder.ts'
 import type { AgentDefinition } from './catalogue.ts'
 import { Connector } from './connector.ts'
 import { Launcher } from './launcher.ts'
-import { type OpenSession, openSession, type SessionCallbacks, type TurnTimes } from './open-session.ts'
+import { type AgentSession, openSession, type SessionCallbacks, type TurnTimes } from './open-session.ts'
 import { Pool } from './pool.ts'
 import { Statuses } from './statuses.ts'
 import { forgetSession, type ImportableSession, listSessions, replaySession } from './stored-sessions.ts'
@@ -32,7 +32,7 @@ const make = Effect.gen(function* () {
     Context.add(DataFolder, yield* DataFolder),
   )
 
-  const opened = new Map<string, OpenSession>()
+  const opened = new Map<string, AgentSession>()
   const open = Effect.fnUntraced(function* (record: SessionRecord, callbacks: SessionCallbacks) {
     const session = yield* Effect.provideContext(openSession(record, callbacks), services)
     opened.set(record.id, session)
@@ -71,7 +71,7 @@ export class Agents extends Context.Service<
     /** Fails when no agent has this id. */
     require(id: string): Effect.Effect<AgentDefinition, WeftError>
     /** Opens a session on its agent, which is started if need be. A process ends with its last session. */
-    open(record: SessionRecord, callbacks: SessionCallbacks): Effect.Effect<OpenSession, WeftError, Scope.Scope>
+    open(record: SessionRecord, callbacks: SessionCallbacks): Effect.Effect<AgentSession, WeftError, Scope.Scope>
     /** Asks one sub-agent of an open session to stop. */
     cancelSubagent(sessionId: string, subagent: string): Effect.Effect<void, WeftError>
     /** For each open session that has had a turn. */

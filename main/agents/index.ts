@@ -12,7 +12,7 @@ import { ToolEndpoint } from './tool-endpoint.ts'
 
 export { Agents, Statuses, ToolEndpoint }
 export { catalogue } from './catalogue.ts'
-export type { OpenSession } from './open-session.ts'
+export type { AgentSession } from './open-session.ts'
 export type { SessionTools } from './tool-endpoint.ts'
 
 const Bindings = Layer.unwrap(

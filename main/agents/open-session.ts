@@ -18,7 +18,7 @@ export type SessionCallbacks = Pick<SessionOptions, 'onPermission' | 'onQuestion
 export type TurnTimes = Readonly<Record<'first' | 'last', number>>
 
 /** A session on a running agent, for as long as the scope that opened it. */
-export interface OpenSession {
+export interface AgentSession {
   readonly handle: AcpSessionHandle
   readonly accepts: NonNullable<SessionState['accepts']>
   /** The agent began a new session, and knows nothing of any earlier turn. */
@@ -162,5 +162,5 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
         if (error._tag === 'AuthRequired') process.retire()
         return Effect.andThen(process.replaceIfUnsettled, explain(error))
       }),
-  } satisfies OpenSession
+  } satisfies AgentSession
 })

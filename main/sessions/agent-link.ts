@@ -1,7 +1,7 @@
 import { Effect, Exit, Queue, Scope, Semaphore } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
-import { Agents, type OpenSession } from '../agents/index.ts'
+import { Agents, type AgentSession } from '../agents/index.ts'
 import { Journal, noteRows, SessionStore, type StoredControls } from '../history/index.ts'
 import { accountOf, Workspace } from '../workspace/index.ts'
 import { chosenModel } from './model-choice.ts'
@@ -12,9 +12,9 @@ const ITEMS_RECALLED = { first: 10, last: 1000 }
 
 /** A session's link to its agent, made when it is needed and made again when it has gone stale. */
 export interface AgentLink {
-  readonly open: Effect.Effect<OpenSession, WeftError>
+  readonly open: Effect.Effect<AgentSession, WeftError>
   /** The agent's session as it is, for use while a turn runs. */
-  readonly current: () => OpenSession | undefined
+  readonly current: () => AgentSession | undefined
   readonly close: Effect.Effect<void>
   /** Makes the next `open` start the agent's session afresh. */
   expire(): void
@@ -30,7 +30,7 @@ export const makeAgentLink = Effect.fnUntraced(function* ({ id, state, recorder,
   const sessionScope = yield* Effect.scope
   const inOrder = (yield* Semaphore.make(1)).withPermits(1)
   const controlsChanged = yield* Queue.sliding<void>(1)
-  let attached: { agent: OpenSession; scope: Scope.Closeable; foreignWrites: number } | undefined
+  let attached: { agent: AgentSession; scope: Scope.Closeable; foreignWrites: number } | undefined
   let expired = false
   let unsavedControls: StoredControls | undefined
 

@@ -1,6 +1,6 @@
 import { Deferred, Effect, FiberSet, Semaphore, Stream } from 'effect'
 import { type AgentPart, type PartOf, type PromptBlock, textOf } from '../../common/transcript/index.ts'
-import type { OpenSession } from '../agents/index.ts'
+import type { AgentSession } from '../agents/index.ts'
 import { SessionStore, turnRows } from '../history/index.ts'
 import { promptForAgent } from './prompt-for-agent.ts'
 import type { ActiveTurn, RunnerParts } from './turn-context.ts'
@@ -26,7 +26,7 @@ const startsSpeaking = ({ type }: AgentPart): boolean => type === 'text-start' |
 
 /** Gives the running turn each urgent prompt. Where the agent cannot take one, the turn stops and that prompt goes next. */
 const sendUrgent = Effect.fnUntraced(
-  function* ({ id, recorder }: RunnerParts, agent: OpenSession, active: ActiveTurn, conversation: Conversation) {
+  function* ({ id, recorder }: RunnerParts, agent: AgentSession, active: ActiveTurn, conversation: Conversation) {
     const store = yield* SessionStore
     while (!Deferred.isDoneUnsafe(active.stop) && (yield* store.read((sql) => turnRows.hasUrgentTurn(sql, id)))) {
       const turn = yield* active.takeUrgent
@@ -57,7 +57,7 @@ const sendUrgent = Effect.fnUntraced(
 /** Sends the prompt and records the answer, all but its end. */
 export const converse = Effect.fnUntraced(function* (
   parts: RunnerParts,
-  agent: OpenSession,
+  agent: AgentSession,
   blocks: readonly PromptBlock[],
   active: ActiveTurn,
   conversation: Conversation,

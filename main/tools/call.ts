@@ -18,7 +18,9 @@ export const toolsFor = Effect.fnUntraced(function* (
   const { settings } = yield* (yield* SettingsFile).current
   const mayAct = settings.agents?.[session.agent]?.tools?.includes('bash') ?? true
   return yield* Effect.filter(tools, ({ readOnly, optional, offeredTo }) =>
-    (readOnly || mayAct) && (!optional || settings.agentTools?.enabled !== false) ? (offeredTo?.(session) ?? Effect.succeed(true)) : Effect.succeed(false),
+    (readOnly || mayAct) && (!optional || settings.agentTools?.enabled !== false)
+      ? (offeredTo?.(session) ?? Effect.succeed(true))
+      : Effect.succeed(false),
   )
 })
 

@@ -36,7 +36,9 @@ export const searchHistory = defineTool({
       if (!snippet) return []
       const { id, title, agent } = session
       const text = message.length <= WHOLE_MESSAGE ? message : snippet.text
-      return [{ id, title, agent, item, by: type === 'prompt' ? 'user' : 'agent', at: new Date(at).toISOString(), text }]
+      return [
+        { id, title, agent, item, by: type === 'prompt' ? 'user' : 'agent', at: new Date(at).toISOString(), text },
+      ]
     })
     const hits = yield* search(yield* Database, { query, filter: { project }, limit: HITS_EXAMINED }).pipe(
       Stream.flattenIterable,

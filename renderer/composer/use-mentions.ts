@@ -19,7 +19,10 @@ export function useMentions(sessionId: string, query: string | undefined): (Ment
 
   return [
     ...(agents ?? [])
-      .filter(({ id, name, status }) => status === 'ready' && id !== tourAgent && searchable(`${id} ${name}`).includes(searchable(query)))
+      .filter(
+        ({ id, name, status }) =>
+          status === 'ready' && id !== tourAgent && searchable(`${id} ${name}`).includes(searchable(query)),
+      )
       .slice(0, mostOfEach)
       .map(({ id }) => ({ kind: 'agent' as const, id, name: id, agent: id })),
     ...(sessions ?? [])

@@ -4,7 +4,11 @@ import { call } from '../connection/index.ts'
 import { attempt, Card, Row, Section, Select, Switch } from '../ui/index.ts'
 
 const LIMITS = [
-  { name: 'tasksAtOnce', title: 'Tasks at once', description: "How many of one session's tasks may work at the same time." },
+  {
+    name: 'tasksAtOnce',
+    title: 'Tasks at once',
+    description: "How many of one session's tasks may work at the same time.",
+  },
   { name: 'tasksInAll', title: 'Tasks in all', description: 'How many tasks one session may start.' },
 ] as const
 const USUAL_LIMITS = [0, 1, 2, 4, 8, 12, 25, 50]
@@ -20,7 +24,9 @@ export function AgentTools({ agentTools }: Pick<Settings, 'agentTools'>): ReactN
         <Row
           title="History and task tools"
           description="Agents can search their project's sessions, and start tasks for other agents."
-          actions={<Switch label="History and task tools" hideLabel checked={enabled} onChange={(on) => set('enabled', on)} />}
+          actions={
+            <Switch label="History and task tools" hideLabel checked={enabled} onChange={(on) => set('enabled', on)} />
+          }
         />
         {enabled &&
           LIMITS.map(({ name, title, description }) => (
@@ -31,7 +37,7 @@ export function AgentTools({ agentTools }: Pick<Settings, 'agentTools'>): ReactN
               actions={
                 <Select
                   label={title}
- hideLabel
+                  hideLabel
                   value={String(limits[name])}
                   options={[...new Set([...USUAL_LIMITS, limits[name]])]
                     .sort((a, b) => a - b)

@@ -31,7 +31,8 @@ for (const agent of ['coder', 'claude', 'codex'] as const) {
     assert.deepEqual(await ends(steered), ['end_turn'])
 
     // The model goes on calling until it hears the note, and nobody answers a second request.
-    mock.scripts.note = ({ raw, step }) => raw.includes('medlar') ? { text: 'Understood.' } : shell(`touch rejected${step}.txt`)
+    mock.scripts.note = ({ raw, step }) =>
+      raw.includes('medlar') ? { text: 'Understood.' } : shell(`touch rejected${step}.txt`)
     const rejected = await client.session(agent, weft.project, 'ask')
     const second = await rejected.send('Please run LAB:note')
     await rejected.answer({ allow: false, note: 'Use medlar instead' })

@@ -26,7 +26,9 @@ test('Send now, Retry and Up work from the message box, and a double click acts 
   await expect(app.transcript).toContainText('You said: urgent')
 
   const failing = script({ error: { code: -32603, message: 'Overloaded' } })
-  await page.locator('input[type=file]').setInputFiles({ name: 'shot.png', mimeType: 'image/png', buffer: Buffer.from('x') })
+  await page
+    .locator('input[type=file]')
+    .setInputFiles({ name: 'shot.png', mimeType: 'image/png', buffer: Buffer.from('x') })
   await expect(app.button('Remove shot.png')).toBeVisible()
   await app.send(failing)
   await app.button('Retry').dblclick()
@@ -53,7 +55,10 @@ test("one tab neither wipes another's draft nor loses its own", async ({ app, pa
   await expect(app.composer).toHaveValue('A long thought')
 })
 
-test('a silent connection is noticed, and what was sent or typed meanwhile outlives a reload', async ({ app, page }) => {
+test('a silent connection is noticed, and what was sent or typed meanwhile outlives a reload', async ({
+  app,
+  page,
+}) => {
   const { id } = await openSession(app)
   const url = new URL(app.server!.url)
   const sockets: Socket[] = []

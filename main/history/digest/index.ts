@@ -4,7 +4,7 @@ import type { OutlinePrompt, SessionTotals, Timeline } from '../../../common/his
 import type { Entry } from '../../../common/transcript/index.ts'
 import { follow } from '../journal/follow.ts'
 import { Journal } from '../journal/journal.ts'
-import { isPlan } from '../journal/run-format.ts'
+import { isPlan } from '../journal/segment.ts'
 import { SessionStore } from '../sessions/session-store.ts'
 import { Digest, promptLine } from './digest.ts'
 import { ReplayClock } from './replay-clock.ts'

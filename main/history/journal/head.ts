@@ -22,7 +22,7 @@ export function headOf(sql: Sql, sessionId: string): Head {
   return head
 }
 
-/** The entries after `after` that have not been merged into runs. */
+/** The entries after `after` that have not been merged into segments. */
 export const tailOf = (sql: Sql, session: number, after = 0): Entry[] =>
   sql
     .all<{ entries: string }>('SELECT entries FROM tail WHERE session = ? AND seq > ? ORDER BY seq', session, after)

@@ -3,7 +3,7 @@ import { type Entry, fold, type TranscriptItem, type TranscriptPage } from '../.
 import type { ItemRange } from '../../../common/transcript/routine.ts'
 import type { Sql } from '../../storage/database.ts'
 import { type Head, tailOf } from './head.ts'
-import { decodeRun, deltaText, isPlan, RUN_COLUMNS, type RunRow } from './run-format.ts'
+import { decodeSegment, deltaText, isPlan, SEGMENT_COLUMNS, type SegmentRow } from './segment.ts'
 
 export interface PageRequest {
   readonly count: number
@@ -13,8 +13,8 @@ export interface PageRequest {
   readonly skip?: readonly ItemRange[] | undefined
 }
 
-/** A run, known without reading its text. */
-interface RunOutline {
+/** A segment, known without reading its text. */
+interface SegmentOutline {
   readonly id: number
   readonly item: number
   readonly slice: number
@@ -25,7 +25,7 @@ interface RunOutline {
 const BATCH_ENTRIES = 1000
 const BATCH_SIZE = 256 * 1024
 
-const outlinesOf = (sql: Sql, session: number, start: number, end: number, seq: number): RunOutline[] =>
+const outlinesOf = (sql: Sql, session: number, start: number, end: number, seq: number): SegmentOutline[] =>
   sql.all(
     `SELECT id, item, slice, output_length AS outputLength FROM runs INDEXED BY runs_by_item
      WHERE session = ? AND item >= ? AND item < ? AND seq <= ? ORDER BY item, slice`,
@@ -35,25 +35,25 @@ const outlinesOf = (sql: Sql, session: number, start: number, end: number, seq: 
     seq,
   )
 
-const entriesOf = (sql: Sql, { id }: RunOutline): readonly Entry[] =>
-  decodeRun(sql.get(`SELECT ${RUN_COLUMNS} FROM runs WHERE id = ?`, id) as RunRow).entries
+const entriesOf = (sql: Sql, { id }: SegmentOutline): readonly Entry[] =>
+  decodeSegment(sql.get(`SELECT ${SEGMENT_COLUMNS} FROM runs WHERE id = ?`, id) as SegmentRow).entries
 
 /** The next entries after `after`, in order: a bounded batch, which is empty only at the end. */
 export function entriesAfter(sql: Sql, session: number, after: number): Entry[] {
   const batch: Entry[] = []
   let size = 0
   for (let reached = after; batch.length < BATCH_ENTRIES && size < BATCH_SIZE;) {
-    const rows = sql.all<RunRow & { slice: number }>(
-      `SELECT ${RUN_COLUMNS}, slice FROM runs
+    const rows = sql.all<SegmentRow & { slice: number }>(
+      `SELECT ${SEGMENT_COLUMNS}, slice FROM runs
        WHERE session = ?1 AND slice = (SELECT min(slice) FROM runs WHERE session = ?1 AND slice > ?2)`,
       session,
       reached,
     )
     if (rows.length === 0) return batch.sort(bySeq).concat(tailOf(sql, session, after))
     for (const row of rows) {
-      const run = decodeRun(row)
-      for (const entry of run.entries) if (entry.seq > after) batch.push(entry)
-      size += run.size
+      const segment = decodeSegment(row)
+      for (const entry of segment.entries) if (entry.seq > after) batch.push(entry)
+      size += segment.size
       reached = row.slice
     }
   }
@@ -82,14 +82,14 @@ function itemCountAt(sql: Sql, head: Head, tail: readonly Entry[], seq: number):
   return low
 }
 
-/** The runs of one item whose output lies wholly before the end that a page keeps. */
-function runsToPassOver(runs: readonly RunOutline[], seq: number): Set<RunOutline> {
-  const passed = new Set<RunOutline>()
+/** The segments of one item whose output lies wholly before the end that a page keeps. */
+function segmentsToPassOver(segments: readonly SegmentOutline[], seq: number): Set<SegmentOutline> {
+  const passed = new Set<SegmentOutline>()
   let kept = 0
-  for (const run of runs.toReversed()) {
-    if (run.outputLength === null || run.slice > seq) continue
-    if (kept >= OUTPUT_KEPT) passed.add(run)
-    kept += run.outputLength
+  for (const segment of segments.toReversed()) {
+    if (segment.outputLength === null || segment.slice > seq) continue
+    if (kept >= OUTPUT_KEPT) passed.add(segment)
+    kept += segment.outputLength
   }
   return passed
 }
@@ -105,22 +105,22 @@ export function readPage(sql: Sql, head: Head, request: PageRequest): Transcript
   const add = (entry: Entry): void => {
     if (entry.seq <= seq) items.set(entry.item, fold(items.get(entry.item), entry))
   }
-  for (const [index, runs] of Map.groupBy(outlinesOf(sql, head.session, start, end, seq), ({ item }) => item)) {
+  for (const [index, segments] of Map.groupBy(outlinesOf(sql, head.session, start, end, seq), ({ item }) => item)) {
     if (skips(index)) continue
-    const passed = runsToPassOver(runs, seq)
-    for (const run of runs) {
+    const passed = segmentsToPassOver(segments, seq)
+    for (const segment of segments) {
       const item = items.get(index)
-      if (item?.type === 'tool' && passed.has(run)) {
-        const outputOmitted = (item.outputOmitted ?? 0) + item.output.length + (run.outputLength ?? 0)
+      if (item?.type === 'tool' && passed.has(segment)) {
+        const outputOmitted = (item.outputOmitted ?? 0) + item.output.length + (segment.outputLength ?? 0)
         items.set(index, { ...item, output: '', outputOmitted })
-      } else entriesOf(sql, run).forEach(add)
+      } else entriesOf(sql, segment).forEach(add)
     }
   }
   for (const entry of tail) if (entry.item >= start && entry.item < end && !skips(entry.item)) add(entry)
   return { items: Array.from(items.values(), clipOutput), itemCount, seq }
 }
 
-/** A stretch of a tool's whole output. Only the runs that hold it are read. */
+/** A stretch of a tool's whole output. Only the segments that hold it are read. */
 export function readOutput(sql: Sql, head: Head, item: number, start: number, length: number): string {
   let pieces: { readonly length: number; text(): string }[] = []
   const add = ({ part }: Entry): void => {
@@ -130,9 +130,9 @@ export function readOutput(sql: Sql, head: Head, item: number, start: number, le
       pieces = [{ length: output.length, text: () => output }]
     }
   }
-  for (const run of outlinesOf(sql, head.session, item, item + 1, head.seq)) {
-    if (run.outputLength === null) entriesOf(sql, run).forEach(add)
-    else pieces.push({ length: run.outputLength, text: () => deltaText(entriesOf(sql, run)) })
+  for (const segment of outlinesOf(sql, head.session, item, item + 1, head.seq)) {
+    if (segment.outputLength === null) entriesOf(sql, segment).forEach(add)
+    else pieces.push({ length: segment.outputLength, text: () => deltaText(entriesOf(sql, segment)) })
   }
   for (const entry of tailOf(sql, head.session)) if (entry.item === item) add(entry)
 
@@ -148,8 +148,8 @@ export function readOutput(sql: Sql, head: Head, item: number, start: number, le
 
 /** The entry that an item began with. */
 export function firstEntryOf(sql: Sql, head: Head, item: number): Entry | undefined {
-  const [run] = outlinesOf(sql, head.session, item, item + 1, head.seq)
-  return run ? entriesOf(sql, run)[0] : tailOf(sql, head.session).find((entry) => entry.item === item)
+  const [segment] = outlinesOf(sql, head.session, item, item + 1, head.seq)
+  return segment ? entriesOf(sql, segment)[0] : tailOf(sql, head.session).find((entry) => entry.item === item)
 }
 
 /** The latest plan as it was at `seq`, however far back it lies. */

@@ -4,7 +4,7 @@ import type { Sql } from '../../storage/database.ts'
 import { addToIndex } from '../search/search-index.ts'
 import { recordTurns } from '../turns/record-turns.ts'
 import { headOf, tailOf } from './head.ts'
-import { decodeRun, deltaText, encodeRun, isPlan, RUN_COLUMNS, type RunRow } from './run-format.ts'
+import { decodeSegment, deltaText, encodeSegment, isPlan, SEGMENT_COLUMNS, type SegmentRow } from './segment.ts'
 
 /** About how many characters of entries make a slice. It bounds the tail, and the work of one transaction. */
 const SLICE_SIZE = 192 * 1024
@@ -36,17 +36,17 @@ export function* batchesOf(entries: readonly Entry[]): Generator<Batch> {
 }
 
 export function leadOf(sql: Sql, session: number, item: number): string {
-  const row = sql.get<RunRow>(
-    `SELECT ${RUN_COLUMNS} FROM runs WHERE session = ? AND item = ? ORDER BY slice DESC LIMIT 1`,
+  const row = sql.get<SegmentRow>(
+    `SELECT ${SEGMENT_COLUMNS} FROM runs WHERE session = ? AND item = ? ORDER BY slice DESC LIMIT 1`,
     session,
     item,
   )
   if (!row) return ''
-  const { lead, entries } = decodeRun(row)
+  const { lead, entries } = decodeSegment(row)
   return (lead + deltaText(entries)).slice(-LEAD_LENGTH)
 }
 
-/** Merges the tail, and `more` entries after it, into one run for each item, and indexes them. */
+/** Merges the tail, and `more` entries after it, into one segment for each item, and indexes them. */
 export function seal(sql: Sql, session: number, more: readonly Entry[] = []): void {
   const sealed = [...tailOf(sql, session), ...more]
   const slice = sealed.at(-1)?.seq
@@ -59,8 +59,8 @@ export function seal(sql: Sql, session: number, more: readonly Entry[] = []): vo
     id = Math.max(id + 1, at)
     while (sql.get('SELECT 1 FROM runs WHERE id = ?', id)) id++
     const { length } = deltaText(entries)
-    const run = { lead: length > 0 ? leadOf(sql, session, item) : '', entries }
-    const { timing, parts } = encodeRun(id, run)
+    const segment = { lead: length > 0 ? leadOf(sql, session, item) : '', entries }
+    const { timing, parts } = encodeSegment(id, segment)
     const outputLength = entries.every(({ part }) => part.type === 'tool-output-delta') ? length : null
     sql.run(
       'INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
@@ -74,7 +74,7 @@ export function seal(sql: Sql, session: number, more: readonly Entry[] = []): vo
       timing,
       parts,
     )
-    addToIndex(sql, id, run)
+    addToIndex(sql, id, segment)
   }
   sql.run('DELETE FROM tail WHERE session = ?', session)
   sql.run('UPDATE journals SET tail_size = 0 WHERE session = ?', session)

@@ -6,10 +6,10 @@ import { isRebuilding } from './search-index.ts'
 
 // docs/history.md has what each of these numbers saves.
 const MOST_COMPLETIONS = 16
-/** How many runs are filtered at once, and how many are read before a wide prefix counts as rare. */
+/** How many segments are filtered at once, and how many are read before a wide prefix counts as rare. */
 const BATCH = 256
-/** A narrow filter's runs are listed, and if they are fewer still, read without the index. */
-const FEW_RUNS = { toList: 20_000, toRead: 1500 }
+/** A narrow filter's segments are listed, and if they are fewer still, read without the index. */
+const FEW_SEGMENTS = { toList: 20_000, toRead: 1500 }
 
 /** The indexed words that start with `prefix`, unless there are too many. */
 function completions(sql: Sql, prefix: string): string[] | undefined {
@@ -23,21 +23,21 @@ function completions(sql: Sql, prefix: string): string[] | undefined {
   return undefined
 }
 
-/** Every run of the sessions that a filter admits, newest first, unless there are too many. */
-function runsWithin(sql: Sql, filter: HistoryFilter): number[] | undefined {
+/** Every segment of the sessions that a filter admits, newest first, unless there are too many. */
+function segmentsWithin(sql: Sql, filter: HistoryFilter): number[] | undefined {
   const params = filterParams(filter)
   if (params.every((param) => param === null)) return undefined
   const select = `SELECT runs.id FROM sessions CROSS JOIN runs ON session = key WHERE ${SESSION_FILTER} LIMIT ?5`
-  const ids = idsOf(sql, select, ...params, FEW_RUNS.toList + 1)
-  return ids.length > FEW_RUNS.toList ? undefined : ids.sort((a, b) => b - a)
+  const ids = idsOf(sql, select, ...params, FEW_SEGMENTS.toList + 1)
+  return ids.length > FEW_SEGMENTS.toList ? undefined : ids.sort((a, b) => b - a)
 }
 
 /**
- * The runs that may match a query, newest first.
+ * The segments that may match a query, newest first.
  *
- * FTS5 gives the newest runs with a whole word at once, but for a prefix it first gathers all there are, which is slow
+ * FTS5 gives the newest segments with a whole word at once, but for a prefix it first gathers all there are, which is slow
  * for a common one. So a prefix with few completions is spelled out. A wider one is left to the caller's own check for
- * the newest runs, which have enough matches if it is common, and goes to the index only after those.
+ * the newest segments, which have enough matches if it is common, and goes to the index only after those.
  */
 export class Candidates {
   readonly #filter: HistoryFilter
@@ -55,8 +55,8 @@ export class Candidates {
     this.#filter = filter
     this.#before = filter.to ?? Number.MAX_SAFE_INTEGER
     this.#from = filter.from ?? 0
-    const within = runsWithin(sql, filter)?.filter((id) => id >= this.#from && id < this.#before)
-    if (within && within.length <= FEW_RUNS.toRead) {
+    const within = segmentsWithin(sql, filter)?.filter((id) => id >= this.#from && id < this.#before)
+    if (within && within.length <= FEW_SEGMENTS.toRead) {
       this.#unfiltered = within
       this.#before = 0
       return
@@ -86,16 +86,16 @@ export class Candidates {
     this.#conditions.push(...this.#widePrefixes.splice(0))
     this.#before = (this.#unfiltered[0] ?? this.#before - 1) + 1
     this.#unfiltered = []
-    // Each page would gather all of a prefix's runs anew.
-    this.#pageSize = FEW_RUNS.toList
+    // Each page would gather all of a prefix's segments anew.
+    this.#pageSize = FEW_SEGMENTS.toList
   }
 
   #fetch(sql: Sql): number[] {
     if (this.#before <= this.#from) return []
     // FTS5 uses a bound only when it is an integer, and a JavaScript number is bound as a real.
     const bounds = [this.#before, this.#from, this.#pageSize].map((bound) => BigInt(Math.floor(bound)))
-    this.#pageSize = Math.min(2 * this.#pageSize, FEW_RUNS.toList)
-    // An unfinished index would miss matches, and a rebuild can begin at any time. Reading every run is slower, but right.
+    this.#pageSize = Math.min(2 * this.#pageSize, FEW_SEGMENTS.toList)
+    // An unfinished index would miss matches, and a rebuild can begin at any time. Reading every segment is slower, but right.
     const indexed = this.#conditions.length > 0 && !isRebuilding(sql)
     const [source, ...match] = indexed ? ['search(?)', this.#conditions.join(' AND ')] : ['runs']
     const page = `SELECT rowid AS id FROM ${source} WHERE rowid < ? AND rowid >= ? ORDER BY rowid DESC LIMIT ?`

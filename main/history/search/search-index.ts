@@ -1,7 +1,7 @@
 import { Effect } from 'effect'
 import { type Entry, foldAll, type TranscriptItem } from '../../../common/transcript/index.ts'
 import type { Database, Sql } from '../../storage/database.ts'
-import { decodeRun, type Run, RUN_COLUMNS, type RunRow } from '../journal/run-format.ts'
+import { decodeSegment, type Segment, SEGMENT_COLUMNS, type SegmentRow } from '../journal/segment.ts'
 import { shareLock, withinSlice } from '../slices.ts'
 import { itemWords } from './item-text.ts'
 import { indexWords } from './words.ts'
@@ -9,8 +9,8 @@ import { indexWords } from './words.ts'
 /** Of a single part longer than twice this, only the start and the end are indexed. */
 const INDEXED_END = 1_000_000
 
-/** As much of its item as a run holds. */
-export function itemOf({ lead, entries }: Run): TranscriptItem {
+/** As much of its item as a segment holds. */
+export function itemOf({ lead, entries }: Segment): TranscriptItem {
   const first = entries.findIndex(({ part }) => 'delta' in part)
   const led = (entry: Entry, position: number): Entry =>
     position === first && 'delta' in entry.part
@@ -19,40 +19,40 @@ export function itemOf({ lead, entries }: Run): TranscriptItem {
   return foldAll(lead === '' ? entries : entries.map(led))[0] as TranscriptItem
 }
 
-/** The text that the index knows a run by. */
-function runText(run: Run): string {
-  const text = itemWords(itemOf(run))
+/** The text that the index knows a segment by. */
+function segmentText(segment: Segment): string {
+  const text = itemWords(itemOf(segment))
   return text.length > 2 * INDEXED_END ? `${text.slice(0, INDEXED_END)}\n${text.slice(-INDEXED_END)}` : text
 }
 
-export function addToIndex(sql: Sql, id: number, run: Run): void {
-  const words = indexWords(runText(run))
+export function addToIndex(sql: Sql, id: number, segment: Segment): void {
+  const words = indexWords(segmentText(segment))
   if (words !== '') sql.run('INSERT INTO search (rowid, words) VALUES (?, ?)', id, words)
 }
 
-/** A run that the disk has damaged must not stand in the way of a rebuild or a deletion. */
-function ifIntact(row: RunRow): Run | undefined {
+/** A segment that the disk has damaged must not stand in the way of a rebuild or a deletion. */
+function ifIntact(row: SegmentRow): Segment | undefined {
   try {
-    return decodeRun(row)
+    return decodeSegment(row)
   } catch {
     return undefined
   }
 }
 
-export function removeFromIndex(sql: Sql, row: RunRow): void {
+export function removeFromIndex(sql: Sql, row: SegmentRow): void {
   const unindexed = (): boolean => sql.run('DELETE FROM search_backlog WHERE id = ?', row.id).changes > 0
   if (unindexed()) return
-  const run = ifIntact(row)
-  if (!run) {
+  const segment = ifIntact(row)
+  if (!segment) {
     resetIndex(sql)
     unindexed()
     return
   }
-  const words = indexWords(runText(run))
+  const words = indexWords(segmentText(segment))
   if (words !== '') sql.run(`INSERT INTO search (search, rowid, words) VALUES ('delete', ?, ?)`, row.id, words)
 }
 
-/** Replaces the index, whatever its state, with an empty one, and puts every run in the backlog. */
+/** Replaces the index, whatever its state, with an empty one, and puts every segment in the backlog. */
 export function resetIndex(sql: Sql): void {
   const definition = sql.get<{ sql: string }>(`SELECT sql FROM sqlite_schema WHERE name = 'search'`)?.sql
   sql.exec(`DROP TABLE search; ${definition};
@@ -79,10 +79,10 @@ export function continueRewrite(sql: Sql): boolean {
 export const isRebuilding = (sql: Sql): boolean => sql.get('SELECT 1 FROM search_backlog') !== undefined
 
 function indexNext(sql: Sql): boolean {
-  const row = sql.get<RunRow>(`SELECT ${RUN_COLUMNS} FROM runs WHERE id = (SELECT min(id) FROM search_backlog)`)
+  const row = sql.get<SegmentRow>(`SELECT ${SEGMENT_COLUMNS} FROM runs WHERE id = (SELECT min(id) FROM search_backlog)`)
   if (!row) return false
-  const run = ifIntact(row)
-  if (run) addToIndex(sql, row.id, run)
+  const segment = ifIntact(row)
+  if (segment) addToIndex(sql, row.id, segment)
   sql.run('DELETE FROM search_backlog WHERE id = ?', row.id)
   return true
 }

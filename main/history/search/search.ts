@@ -6,7 +6,7 @@ import { type Entry, fold } from '../../../common/transcript/index.ts'
 import type { Database, Sql } from '../../storage/database.ts'
 import { leadOf } from '../journal/write.ts'
 import { tailOf } from '../journal/head.ts'
-import { decodeRun, type Run, RUN_COLUMNS, type RunRow } from '../journal/run-format.ts'
+import { decodeSegment, type Segment, SEGMENT_COLUMNS, type SegmentRow } from '../journal/segment.ts'
 import { filterParams, SESSION_FILTER } from '../sessions/listing.ts'
 import { breathe, withinSlice } from '../slices.ts'
 import { Candidates } from './candidates.ts'
@@ -23,7 +23,7 @@ export interface SearchRequest {
   readonly limit: number
 }
 
-/** One search, which goes from the newest text to the oldest and can pause after any run. */
+/** One search, which goes from the newest text to the oldest and can pause after any segment. */
 class Search {
   readonly #query: Query
   readonly #sought: Sought
@@ -54,8 +54,11 @@ class Search {
     if (this.#seen.size >= this.#limit) return false
     const id = this.#candidates.next(sql)
     if (typeof id !== 'number') return id === 'none yet'
-    const row = sql.get<RunRow & { session: number }>(`SELECT ${RUN_COLUMNS}, session FROM runs WHERE id = ?`, id)
-    if (row) this.#consider(sql, row.session, decodeRun(row))
+    const row = sql.get<SegmentRow & { session: number }>(
+      `SELECT ${SEGMENT_COLUMNS}, session FROM runs WHERE id = ?`,
+      id,
+    )
+    if (row) this.#consider(sql, row.session, decodeSegment(row))
     return true
   }
 
@@ -66,25 +69,27 @@ class Search {
       `SELECT key AS session FROM sessions WHERE ${SESSION_FILTER} AND NOT hidden AND key IN (SELECT session FROM tail)`,
       ...filterParams(this.#filter),
     )
-    const runs = sessions.flatMap(({ session }) =>
+    const segments = sessions.flatMap(({ session }) =>
       Array.from(
         Map.groupBy(tailOf(sql, session), ({ item }) => item),
         ([item, entries]) => ({
           session,
           at: entries[0]?.at ?? 0,
-          run: { lead: leadOf(sql, session, item), entries },
+          segment: { lead: leadOf(sql, session, item), entries },
         }),
       ),
     )
-    for (const { session, at, run } of runs.sort((a, b) => b.at - a.at)) {
-      if (at >= from && at < to && this.#seen.size < this.#limit) this.#consider(sql, session, run)
+    for (const { session, at, segment } of segments.sort((a, b) => b.at - a.at)) {
+      if (at >= from && at < to && this.#seen.size < this.#limit) this.#consider(sql, session, segment)
     }
   }
 
-  #consider(sql: Sql, sessionKey: number, run: Run): void {
-    const first = run.entries[0] as Entry
+  #consider(sql: Sql, sessionKey: number, segment: Segment): void {
+    const first = segment.entries[0] as Entry
     const key = `${sessionKey} ${first.item}`
-    const snippet = this.#seen.has(key) ? undefined : this.#query.match(this.#shownFields(itemOf(run), this.#sought))
+    const snippet = this.#seen.has(key)
+      ? undefined
+      : this.#query.match(this.#shownFields(itemOf(segment), this.#sought))
     const session = snippet && sql.get<SearchHit['session']>(SESSION, sessionKey)
     if (!session) return
     this.#seen.add(key)

@@ -2,26 +2,26 @@ import { Effect } from 'effect'
 import type { Database, Sql } from '../../storage/database.ts'
 import { shareLock, withinSlice } from '../slices.ts'
 import { journalTopic } from '../journal/journal.ts'
-import { RUN_COLUMNS, type RunRow } from '../journal/run-format.ts'
+import { SEGMENT_COLUMNS, type SegmentRow } from '../journal/segment.ts'
 import { indexBacklog, removeFromIndex, resetIndex } from '../search/search-index.ts'
 import { dropUnusedLists } from './stored-controls.ts'
 
-const RUNS = 'FROM runs WHERE session = (SELECT key FROM sessions WHERE id = ?)'
+const SEGMENTS = 'FROM runs WHERE session = (SELECT key FROM sessions WHERE id = ?)'
 /** Cutting words out of the index is slow. Past this stored size and share of the file, indexing all the rest anew is faster. */
 const BULKY = { bytes: 80_000, share: 0.05 }
 
 const isBulky = (sql: Sql, sessionId: string): boolean =>
   sql.get<{ bulky: number | null }>(
-    `SELECT (SELECT sum(octet_length(parts)) ${RUNS}) > max(?, page_count * page_size * ?) AS bulky
+    `SELECT (SELECT sum(octet_length(parts)) ${SEGMENTS}) > max(?, page_count * page_size * ?) AS bulky
      FROM pragma_page_count, pragma_page_size`,
     sessionId,
     BULKY.bytes,
     BULKY.share,
   )?.bulky === 1
 
-/** Removes one run, or at last the session itself. Tells whether there is more to do. */
+/** Removes one segment, or at last the session itself. Tells whether there is more to do. */
 function eraseNext(sql: Sql, sessionId: string): boolean {
-  const row = sql.get<RunRow>(`SELECT ${RUN_COLUMNS} ${RUNS} ORDER BY slice LIMIT 1`, sessionId)
+  const row = sql.get<SegmentRow>(`SELECT ${SEGMENT_COLUMNS} ${SEGMENTS} ORDER BY slice LIMIT 1`, sessionId)
   if (row) {
     removeFromIndex(sql, row)
     sql.run('DELETE FROM runs WHERE id = ?', row.id)

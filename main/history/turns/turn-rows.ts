@@ -3,22 +3,22 @@ import { type Cost, type Entry, fold, opensTurn, type TranscriptItem } from '../
 import type { Sql } from '../../storage/database.ts'
 import type { Head } from '../journal/head.ts'
 import { readPage } from '../journal/read.ts'
-import { decodeRun, RUN_COLUMNS, type RunRow } from '../journal/run-format.ts'
+import { decodeSegment, SEGMENT_COLUMNS, type SegmentRow } from '../journal/segment.ts'
 
 // The table `finished_turns` has a row for each finished turn, so that neither usage nor folding has to read a transcript.
 
-const RUNS_AFTER = `SELECT id, item FROM runs INDEXED BY runs_by_item
+const SEGMENTS_AFTER = `SELECT id, item FROM runs INDEXED BY runs_by_item
   WHERE session = ? AND item > ? AND item <= ? AND output_length IS NULL ORDER BY item, slice`
 const ITEMS_PER_READ = 64
 
 const entriesOf = (sql: Sql, id: number): readonly Entry[] =>
-  decodeRun(sql.get(`SELECT ${RUN_COLUMNS} FROM runs WHERE id = ?`, id) as RunRow).entries
+  decodeSegment(sql.get(`SELECT ${SEGMENT_COLUMNS} FROM runs WHERE id = ?`, id) as SegmentRow).entries
 
 /** The sealed items after `after`, without their streamed text and output. */
 function* outlinesAfter(sql: Sql, { session, itemCount }: Head, after: number): Generator<TranscriptItem> {
   for (let from = after; from < itemCount; from += ITEMS_PER_READ) {
-    const runs = sql.all<{ id: number; item: number }>(RUNS_AFTER, session, from, from + ITEMS_PER_READ)
-    for (const ofItem of Map.groupBy(runs, ({ item }) => item).values()) {
+    const segments = sql.all<{ id: number; item: number }>(SEGMENTS_AFTER, session, from, from + ITEMS_PER_READ)
+    for (const ofItem of Map.groupBy(segments, ({ item }) => item).values()) {
       let item: TranscriptItem | undefined
       for (const { id } of ofItem) {
         if (item && item.type !== 'tool') break

@@ -1,7 +1,7 @@
 import { Context, Effect, Option } from 'effect'
 import { SessionBindingStoreFailure, SessionNotBound } from '../errors.ts'
 import type { SessionHost } from '../session/host.ts'
-import type { Session } from '../session/session.ts'
+import type { WireSession } from '../session/session.ts'
 import type { LoadSessionTarget } from '../types/session.ts'
 import { SessionBindingStore } from './store.ts'
 
@@ -39,7 +39,7 @@ export const findSession = Effect.fnUntraced(function* (
 })
 
 export const bind = Effect.fnUntraced(function* (
-  session: Session,
+  session: WireSession,
   sessionKey: string | undefined,
 ): Effect.fn.Return<void, SessionBindingStoreFailure> {
   const { host, sessionId, cwd } = session

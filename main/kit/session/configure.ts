@@ -2,12 +2,12 @@ import { Effect } from 'effect'
 import { type RequestError, Unsupported } from '../errors.ts'
 import { offers } from '../translate/controls.ts'
 import type { SessionOptions } from '../types/session.ts'
-import type { Session } from './session.ts'
+import type { WireSession } from './session.ts'
 
 type Value = string | boolean
 
 export const setOption = Effect.fnUntraced(function* (
-  session: Session,
+  session: WireSession,
   id: string,
   value: Value,
 ): Effect.fn.Return<void, RequestError | Unsupported> {
@@ -26,7 +26,7 @@ export const setOption = Effect.fnUntraced(function* (
 })
 
 /** Succeeds with whether the option now has the value. One that the agent does not offer is skipped. */
-const ensure = (session: Session, id: string, value: Value): Effect.Effect<boolean, RequestError> =>
+const ensure = (session: WireSession, id: string, value: Value): Effect.Effect<boolean, RequestError> =>
   Effect.suspend(() =>
     session.controls.option(id)?.value === value ? Effect.void : setOption(session, id, value),
   ).pipe(
@@ -35,7 +35,7 @@ const ensure = (session: Session, id: string, value: Value): Effect.Effect<boole
   )
 
 /** A choice that the agent refuses is not worth losing the session for. */
-const prefer = (session: Session, id: string, value: Value): Effect.Effect<boolean, RequestError> =>
+const prefer = (session: WireSession, id: string, value: Value): Effect.Effect<boolean, RequestError> =>
   Effect.catchTag(ensure(session, id, value), 'AcpRequestFailed', ({ message }) =>
     Effect.sync(() => {
       session.warn(`${session.controls.option(id)?.name ?? id} could not be set to "${value}": ${message}`)
@@ -45,7 +45,7 @@ const prefer = (session: Session, id: string, value: Value): Effect.Effect<boole
 
 /** Puts a session that has just opened in its asking mode, or the chosen one, and applies the other choices. */
 export const configure = Effect.fnUntraced(function* (
-  session: Session,
+  session: WireSession,
   { mode, choices = {} }: SessionOptions,
 ): Effect.fn.Return<void, RequestError> {
   const { controls, sessionId, host } = session

@@ -7,11 +7,11 @@ import type { TranscriptStreamPart } from '../types/parts.ts'
 import type { AcpSessionHandle, AcpSessionSnapshot, PromptOptions } from '../types/session.ts'
 import { defined } from '../wire/json.ts'
 import { setOption } from './configure.ts'
-import type { Session } from './session.ts'
+import type { WireSession } from './session.ts'
 import { steer } from './steer.ts'
 import type { Turn } from './turn.ts'
 
-function snapshotOf(session: Session): AcpSessionSnapshot {
+function snapshotOf(session: WireSession): AcpSessionSnapshot {
   const { sessionId, sessionKey, cwd, turn, controls } = session
   const activity = turn?.cancelling ? 'cancelling' : 'running'
   return defined({
@@ -25,7 +25,7 @@ function snapshotOf(session: Session): AcpSessionSnapshot {
   })
 }
 
-function refusalOf(session: Session): PromptError | undefined {
+function refusalOf(session: WireSession): PromptError | undefined {
   const ended = session.host.link.closed
   if (ended && ended.reason !== 'closed' && ended.reason !== 'cancel-unsettled') return ended
   if (session.closed) return session.closedError
@@ -34,7 +34,7 @@ function refusalOf(session: Session): PromptError | undefined {
 }
 
 function runTurn(
-  session: Session,
+  session: WireSession,
   blocks: readonly PromptBlock[],
   withControls: boolean,
   { cancelAfter }: PromptOptions = {},
@@ -62,7 +62,7 @@ function runTurn(
   )
 }
 
-async function detach(session: Session): Promise<CancelUnsettled | undefined> {
+async function detach(session: WireSession): Promise<CancelUnsettled | undefined> {
   const unsettled = await session.tryCancel()
   if (unsettled) session.resumeTurn()
   else session.dispose()
@@ -70,7 +70,7 @@ async function detach(session: Session): Promise<CancelUnsettled | undefined> {
 }
 
 /** The public face of a session. */
-export function handleOf(session: Session): AcpSessionHandle {
+export function handleOf(session: WireSession): AcpSessionHandle {
   const { sessionId, host } = session
   const folder = new EventFolder()
   const whileOpen = <A, E>(effect: Effect.Effect<A, E>): Effect.Effect<A, E | SessionClosed> =>

@@ -1,7 +1,7 @@
 import { Effect } from 'effect'
 import type { RequestError } from '../errors.ts'
 import type { Json } from '../wire/json.ts'
-import type { Session } from './session.ts'
+import type { WireSession } from './session.ts'
 
 /** Some agents answer `session/load` first and replay afterwards. A silence this long says that they have done. */
 const LATE_REPLAY_MS = 150
@@ -14,7 +14,7 @@ export interface HistoryReader {
 
 /** Sends `session/load`, and keeps the replay out of the session's transcript. */
 export const loadHistory = Effect.fnUntraced(function* (
-  session: Session,
+  session: WireSession,
   params: Json,
   reader?: HistoryReader,
 ): Effect.fn.Return<void, RequestError> {

@@ -20,13 +20,13 @@ import { loadHistory } from './load-history.ts'
 import { openingOf } from './opening.ts'
 import { PartQueue } from './part-queue.ts'
 import type { Router } from './router.ts'
-import type { Session } from './session.ts'
+import type { WireSession } from './session.ts'
 
 /** Opens a connection's sessions: new ones, stored ones, and stored ones just for their history. */
 export class SessionOpener {
   readonly #host: SessionHost
   readonly #router: Router
-  readonly #handles = new WeakMap<Session, AcpSessionHandle>()
+  readonly #handles = new WeakMap<WireSession, AcpSessionHandle>()
   /** By session id, so that two loads of one session take turns. */
   readonly #locks = new Map<string, Semaphore.Semaphore>()
 
@@ -133,7 +133,7 @@ export class SessionOpener {
   }
 
   #complete(
-    session: Session,
+    session: WireSession,
     options: SessionOptions,
     sessionKey: string | undefined,
     warnings: readonly string[],
@@ -149,7 +149,7 @@ export class SessionOpener {
     )
   }
 
-  #handleOf(session: Session): AcpSessionHandle {
+  #handleOf(session: WireSession): AcpSessionHandle {
     const handle = this.#handles.get(session) ?? handleOf(session)
     this.#handles.set(session, handle)
     return handle

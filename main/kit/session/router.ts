@@ -7,19 +7,19 @@ import { offersFileMethod, serveFile } from './client-files.ts'
 import type { SessionHost } from './host.ts'
 import { OpenRequest } from './open-request.ts'
 import { askQuestion } from './question.ts'
-import { refuse, Session, type SessionSetup } from './session.ts'
+import { refuse, WireSession, type SessionSetup } from './session.ts'
 
 const MAX_EARLY_BYTES = 16 * 2 ** 20
 const MAX_REMEMBERED = 10_000
 
 /** Hands each message from the agent to the session that it is about. */
 export class Router implements RpcHandlers {
-  readonly sessions = new Map<string, Session>()
+  readonly sessions = new Map<string, WireSession>()
   /** What the agent last announced. */
   authStatus: AuthStatus = { state: 'unknown' }
   readonly #host: SessionHost
   /** The open session that each sub-agent's session descends from. */
-  readonly #owners = new Map<string, Session>()
+  readonly #owners = new Map<string, WireSession>()
   /** Requests to visit a URL, by the id with which the agent says that the visit is over. */
   readonly #visits = new Map<unknown, IncomingRequest>()
   /** Updates for sessions whose `session/new` has not been answered yet. */
@@ -41,18 +41,18 @@ export class Router implements RpcHandlers {
     }
   }
 
-  add(setup: Omit<SessionSetup, 'forget'>): Session {
+  add(setup: Omit<SessionSetup, 'forget'>): WireSession {
     const forget = (): void => {
       if (this.sessions.get(setup.sessionId) === session) this.sessions.delete(setup.sessionId)
       for (const [child, owner] of this.#owners) if (owner === session) this.#owners.delete(child)
     }
-    const session = new Session(this.#host, { ...setup, forget })
+    const session = new WireSession(this.#host, { ...setup, forget })
     this.sessions.get(setup.sessionId)?.dispose()
     this.sessions.set(setup.sessionId, session)
     return session
   }
 
-  deliverEarly({ sessionId }: Session): void {
+  deliverEarly({ sessionId }: WireSession): void {
     for (const early of this.#early)
       if (early.sessionId === sessionId) this.#deliver(sessionId, early.update, early.bytes)
   }

@@ -34,7 +34,7 @@ export const refuse = ({ method, answer }: IncomingRequest): void =>
   answer({ result: method === 'elicitation/create' ? QUESTION_CANCELLED : PERMISSION_CANCELLED })
 
 /** The state of one open session. Its methods run in the order of the wire; `handle.ts` puts Effect around them. */
-export class Session {
+export class WireSession {
   readonly host: SessionHost
   readonly sessionId: string
   readonly cwd: string

@@ -1,14 +1,14 @@
 import { Effect } from 'effect'
 import type { PromptBlock } from '../../../common/transcript/index.ts'
 import type { RequestError } from '../errors.ts'
-import { type Session, wireBlocks } from './session.ts'
+import { type WireSession, wireBlocks } from './session.ts'
 
 /** Without it, an agent whose turn has just ended would start another that nobody follows. */
 const ONLY_INTO_A_TURN = { steering: { idleBehavior: 'promptRequired' } }
 
 /** Adds a prompt to the running turn, with the extension method that the Claude and Codex adapters share. */
 export const steer = Effect.fnUntraced(function* (
-  session: Session,
+  session: WireSession,
   blocks: readonly PromptBlock[],
 ): Effect.fn.Return<boolean, RequestError> {
   const { turn, sessionId } = session

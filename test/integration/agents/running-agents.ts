@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { Effect, Exit, Layer, ManagedRuntime, Scope, Stream } from 'effect'
 import { onTestFinished } from 'vitest'
 import type { SessionRecord } from '../../../common/sessions.ts'
-import { Agents, type OpenSession } from '../../../main/agents/index.ts'
+import { Agents, type AgentSession } from '../../../main/agents/index.ts'
 import { PoolLimits } from '../../../main/agents/pool.ts'
 import { servicesIn } from '../../../main/services.ts'
 import { type Flags, script, scriptedAgent, type Step } from '../../support/scripted-agent.ts'
@@ -11,7 +11,7 @@ import { newRecord } from '../history/store.ts'
 
 const realEnvironment = process.env
 
-const answerOf = (session: OpenSession, steps: Step[]) =>
+const answerOf = (session: AgentSession, steps: Step[]) =>
   session.handle.promptParts([{ type: 'text', text: script(...steps) }]).pipe(
     Stream.map((part) => (part.type === 'text-delta' ? part.delta : '')),
     Stream.mkString,

@@ -89,7 +89,11 @@ test('a session keeps its model when the default changes, and asks when the mode
   const configure = async (names: string[], defaultModel: string) => {
     const models = Object.fromEntries(names.map((name) => [name, { ...mock.model, model: name }]))
     weft.writeSettings({ ...weft.settings, models, defaultModel })
-    await client.call('settings.watch', {}, ({ settings }) => JSON.stringify(settings.models) === JSON.stringify(models))
+    await client.call(
+      'settings.watch',
+      {},
+      ({ settings }) => JSON.stringify(settings.models) === JSON.stringify(models),
+    )
   }
   await configure(['first', 'second'], 'first')
   const session = await client.session('coder', weft.project)

@@ -23,9 +23,9 @@ test('a released data folder with a worktree, a queue, drafts, checkpoints and a
   expect(await session.queue()).toEqual(['Queued first. LAB:hello (held)', 'Queued second. LAB:hello (held)'])
   expect(await session.call('view.read', { key: 'draft.text' })).toContain('A half-typed thought')
   expect(await session.call('view.read', { key: 'draft.attachments' })).toContain('shot.png')
-  expect(await client.call('history.search', { query: 'half an answer', filter: {}, limit: 5 }, (hits) => hits.length)).toMatchObject([
-    { session: { id: session.id } },
-  ])
+  expect(
+    await client.call('history.search', { query: 'half an answer', filter: {}, limit: 5 }, (hits) => hits.length),
+  ).toMatchObject([{ session: { id: session.id } }])
   const audit = JSON.parse((await weft.cli(['policy', 'log', '--json'])).stdout)
   expect(JSON.stringify(audit)).toMatch(/first\.txt.*second\.txt|second\.txt.*first\.txt/)
 

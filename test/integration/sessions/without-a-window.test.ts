@@ -52,6 +52,10 @@ test('a fan-out whose window closes as it starts makes all its runs', async () =
     for (const { worktree } of changed) roots.add(worktree.root)
     return roots.size === runs.length
   })
-  const worktrees = () => repository.git('worktree', 'list', '--porcelain').match(/(?<=^worktree ).*/gm)!.slice(1)
+  const worktrees = () =>
+    repository
+      .git('worktree', 'list', '--porcelain')
+      .match(/(?<=^worktree ).*/gm)!
+      .slice(1)
   await vi.waitFor(() => expect(new Set(worktrees())).toEqual(roots), { timeout: 20_000 })
 })

@@ -1,13 +1,16 @@
 import type { Entry, Part } from '../../../common/transcript/index.ts'
 import { packNumbers, packText, unpackNumbers, unpackText } from './packing.ts'
 
-/** The entries that one item has in one slice. `lead` repeats the end of its earlier text, so that no word is cut in two. */
-export interface Run {
+/**
+ * The entries that one item has in one slice: a row of the table `runs`. `lead` repeats the end of its earlier text, so
+ * that no word is cut in two.
+ */
+export interface Segment {
   readonly lead: string
   readonly entries: readonly Entry[]
 }
 
-export interface RunRow {
+export interface SegmentRow {
   readonly id: number
   readonly item: number
   readonly seq: number
@@ -15,7 +18,7 @@ export interface RunRow {
   readonly parts: string | Uint8Array
 }
 
-export const RUN_COLUMNS = 'runs.id, item, runs.seq, timing, parts'
+export const SEGMENT_COLUMNS = 'runs.id, item, runs.seq, timing, parts'
 
 /** These numbers are in people's files: add to them, and never change one. */
 const TYPE_CODES: Record<Part['type'], number> = {
@@ -54,7 +57,7 @@ const ownerOf = (part: Part | undefined): string | undefined =>
  * Deltas are joined into one string. What tells them apart (type, steps in seq and time, length) goes into columns of
  * small numbers, which compress to about a byte for each delta.
  */
-export function encodeRun(id: number, { lead, entries }: Run): Pick<RunRow, 'timing' | 'parts'> {
+export function encodeSegment(id: number, { lead, entries }: Segment): Pick<SegmentRow, 'timing' | 'parts'> {
   const [types, seqSteps, timeSteps, lengths]: Timing = [[], [], [], []]
   const fields: object[] = []
   let text = ''
@@ -82,8 +85,8 @@ export function encodeRun(id: number, { lead, entries }: Run): Pick<RunRow, 'tim
   }
 }
 
-/** `size` is about how many characters the run holds. */
-export function decodeRun({ id, item, seq, timing, parts }: RunRow): Run & { readonly size: number } {
+/** `size` is about how many characters the segment holds. */
+export function decodeSegment({ id, item, seq, timing, parts }: SegmentRow): Segment & { readonly size: number } {
   const numbers = unpackNumbers(timing)
   const count = numbers.length / 4
   const [types, seqSteps, timeSteps, lengths] = [0, 1, 2, 3].map((column) =>
