@@ -65,6 +65,20 @@ export const isModelKey = (name: string, settings: Pick<Settings, 'models'>): bo
 export const isLoopback = (url: string): boolean =>
   /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$)/i.test(url)
 
+export const withAddress = <Model extends ModelSettings>(model: Model): Model => ({
+  ...model,
+  baseUrl: model.baseUrl ?? providers[model.provider].baseUrl,
+})
+
+/** How the catalogue of models and prices finds a provider. A server on this machine is not in it. */
+export function catalogueProviderOf({
+  provider,
+  baseUrl,
+}: ModelSettings): { providerId?: string; providerApiUrl?: string } | undefined {
+  if (provider !== 'openai-compatible') return { providerId: provider === 'bedrock' ? 'aws' : provider }
+  return baseUrl && !isLoopback(baseUrl) ? { providerApiUrl: baseUrl } : undefined
+}
+
 /** Bedrock can sign with AWS credentials, and a server of one's own may need nothing. */
 export const needsKey = ({ provider, baseUrl }: ModelSettings): boolean =>
   provider === 'openai-compatible' ? baseUrl === openRouter.baseUrl : provider !== 'bedrock'

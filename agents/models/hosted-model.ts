@@ -1,99 +1,148 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Notice } from '@agentclientprotocol/sdk'
-import { type BaseModelConfig, Message, Model, type ModelStreamEvent, type StreamOptions } from '@strands-agents/sdk'
+import {
+  type BaseModelConfig,
+  ContextWindowOverflowError,
+  MaxTokensError,
+  Message,
+  Model,
+  type ModelStreamEvent,
+  type StreamOptions,
+} from '@strands-agents/sdk'
 import type { WorkerModel } from '../../common/worker-config.ts'
+import type { SessionHandle } from '../bridge/index.ts'
 import type { Connection } from './connection.ts'
+import { forgetReasoning, learnFacts, type ModelFacts } from './facts.ts'
 import { assertUsable, diagnose } from './failures.ts'
+import { BadAnswer } from './http.ts'
 import { connect } from './providers.ts'
+import { OFF } from './reasoning.ts'
+import { fitReasoning } from './signed-reasoning.ts'
 
-/** For a model that neither settings nor Strands know. If it is too much, the first overflow sets off a summary. */
-const DEFAULT_CONTEXT_WINDOW = 128_000
 const RETRY_DELAYS_MS = [1000, 3000]
 const MAX_RETRY_DELAY_MS = 15_000
 const SILENCE_MS = 30_000
+/** With less, the instructions and tools leave hardly any room for the work. */
+const WORKABLE_CONTEXT = 16_000
 
-/** Sessions share a model's client. */
-const connections = new WeakMap<WorkerModel, Promise<Connection>>()
+type Session = Pick<SessionHandle, 'update' | 'option' | 'addCost'>
 
-const isPrompt = ({ role, content }: Message): boolean =>
-  role === 'user' && content.every(({ type }) => type !== 'toolResultBlock')
+const toldOfSmallContext = new WeakSet<Session>()
 
-/** Earlier turns may be another provider's, whose reasoning this one would refuse. None needs it back. */
-function withoutOldReasoning(messages: Message[]): Message[] {
-  const turnStart = messages.findLastIndex(isPrompt)
-  return messages.map((message, index) => {
-    const content = message.content.filter(({ type }) => type !== 'reasoningBlock' || index > turnStart)
-    if (content.length === 0)
-      return Message.fromMessageData({ role: message.role, content: [{ text: '[No answer.]' }] })
-    return content.length === message.content.length ? message : new Message({ role: message.role, content })
-  })
+/** Strands takes a reason to stop that it does not know for a finished answer. */
+function assertFinished(stopReason: string): void {
+  if (/context_?window/i.test(stopReason))
+    throw new ContextWindowOverflowError('the context filled up during the answer')
+  if (stopReason.startsWith('malformed')) throw new BadAnswer('it wrote an answer or a tool call that cannot be read')
 }
 
 /** A model from the user's settings. It never waits in silence, and its errors say what to do. */
 export class HostedModel extends Model {
   readonly #name: string
   readonly #settings: WorkerModel
+  readonly #facts: ModelFacts
   readonly #connection: Connection
-  readonly #notify: (notice: Notice) => void
+  readonly #session: Session
+  #refusesEffort = false
 
-  private constructor(name: string, settings: WorkerModel, connection: Connection, notify: (notice: Notice) => void) {
+  private constructor(
+    name: string,
+    settings: WorkerModel,
+    facts: ModelFacts,
+    connection: Connection,
+    session: Session,
+  ) {
     super()
     this.#name = name
     this.#settings = settings
+    this.#facts = facts
     this.#connection = connection
-    this.#notify = notify
+    this.#session = session
   }
 
-  static async open(name: string, settings: WorkerModel, notify: (notice: Notice) => void): Promise<HostedModel> {
+  static async open(name: string, settings: WorkerModel, session: Session, signal: AbortSignal): Promise<HostedModel> {
     assertUsable(name, settings)
-    const connection = connections.get(settings) ?? connect(settings)
-    connections.set(settings, connection)
-    return new HostedModel(name, settings, await connection, notify)
+    const [facts, connection] = await Promise.all([learnFacts(settings, signal), connect(settings)])
+    const model = new HostedModel(name, settings, facts, connection, session)
+    if (facts.isSelfHosted && facts.contextWindow < WORKABLE_CONTEXT && !toldOfSmallContext.has(session)) {
+      toldOfSmallContext.add(session)
+      model.#warn(
+        `The model "${name}" runs with a context of only ${facts.contextWindow.toLocaleString('en')} tokens.`,
+        'An agent needs 32,000 or more. Raise it in the server: for Ollama, with OLLAMA_CONTEXT_LENGTH or in its settings.',
+      )
+    }
+    return model
   }
 
   getConfig(): BaseModelConfig {
-    const { model: modelId, contextWindow = this.#connection.contextWindow } = this.#settings
-    return { modelId, contextWindowLimit: contextWindow ?? DEFAULT_CONTEXT_WINDOW }
+    return { modelId: this.#settings.model, contextWindowLimit: this.#facts.contextWindow }
   }
 
   updateConfig(): void {
     throw new Error('This model is configured in settings.')
   }
 
-  async *stream(messages: Message[], options: StreamOptions = {}): AsyncGenerator<ModelStreamEvent> {
-    const { cancelSignal = new AbortController().signal } = options
-    const history = withoutOldReasoning(messages)
-    for (let attempt = 0; ; attempt++) {
-      let hasAnswered = false
-      const title = `The model "${this.#name}" has been silent for ${SILENCE_MS / 1000} seconds.`
-      const silence = setTimeout(
-        () => this.#notify({ severity: 'info', title, description: 'You can keep waiting, or stop the turn.' }),
-        SILENCE_MS,
-      )
-      const onProgress = (): void => void silence.refresh()
+  /** Asks until there is a whole answer, or a failure that another try would not mend. */
+  override async *streamAggregated(
+    given: Message[],
+    options: StreamOptions = {},
+  ): ReturnType<Model['streamAggregated']> {
+    const { messages, provenance } = fitReasoning(given, options, this.#settings)
+    const delays = [...RETRY_DELAYS_MS]
+    while (true) {
       try {
-        for await (const event of this.#connection.stream(history, { ...options, cancelSignal, onProgress })) {
-          hasAnswered ||= event.type !== 'modelMessageStartEvent'
-          onProgress()
-          yield event
-        }
-        return
+        const result = yield* super.streamAggregated(messages, options)
+        const { role, content, metadata } = result.message
+        return { ...result, message: new Message({ role, content, metadata: { ...metadata, custom: provenance } }) }
       } catch (thrown) {
-        clearTimeout(silence)
-        cancelSignal.throwIfAborted()
-        const { error, retry } = diagnose(thrown, this.#name, this.#settings)
-        const delay = Math.max(RETRY_DELAYS_MS[attempt] ?? Infinity, retry?.afterMs ?? 0)
-        // A second answer would repeat what the user has read of the first.
-        if (!retry || hasAnswered || delay > MAX_RETRY_DELAY_MS) throw error
-        this.#notify({
-          severity: 'warning',
-          title: `${retry.reason}.`,
-          description: `Trying again in ${Math.ceil(delay / 1000)} s.`,
-        })
-        await sleep(delay, undefined, { signal: cancelSignal })
-      } finally {
-        clearTimeout(silence)
+        options.cancelSignal?.throwIfAborted()
+        if (thrown instanceof MaxTokensError) throw thrown
+        const { error, retry, refusesEffort } = diagnose(thrown, this.#name, this.#settings)
+        if (refusesEffort && this.#effort) {
+          this.#refusesEffort = true
+          forgetReasoning(this.#settings)
+          this.#warn(`The model "${this.#name}" took no reasoning effort, and is asked without one.`, refusesEffort)
+          continue
+        }
+        const delay = Math.max(delays.shift() ?? Infinity, retry?.afterMs ?? 0)
+        if (!retry || delay > MAX_RETRY_DELAY_MS) throw error
+        this.#warn(`${retry.reason}.`, `Trying again in ${Math.ceil(delay / 1000)} s.`)
+        await sleep(delay, undefined, { signal: options.cancelSignal })
       }
     }
+  }
+
+  /** One try. */
+  async *stream(messages: Message[], options: StreamOptions = {}): AsyncGenerator<ModelStreamEvent> {
+    const { cancelSignal = new AbortController().signal } = options
+    const silence = setTimeout(() => {
+      const title = `The model "${this.#name}" has been silent for ${SILENCE_MS / 1000} seconds.`
+      const description = 'You can keep waiting, or stop the turn.'
+      this.#session.update({ sessionUpdate: 'notice', severity: 'info', title, description })
+    }, SILENCE_MS)
+    const onProgress = (): void => void silence.refresh()
+    let billed: number | undefined
+    const onCost = (amount: number): void => void (billed = amount)
+    const call = { ...options, cancelSignal, onProgress, onCost, facts: this.#facts, effort: this.#effort }
+    try {
+      for await (const event of this.#connection(messages, call)) {
+        onProgress()
+        if (event.type === 'modelMessageStopEvent') assertFinished(event.stopReason)
+        const cost = event.type === 'modelMetadataEvent' && event.usage && (billed ?? this.#facts.price?.(event.usage))
+        if (cost) this.#session.addCost(cost)
+        yield event
+      }
+    } finally {
+      clearTimeout(silence)
+    }
+  }
+
+  get #effort(): string | undefined {
+    if (this.#refusesEffort) return undefined
+    const effort = this.#session.option('effort')
+    return effort === OFF ? undefined : effort
+  }
+
+  #warn(title: string, description: string): void {
+    this.#session.update({ sessionUpdate: 'notice', severity: 'warning', title, description })
   }
 }

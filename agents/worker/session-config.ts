@@ -12,8 +12,9 @@ import {
 } from '../bridge/index.ts'
 import { createWorkplace, startProgram, type Workplace } from '../tools/index.ts'
 import { createTour } from '../tour/index.ts'
-import { createAssistant, modelOptions } from './assistant.ts'
+import { createAssistant } from './assistant.ts'
 import { definitionOf } from './definitions.ts'
+import { modelOptions } from './model-choice.ts'
 
 const ask: Mode = { id: 'ask', name: 'Code', description: 'Reads, edits and runs, asking about each call.' }
 const plan: Mode = { id: 'plan', name: 'Plan', description: 'Reads and searches, and changes nothing.', readOnly: true }
@@ -68,5 +69,5 @@ export function sessionConfig(config: WorkerConfig): SessionConfig {
     return createAssistant(definition, config, fromWeft(params), workplaceOf(id, cwd, fromWeft(params), session))
   }
   const modes = definition.readOnly ? [{ ...ask, name: 'Review', readOnly: true }] : [ask, plan]
-  return { ...common, modes, options: modelOptions(config), agentFactory }
+  return { ...common, modes, options: (choices) => modelOptions(config, choices.model), agentFactory }
 }

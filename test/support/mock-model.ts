@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Api, formats, type Reply, type Said, serverSentEvent } from './mock-model/formats.ts'
+import { refusalOf, signatureFor } from './mock-model/refusals.ts'
 import { findTool, fitCall, type OfferedTool, standardScripts, type Step } from './mock-model/scripts.ts'
 
 export { shell, type Step } from './mock-model/scripts.ts'
@@ -34,6 +35,8 @@ export interface MockOptions {
   /** Answers the requests that name no script or offer no tools. */
   aside?: (request: MockRequest) => Step
   port?: number
+  /** Refuses the requests that the real API would, and signs thinking as Claude does. */
+  strict?: boolean
 }
 
 const titleFor = ({ raw }: MockRequest): Step => ({
@@ -57,7 +60,9 @@ function sendError(response: ServerResponse, { status, message, code, headers }:
 
 async function sendStream(response: ServerResponse, api: Api, reply: Reply) {
   response.writeHead(200, { 'content-type': formats[api].contentType })
-  const events = reply.events?.map((event) => serverSentEvent(event)) ?? [...formats[api].stream(reply)]
+  const events = reply.events?.map((event: any) => serverSentEvent(event, event.type)) ?? [
+    ...formats[api].stream(reply),
+  ]
   for (const [index, event] of events.entries()) {
     if (index === events.length - 2) await reply.hold
     if (response.destroyed) return
@@ -71,10 +76,13 @@ async function sendStream(response: ServerResponse, api: Api, reply: Reply) {
  * A scripted model on loopback that speaks OpenAI chat and Responses, Anthropic, Gemini and Bedrock. It keeps no state:
  * the newest prompt that holds `LAB:<script>` picks the script. A key is good when it contains "dummy".
  */
-export async function startMock({ dir, scripts = {}, aside = titleFor, port = 0 }: MockOptions) {
+export async function startMock({ dir, scripts = {}, aside = titleFor, port = 0, strict = false }: MockOptions) {
   const requests: MockRequest[] = []
   /** Requests for anything but a model, including those that came here as to a proxy. */
   const strays: string[] = []
+  const refusals: string[] = []
+  /** The answers, by path, to requests that are not for the model. */
+  const pages: Record<string, unknown> = { '/v1/models': { object: 'list', data: [{ id: 'mock', object: 'model' }] } }
 
   function pickScript(said: Said[], tools: OfferedTool[]) {
     const named = said.map((item) => ('user' in item ? [...item.user.matchAll(/LAB:(\w+)/g)].at(-1)?.[1] : undefined))
@@ -90,8 +98,8 @@ export async function startMock({ dir, scripts = {}, aside = titleFor, port = 0 
     const { headers, method, url = '' } = incoming
     const path = url.split('?')[0]!
     if (/count[_-]?tokens/i.test(path)) return sendJson(response, 200, { input_tokens: 100, totalTokens: 100 })
-    if (path === '/v1/models')
-      return sendJson(response, 200, { object: 'list', data: [{ id: 'mock', object: 'model' }] })
+    const page = pages[path]
+    if (page) return sendJson(response, 200, typeof page === 'function' ? page() : page)
     const api = (Object.keys(formats) as Api[]).find((name) => formats[name].path.test(path))
     if (!api || method !== 'POST') {
       strays.push(`${method} ${url}`)
@@ -117,11 +125,19 @@ export async function startMock({ dir, scripts = {}, aside = titleFor, port = 0 
       return sendError(response, { status: 401, message: 'mock: bad or missing key' })
     }
 
+    const refusal = strict && refusalOf(api, body, model)
+    if (refusal) {
+      refusals.push(refusal)
+      return sendError(response, { status: 400, message: refusal })
+    }
+
     const script = { ...standardScripts(dir), ...scripts }[request.script ?? ''] ?? aside
     const step = typeof script === 'function' ? script(request) : stepAfter(script, request.step)
     if (step.error) return sendError(response, step.error)
     const calls = step.calls ?? (step.tool ? [fitCall(step, tools)] : [])
-    const reply = { inputTokens: 100, ...step, calls, model, id: `${Date.now().toString(36)}${requests.length}` }
+    const signature = strict ? signatureFor(body) : 'bW9jaw=='
+    const id = `${Date.now().toString(36)}${requests.length}`
+    const reply = { inputTokens: 100, ...step, calls, model, signature, id }
     if (body.stream || path.includes('stream')) await sendStream(response, api, reply)
     else sendJson(response, 200, formats[api].whole(reply))
   }
@@ -139,6 +155,8 @@ export async function startMock({ dir, scripts = {}, aside = titleFor, port = 0 
     server,
     requests,
     strays,
+    refusals,
+    pages,
     /** Add to this at any time. */
     scripts,
     /** What points the bundled agents at this server: an entry for `models` in settings, and the variable that it names. */

@@ -69,8 +69,8 @@ test.each([
   expect([client.said('agent_thought_chunk'), client.said()]).toEqual(['a<b', 'Say <think>.'])
 })
 
-test('signed reasoning goes back whole with the results of its calls, and no further', async () => {
-  const { start, mock } = await setUp({ a: 'first' })
+test('signed reasoning goes back whole to the model that wrote it, and to no other', async () => {
+  const { start, mock, model } = await setUp({ a: 'first' })
   const detail = (fields: object) => chunk({ reasoning_details: [{ type: 'reasoning.text', index: 0, ...fields }] })
   const extra_content = { google: { thought_signature: 'sealed' } }
   const signedCall = chunk(
@@ -81,9 +81,10 @@ test('signed reasoning goes back whole with the results of its calls, and no fur
     { events: [detail({ text: 'H' }), detail({ text: 'm' }), detail({ signature: 'sealed' }), signedCall] },
     { text: 'Done.' },
   ]
-  const client = await start()
+  const client = await start({ models: { mock: model, other: { ...model, model: 'other' } } })
 
   await client.prompt('LAB:signed')
+  await client.request('session/set_config_option', { configId: 'model', value: 'other' })
   await client.prompt('LAB:hello')
 
   expect(mock.requests[1]!.body.messages[2]).toMatchObject({

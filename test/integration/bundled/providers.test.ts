@@ -57,23 +57,28 @@ test.each(providers)(
     expect(refusal).toMatchObject({ message: expect.stringContaining('refused the API key'), data: { fix: 'models' } })
 
     const client = await startWith(KEY)
+    await client.prompt('LAB:hello')
     const hungUp = new Promise((resolve) =>
       mock.server.once('request', (_, response) => response.once('close', resolve)),
     )
     const stalled = client.prompt('LAB:stall')
-    await expect.poll(() => mock.requests).toHaveLength(2)
+    await expect.poll(() => mock.requests).toHaveLength(3)
     await client.cancel()
     expect((await stalled).stopReason).toBe('cancelled')
     await hungUp
 
-    // Only these clients pass on how long the provider wants us to wait, which makes the test short.
-    if (provider !== 'google' && provider !== 'bedrock')
-      await expect(client.prompt('LAB:limited')).rejects.toThrow(/rate limit.*Wait 120 s/)
+    // Bedrock's client does not pass on how long to wait, so it would be tried again.
+    if (provider !== 'bedrock') {
+      await expect(client.prompt('LAB:limited')).rejects.toMatchObject({
+        message: expect.stringMatching(/rate limit.*Wait 120 s.*It said: slow down$/),
+        data: { kind: 'limit', resetsAt: expect.any(String) },
+      })
+    }
 
     await mock.close()
     await expect(client.prompt('LAB:hello')).rejects.toMatchObject({
       message: expect.stringContaining('cannot be reached'),
-      data: { fix: 'models' },
+      data: { fix: 'models', kind: 'network' },
     })
   },
 )
@@ -152,7 +157,7 @@ test('a request for another machine goes to the proxy, and one for this machine 
   await client.request('session/set_config_option', { configId: 'model', value: 'remote' })
   await expect(client.prompt('LAB:hello')).rejects.toThrow('cannot be reached')
 
-  expect(mock.strays).toEqual(['CONNECT model.invalid:443'])
+  expect(new Set(mock.strays)).toEqual(new Set(['CONNECT model.invalid:443']))
 })
 
 test('an answer of the Responses API that breaks off fails the turn', async () => {

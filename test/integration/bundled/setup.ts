@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { InitializeRequest } from '@agentclientprotocol/sdk'
-import { onTestFinished, vi } from 'vitest'
+import { expect, onTestFinished, vi } from 'vitest'
 import { createAgentApp, SessionRegistry } from '../../../agents/bridge/index.ts'
 import { sessionConfig } from '../../../agents/worker/session-config.ts'
 import type { WorkerConfig } from '../../../common/worker-config.ts'
@@ -30,8 +30,11 @@ export async function setUp(files: Record<string, string | Buffer> = {}, options
   vi.stubEnv('HOME', root)
   onTestFinished(() => void vi.unstubAllEnvs())
   for (const [name, content] of Object.entries(files)) write(name, content)
-  const mock = await startMock({ dir: project, ...options })
-  onTestFinished(() => mock.close())
+  const mock = await startMock({ dir: project, strict: true, ...options })
+  onTestFinished(async () => {
+    await mock.close()
+    expect(mock.refusals).toEqual([])
+  })
   const model = { ...mock.model, apiKey: KEY }
   const base: WorkerConfig = {
     agent: { id: 'coder' },

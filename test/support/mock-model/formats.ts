@@ -11,6 +11,7 @@ export interface Reply extends Step {
   id: string
   model: string
   inputTokens: number
+  signature: string
 }
 
 interface Format {
@@ -25,8 +26,8 @@ const json = (value: unknown) => JSON.stringify(value) ?? ''
 const halves = (text: string) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)]
 const pieces = ({ text, gap }: Reply) => (!text ? [] : gap ? (text.match(/\S+\s*/g) ?? []) : halves(text))
 const fromUser = (messages: any[] = []) => messages.filter((message) => message.role === 'user')
-const stopReason = (reply: Reply) => (reply.truncated ? 'max_tokens' : reply.calls.length ? 'tool_use' : 'end_turn')
-const signature = 'bW9jaw=='
+const stopReason = (reply: Reply) =>
+  reply.stopReason ?? (reply.truncated ? 'max_tokens' : reply.calls.length ? 'tool_use' : 'end_turn')
 const contentType = 'text/event-stream'
 
 export const serverSentEvent = (data: unknown, name?: string) =>
@@ -49,14 +50,14 @@ const anthropic: Format = {
       for (const delta of deltas) yield event('content_block_delta', { index, delta })
       yield event('content_block_stop', { index: index++ })
     }
-    const usage = { input_tokens: reply.inputTokens, output_tokens: 1 }
+    const usage = { input_tokens: reply.inputTokens, output_tokens: 1, cache_read_input_tokens: reply.cachedTokens }
     const message = { id: `msg_${reply.id}`, type: 'message', role: 'assistant', model: reply.model }
     yield event('message_start', { message: { ...message, content: [], stop_reason: null, usage } })
     if (reply.think) {
       const deltas = halves(reply.think).map((thinking) => ({ type: 'thinking_delta', thinking }))
       yield* block({ type: 'thinking', thinking: '', signature: '' }, [
         ...deltas,
-        { type: 'signature_delta', signature },
+        { type: 'signature_delta', signature: reply.signature },
       ])
     }
     if (reply.text)
@@ -149,7 +150,7 @@ const responses: Format = {
     if (think) {
       yield* item(
         { type: 'reasoning', id: `rs_${id}`, summary: [] },
-        { summary: [{ type: 'summary_text', text: think }] },
+        { summary: [{ type: 'summary_text', text: think }], encrypted_content: reply.signature },
         [
           ['reasoning_summary_part.added', { summary_index: 0, part: { type: 'summary_text', text: '' } }],
           ...halves(think).map((delta): [string, object] => [
@@ -163,7 +164,7 @@ const responses: Format = {
       const deltas = pieces(reply).map((delta): [string, object] => ['output_text.delta', { content_index: 0, delta }])
       yield* item(
         { type: 'message', id: `msg_${id}`, role: 'assistant', content: [] },
-        { content: [{ type: 'output_text', text }] },
+        { content: [{ type: 'output_text', text }], phase: reply.phase },
         deltas,
       )
     }
@@ -203,7 +204,7 @@ const gemini: Format = {
       serverSentEvent({ candidates: [{ index: 0, content: { role: 'model', parts }, ...more }], ...top })
     if (reply.think) yield event([{ thought: true, text: `**Planning** ${reply.think}` }])
     for (const text of pieces(reply)) yield event([{ text }])
-    const calls = reply.calls.map((functionCall) => ({ functionCall, thoughtSignature: signature }))
+    const calls = reply.calls.map((functionCall) => ({ functionCall, thoughtSignature: reply.signature }))
     const usageMetadata = {
       promptTokenCount: reply.inputTokens,
       candidatesTokenCount: 20,
@@ -211,7 +212,7 @@ const gemini: Format = {
     }
     yield event(
       calls.length ? calls : [{ text: '' }],
-      { finishReason: reply.truncated ? 'MAX_TOKENS' : 'STOP' },
+      { finishReason: reply.stopReason ?? (reply.truncated ? 'MAX_TOKENS' : 'STOP') },
       { usageMetadata },
     )
   },
@@ -255,7 +256,8 @@ const bedrock: Format = {
       yield awsEvent('contentBlockStop', { contentBlockIndex: contentBlockIndex++ })
     }
     yield awsEvent('messageStart', { role: 'assistant' })
-    if (reply.think) yield* block([{ reasoningContent: { text: reply.think } }, { reasoningContent: { signature } }])
+    if (reply.think)
+      yield* block([{ reasoningContent: { text: reply.think } }, { reasoningContent: { signature: reply.signature } }])
     if (reply.text) yield* block(pieces(reply).map((text) => ({ text })))
     for (const [at, { name, args }] of reply.calls.entries()) {
       yield* block(

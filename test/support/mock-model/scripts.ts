@@ -30,6 +30,12 @@ export interface Step {
   /** Keeps the answer open after its text, until this settles. */
   hold?: Promise<unknown>
   inputTokens?: number
+  /** For Anthropic. */
+  cachedTokens?: number
+  /** For Anthropic, Bedrock and Gemini, in the provider's words. */
+  stopReason?: string
+  /** For the Responses API. */
+  phase?: string
 }
 
 export interface OfferedTool {

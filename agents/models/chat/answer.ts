@@ -1,6 +1,8 @@
-import type { ContentBlockDelta, ModelStreamEvent, Usage } from '@strands-agents/sdk'
+import type { ModelStreamEvent, Usage } from '@strands-agents/sdk'
 import type { ChatCompletionChunk } from 'openai/resources/chat/completions'
-import { addDetail, asSignature, type ReasoningDetail } from './chat-echo.ts'
+import { Blocks, newCallId, parseObject } from '../blocks.ts'
+import { BROKEN_OFF, ProviderError } from '../http.ts'
+import { addDetail, asSignature, type ReasoningDetail } from './echo.ts'
 import { ThinkTags } from './think-tags.ts'
 
 type CallPiece = ChatCompletionChunk.Choice.Delta.ToolCall & { extra_content?: unknown }
@@ -28,22 +30,6 @@ interface Call {
   extra?: unknown
 }
 
-/** The key of a call's input when the model did not write a JSON object. The tool then tells it what is missing. */
-const UNREADABLE = 'arguments_that_are_not_a_json_object'
-
-function parseObject(input: string): object | undefined {
-  try {
-    const value: unknown = JSON.parse(input)
-    return typeof value === 'object' && value && !Array.isArray(value) ? value : undefined
-  } catch {
-    return undefined
-  }
-}
-
-/** The model gets to see its mistake and to try again, where an error here would end the turn. */
-const asJsonObject = (input: string): string =>
-  JSON.stringify(parseObject(input || '{}') ?? { [UNREADABLE]: input.slice(0, 2000) })
-
 /** Some servers leave the index out or give every call the same one, and some of those give no id either. */
 function startsAnother(call: Call, { id, function: piece }: CallPiece): boolean {
   if (!piece?.name) return false
@@ -56,18 +42,18 @@ function startsAnother(call: Call, { id, function: piece }: CallPiece): boolean 
  * call and all but the last call, and needs more regular chunks than local servers send.
  */
 export class ChatAnswer {
-  /** The field in which the server has sent reasoning. */
-  reasoningField?: string
-  readonly #takenIds: Set<string>
+  readonly #isTaken: (id: string) => boolean
+  readonly #blocks = new Blocks()
   readonly #calls: Call[] = []
   readonly #details: ReasoningDetail[] = []
   readonly #thinkTags = new ThinkTags()
-  #openBlock?: ContentBlockDelta['type']
+  #reasoningField?: string
   #finishReason?: string
   #usage?: Usage
 
-  constructor(takenIds: Set<string>) {
-    this.#takenIds = takenIds
+  /** `isTaken` says whether an earlier call has this id. Some servers use the same one again. */
+  constructor(isTaken: (id: string) => boolean) {
+    this.#isTaken = isTaken
   }
 
   *read({ choices, usage }: Partial<ChatCompletionChunk>): Generator<ModelStreamEvent> {
@@ -82,40 +68,36 @@ export class ChatAnswer {
     const field = delta.reasoning_content ? 'reasoning_content' : 'reasoning'
     const reasoning = delta[field]
     if (typeof reasoning === 'string' && reasoning) {
-      this.reasoningField = field
-      yield* this.#write({ type: 'reasoningContentDelta', text: reasoning })
+      this.#reasoningField = field
+      yield* this.#blocks.write({ type: 'reasoningContentDelta', text: reasoning })
     }
     for (const detail of delta.reasoning_details ?? []) addDetail(this.#details, detail)
     const content = delta.content || delta.refusal || []
     for (const { text = '', thinking = [] } of typeof content === 'string' ? [{ text: content }] : content) {
-      for (const thought of thinking) yield* this.#write({ type: 'reasoningContentDelta', text: thought.text })
-      for (const piece of this.#thinkTags.read(text)) yield* this.#write(piece)
+      for (const thought of thinking) yield* this.#blocks.write({ type: 'reasoningContentDelta', text: thought.text })
+      for (const piece of this.#thinkTags.read(text)) yield* this.#blocks.write(piece)
     }
     for (const piece of delta.tool_calls ?? []) this.#addToCall(piece)
   }
 
   /** Calls come last and whole, because the pieces of several can arrive in any order. */
   *end(isDone: boolean): Generator<ModelStreamEvent> {
-    for (const piece of this.#thinkTags.end()) yield* this.#write(piece)
+    for (const piece of this.#thinkTags.end()) yield* this.#blocks.write(piece)
     if (this.#finishReason === 'error') throw new Error('the server gave up in the middle of the answer. Try again.')
+    // DeepSeek's way to say that it is overloaded.
+    if (this.#finishReason === 'insufficient_system_resource')
+      throw new ProviderError({ code: 503, message: this.#finishReason })
     if (!this.#finishReason && !isDone) {
-      const hasBegun = this.#openBlock !== undefined || this.#calls.length > 0
-      throw new Error(
-        hasBegun
-          ? 'the connection ended in the middle of the answer'
-          : 'the server streamed no answer. Its address usually ends in /v1.',
-      )
+      const hasBegun = this.#blocks.hasBegun || this.#calls.length > 0
+      throw new Error(hasBegun ? BROKEN_OFF : 'the server streamed no answer. Its address usually ends in /v1.')
     }
-    const signature = asSignature({ reasoning_details: this.#details, extras: this.#calls.map(({ extra }) => extra) })
-    if (signature && this.#calls.length > 0) yield* this.#write({ type: 'reasoningContentDelta', signature })
-    yield* this.#close()
+    const extras = this.#calls.map(({ extra }) => extra)
+    const signature = asSignature({ field: this.#reasoningField, reasoning_details: this.#details, extras })
+    yield* signature ? this.#blocks.sign(signature) : this.#blocks.close()
     const stopped = { length: 'maxTokens', content_filter: 'contentFiltered' }[this.#finishReason ?? 'stop']
-    for (const { id, name, input } of stopped ? [] : this.#calls) {
-      const toolUseId = id && !this.#takenIds.has(id) ? id : `call_${crypto.randomUUID().slice(0, 8)}`
-      this.#takenIds.add(toolUseId)
-      yield { type: 'modelContentBlockStartEvent', start: { type: 'toolUseStart', name, toolUseId } }
-      yield { type: 'modelContentBlockDeltaEvent', delta: { type: 'toolUseInputDelta', input: asJsonObject(input) } }
-      yield { type: 'modelContentBlockStopEvent' }
+    for (const [index, { id, name, input }] of stopped ? [] : this.#calls.entries()) {
+      const isNew = id && !this.#isTaken(id) && this.#calls.findIndex((call) => call.id === id) === index
+      yield* this.#blocks.call(isNew ? id : newCallId(), name, input)
     }
     if (this.#usage) yield { type: 'modelMetadataEvent', usage: this.#usage }
     // Some servers finish with "stop" after a call.
@@ -132,19 +114,5 @@ export class ChatAnswer {
     call.name ||= piece?.name ?? ''
     const input: unknown = piece?.arguments ?? ''
     call.input += typeof input === 'string' ? input : JSON.stringify(input)
-  }
-
-  *#write(delta: ContentBlockDelta): Generator<ModelStreamEvent> {
-    if (this.#openBlock !== delta.type) {
-      yield* this.#close()
-      this.#openBlock = delta.type
-      yield { type: 'modelContentBlockStartEvent' }
-    }
-    yield { type: 'modelContentBlockDeltaEvent', delta }
-  }
-
-  *#close(): Generator<ModelStreamEvent> {
-    if (this.#openBlock) yield { type: 'modelContentBlockStopEvent' }
-    this.#openBlock = undefined
   }
 }

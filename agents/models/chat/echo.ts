@@ -8,10 +8,12 @@ export interface ReasoningDetail {
 }
 
 /**
- * Signed reasoning that a server wants back with the results of the calls, or it refuses them. It travels as the
- * signature of a reasoning block, which lasts for the turn and so reaches no other provider.
+ * What a server wants back with an answer, or it refuses the next request. It travels as the signature of a reasoning
+ * block, which reaches no other model.
  */
 export interface Echo {
+  /** Where the server put its reasoning, and so where it expects to get it back. */
+  readonly field?: string
   /** OpenRouter's. */
   readonly reasoning_details: ReasoningDetail[]
   /** Gemini's `extra_content` of each call, in the order of the calls. */
@@ -28,7 +30,7 @@ export function addDetail(details: ReasoningDetail[], piece: ReasoningDetail): v
 }
 
 export const asSignature = (echo: Echo): string | undefined =>
-  echo.reasoning_details.length > 0 || echo.extras.some(Boolean) ? JSON.stringify(echo) : undefined
+  echo.field || echo.reasoning_details.length > 0 || echo.extras.some(Boolean) ? JSON.stringify(echo) : undefined
 
 export function echoIn(content: readonly ContentBlock[]): Partial<Echo> {
   const signature = content.filter((block) => block.type === 'reasoningBlock').at(-1)?.signature
