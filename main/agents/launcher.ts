@@ -100,12 +100,15 @@ const make = Effect.gen(function* () {
     // A relative command is the project's own. A worktree's copy of it could have been changed by the agent.
     const { starter, args } = programOf(agent, data, env, existsSync(place.project) ? place.project : place.cwd)
     if (!starter) return undefined
+    // A boundary opens only folders that exist when it is drawn, which is before the files are written.
+    const dir = data.path('agents', '.launch')
+    mkdirSync(dir, { recursive: true, mode: 0o700 })
     const options = profile.launchOptions({
       rules,
       mcpServers,
       cwd: place.cwd,
       env,
-      dir: data.path('agents', '.launch'),
+      dir,
     })
     return launch(
       {

@@ -6,6 +6,7 @@ import { readProcessTable } from './system/process-table.ts'
 const SESSION = new RegExp(`(?:^| )${SESSION_VARIABLE}=([\\w-]+)`)
 /** Programs that only start another, whose command line says more. */
 const WRAPPER = /^(\S*\/)?(-?(ba|z|da)?sh|bwrap|nsenter|sandbox-exec|setsid|nohup|env|\S*-sandbox)( |$)/
+const SANDBOX = /^(\S*\/)?(bwrap|\S*-sandbox) /
 /** Start times come in hundredths of a second on Linux, and in whole seconds from `ps`. */
 const CLOCK_SLACK_MS = process.platform === 'linux' ? 20 : 1000
 
@@ -35,7 +36,8 @@ export async function listSessionCommands(firstTurns: ReadonlyMap<string, number
   const below = new Set(owned.flatMap((entry) => treeOf(entry).slice(1)))
   return Promise.all(
     owned
-      .filter((entry) => !below.has(entry))
+      // An agent's own sandbox can stay for a while after its command has ended.
+      .filter((entry) => !below.has(entry) && !treeOf(entry).every(({ command }) => SANDBOX.test(command)))
       .map(async (top) => {
         const tree = treeOf(top)
         const { command } = tree.find((member) => member.command && !WRAPPER.test(member.command)) ?? top

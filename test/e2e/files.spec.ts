@@ -61,6 +61,6 @@ test('Go to file opens code at a line, Markdown and images, and the viewer follo
   await page.keyboard.press('Escape')
   await expect(app.composer).toBeFocused()
   await app.send('Look at `src/values.ts:40`')
-  await app.transcript.getByRole('button', { name: 'src/values.ts:40' }).last().click()
+  await app.transcript.getByRole('link', { name: 'src/values.ts:40' }).last().click()
   await expect(marked).toHaveText('export const value40 = 39')
 })

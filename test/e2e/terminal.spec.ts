@@ -6,7 +6,7 @@ import { type App, expect, test } from '../support/window.ts'
 test.skip(process.platform !== 'linux', 'The checks for processes read /proc.')
 
 async function openSession(app: App, preset = 'full') {
-  app.weft.writeSettings({ agents: { mine: scriptedAgent({ store: app.weft.home }) }, policy: { preset } })
+  app.weft.writeSettings({ agents: { mine: scriptedAgent() }, policy: { preset } })
   app.weft.env.SHELL = '/bin/bash'
   await app.open((await app.weft.run('--agent', 'mine', 'hello')).id)
   await expect(app.composer).toBeFocused()
