@@ -107,5 +107,9 @@ export interface FileSides {
   readonly after: string | null
 }
 
+/** A conversation in the user's own folder that changed nothing is a task too, but not worth a row. */
+export const hasWork = ({ worktree, files, state }: Task): boolean =>
+  worktree !== undefined || files > 0 || state !== 'ready'
+
 export const isFinished = ({ state }: Pick<Task, 'state'>): boolean =>
   state === 'landed' || state === 'kept' || state === 'discarded'

@@ -9,11 +9,13 @@ import { SessionsLayer } from './sessions/index.ts'
 import { SettingsLayer } from './settings/index.ts'
 import { DataFolder } from './storage/data-folder.ts'
 import { Database } from './storage/database.ts'
+import { Tasks } from './tasks/index.ts'
 import { ToolsLayer } from './tools/index.ts'
 import { WorkspaceLayer } from './workspace/index.ts'
 
 /** Each layer may use those below it, and closes before them. */
 const Stack = ToolsLayer.pipe(
+  Layer.provideMerge(Tasks.layer),
   Layer.provideMerge(SessionsLayer),
   Layer.provideMerge(AgentsLayer),
   Layer.provideMerge(WorkspaceLayer),

@@ -15,6 +15,10 @@ const ONLY_WAIT: ReadonlySet<string> = new Set<Calls['_tag']>([
   'runs.models',
   'sessions.connect',
   'sessions.setOption',
+  'tasks.check',
+  'tasks.draft',
+  'tasks.land',
+  'tasks.refresh',
 ])
 
 /** A call runs to its end even if its window goes away. A feed ends with its window. */

@@ -1,38 +1,16 @@
-import { Effect } from 'effect'
+import { Effect, Semaphore } from 'effect'
 import type { RunsRequest } from '../../common/contract/workspace.ts'
 import { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { RUN_LIMIT } from '../../common/workspace.ts'
 import { Agents } from '../agents/index.ts'
 import { SessionStore } from '../history/index.ts'
-import { existingFolder, type NewSession, Sessions } from '../sessions/index.ts'
+import { existingFolder, Sessions } from '../sessions/index.ts'
 import { Secrets } from '../settings/index.ts'
-import {
-  createWorktree,
-  folderIn,
-  inspectFolder,
-  joinWorktree,
-  listed,
-  slugOf,
-  type Worktree,
-  worktreeOf,
-  Worktrees,
-} from '../workspace/index.ts'
+import { createSessionIn } from '../tasks/index.ts'
+import { createTasks, inspectFolder, listed, slugOf, worktreeOf, Worktrees } from '../workspace/index.ts'
 
-/** Makes a session that works in a worktree. */
-export const createSessionIn = Effect.fnUntraced(function* (worktree: Worktree, request: NewSession) {
-  const { root, branch, project } = worktree
-  const session = yield* (yield* Sessions).create({
-    ...request,
-    cwd: folderIn(worktree),
-    project,
-    worktree: { root, branch },
-  })
-  yield* joinWorktree(root, session.id)
-  return session
-})
-
-/** Makes the sessions of a fan-out, or one session with a worktree. Their set-up begins at once. */
+/** Makes the sessions of a fan-out, or one session with a worktree. The worktrees are checked out meanwhile, in order. */
 export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree, preset, topic = '' }: RunsRequest) {
   if (runs.length > RUN_LIMIT)
     return yield* new WeftError({ message: `One prompt can go to ${RUN_LIMIT} runs at most.` })
@@ -62,25 +40,28 @@ export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree,
   }
 
   const subject = slugOf((yield* Secrets).redactor.text(topic))
-  const created: SessionRecord[] = []
-  const createRun = Effect.fnUntraced(function* (run: RunsRequest['runs'][number]) {
-    if (!worktree || info?.off !== undefined) {
-      return yield* sessions.create({ ...run, group, cwd: project, preset: worktree ? 'read-only' : preset })
-    }
-    const chosen = worktree.branch?.trim()
+  const chosen = worktree?.branch?.trim()
+  const requests = runs.map((run) => {
     const who = slugOf([run.agent, ...Object.values(run.choices ?? {})].join(' ')) || 'run'
-    const own = yield* createWorktree({
-      project,
-      base: worktree.base || undefined,
-      branch: chosen ? (group ? `${chosen}-${who}` : chosen) : `weft/${subject ? `${subject}-` : ''}${who}`,
-      exact: Boolean(chosen) && !group,
-    })
-    return yield* createSessionIn(own, { ...run, group, preset })
+    const name = group ? [subject, who].filter(Boolean).join('-') : subject
+    return { run, branch: chosen ? { whole: group ? `${chosen}-${who}` : chosen, exact: !group } : { name } }
   })
-  yield* Effect.forEach(runs, (run) => Effect.map(createRun(run), (session) => created.push(session))).pipe(
-    Effect.onError(() => Effect.forEach(created, ({ id }) => Effect.ignore(sessions.delete(id)))),
-  )
-  for (const session of created) if (session.worktree) yield* (yield* Worktrees).start(session.worktree.root)
+  const worktrees = yield* Worktrees
+  const queue = yield* Semaphore.make(1)
+  const created: SessionRecord[] = []
+  const add = (session: SessionRecord): void => void created.push(session)
+  const creating =
+    worktree && info?.off === undefined
+      ? createTasks({ project, base: worktree.base || undefined }, requests, (own, { run }) =>
+          Effect.andThen(
+            Effect.map(createSessionIn(own, { ...run, group, preset }), add),
+            worktrees.start(own, { queue }),
+          ),
+        )
+      : Effect.forEach(runs, (run) =>
+          Effect.map(sessions.create({ ...run, group, cwd: project, preset: worktree ? 'read-only' : preset }), add),
+        )
+  yield* Effect.onError(creating, () => Effect.forEach(created, ({ id }) => Effect.ignore(sessions.delete(id))))
   return { sessions: created, group, notes }
 })
 

@@ -7,19 +7,21 @@ import { Agents } from '../agents/index.ts'
 import { Journal } from '../history/index.ts'
 import { type NewSession, Sessions } from '../sessions/index.ts'
 import { Secrets } from '../settings/index.ts'
+import { createSessionIn } from '../tasks/index.ts'
 import {
   abridge,
   ACCOUNT_LIMIT,
   accountOf,
   changesOf,
-  filesOfSession,
-  forkWorktree,
+  filesOfTask,
+  forkTask,
+  joinTask,
   patchOf,
   slugOf,
-  worktreeOf,
+  taskOf,
+  upToDate,
   Worktrees,
 } from '../workspace/index.ts'
-import { createSessionIn } from './fan-out.ts'
 
 const DIFF_LIMIT = 60_000
 const REVIEWED_FILES = 200
@@ -30,11 +32,12 @@ const REVIEW_PROMPT =
 const TITLES: Record<HandOffPurpose, string> = { continue: '', fork: 'Fork: ', review: 'Review: ' }
 
 const diffForReview = Effect.fnUntraced(function* (session: SessionRecord) {
-  const { root, from, to, files } = yield* changesOf(session)
+  const task = yield* taskOf(session.id)
+  const { root, from, to, files } = yield* changesOf(task)
   if (files.length === 0)
-    return yield* new WeftError({ message: 'This session has changed no files, so there is nothing to review.' })
+    return yield* new WeftError({ message: 'This task has changed no files, so there is nothing to review.' })
   const shown = files.slice(0, REVIEWED_FILES)
-  const patch = yield* patchOf((yield* filesOfSession(session)).site, from, to, shown.flatMap(pathsOf))
+  const patch = yield* patchOf((yield* filesOfTask(task)).site, from, to, shown.flatMap(pathsOf))
   const names = abridge(files.map(({ path, status }) => `- ${path} (${status})`).join('\n'), 6000)
   return `These files changed, in ${root}:\n${names}\n\nThe diff:\n${abridge(patch, DIFF_LIMIT)}`
 })
@@ -61,11 +64,32 @@ interface HandOff {
   readonly worktree?: boolean
 }
 
-/** Makes the session that takes over, on the same files unless a fork asks for its own. A review starts at once. */
-export const handOff = Effect.fnUntraced(function* (
+/** A hand-off or a review joins the task. A fork starts one, unless it stays in the task's worktree. */
+const createFollower = Effect.fnUntraced(function* (
   source: SessionRecord,
-  { agent, account, purpose, item, worktree }: HandOff,
+  request: NewSession,
+  { purpose, item, worktree }: HandOff,
 ) {
+  if (worktree) {
+    const own = yield* forkTask(source, item, `${slugOf(source.title) || 'task'}-fork`)
+    return yield* Effect.tap(createSessionIn(own, request), () => Worktrees.use((worktrees) => worktrees.start(own)))
+  }
+  const task = yield* upToDate(yield* taskOf(source.id))
+  const isReview = purpose === 'review'
+  // Work that was kept or has landed is reviewed where it now is.
+  if (task.worktree && !(isReview && task.outcome)) return yield* createSessionIn(task.worktree, request, isReview)
+  const session = yield* (yield* Sessions).create({
+    ...request,
+    cwd: task.worktree?.project ?? source.cwd,
+    project: source.project,
+  })
+  if (purpose !== 'fork') yield* joinTask(task.id, session.id, isReview)
+  return session
+})
+
+/** Makes the session that takes over, on the same files unless a fork asks for its own. A review starts at once. */
+export const handOff = Effect.fnUntraced(function* (source: SessionRecord, how: HandOff) {
+  const { agent, account, purpose } = how
   if (account.length > CARRIED_LIMIT) {
     return yield* new WeftError({ message: `The account is longer than ${CARRIED_LIMIT} characters. Shorten it.` })
   }
@@ -79,13 +103,7 @@ export const handOff = Effect.fnUntraced(function* (
     preset: purpose === 'review' ? 'read-only' : source.preset,
     choices: agent === source.agent && purpose === 'fork' ? source.choices : undefined,
   }
-  const own = worktree
-    ? yield* forkWorktree(source, item, `weft/${slugOf(source.title) || 'session'}-fork`)
-    : yield* worktreeOf(source)
-  const session = yield* own
-    ? createSessionIn(own, request)
-    : sessions.create({ ...request, cwd: source.cwd, project: source.project })
-  if (own && worktree) yield* (yield* Worktrees).start(own.root)
+  const session = yield* createFollower(source, request, how)
   if (purpose === 'review') {
     yield* Effect.tapError(sessions.prompt(session.id, [{ type: 'text', text: REVIEW_PROMPT }]), () =>
       Effect.ignore(sessions.delete(session.id)),

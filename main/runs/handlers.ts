@@ -4,7 +4,7 @@ import type { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { SessionStore } from '../history/index.ts'
 import { existingFolder, Sessions } from '../sessions/index.ts'
-import { Secrets } from '../settings/index.ts'
+import { Tasks } from '../tasks/index.ts'
 import * as workspace from '../workspace/index.ts'
 import { compareRuns, modelsOf } from './compare.ts'
 import { createRuns, followUp } from './fan-out.ts'
@@ -15,8 +15,8 @@ export const WorkspaceHandlers = WorkspaceContract.toLayer(
     const store = yield* SessionStore
     const sessions = yield* Sessions
     const worktrees = yield* workspace.Worktrees
+    const tasks = yield* Tasks
     const finder = yield* workspace.FileFinder
-    const { redactor } = yield* Secrets
 
     const about =
       <Payload extends { readonly sessionId: string }, A, R>(
@@ -24,12 +24,6 @@ export const WorkspaceHandlers = WorkspaceContract.toLayer(
       ) =>
       (payload: Payload): Effect.Effect<A, WeftError, R> =>
         Effect.flatMap(store.get(payload.sessionId), (session) => handle(session, payload))
-
-    /** An agent must not stay in a folder that is gone. The next prompt brings both back. */
-    const letGoIfClosed = Effect.fnUntraced(function* (session: SessionRecord) {
-      const worktree = yield* workspace.worktreeOf(session)
-      if (worktree?.phase === 'closed') yield* Effect.forEach(worktree.sessions, (id) => sessions.close(id))
-    })
 
     /** The agent remembers the files as it left them, so its next prompt says what became of them. */
     const tellAgent = (session: SessionRecord, paths: readonly string[]): Effect.Effect<unknown, WeftError> => {
@@ -48,43 +42,48 @@ export const WorkspaceHandlers = WorkspaceContract.toLayer(
         Effect.flatMap(existingFolder(folder), (project) => workspace.rememberPreparation(project, choices)),
       'workspace.checkpointAt': about((session, { item }) => workspace.checkpointAt(session, item)),
       'workspace.watch': ({ sessionId }) => Stream.unwrap(Effect.map(store.get(sessionId), workspace.watchWorkspace)),
-      'workspace.changes': about((session, { checkpoint }) => workspace.changesOf(session, checkpoint)),
-      'workspace.patch': about((session, { from, to, paths }) =>
-        workspace.filesOfSession(session).pipe(
-          Effect.flatMap(({ site }) => workspace.patchOf(site, from, to, paths)),
-          Effect.map((patch) => redactor.text(patch)),
-        ),
+      'workspace.changes': about((session, { checkpoint }) =>
+        checkpoint === undefined
+          ? Effect.flatMap(workspace.taskOf(session.id), workspace.changesOf)
+          : workspace.changesAfter(session, checkpoint),
       ),
+      'workspace.patch': Effect.fnUntraced(function* ({ sessionId, from, to, paths }) {
+        const { site } = yield* workspace.filesOfTask(yield* workspace.taskOf(sessionId))
+        return yield* workspace.patchOf(site, from, to, paths)
+      }),
       'workspace.planRewind': about((session, { checkpoint }) => workspace.planRewind(session, checkpoint)),
-      'workspace.rewind': about((session, request) =>
-        Effect.tap(workspace.rewind(session, request), ({ own }) =>
-          own ? tellAgent(session, request.paths) : Effect.void,
-        ).pipe(Effect.map(({ undo }) => undo)),
-      ),
-      'workspace.reopen': about((session, { skipSetup }) =>
-        Effect.flatMap(workspace.requireWorktree(session), ({ root }) => worktrees.ready(root, skipSetup)),
-      ),
-      'workspace.check': about((session, { command }) => worktrees.check(session, command)),
-      'workspace.stopCheck': about((session) =>
-        Effect.flatMap(workspace.requireWorktree(session), ({ root }) => worktrees.stopCheck(root)),
-      ),
-      'workspace.keep': about((session) => Effect.tap(workspace.keep(session), () => letGoIfClosed(session))),
-      'workspace.discard': about(
-        Effect.fnUntraced(function* (session) {
-          const { root, sessions: ids } = yield* workspace.requireWorktree(session)
-          yield* Effect.forEach(ids, (id) => sessions.close(id))
-          return yield* worktrees.close(root, 'discarded')
+      'workspace.rewind': about(
+        Effect.fnUntraced(function* (session, request) {
+          const { undo, own } = yield* workspace.rewind(session, request)
+          if (own) yield* tellAgent(session, request.paths)
+          yield* tasks.refresh([session.id])
+          return undo
         }),
       ),
+      'workspace.reopen': Effect.fnUntraced(function* ({ sessionId, skipSetup }) {
+        const worktree = yield* workspace.requireWorktree(yield* workspace.taskOf(sessionId))
+        yield* worktrees.ready(worktree, { skipCommand: skipSetup })
+        yield* tasks.refresh([sessionId])
+      }),
+      'workspace.check': ({ sessionId, command }) => tasks.check(sessionId, command),
+      'workspace.stopCheck': ({ sessionId }) => tasks.stop(sessionId),
+      'workspace.keep': ({ sessionId }) => tasks.keep(sessionId),
+      'workspace.discard': ({ sessionId }) => tasks.discard(sessionId),
       'workspace.savedWork': () => workspace.savedWork,
       'workspace.planCommit': about((session) => workspace.planCommit(session)),
-      'workspace.commitPatch': about((session, { path }) =>
-        Effect.map(workspace.commitPatch(session, path), (patch) => redactor.text(patch)),
+      'workspace.commitPatch': about((session, { path }) => workspace.commitPatch(session, path)),
+      'workspace.commit': about((session, request) =>
+        Effect.tap(workspace.commit(session, request), () => tasks.refresh([session.id])),
       ),
-      'workspace.commit': about((session, request) => workspace.commit(session, request)),
       'workspace.planPush': about((session, { remote }) => workspace.planPush(session, remote)),
-      'workspace.push': about((session, seen) =>
-        Effect.tap(workspace.push(session, seen), () => letGoIfClosed(session)),
+      'workspace.push': about(
+        Effect.fnUntraced(function* (session, seen) {
+          const notes = yield* workspace.push(session, seen)
+          // An agent must not stay in a folder that is gone. The next prompt brings both back.
+          const task = yield* workspace.taskOf(session.id)
+          if (task.worktree?.phase === 'closed') yield* Effect.forEach(task.sessions, (id) => sessions.close(id))
+          return notes
+        }),
       ),
       'workspace.pullRequest': about((session, request) => workspace.openPullRequest(session, request)),
 

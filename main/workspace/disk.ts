@@ -1,11 +1,19 @@
-import { lstatSync, type Stats } from 'node:fs'
-import { sep } from 'node:path'
+import { lstatSync, realpathSync, type Stats } from 'node:fs'
+import { mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join, sep } from 'node:path'
 import { Effect } from 'effect'
 import { messageOf, WeftError } from '../../common/errors.ts'
 
 /** File system work whose errors, which name the path and the cause, are fit to show. */
 export const onDisk = <A>(work: () => A | Promise<A>): Effect.Effect<A, WeftError> =>
   Effect.tryPromise({ try: async () => work(), catch: (error) => new WeftError({ message: messageOf(error) }) })
+
+/** An empty folder that lasts as long as the scope. */
+export const scratchFolder = Effect.acquireRelease(
+  onDisk(() => mkdtemp(join(realpathSync(tmpdir()), 'weft-git-'))),
+  (folder) => Effect.ignore(onDisk(() => rm(folder, { recursive: true, force: true, maxRetries: 3 }))),
+)
 
 /** File times come from a coarse clock, which lags by up to this. */
 export const CLOCK_TICK_MS = 20

@@ -3,8 +3,6 @@ import { rm } from 'node:fs/promises'
 import { basename } from 'node:path'
 import { Effect } from 'effect'
 import type { SessionRecord } from '../../common/sessions.ts'
-import { SessionStore } from '../history/index.ts'
-import { setAside, workOf } from './checkpoints/changes.ts'
 import { dropSpansOf, spansOf } from './checkpoints/rows.ts'
 import { onDisk } from './disk.ts'
 import { committedIds, findRoot, uncommitted } from './git/repository.ts'
@@ -12,76 +10,108 @@ import { rescue } from './saved-work.ts'
 import { Sites } from './sites.ts'
 import { takeSnapshot } from './snapshots/snapshot.ts'
 import type { Site } from './snapshots/store.ts'
-import { originOf } from './worktrees/checkout.ts'
+import { snapshotsOfWork } from './tasks/changes.ts'
+import { Checks } from './tasks/checks.ts'
+import { filesInWorktree, hasMoved, isOnDisk, originOf, present, type WorktreeFiles } from './tasks/files.ts'
+import { upToDate } from './tasks/measure.ts'
+import { pinTrees } from './tasks/pins.ts'
+import { dropTask, taskOf, type TaskRecord } from './tasks/rows.ts'
+import { readWork } from './tasks/work.ts'
+import { leaveOut } from './landing/keep.ts'
 import { stagedOf } from './worktrees/closing.ts'
-import { dropWorktree, getWorktree, type Worktree, worktreeOf } from './worktrees/rows.ts'
+import { getWorktree, type Worktree } from './worktrees/rows.ts'
 import { Worktrees } from './worktrees/worktrees.ts'
 
+const UNLANDED = 'The work of a task that was never landed, kept or pushed'
+
 /** Uncommitted work that a worktree began with is its only copy once the user has thrown it out of their own folder. */
-const rescueCarried = Effect.fnUntraced(function* (site: Site, { root, base, carried }: Worktree, files: string) {
-  if (carried.length === 0) return
+const rescueCarried = Effect.fnUntraced(function* (site: Site, { root, base, carried, snapshots }: Worktree) {
+  if (carried.length === 0 || !snapshots.first) return
   const folder = originOf(site)
   const [then, now] = [yield* committedIds(folder, base), yield* committedIds(folder, 'HEAD')]
   const waiting = new Set((yield* uncommitted(folder)).map(({ path }) => path))
   const undone = carried.filter((path) => !waiting.has(path) && then.get(path) === now.get(path))
   if (undone.length === 0) return
-  const present = yield* (yield* Sites).locked(site)(takeSnapshot(folder))
   yield* rescue(site, {
     name: `${basename(root)}-yours`,
     what: 'Uncommitted work that a worktree began with, and that has since left your folder',
-    from: present,
-    to: files,
+    from: yield* takeSnapshot(folder),
+    to: snapshots.first,
     paths: undone,
   })
 })
 
-/** A worktree goes with its last session. One with work that never landed stays on disk, or as a patch if it was closed. */
-const release = Effect.fnUntraced(function* (session: SessionRecord, site: Site, worktree: Worktree) {
-  const { root, snapshots } = worktree
-  const others = yield* (yield* SessionStore).existing(worktree.sessions.filter((id) => id !== session.id))
-  if (others.length > 0) return
-  yield* (yield* Worktrees).stopCheck(root)
-  const work = yield* (yield* Sites).locked(site)(workOf(session, { site, worktree }, snapshots.landed))
-  const landed = work.edits.length === 0
-  if (landed ? (yield* setAside(site, worktree, work.reports)).length > 0 : !existsSync(root)) {
-    yield* rescue(site, {
-      name: basename(root),
-      what: landed
-        ? 'What was written in a worktree while its set-up or a check ran, with the work that landed'
-        : 'The work of a run that was never kept or pushed',
-      from: snapshots.unprepared ?? snapshots.start,
-      to: work.to,
-    })
+/** Saves what exists in a worktree alone. Gives whether the worktree can go. Keep the store from being swept. */
+const rescueWork = Effect.fnUntraced(function* (files: WorktreeFiles) {
+  const { task, site, worktree } = files
+  const name = basename(site.root)
+  const work = yield* readWork(files)
+  const own = yield* snapshotsOfWork(files, work)
+  const isSafe =
+    task.outcome !== undefined || worktree.outcome === 'pushed' || own.edits.length + own.uncovered.length === 0
+  if (!isSafe && isOnDisk(worktree)) return false
+
+  yield* leaveOut(files, work)
+  const { leftOut: paths = [], snapshots } = yield* getWorktree(site.root)
+  const to = yield* present(files)
+  if (!isSafe) yield* rescue(site, { name, what: UNLANDED, from: own.from, to })
+  else if (paths.length > 0 && snapshots.first) {
+    const what = 'What was written in a worktree while its set-up or a check ran'
+    yield* rescue(site, { name, what, from: snapshots.first, to, paths })
   }
-  if (landed || !existsSync(root)) yield* rescueCarried(site, worktree, work.to)
-  if (landed) yield* (yield* Worktrees).close(root)
-  if (landed && (yield* getWorktree(root)).phase === 'closed') {
-    yield* onDisk(() => rm(stagedOf(root), { force: true }))
-  }
-  yield* dropWorktree(root)
+  yield* rescueCarried(site, worktree)
+  return true
 })
 
-/** Lets go of a session's checkpoints and worktree. Gives the site whose store may now hold text that nothing needs. */
-export const forgetSession = Effect.fnUntraced(function* (session: SessionRecord) {
-  const worktree = yield* worktreeOf(session)
-  const spans = yield* spansOf(session.id)
-  const root =
-    worktree?.origin ?? spans[0]?.root ?? (yield* Effect.orElseSucceed(findRoot(session.cwd), () => undefined))
-  if (root === undefined) return undefined
-  const site = yield* (yield* Sites).at(worktree ?? { root, origin: root, project: session.project })
-  if (!existsSync(site.store)) return undefined
-
-  for (const { id, before, after, overwritten } of spans) {
-    if (!after || overwritten.length === 0) continue
-    yield* rescue(site, {
-      name: `${basename(root)}-rewind-${id}`,
-      what: 'Edits that a rewind replaced',
-      from: after,
-      to: before,
-      paths: overwritten,
-    })
+/** A worktree goes with its task. One with work that never landed stays on disk, or as a patch if it was closed. */
+const release = Effect.fnUntraced(function* (stored: TaskRecord, site: Site, worktree: Worktree) {
+  const { root, snapshots } = worktree
+  if (hasMoved(worktree)) {
+    const { first: from, final: to } = snapshots
+    if (from && to && !stored.outcome && !existsSync(root))
+      yield* rescue(site, { name: basename(root), what: UNLANDED, from, to })
+    return
   }
-  if (worktree) yield* release(session, site, worktree)
+  const files = yield* filesInWorktree(yield* upToDate(stored))
+  const isUnused = !worktree.worked && !(isOnDisk(worktree) && worktree.phase === 'open')
+  if (isUnused || (yield* (yield* Sites).reading(site)(rescueWork(files)))) {
+    const stays = yield* (yield* Worktrees).close(worktree)
+    if (stays.length === 0 && (isUnused || files.task.outcome)) yield* onDisk(() => rm(stagedOf(root), { force: true }))
+  }
+  yield* pinTrees(originOf(site), stored.id, { start: null, aside: null })
+})
+
+const rescueOverwritten = Effect.fnUntraced(function* (site: Site, sessionId: string) {
+  for (const { id, root, before, after, overwritten } of yield* spansOf(sessionId)) {
+    if (overwritten.length === 0 || (!after && !existsSync(root))) continue
+    // A rewind that Weft was killed in has no end, though it may have replaced every file.
+    const from = after ?? (yield* takeSnapshot(root === site.root ? site : { ...originOf(site), root }))
+    const name = `${basename(site.origin)}-rewind-${id}`
+    yield* rescue(site, { name, what: 'Edits that a rewind replaced', from, to: before, paths: overwritten })
+  }
+})
+
+/** Lets go of a session's checkpoints, and of its task if it was the last. Gives the site whose store may now hold dead text. */
+export const forgetSession = Effect.fnUntraced(function* (session: SessionRecord) {
+  const sites = yield* Sites
+  const task = yield* taskOf(session.id)
+  const { worktree } = task
+  const isLast = task.sessions.length === 1
+  if (isLast) yield* (yield* Checks).stop(task.id)
+  const root =
+    (yield* spansOf(session.id))[0]?.root ?? (yield* Effect.orElseSucceed(findRoot(session.cwd), () => undefined))
+  const place = worktree ?? (root === undefined ? undefined : { root, origin: root, project: session.project })
+  const site = place && (yield* sites.at(place))
+
+  yield* Effect.gen(function* () {
+    if (site && existsSync(site.store)) yield* sites.reading(site)(rescueOverwritten(site, session.id))
+    if (site && worktree && isLast) yield* release(task, site, worktree)
+    // Without its record, a worktree that stays shows in Saved work.
+  }).pipe(
+    Effect.onExit((exit) =>
+      isLast && (exit._tag === 'Success' || !worktree || existsSync(worktree.root)) ? dropTask(task.id) : Effect.void,
+    ),
+  )
   yield* dropSpansOf(session.id)
-  return site
+  return site && existsSync(site.store) ? site : undefined
 })

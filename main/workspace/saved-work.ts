@@ -7,7 +7,8 @@ import type { SavedWork } from '../../common/workspace.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { onDisk, statOf } from './disk.ts'
 import { inStore, type Site } from './snapshots/store.ts'
-import { worktreeRoots } from './worktrees/rows.ts'
+import { worktreesFolder } from './worktrees/location.ts'
+import { allWorktrees } from './worktrees/rows.ts'
 
 const RESCUED = 'rescued'
 /** More than this may not fit on a command line, and the patch then has every file. */
@@ -60,9 +61,10 @@ function entryFor(path: string, reason: string): SavedWork[] {
 /** All under `worktrees/` that belongs to no session any more, newest first. */
 export const savedWork = Effect.gen(function* () {
   const folder = (yield* DataFolder).path('worktrees')
-  const inUse = new Set([RESCUED, ...(yield* worktreeRoots).map((root) => basename(root))])
+  const folders = [...new Set([folder, yield* worktreesFolder])]
+  const inUse = new Set([RESCUED, ...(yield* allWorktrees).map(({ root }) => basename(root))])
   return yield* onDisk(async () => {
-    const found = (await pathsIn(folder)).flatMap((path) => {
+    const found = (await Promise.all(folders.map(pathsIn))).flat().flatMap((path) => {
       const [ending, reason] = Object.entries(BESIDE).find(([each]) => path.endsWith(each)) ?? ['', WORKTREE]
       return inUse.has(basename(path, ending)) ? [] : entryFor(path, reason)
     })

@@ -19,18 +19,27 @@ const make = Effect.gen(function* () {
   const queues = new Map<string, Semaphore.Semaphore>()
   const usable = new Set<string>()
 
-  // This process's own callers queue for as long as it takes. The file lock, which gives up, is for other processes.
-  const exclusive =
-    (path: string): Guard =>
+  const fileLock =
+    (name: string, patienceMs: number): Guard =>
     (effect) => {
-      const queue = queues.get(path) ?? Semaphore.makeUnsafe(1)
-      queues.set(path, queue)
-      const lock = dataFolder.path('checkpoints', 'locks', digestOf(path))
-      return onDisk(() => mkdirSync(dirname(lock), { recursive: true, mode: 0o700 })).pipe(
-        Effect.andThen(withFileLock(lock, { patienceMs: PATIENCE_MS })(effect)),
-        queue.withPermits(1),
-      )
+      const lock = dataFolder.path('checkpoints', 'locks', digestOf(name))
+      const folder = onDisk(() => mkdirSync(dirname(lock), { recursive: true, mode: 0o700 }))
+      return Effect.andThen(folder, withFileLock(lock, { patienceMs })(effect))
     }
+
+  // This process's own callers queue in order. The file lock, which gives up in the end, is for other processes.
+  const exclusive =
+    (name: string, patienceMs = PATIENCE_MS): Guard =>
+    (effect) => {
+      const queue = queues.get(name) ?? Semaphore.makeUnsafe(1)
+      queues.set(name, queue)
+      return queue.withPermits(1)(fileLock(name, patienceMs)(effect))
+    }
+
+  const ifFree: Sites['Service']['ifFree'] = (name) => (effect) =>
+    Effect.flatMap(Effect.option(fileLock(name, 0)(Effect.exit(effect))), (ran) =>
+      ran._tag === 'Some' ? Effect.asVoid(ran.value) : Effect.void,
+    )
 
   // Whoever gets the lock and finds an application under way knows that its process has died.
   const locked =
@@ -48,10 +57,11 @@ const make = Effect.gen(function* () {
         unswept(place)(effect),
       )
 
-  const at: Sites['Service']['at'] = ({ root, origin, project }) =>
+  const at: Sites['Service']['at'] = ({ root, origin, project, gitFolder }) =>
     Effect.map(environment.forPrograms(existsSync(project) ? project : undefined), (env) => ({
       root,
       origin,
+      gitFolder,
       env,
       store: join(stores, digestOf(origin)),
       dataFolder: dataFolder.root,
@@ -77,21 +87,24 @@ const make = Effect.gen(function* () {
     )
   }
 
-  return Sites.of({ at, inFolder, locked, reading, exclusive, turns: new Set() })
+  return Sites.of({ at, inFolder, locked, reading, exclusive, ifFree, turns: new Set() })
 })
 
 /** Finds the work trees that sessions use, and orders the work that is done on them. */
 export class Sites extends Context.Service<
   Sites,
   {
-    at(place: Record<'root' | 'origin' | 'project', string>): Effect.Effect<Site>
+    at(place: Record<'root' | 'origin' | 'project', string> & { readonly gitFolder?: string }): Effect.Effect<Site>
     /** Fails with the reason when a folder has no git features. */
     inFolder(folder: string): Effect.Effect<Site, WeftError>
     /** Holds a store against all other users, once anything that a dead one left half applied is undone. */
     locked(place: Store): Guard
     /** Enough for taking a snapshot and recording it. It waits for nobody but a sweep or a change of files. */
     reading(place: Store): Guard
-    exclusive(path: string): Guard
+    /** The lock of that name, in all processes. A worktree's is named by its folder. */
+    exclusive(name: string, patienceMs?: number): Guard
+    /** Does nothing while somebody holds the lock. */
+    ifFree(name: string): <E, R>(effect: Effect.Effect<unknown, E, R>) => Effect.Effect<void, E, R>
     /** The sessions of this process that are in a turn. */
     readonly turns: Set<string>
   }

@@ -7,3 +7,7 @@ export function headline(text: string): string {
   const line = text.slice(0, 400).replace(/\s+/g, ' ').trim()
   return line.length > 60 ? `${line.slice(0, 59).toWellFormed()}…` : line
 }
+
+/** A sentence about some paths, or nothing when there are none. */
+export const noteOn = (paths: readonly string[], say: (names: string) => string): string[] =>
+  paths.length > 0 ? [say(listed(paths))] : []

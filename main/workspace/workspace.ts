@@ -6,19 +6,22 @@ import type { SessionRecord } from '../../common/sessions.ts'
 import type { FileChange } from '../../common/transcript/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { type Notice, overlapNotices } from './checkpoints/overlap.ts'
-import { endSpan } from './checkpoints/record.ts'
-import { openSpan } from './checkpoints/rows.ts'
+import { followSwitch, type Head, headOf } from './checkpoints/branch-switch.ts'
+import { beginSpan, endSpan } from './checkpoints/record.ts'
+import { lastSpanBeside } from './checkpoints/rows.ts'
 import { CLOCK_TICK_MS, withSlashes } from './disk.ts'
 import { forgetSession } from './forget.ts'
 import { misspeltSince } from './git/repository.ts'
-import { filesOfSession } from './session-files.ts'
 import { Sites } from './sites.ts'
 import { describeEdits, withPatches } from './snapshots/diff.ts'
 import { isWarm, metMisspelt, takeSnapshot } from './snapshots/snapshot.ts'
-import type { Site } from './snapshots/store.ts'
 import { makeUpkeep } from './store-upkeep.ts'
+import { Checks } from './tasks/checks.ts'
+import { filesOfSession, type TaskFiles } from './tasks/files.ts'
+import { beginWork } from './tasks/new-turn.ts'
+import { taskOf } from './tasks/rows.ts'
 import { headline, listed } from './wording.ts'
-import { updateWorktree, worktreeOf } from './worktrees/rows.ts'
+import { worktreeOf } from './worktrees/rows.ts'
 import { Worktrees } from './worktrees/worktrees.ts'
 
 export interface TurnChanges {
@@ -27,8 +30,8 @@ export interface TurnChanges {
   readonly notices: readonly Notice[]
 }
 
-interface OpenTurn {
-  readonly site: Site
+interface OpenTurn extends TaskFiles {
+  readonly head: Head
   readonly id: number
   readonly before: string
   readonly startedAt: number
@@ -42,6 +45,10 @@ const warning = (title: string, description: string): TurnChanges => ({
   notices: [{ kind: 'notice', severity: 'warning', title, description }],
 })
 
+const filesOf = Effect.fnUntraced(function* (session: SessionRecord) {
+  return yield* filesOfSession(yield* taskOf(session.id), session)
+})
+
 const missedIn = Effect.fnUntraced(function* ({ site, startedAt }: OpenTurn) {
   const names = metMisspelt(site) ? yield* misspeltSince(site, startedAt - CLOCK_TICK_MS) : []
   if (names.length === 0) return NOTHING
@@ -52,10 +59,19 @@ const missedIn = Effect.fnUntraced(function* ({ site, startedAt }: OpenTurn) {
 })
 
 const changesIn = Effect.fnUntraced(function* (session: SessionRecord, turn: OpenTurn) {
-  const { site, before } = turn
-  const { after, edits } = yield* (yield* Sites).reading(site)(endSpan(site, turn))
-  const missed = yield* missedIn(turn)
-  if (edits.length === 0) return missed
+  const { site } = turn
+  const {
+    before,
+    after,
+    edits,
+    notices: switched,
+  } = yield* Effect.gen(function* () {
+    const head = yield* headOf(site)
+    const start = yield* followSwitch(turn, turn, head)
+    return { ...start, ...(yield* endSpan(site, { id: turn.id, before: start.before }, head.commit)) }
+  }).pipe((yield* Sites).reading(site))
+  const notices = [...switched, ...(yield* missedIn(turn)).notices]
+  if (edits.length === 0) return { files: [], notices }
   const described = (yield* describeEdits(site, before, after, edits)).slice(0, LISTED_FILES)
   const folder = existsSync(session.cwd) ? realpathSync(session.cwd) : session.cwd
   const local = (path: string): string => withSlashes(relative(folder, join(site.root, path)))
@@ -64,31 +80,29 @@ const changesIn = Effect.fnUntraced(function* (session: SessionRecord, turn: Ope
     path: local(file.path),
     ...(file.from !== undefined && { from: local(file.from) }),
   }))
-  if (site.root === site.origin)
-    return { files, notices: [...missed.notices, ...(yield* overlapNotices(site.root, turn.id))] }
-  // The last check says nothing about the files as they are now.
-  yield* updateWorktree(site.root, { check: undefined, snapshots: { final: undefined } })
-  return { ...missed, files }
+  return { files, notices: [...notices, ...(turn.worktree ? [] : yield* overlapNotices(site.root, turn.id))] }
 })
 
 const make = Effect.gen(function* () {
   const sites = yield* Sites
   const worktrees = yield* Worktrees
+  const checks = yield* Checks
   const { redactor } = yield* Secrets
-  const context = yield* Effect.context<Effect.Services<ReturnType<typeof forgetSession | typeof changesIn>>>()
+  const context =
+    yield* Effect.context<Effect.Services<ReturnType<typeof forgetSession | typeof changesIn | typeof beginWork>>>()
   const turns = new Map<string, OpenTurn | TurnChanges>()
   const upkeep = yield* makeUpkeep
   const warmUps = yield* FiberMap.make<string>()
 
   const ready = Effect.fnUntraced(function* (session: SessionRecord) {
     const worktree = yield* worktreeOf(session)
-    if (worktree) yield* worktrees.ready(worktree.root)
+    if (worktree) yield* worktrees.ready(worktree)
   }, Effect.provide(context))
 
   /** A work tree's first snapshot is its slowest, so it is taken while the agent starts. */
   const warmUp = Effect.fnUntraced(
     function* (session: SessionRecord) {
-      const { site } = yield* filesOfSession(session)
+      const { site } = yield* filesOf(session)
       if (!isWarm(site)) yield* sites.reading(site)(takeSnapshot(site))
     },
     (effect) => Effect.ignore(effect),
@@ -100,14 +114,15 @@ const make = Effect.gen(function* () {
     { item, text }: { item: number; text: string },
   ) {
     // A folder with no git features has no checkpoints, and the Changes panel says why.
-    const site = (yield* Effect.orElseSucceed(filesOfSession(session), () => undefined))?.site
+    const files = yield* Effect.orElseSucceed(filesOf(session), () => undefined)
     const startedAt = Date.now()
-    if (!site) return NOTHING
+    if (!files) return NOTHING
+    const { site } = files
     return yield* Effect.gen(function* () {
-      const before = yield* takeSnapshot(site)
+      const [before, head] = yield* Effect.all([takeSnapshot(site), headOf(site)], { concurrency: 2 })
       const label = headline(redactor.text(text.slice(0, 2000)))
-      const id = yield* openSpan(site, { sessionId: session.id, kind: 'turn', item, label, before })
-      return { site, before, id, startedAt }
+      const id = yield* beginSpan(site, { sessionId: session.id, kind: 'turn', item, label, before })
+      return { ...files, head, before, id, startedAt }
     }).pipe(
       sites.reading(site),
       Effect.catch(({ message }) => Effect.succeed(warning('This turn has no checkpoint', message))),
@@ -124,11 +139,13 @@ const make = Effect.gen(function* () {
       function* (session, prompt) {
         sites.turns.add(session.id)
         // What a check writes could not be told from the agent's work.
-        if (session.worktree) yield* worktrees.stopCheck(session.worktree.root)
+        yield* checks.stop((yield* taskOf(session.id)).id)
         yield* ready(session)
+        yield* beginWork(session, redactor.text(prompt.text.slice(0, 2000)))
         turns.set(session.id, yield* checkpoint(session, prompt))
       },
       (effect, session) => Effect.onError(effect, () => Effect.sync(() => sites.turns.delete(session.id))),
+      Effect.provide(context),
     ),
     afterTurn: (session) =>
       Effect.suspend(() => {
@@ -142,6 +159,16 @@ const make = Effect.gen(function* () {
         Effect.ensuring(Effect.sync(() => sites.turns.delete(session.id))),
         Effect.provide(context),
       ),
+    recoverTurn: Effect.fnUntraced(
+      function* (session) {
+        const files = yield* filesOf(session)
+        const span = yield* lastSpanBeside(session.id, files.site.root)
+        if (span?.sessionId !== session.id || span.kind !== 'turn' || span.after !== null) return NOTHING
+        return yield* changesIn(session, { ...files, ...span, head: {} })
+      },
+      Effect.orElseSucceed(() => NOTHING),
+      Effect.provide(context),
+    ),
     forget: Effect.fnUntraced(
       function* (session) {
         yield* FiberMap.remove(warmUps, session.id)
@@ -164,6 +191,8 @@ export class Workspace extends Context.Service<
     beforeTurn(session: SessionRecord, prompt: { item: number; text: string }): Effect.Effect<void, WeftError>
     /** Must follow every `beforeTurn` that succeeded. */
     afterTurn(session: SessionRecord): Effect.Effect<TurnChanges>
+    /** Ends the checkpoint of a turn that Weft was killed in, if the session has one. */
+    recoverTurn(session: SessionRecord): Effect.Effect<TurnChanges>
     /** Call it before the session is deleted. */
     forget(session: SessionRecord): Effect.Effect<void>
   }

@@ -102,6 +102,8 @@ export interface Flags {
   beforeNew?: Step[]
   /** Takes one request at a time, whatever its session. */
   serial?: boolean
+  /** Steps to run for a prompt that is no script, such as one of Weft's. */
+  otherwise?: Step[]
   /** Sends each prompt back as a user message. */
   echo?: boolean
   /** Replays a loaded session after the answer instead of before it. */

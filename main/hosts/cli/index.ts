@@ -8,6 +8,8 @@ import { USAGE, wrongUsage } from './usage.ts'
 // Each command loads only its own code.
 const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['run', () => import('./run/index.ts')],
+  ['tasks', () => import('./tasks.ts')],
+  ['land', () => import('./land.ts')],
   ['agents', () => import('./agents.ts')],
   ['history', () => import('./history.ts')],
   ['doctor', () => import('./doctor.ts')],

@@ -10,6 +10,13 @@ export const USAGE = `Usage:
                                       Run one more turn in a stored session
   weft run --agent A --agent B --worktree PROMPT
                                       Send one prompt to several agents, each in its own worktree
+  weft run --worktree [--check COMMAND] [--land] …
+                                      Then run a check, whose failures go to the agent, and land the work
+
+  weft tasks [--cwd DIR] [--json]     List tasks, with their state, lines, check and conflicts
+  weft tasks --moved-to FOLDER ID     Tell Weft where a task's repository is now
+  weft land ID… [--message TEXT] [--target BRANCH] [--keep-commits] [--json]
+                                      Commit, update, check and land tasks, in that order
 
   weft agents [--json]                List agents: ready, missing, or in need of a login
   weft agents install|uninstall ID    Keep a known agent's npm package in the data folder

@@ -5,6 +5,7 @@ import { sessions } from './initial/sessions.ts'
 import { workspace } from './initial/workspace.ts'
 import { parking } from './second/parking.ts'
 import { history } from './second/history.ts'
+import { tasks } from './second/tasks.ts'
 import { turns } from './second/turns.ts'
 
 /** Entry n takes the database from version n to n + 1. A released entry never changes. */
@@ -15,5 +16,6 @@ export const migrations: readonly string[] = [
     turns,
     parking,
     history,
+    tasks,
   ].join(';\n'),
 ]

@@ -2,13 +2,13 @@ import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import { type Author, type ChangeSet, pathsOf } from '../../../common/workspace.ts'
-import { filesOfSession, present, type SessionFiles } from '../session-files.ts'
 import { Sites } from '../sites.ts'
 import { describeEdits, type Edit, editsBetween } from '../snapshots/diff.ts'
 import type { Site } from '../snapshots/store.ts'
-import type { Worktree } from '../worktrees/rows.ts'
-import { authorOf, authorsOf, ownSpans, stepsSince } from './authors.ts'
-import { spansOf } from './rows.ts'
+import { filesOfSession, originOf, present, type TaskFiles } from '../tasks/files.ts'
+import { keepShown, taskOf } from '../tasks/rows.ts'
+import { authorOfFile } from './authors.ts'
+import { spansOfTask, spanWithId } from './rows.ts'
 
 export const changeSet = Effect.fnUntraced(function* (
   site: Site,
@@ -17,63 +17,33 @@ export const changeSet = Effect.fnUntraced(function* (
 ) {
   const files = (yield* describeEdits(site, from, to, edits)).map((file) => ({
     ...file,
-    author: authors ? authorOf(authors, pathsOf(file)) : 'session',
+    author: authors ? authorOfFile(authors, pathsOf(file)) : 'session',
   }))
   const changes: ChangeSet = { root: site.root, from, to, files }
   return changes
 })
 
-/**
- * The session's work up to now: in a worktree everything since it began, or since the snapshot `since`; in a shared
- * folder, the files that its turns touched. New files that only a check wrote are `reports`, and no part of it. Hold the store's lock.
- */
-export const workOf = Effect.fnUntraced(function* (session: SessionRecord, files: SessionFiles, since?: string) {
-  const { site, worktree } = files
-  const to = yield* present(files)
-  const spans = yield* ownSpans(session, files)
-  const from = since ?? worktree?.snapshots.start ?? spans[0]?.before ?? to
-  const authors = authorsOf(yield* stepsSince(site, spans, to))
-  const all = yield* editsBetween(site, from, to)
-  if (!worktree) {
-    const edits = all.filter(({ path }) => (authors.get(path) ?? 'others') !== 'others')
-    return { from, to, edits, authors, reports: [] }
-  }
-  const { start } = worktree.snapshots
-  const reports = (from === start ? all : yield* editsBetween(site, start, to))
-    .filter(({ path, before }) => !before && authors.get(path) === 'check')
-    .map(({ path }) => path)
-  const isReport = new Set(reports)
-  return { from, to, edits: all.filter(({ path }) => !isReport.has(path)), authors, reports }
-})
-
-/** What changed while a worktree's set-up or a check ran, and is left out of its work. It may be the user's doing. */
-export const setAside = Effect.fnUntraced(function* (site: Site, { snapshots }: Worktree, reports: readonly string[]) {
-  const { start, unprepared = start } = snapshots
-  return [...new Set([...(yield* editsBetween(site, unprepared, start)).map(({ path }) => path), ...reports])]
-})
-
-/** A checkpoint, the session's later ones in the same work tree, and that work tree. A keep happens in the user's. */
+/** A checkpoint of a session's task, the later ones in the same work tree, and that work tree. A keep is in the user's. */
 export const locateCheckpoint = Effect.fnUntraced(function* (session: SessionRecord, id: number) {
-  const all = yield* spansOf(session.id)
-  const span = all.find((each) => each.id === id)
-  if (!span) return yield* new WeftError({ message: `This session has no checkpoint ${id}.` })
-  const own = yield* filesOfSession(session)
-  const files: SessionFiles = span.root === own.site.root ? own : { site: { ...own.site, root: span.root } }
-  return { span, files, spans: all.filter((each) => each.id >= id && each.root === span.root) }
+  const task = yield* taskOf(session.id)
+  const span = yield* spanWithId(id)
+  if (!span || !task.sessions.includes(span.sessionId)) {
+    return yield* new WeftError({ message: `This session has no checkpoint ${id}.` })
+  }
+  const own = yield* filesOfSession(
+    task,
+    span.root === task.worktree?.root ? { ...session, worktree: task.worktree } : session,
+  )
+  const files: TaskFiles =
+    span.root === own.site.root ? own : { task, site: { ...originOf(own.site), root: span.root } }
+  return { span, files, spans: (yield* spansOfTask(task.id, span.root)).filter((each) => each.id >= id) }
 })
 
-export const changesOf = Effect.fnUntraced(function* (session: SessionRecord, checkpoint?: number) {
-  const sites = yield* Sites
-  if (checkpoint === undefined) {
-    const files = yield* filesOfSession(session)
-    const work = yield* sites.locked(files.site)(workOf(session, files))
-    return yield* changeSet(files.site, work, work.authors)
-  }
+/** What changed after one checkpoint. */
+export const changesAfter = Effect.fnUntraced(function* (session: SessionRecord, checkpoint: number) {
   const { span, spans, files } = yield* locateCheckpoint(session, checkpoint)
-  const to = span.after ?? spans[1]?.before ?? (yield* sites.locked(files.site)(present(files)))
-  return yield* changeSet(files.site, {
-    from: span.before,
-    to,
-    edits: yield* editsBetween(files.site, span.before, to),
-  })
+  const { task, site } = files
+  const now = (yield* Sites).reading(site)(Effect.tap(present(files), (id) => keepShown(task, site, id)))
+  const to = span.after ?? spans[1]?.before ?? (yield* now)
+  return yield* changeSet(site, { from: span.before, to, edits: yield* editsBetween(site, span.before, to) })
 })

@@ -20,6 +20,10 @@ export interface Span {
   readonly after: string | null
   readonly paths: readonly string[]
   readonly overwritten: readonly string[]
+  /** What others changed since the task's previous span. Released versions did not store it. */
+  readonly gap: readonly string[] | null
+  readonly head: string | null
+  readonly restores: number | null
 }
 
 type Stored<A> = Effect.Effect<A, WeftError, Database>
@@ -28,12 +32,17 @@ const select = (where: string, ...params: (string | number)[]): Stored<Span[]> =
   Effect.flatMap(Database, (database) =>
     database.read((sql) =>
       sql
-        .all<Omit<Span, 'paths' | 'overwritten'> & Record<'paths' | 'overwritten', string>>(
+        .all<Omit<Span, 'paths' | 'overwritten' | 'gap'> & Record<'paths' | 'overwritten' | 'gap', string>>(
           `SELECT id, session_id AS sessionId, root, kind, item, label, started_at AS startedAt, ended_at AS endedAt,
-             "before", "after", paths, overwritten FROM checkpoints WHERE ${where} ORDER BY id`,
+             "before", "after", paths, overwritten, coalesce(gap, 'null') AS gap, head, restores FROM checkpoints WHERE ${where} ORDER BY id`,
           ...params,
         )
-        .map((row) => ({ ...row, paths: JSON.parse(row.paths), overwritten: JSON.parse(row.overwritten) })),
+        .map((row) => ({
+          ...row,
+          paths: JSON.parse(row.paths),
+          overwritten: JSON.parse(row.overwritten),
+          gap: JSON.parse(row.gap),
+        })),
     ),
   )
 
@@ -44,17 +53,40 @@ const change = (statement: string, ...params: (string | number | null)[]): Store
 
 export const spansOf = (sessionId: string): Stored<Span[]> => select('session_id = ?', sessionId)
 
+export const spanWithId = (id: number): Stored<Span | undefined> => Effect.map(select('id = ?', id), ([span]) => span)
+
+const OF_TASK = 'session_id IN (SELECT session_id FROM task_sessions WHERE task_id = ?1) AND +root = ?2'
+
+/** The spans of all of a task's sessions in one work tree. */
+export const spansOfTask = (taskId: string, root: string): Stored<Span[]> => select(OF_TASK, taskId, root)
+
+export const lastSpanBeside = (sessionId: string, root: string): Stored<Span | undefined> =>
+  Effect.map(
+    select(
+      `id = (SELECT max(id) FROM checkpoints WHERE ${OF_TASK.replace('?1', '(SELECT task_id FROM task_sessions WHERE session_id = ?1)')})`,
+      sessionId,
+      root,
+    ),
+    ([span]) => span,
+  )
+
+export const latestTurnIn = (root: string): Stored<number | undefined> =>
+  Effect.map(
+    select(`id = (SELECT max(id) FROM checkpoints WHERE root = ? AND kind = 'turn')`, root),
+    ([span]) => span?.id,
+  )
+
+export type NewSpan = Pick<Span, 'sessionId' | 'kind' | 'label' | 'before'> &
+  Partial<Pick<Span, 'item' | 'overwritten' | 'restores'>>
+
 /** Every session's spans in a work tree that ended after `since`, or began after it and have not ended. */
 export const spansIn = (root: string, since = 0): Stored<Span[]> =>
   select('root = ?1 AND (ended_at > ?2 OR ended_at IS NULL AND started_at > ?2)', root, since)
 
-export const openSpan = (
-  site: Site,
-  span: Pick<Span, 'sessionId' | 'kind' | 'label' | 'before'> & Partial<Pick<Span, 'item' | 'overwritten'>>,
-): Stored<number> =>
+export const openSpan = (site: Site, span: NewSpan, gap: readonly string[]): Stored<number> =>
   change(
-    `INSERT INTO checkpoints (session_id, origin, root, kind, item, label, started_at, "before", overwritten)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    `INSERT INTO checkpoints (session_id, origin, root, kind, item, label, started_at, "before", overwritten, gap, restores)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     span.sessionId,
     site.origin,
     site.root,
@@ -64,14 +96,21 @@ export const openSpan = (
     Date.now(),
     span.before,
     JSON.stringify(span.overwritten ?? []),
+    JSON.stringify(gap),
+    span.restores ?? null,
   )
 
-export const closeSpan = (id: number, after: string, paths: readonly string[]): Stored<unknown> =>
+/** Starts a span later than it was opened, at the snapshot `before`. Its gap is then worked out when it is needed. */
+export const restartSpan = (id: number, before: string): Stored<unknown> =>
+  change('UPDATE checkpoints SET "before" = ?, gap = NULL WHERE id = ?', before, id)
+
+export const closeSpan = (id: number, after: string, paths: readonly string[], head?: string): Stored<unknown> =>
   change(
-    'UPDATE checkpoints SET ended_at = ?, "after" = ?, paths = ? WHERE id = ?',
+    'UPDATE checkpoints SET ended_at = ?, "after" = ?, paths = ?, head = ? WHERE id = ?',
     Date.now(),
     after,
     JSON.stringify(paths),
+    head ?? null,
     id,
   )
 
@@ -100,7 +139,8 @@ export const liveSnapshots = (origin: string): Stored<string[]> =>
       sql
         .all<{ id: string | null }>(
           `SELECT "before" AS id FROM checkpoints WHERE origin = ?1 UNION SELECT "after" FROM checkpoints WHERE origin = ?1
-           UNION SELECT value FROM worktrees, json_each(record, '$.snapshots') WHERE origin = ?1`,
+           UNION SELECT value FROM worktrees, json_each(record, '$.snapshots') WHERE origin = ?1
+           UNION SELECT value FROM tasks, json_each(record, '$.shown') WHERE record ->> 'shownIn' = ?1`,
           origin,
         )
         .flatMap(({ id }) => id ?? []),

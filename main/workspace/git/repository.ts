@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { asUtf8, exactPath, isMisspelt, onDisk, statOf } from '../disk.ts'
-import { ask, type Checkout, fieldsOf, git, linesOf, literal } from './run.ts'
+import { ask, type Checkout, fieldsOf, git, gitAsUser, linesOf, literal } from './run.ts'
 
 /** The top of the repository that holds a folder. It starts no program, so other folders cost nothing. */
 export const findRoot = Effect.fnUntraced(function* (folder: string) {
@@ -28,6 +28,24 @@ export const findRoot = Effect.fnUntraced(function* (folder: string) {
 export const commitOf = (checkout: Checkout, revision: string): Effect.Effect<string | undefined, WeftError> =>
   ask(checkout, 'rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`)
 
+/** The object that each name stands for, if any. */
+export const resolveAll = (
+  checkout: Checkout,
+  names: readonly string[],
+): Effect.Effect<(string | undefined)[], WeftError> =>
+  Effect.map(
+    git(checkout, ['cat-file', '--batch-check=%(objectname)'], { input: names.map((name) => `${name}\n`).join('') }),
+    (output) => linesOf(output).map((line) => (line.includes(' ') ? undefined : line)),
+  )
+
+/** False too when either commit no longer exists. */
+export const isAncestor = (checkout: Checkout, ancestor: string, commit: string): Effect.Effect<boolean> =>
+  Effect.isSuccess(git(checkout, ['merge-base', '--is-ancestor', ancestor, commit]))
+
+/** The full path of a file in a checkout's git folder, or in the one that all worktrees share. */
+export const gitPath = (checkout: Checkout, name: string): Effect.Effect<string, WeftError> =>
+  Effect.map(gitAsUser(checkout, ['rev-parse', '--git-path', name]), ({ text }) => resolve(checkout.root, text.trim()))
+
 /** Nothing on a detached head. */
 export const currentBranch = (checkout: Checkout): Effect.Effect<string | undefined, WeftError> =>
   Effect.map(ask(checkout, 'symbolic-ref', '--quiet', 'HEAD'), (ref) => ref?.replace('refs/heads/', ''))
@@ -44,6 +62,13 @@ export const branchesOf = (checkout: Checkout): Effect.Effect<string[], WeftErro
       ),
   )
 
+/** The subjects of the latest commits, which show the project's style. */
+export const recentSubjects = (checkout: Checkout): Effect.Effect<string[]> =>
+  git(checkout, ['log', '--no-show-signature', '--no-merges', '--max-count=10', '--format=%s']).pipe(
+    Effect.map(linesOf),
+    Effect.orElseSucceed(() => []),
+  )
+
 export const emptyTree = (checkout: Checkout): Effect.Effect<string, WeftError> =>
   Effect.map(git(checkout, ['hash-object', '-t', 'tree', '--stdin']), ({ text }) => text.trim())
 
@@ -58,18 +83,28 @@ export interface Uncommitted {
   readonly path: string
   readonly status: 'added' | 'modified' | 'deleted'
   readonly untracked: boolean
+  readonly unmerged: boolean
   /** The index holds a version that is neither the committed one nor the one on disk. */
   readonly partlyStaged: boolean
 }
 
+/** Looking inside a submodule would start git there, with whatever configuration an agent left in it. */
+const STATUS_OPTIONS = ['--no-renames', '--untracked-files=all', '--ignore-submodules=dirty']
+
 /** Files that differ from the last commit, staged or not. */
 export const uncommitted = Effect.fnUntraced(function* (checkout: Checkout) {
-  const listed = yield* git(checkout, ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'])
+  const listed = yield* git(checkout, ['status', '--porcelain', '-z', ...STATUS_OPTIONS])
   // A file that was taken out of the index but not off the disk is listed twice, as untracked last.
   const codes = new Map(fieldsOf(listed).map((field) => [field.slice(3), field.slice(0, 2)]))
   return [...codes].map(([path, code]): Uncommitted => {
     const status = code.includes('D') ? 'deleted' : /[A?]/.test(code) ? 'added' : 'modified'
-    return { path, status, untracked: code === '??', partlyStaged: /^[AMT][MTD]$/.test(code) }
+    return {
+      path,
+      status,
+      untracked: code === '??',
+      unmerged: /U|AA|DD/.test(code),
+      partlyStaged: /^[AMT][MTD]$/.test(code),
+    }
   })
 })
 

@@ -6,6 +6,8 @@ import { type Boundary, explainNotStarted, runProcess, type Variables } from '..
 export interface Checkout {
   readonly root: string
   readonly env: Variables
+  /** A worktree's own git folder, as Weft recorded it. The `.git` file in the worktree is the agent's to rewrite. */
+  readonly gitFolder?: string
 }
 
 export interface RunOptions {
@@ -48,11 +50,11 @@ const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|
 
 /** Git exactly as the user would run it, hooks included. */
 export const gitAsUser = (
-  { root, env }: Checkout,
+  { root, env, gitFolder }: Checkout,
   args: readonly string[],
   options: RunOptions = {},
 ): Effect.Effect<Output, WeftError> =>
-  run('git', ['-C', root, ...args], {
+  run('git', ['-C', root, ...(gitFolder ? [`--git-dir=${gitFolder}`] : []), ...args], {
     ...options,
     name: `git ${args.find((word) => /^[a-z-]+$/.test(word) && !word.startsWith('-'))}`,
     env: {

@@ -1,79 +1,48 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
-import type { Author, CommitPlan } from '../../../common/workspace.ts'
-import { ownSpans, type Step, stepsSince } from '../checkpoints/authors.ts'
+import type { CommitPlan } from '../../../common/workspace.ts'
+import { stepsSince } from '../checkpoints/authors.ts'
 import { requireUnchanged } from '../checkpoints/record.ts'
-import { isMisspelt, parentsOf } from '../disk.ts'
-import { commitOf, committedIds, currentBranch, emptyTree, uncommitted } from '../git/repository.ts'
-import { ask, asFields, git, gitAsUser, literal, PLAIN_DIFF } from '../git/run.ts'
-import { filesOfSession, requireIdle } from '../session-files.ts'
+import { spansOfTask } from '../checkpoints/rows.ts'
+import { isMisspelt } from '../disk.ts'
+import { refreshIndex, stage } from '../git/files.ts'
+import { ask, git, literal, PLAIN_DIFF } from '../git/run.ts'
+import { currentBranch, gitPath, uncommitted } from '../git/repository.ts'
+import { indexAt, indexEntries, treeEdits } from '../git/trees.ts'
 import { Sites } from '../sites.ts'
-import { PATCH_LIMIT, rawEdits } from '../snapshots/diff.ts'
+import { PATCH_LIMIT } from '../snapshots/diff.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
-import { inStore, type Site } from '../snapshots/store.ts'
-import { worktreeOf } from '../worktrees/rows.ts'
+import { filesOfTask, originOf, requireIdle } from '../tasks/files.ts'
+import { upToDate } from '../tasks/measure.ts'
+import { keepShown, taskOf } from '../tasks/rows.ts'
+import { pointAt } from '../tasks/work.ts'
 import { Worktrees } from '../worktrees/worktrees.ts'
+import { attribute } from './attribution.ts'
+import { createCommit, hooksOf } from './hooks.ts'
 
-/** Git prints one for each file, which buries the reason for a failure. */
-const LINE_ENDING_WARNING = /warning: .*LF will be replaced by .*\n/g
-
+/** Where the task's work is. A worktree that has it, but was cleaned up, comes back. */
 const openFiles = Effect.fnUntraced(function* (session: SessionRecord) {
-  const worktree = yield* worktreeOf(session)
-  if (worktree?.phase === 'closed') yield* (yield* Worktrees).ready(worktree.root)
-  return yield* filesOfSession(session)
+  const task = yield* upToDate(yield* taskOf(session.id))
+  if (task.worktree?.phase === 'closed' && !task.outcome) yield* (yield* Worktrees).ready(task.worktree)
+  return yield* filesOfTask(yield* taskOf(task.id))
 })
 
-/** Gives a test of whether a file, by the id that it has in a snapshot, is as the last commit has it. */
-const committedIn = Effect.fnUntraced(function* (site: Site) {
-  const ids = yield* committedIds(site, 'HEAD')
-  return Effect.fnUntraced(function* (path: string, id: string | undefined) {
-    if (id === undefined || !ids.has(path) || ids.get(path) === id) return ids.get(path) === id
-    // A snapshot has the bytes on disk, which line endings or a filter can make differ from the commit's.
-    const { bytes } = yield* inStore(site, ['cat-file', 'blob', id])
-    const cleaned = yield* Effect.option(git(site, ['hash-object', '--stdin', `--path=${path}`], { input: bytes }))
-    return cleaned._tag === 'Some' && cleaned.value.text.trim() === ids.get(path)
-  })
-})
-
-/** A file is the session's alone when, going back through its changes, the committed version comes before anyone else's. */
-const attribute = Effect.fnUntraced(function* (site: Site, steps: readonly Step[], paths: readonly string[]) {
-  const isCommitted = yield* committedIn(site)
-  const authors = new Map<string, Author>(paths.map((path) => [path, 'others']))
-  const open = new Set(paths)
-  for (const { by, from, to, paths: touched } of steps.toReversed()) {
-    const relevant = touched.filter((path) => open.has(path))
-    if (relevant.length === 0) continue
-    if (by !== 'session') {
-      for (const path of relevant) open.delete(path)
-      continue
-    }
-    for (const { path, before } of yield* rawEdits(site, from, to)) {
-      if (!open.has(path) || !(yield* isCommitted(path, before?.id))) continue
-      authors.set(path, 'session')
-      open.delete(path)
-    }
-  }
-  for (const path of steps.flatMap((step) => (step.by === 'session' || step.by === 'both' ? step.paths : []))) {
-    if (authors.get(path) === 'others') authors.set(path, 'both')
-  }
-  return authors
-})
-
-/** Every uncommitted file, and whether committing it would take along work that is not the session's. */
+/** Every uncommitted file, and whether committing it would take along work that is not the task's. */
 export const planCommit = Effect.fnUntraced(function* (session: SessionRecord) {
-  const files = yield* openFiles(session)
-  const { site } = files
-  const seen = yield* (yield* Sites).locked(site)(takeSnapshot(site))
+  const { task, site, worktree } = yield* openFiles(session)
+  const seen = yield* (yield* Sites).reading(site)(Effect.tap(takeSnapshot(site), (id) => keepShown(task, site, id)))
   const changed = yield* uncommitted(site)
-  const steps = yield* stepsSince(site, yield* ownSpans(session, files), seen)
+  const steps = yield* stepsSince(site, yield* spansOfTask(task.id, site.root), seen)
   const authors = yield* attribute(
     site,
     steps,
     changed.map(({ path }) => path),
   )
   // Committing replaces the staged version, which may be all that is left of an edit of the user's.
-  for (const { path, partlyStaged } of files.worktree ? [] : changed) {
+  for (const { path, partlyStaged } of worktree ? [] : changed) {
     if (partlyStaged && authors.get(path) === 'session') authors.set(path, 'both')
   }
   const plan: CommitPlan = {
@@ -85,49 +54,71 @@ export const planCommit = Effect.fnUntraced(function* (session: SessionRecord) {
 })
 
 export const commitPatch = Effect.fnUntraced(function* (session: SessionRecord, path: string) {
-  const { site } = yield* filesOfSession(session)
+  const { site } = yield* filesOfTask(yield* taskOf(session.id))
   const file = (yield* uncommitted(site)).find((each) => each.path === path)
   if (!file) return ''
   const subject = file.untracked
     ? ['--no-index', '--', '/dev/null', path]
-    : [(yield* commitOf(site, 'HEAD')) ?? (yield* emptyTree(site)), '--', literal(path)]
+    : [(yield* pointAt(site, 'HEAD')).tree, '--', literal(path)]
   const options = { accept: (status: number) => status === 1, limit: PATCH_LIMIT }
-  return (yield* git(site, ['diff', ...PLAIN_DIFF, ...subject], options)).text
+  return (yield* git(site, ['diff', '--ignore-submodules=dirty', ...PLAIN_DIFF, ...subject], options)).text
 })
+
+const refuse = (message: string): Effect.Effect<never, WeftError> => Effect.fail(new WeftError({ message }))
 
 /** Commits just `paths`, with the user's hooks and identity. Whatever else the user has staged stays staged. */
 export const commit = Effect.fnUntraced(function* (
   session: SessionRecord,
   { message, seen, paths }: { message: string; seen: string; paths: readonly string[] },
 ) {
-  const { site, worktree } = yield* openFiles(session)
-  yield* requireIdle(worktree?.sessions ?? [session.id])
+  const files = yield* openFiles(session)
+  const { task, site, worktree } = files
+  yield* requireIdle(task)
   const misspelt = paths.find(isMisspelt)
   if (misspelt) {
-    return yield* new WeftError({
-      message: `The name ${misspelt} is not UTF-8, so nothing was committed. Leave it out, rename it, or commit it from a terminal.`,
-    })
+    return yield* refuse(
+      `The name ${misspelt} is not UTF-8, so nothing was committed. Leave it out, rename it, or commit it from a terminal.`,
+    )
   }
+  if (existsSync(yield* gitPath(site, 'MERGE_HEAD')))
+    return yield* refuse('A merge is under way, so single files cannot be committed.')
+  const branch = yield* currentBranch(site)
+  if (worktree && branch === worktree.target && branch)
+    return yield* refuse(`The worktree is on ${branch}, which only Land changes.`)
   const chosen = new Set(paths)
-  yield* requireUnchanged(site, seen, yield* (yield* Sites).locked(site)(takeSnapshot(site)), chosen)
-  const files = (yield* uncommitted(site)).filter(({ path }) => chosen.has(path))
-  if (files.length === 0) return yield* new WeftError({ message: 'Those files have nothing to commit.' })
-
-  const onPaths = (args: string[], some: typeof files, run = git): ReturnType<typeof git> =>
-    run(site, [...args, '--pathspec-from-file=-', '--pathspec-file-nul'], {
-      input: asFields(some.map(({ path }) => literal(path))),
-    })
-  // Git commits a new file by name only once it knows of it.
-  const untracked = files.filter((file) => file.untracked)
-  if (untracked.length > 0) yield* onPaths(['add', '--intent-to-add'], untracked)
-  // Git refuses the name of a file that has become a folder, and drops that file by itself for those inside.
-  const folders = new Set(files.flatMap(({ path, status }) => (status === 'deleted' ? [] : [...parentsOf(path)])))
-  const named = files.filter(({ path, status }) => status !== 'deleted' || !folders.has(path))
-  yield* onPaths(['commit', '--quiet', '--only', '--message', message], named, gitAsUser).pipe(
-    Effect.mapError((error) => new WeftError({ message: error.message.replace(LINE_ENDING_WARNING, '') })),
-    Effect.onError(() =>
-      untracked.length > 0 ? Effect.ignore(onPaths(['rm', '--quiet', '--cached'], untracked)) : Effect.void,
-    ),
+  yield* (yield* Sites).reading(site)(
+    Effect.flatMap(takeSnapshot(site), (now) => requireUnchanged(site, seen, now, chosen)),
   )
-  return (yield* ask(site, 'rev-parse', '--short', 'HEAD')) ?? ''
-})
+
+  const head = yield* pointAt(site, 'HEAD')
+  const hooks = yield* hooksOf(files)
+  const index = indexAt(site, join(hooks.scratch, 'index'))
+  yield* index.git(['read-tree', head.tree])
+  const changed = (yield* uncommitted(site)).map(({ path }) => path).filter((path) => chosen.has(path))
+  yield* stage(
+    site.root,
+    index,
+    changed.map((path) => path.replace(/\/$/, '')),
+  )
+  if ((yield* index.tree) === head.tree) return yield* refuse('Those files have nothing to commit.')
+
+  const text = yield* hooks.beforeCommit(message, index.file)
+  const tree = yield* index.tree
+  const id = yield* createCommit(originOf(site), { tree, parents: [head.commit], message: text })
+  const ref = branch ? [`refs/heads/${branch}`] : ['--no-deref', 'HEAD']
+  // The index goes first: cut short after that, the files are merely staged.
+  yield* git(site, ['update-index', '-z', '--index-info'], {
+    input: indexEntries(yield* treeEdits(site, head.tree, tree)),
+  })
+  yield* git(site, [
+    'update-ref',
+    '-m',
+    `commit: ${text.trim().split('\n', 1).join('')}`,
+    ...ref,
+    id,
+    head.commit ?? '',
+  ])
+  yield* refreshIndex(site)
+  yield* Effect.ignore(hooks.run('post-commit'))
+  return (yield* ask(site, 'rev-parse', '--short', id)) ?? id
+}, Effect.scoped)

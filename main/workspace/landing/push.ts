@@ -1,18 +1,17 @@
-import { existsSync } from 'node:fs'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { isSecretFile } from '../../../common/secret-files.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import type { PushPlan } from '../../../common/workspace.ts'
-import { workOf } from '../checkpoints/changes.ts'
 import { parentsOf } from '../disk.ts'
-import { commitOf, currentBranch, uncommitted } from '../git/repository.ts'
-import { ask, fieldsOf, git, gitAsUser, linesOf, run } from '../git/run.ts'
-import { filesOfSession } from '../session-files.ts'
-import { Sites } from '../sites.ts'
-import { originOf } from '../worktrees/checkout.ts'
-import { updateWorktree, type Worktree } from '../worktrees/rows.ts'
+import { commitOf, currentBranch, resolveAll, uncommitted } from '../git/repository.ts'
+import { ask, type Checkout, fieldsOf, git, linesOf, run } from '../git/run.ts'
+import { filesOfTask, isOnDisk, originOf } from '../tasks/files.ts'
+import { measureTask, upToDate } from '../tasks/measure.ts'
+import { taskOf } from '../tasks/rows.ts'
+import type { Worktree } from '../worktrees/rows.ts'
 import { Worktrees } from '../worktrees/worktrees.ts'
+import { hooksOf } from './hooks.ts'
 
 const SHOWN = { commits: 200, files: 2000 }
 /** The user's configuration could add tags and submodules' commits, which the plan does not show. */
@@ -29,9 +28,9 @@ const patiently = <A, R>(effect: Effect.Effect<A, WeftError, R>): Effect.Effect<
 
 /** The session's branch, and a checkout that knows it even when the worktree has been cleaned up. */
 const branchOf = Effect.fnUntraced(function* (session: SessionRecord) {
-  const files = yield* filesOfSession(session)
+  const files = yield* filesOfTask(yield* upToDate(yield* taskOf(session.id)))
   const { site, worktree } = files
-  const closed = worktree !== undefined && !existsSync(site.root)
+  const closed = worktree !== undefined && !isOnDisk(worktree)
   const checkout = closed ? originOf(site) : site
   const branch = closed ? worktree.branch : yield* currentBranch(site)
   if (branch === undefined) {
@@ -54,20 +53,39 @@ function warningsFor(worktree: Worktree | undefined): (path: string) => string |
   }
 }
 
+/**
+ * The commits that the remote's branches are at now, of those that this repository has. Remote-tracking branches may be out
+ * of date, so they serve only for a branch that has moved on to a commit which has not been fetched.
+ */
+const heldBy = Effect.fnUntraced(function* (checkout: Checkout, remote: string) {
+  const url = (yield* ask(checkout, 'remote', 'get-url', '--push', '--', remote)) ?? remote
+  const heads = linesOf(yield* patiently(git(checkout, ['ls-remote', '--heads', '--', url]))).map((line) =>
+    line.split('\t'),
+  )
+  const names = heads.flatMap(([id, ref = '']) => [
+    `${id}^{commit}`,
+    ref.replace('refs/heads/', `refs/remotes/${remote}/`),
+  ])
+  const ids = yield* resolveAll(checkout, names)
+  const commits = heads.flatMap((_, index) => ids[2 * index] ?? ids[2 * index + 1] ?? [])
+  return { url, commits, at: (branch: string) => heads.find(([, ref]) => ref === `refs/heads/${branch}`)?.[0] }
+})
+
 /** All that a push would publish, the agent's own commits and the user's earlier ones included. */
 export const planPush = Effect.fnUntraced(function* (session: SessionRecord, chosen?: string) {
   const { files, checkout, branch, head, remotes } = yield* branchOf(session)
   const keys = [`branch.${branch}.pushRemote`, 'remote.pushDefault', `branch.${branch}.remote`]
-  const configured = yield* Effect.forEach(keys, (key) => ask(checkout, 'config', '--get', key))
-  const remote = [chosen, ...configured, 'origin', ...remotes].find(
+  const preferred = yield* Effect.forEach(keys, (key) => configured(checkout, key))
+  const remote = [chosen, ...preferred, 'origin', ...remotes].find(
     (name) => name !== undefined && remotes.includes(name),
   )
   if (remote === undefined) {
     return yield* new WeftError({ message: 'This repository has no remote. Add one with git remote add origin URL.' })
   }
 
+  const input = (yield* heldBy(checkout, remote)).commits.map((commit) => `^${commit}\n`).join('')
   const log = (...options: string[]): ReturnType<typeof git> =>
-    git(checkout, ['log', '-z', '--no-show-signature', ...options, head, '--not', `--remotes=${remote}`, '--'])
+    git(checkout, ['log', '-z', '--no-show-signature', ...options, head, '--stdin', '--'], { input })
   const base = files.worktree?.base && (yield* commitOf(checkout, files.worktree.base))
   const own = base ? new Set(fieldsOf(yield* log('--format=%h', `^${base}`))) : undefined
   const outgoing = fieldsOf(yield* log('--format=%h%n%an%n%s')).map((field) => {
@@ -104,22 +122,46 @@ export const push = Effect.fnUntraced(function* (session: SessionRecord, seen: {
       message: `${branch} has changed since it was shown, so nothing was pushed. Look at it again.`,
     })
   }
-  const tracking = (yield* ask(checkout, 'config', '--get', `branch.${branch}.merge`)) ? [] : ['--set-upstream']
+  const tracking = (yield* configured(checkout, `branch.${branch}.merge`)) ? [] : ['--set-upstream']
   const ref = `refs/heads/${branch}`
+  const hooks = yield* hooksOf({ ...files, site: checkout })
+  if (hooks.has('pre-push')) {
+    const { url, at } = yield* heldBy(checkout, seen.remote)
+    yield* hooks.run('pre-push', [seen.remote, url], {
+      input: `${ref} ${head} ${ref} ${at(branch) ?? '0'.repeat(head.length)}\n`,
+    })
+  }
   yield* patiently(
-    gitAsUser(checkout, ['push', '--quiet', ...NOTHING_ELSE, ...tracking, '--', seen.remote, `${ref}:${ref}`]),
+    git(files.worktree ? originOf(checkout) : checkout, [
+      'push',
+      '--quiet',
+      ...NOTHING_ELSE,
+      ...tracking,
+      '--',
+      seen.remote,
+      `${ref}:${ref}`,
+    ]),
   )
 
   const { site, worktree } = files
   if (!worktree || checkout !== site) return []
-  const work = yield* (yield* Sites).locked(site)(workOf(session, files))
+  const own = (yield* measureTask(files.task)).measure?.paths ?? []
   const waiting = new Set((yield* uncommitted(site)).map(({ path }) => path))
-  const unlanded = work.edits.some(({ path }) =>
-    [path, ...parentsOf(path)].some((each) => waiting.has(each) || waiting.has(`${each}/`)),
-  )
-  if (unlanded) return ['The worktree stays, since it has changes that are not committed.']
-  yield* updateWorktree(worktree.root, { snapshots: { landed: work.to } })
-  return yield* Effect.catch((yield* Worktrees).close(worktree.root, 'pushed'), () => Effect.succeed([]))
+  if (own.some((path) => waiting.has(path)) || [...waiting].some((path) => path.endsWith('/'))) {
+    return ['The worktree stays, since it has changes that are not committed.']
+  }
+  return yield* Effect.catch((yield* Worktrees).close(worktree, 'pushed'), () => Effect.succeed([]))
+}, Effect.scoped)
+
+const configured = (checkout: Checkout, key: string): Effect.Effect<string | undefined, WeftError> =>
+  ask(checkout, 'config', '--get', key)
+
+/** A branch in a fork must be named with the fork's owner. The fork is where it was pushed, if its base lives elsewhere. */
+const headFor = Effect.fnUntraced(function* (checkout: Checkout, branch: string, remotes: readonly string[]) {
+  const remote = yield* configured(checkout, `branch.${branch}.remote`)
+  const url = remote && remotes.length > 1 ? yield* configured(checkout, `remote.${remote}.url`) : undefined
+  const owner = url && /[:/]([^:/]+)\/[^/]+\/?$/.exec(url)?.[1]
+  return owner ? `${owner}:${branch}` : branch
 })
 
 /** Opens a pull request for a branch that has been pushed, and gives its address. Naming the head keeps gh from pushing. */
@@ -127,8 +169,17 @@ export const openPullRequest = Effect.fnUntraced(function* (
   session: SessionRecord,
   { title, body }: { title: string; body: string },
 ) {
-  const { checkout, branch } = yield* branchOf(session)
-  const args = ['pr', 'create', `--head=${branch}`, `--title=${title}`, '--body-file=-']
-  const env = { ...checkout.env, GH_PROMPT_DISABLED: '1' }
-  return linesOf(yield* patiently(run('gh', args, { cwd: checkout.root, env, input: body }))).at(-1) ?? ''
+  const { files, checkout, branch, remotes } = yield* branchOf(session)
+  const base = files.worktree?.target ? [`--base=${files.worktree.target}`] : []
+  const args = [
+    'pr',
+    'create',
+    `--head=${yield* headFor(checkout, branch, remotes)}`,
+    ...base,
+    `--title=${title}`,
+    '--body-file=-',
+  ]
+  // In a worktree, gh would run git on whatever the agent's `.git` file names.
+  const options = { cwd: checkout.origin, env: { ...checkout.env, GH_PROMPT_DISABLED: '1' }, input: body }
+  return linesOf(yield* patiently(run('gh', args, options))).at(-1) ?? ''
 })

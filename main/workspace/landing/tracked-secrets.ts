@@ -10,7 +10,7 @@ import { holdForEdit, obstructed } from '../snapshots/apply.ts'
 import type { Edit } from '../snapshots/diff.ts'
 import { IN_THE_WAY } from '../snapshots/merge.ts'
 import type { Site } from '../snapshots/store.ts'
-import { originOf } from '../worktrees/checkout.ts'
+import { originOf } from '../tasks/files.ts'
 import { leftoversOf } from '../worktrees/leftovers.ts'
 import { type Worktree, wasWrittenSinceSetUp } from '../worktrees/rows.ts'
 
@@ -23,11 +23,12 @@ const BOTH_CHANGED = 'Both changed it. It may hold secrets, so it is not merged:
 export const planTrackedSecrets = Effect.fnUntraced(function* (
   site: Site,
   worktree: Worktree,
+  base: string | undefined,
   others: readonly Edit[],
 ) {
   const folder = originOf(site)
   const open = existsSync(site.root)
-  const committed = yield* committedIds(folder, worktree.base)
+  const committed = yield* committedIds(folder, base)
   const staged = open ? fieldsOf(yield* git(site, ['ls-files', '-z'])) : []
   const idAsCommitted = Effect.fnUntraced(function* (path: string, file: string) {
     return statOf(file) ? (yield* git(folder, ['hash-object', `--path=${path}`, '--', file])).text.trim() : undefined

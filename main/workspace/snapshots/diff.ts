@@ -2,7 +2,7 @@ import { Effect } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import type { FileChange } from '../../../common/transcript/index.ts'
 import { pathsOf } from '../../../common/workspace.ts'
-import { fieldsOf } from '../git/run.ts'
+import { fieldsOf, type Output } from '../git/run.ts'
 import { uncoveredBy } from './snapshot.ts'
 import { inStore, type Store } from './store.ts'
 
@@ -24,17 +24,21 @@ export const sameVersion = (a?: Version, b?: Version): boolean => a?.id === b?.i
 
 const versionOf = (mode = '', id = ''): Version | undefined => (mode === '000000' ? undefined : { mode, id })
 
-/** Every difference between two snapshots, whether or not both cover the file. */
-export const rawEdits = Effect.fnUntraced(function* (store: Store, from: string, to: string) {
+export const RAW_DIFF = ['diff-tree', '-r', '-z', '--raw', '--no-renames']
+
+export function readRawDiff(output: Output): Edit[] {
   const edits: Edit[] = []
-  if (from === to) return edits
-  const fields = fieldsOf(yield* inStore(store, ['diff-tree', '-r', '-z', '--raw', '--no-renames', from, to]))
+  const fields = fieldsOf(output)
   for (let at = 0; at < fields.length; at += 2) {
     const [oldMode, newMode, oldId, newId] = (fields[at] ?? '').slice(1).split(' ')
     edits.push({ path: fields[at + 1] ?? '', before: versionOf(oldMode, oldId), after: versionOf(newMode, newId) })
   }
   return edits
-})
+}
+
+/** Every difference between two snapshots, whether or not both cover the file. */
+export const rawEdits = (store: Store, from: string, to: string): Effect.Effect<Edit[], WeftError> =>
+  from === to ? Effect.succeed([]) : Effect.map(inStore(store, [...RAW_DIFF, from, to]), readRawDiff)
 
 /** What really changed. A file that only entered or left the cover, as when .gitignore changes, was not added or deleted. */
 export const editsBetween = Effect.fnUntraced(function* (store: Store, from: string, to: string) {
@@ -46,17 +50,13 @@ export const editsBetween = Effect.fnUntraced(function* (store: Store, from: str
   return edits.filter(({ path, before, after }) => (before || !hiddenBefore(path)) && (after || !hiddenAfter(path)))
 })
 
-/** Describes some edits between two snapshots for people: with line counts, and with renames paired. */
-export const describeEdits = Effect.fnUntraced(function* (
-  store: Store,
-  from: string,
-  to: string,
-  edits: readonly Edit[],
-) {
+export const COUNTING_DIFF = ['diff-tree', '-r', '-z', '--numstat', '-M']
+
+/** Describes some edits for people: with line counts, and with renames paired. */
+export function readCountingDiff(output: Output, edits: readonly Edit[]): FileChange[] {
   const files: FileChange[] = []
-  if (edits.length === 0) return files
   const wanted = new Map(edits.map((edit) => [edit.path, edit]))
-  const fields = fieldsOf(yield* inStore(store, ['diff-tree', '-r', '-z', '--numstat', '-M', from, to])).values()
+  const fields = fieldsOf(output).values()
   for (const field of fields) {
     const [, added = '', removed = '', name = ''] = /^(\S+)\t(\S+)\t(.*)$/s.exec(field) ?? []
     const counts = { added: Number(added) || 0, removed: Number(removed) || 0, ...(added === '-' && { binary: true }) }
@@ -68,7 +68,17 @@ export const describeEdits = Effect.fnUntraced(function* (
     }
   }
   return files
-})
+}
+
+export const describeEdits = (
+  store: Store,
+  from: string,
+  to: string,
+  edits: readonly Edit[],
+): Effect.Effect<FileChange[], WeftError> =>
+  edits.length === 0
+    ? Effect.succeed([])
+    : Effect.map(inStore(store, [...COUNTING_DIFF, from, to]), (output) => readCountingDiff(output, edits))
 
 export const PATCH_LIMIT = 4 * 2 ** 20
 

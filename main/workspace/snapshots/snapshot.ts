@@ -117,10 +117,15 @@ export const takeSnapshot = Effect.fnUntraced(
   (effect, site) => holdingFiles(site)(effect),
 )
 
-/** Gives a test for the paths that a snapshot knew of and left out. */
-export const uncoveredBy = Effect.fnUntraced(function* (store: Store, snapshot: string) {
+/** The paths that a snapshot knew of and left out. Those of folders end in a slash. */
+export const uncoveredIn = Effect.fnUntraced(function* (store: Store, snapshot: string) {
   const { text } = yield* inStore(store, ['cat-file', 'commit', snapshot])
-  const paths = new Set(JSON.parse(text.slice(text.indexOf('\n\n'))) as string[])
+  return JSON.parse(text.slice(text.indexOf('\n\n'))) as string[]
+})
+
+/** Gives a test for those paths, and all below them. */
+export const uncoveredBy = Effect.fnUntraced(function* (store: Store, snapshot: string) {
+  const paths = new Set(yield* uncoveredIn(store, snapshot))
   return (path: string): boolean => paths.has(path) || [...parentsOf(path)].some((parent) => paths.has(`${parent}/`))
 })
 

@@ -3,20 +3,17 @@ import { WeftError } from '../../../common/errors.ts'
 import { branchesOf } from '../git/repository.ts'
 import { ask, type Checkout } from '../git/run.ts'
 
-/** The first few words of a text, fit for a branch. */
-export const slugOf = (text: string): string =>
-  (
-    text
-      .slice(0, 200)
-      .normalize('NFKD')
-      .replace(/\p{M}/gu, '')
-      .toLowerCase()
-      .match(/[a-z0-9]+/g) ?? []
-  )
-    .slice(0, 4)
-    .join('-')
-    .slice(0, 32)
-    .replace(/-$/, '')
+/** The first few words of a text, in any script, fit for a branch. */
+export function slugOf(text: string): string {
+  const plain = text
+    .slice(0, 200)
+    .normalize('NFKD')
+    .replace(/(?<=[a-z])\p{M}+/giu, '')
+    .normalize('NFC')
+    .toLowerCase()
+  const words = plain.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
+  return Array.from(words.slice(0, 4).join('-')).slice(0, 32).join('').replace(/-$/, '')
+}
 
 /** The branches that are checked out somewhere, even those with no commit yet. */
 export const branchesInUse = Effect.fnUntraced(function* (checkout: Checkout) {

@@ -1,15 +1,18 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { mkdir, symlink } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
 import { Effect } from 'effect'
-import { commitOf, emptyTree } from '../git/repository.ts'
-import { asFields, type Checkout, fieldsOf, git } from '../git/run.ts'
 import type { WeftError } from '../../../common/errors.ts'
+import { onDisk } from '../disk.ts'
+import { commitOf, emptyTree, gitPath } from '../git/repository.ts'
+import { asFields, type Checkout, fieldsOf, git } from '../git/run.ts'
+import { scratchCommit } from '../git/trees.ts'
+import { Sites } from '../sites.ts'
 import { applyEdits, obstructed } from '../snapshots/apply.ts'
 import { editsBetween } from '../snapshots/diff.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
-import { type Site, WEFT_IDENTITY } from '../snapshots/store.ts'
-
-export const originOf = (site: Site): Site => ({ ...site, root: site.origin })
+import type { Site } from '../snapshots/store.ts'
+import { gitFolderNamedIn, originOf } from '../tasks/files.ts'
 
 /** Clones the submodules that the user has checked out from the user's own copies, which needs no network. */
 const cloneSubmodules = Effect.fnUntraced(function* (
@@ -35,20 +38,33 @@ export const unregister = (site: Site): Effect.Effect<void> =>
     ? Effect.void
     : Effect.ignore(git(originOf(site), ['worktree', 'remove', '--force', '--force', site.root]))
 
-/** Adds the worktree on `branch`, which is made at `commit` unless it exists. A repository may have no commit. */
-export const checkOut = Effect.fnUntraced(function* (site: Site, branch: string, commit: string | undefined) {
+/** Adds the worktree on `branch`, which is made at `commit` unless it exists, without its files. Gives its git folder. */
+const register = Effect.fnUntraced(function* (site: Site, branch: string, commit: string | undefined) {
   const origin = originOf(site)
-  const add = ['worktree', 'add', '--quiet']
-  if (yield* commitOf(origin, `refs/heads/${branch}`)) yield* git(origin, [...add, site.root, branch])
+  const add = ['worktree', 'add', '--quiet', '--no-checkout']
+  yield* onDisk(() => mkdir(dirname(site.root), { recursive: true, mode: 0o700 }))
+  const exists = yield* commitOf(origin, `refs/heads/${branch}`)
+  if (exists) yield* git(origin, [...add, site.root, branch])
   else if (commit) yield* git(origin, [...add, '-b', branch, site.root, commit])
-  else {
-    // Git before 2.42 cannot add a worktree on an unborn branch, so it starts at a commit that nothing refers to.
-    const args = ['commit-tree', '--no-gpg-sign', yield* emptyTree(origin)]
-    const empty = yield* git(origin, args, { env: WEFT_IDENTITY })
-    yield* git(origin, [...add, '--detach', site.root, empty.text.trim()])
-    yield* git(site, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`])
-  }
+  // Git before 2.42 cannot add a worktree on an unborn branch, so it starts at a commit that nothing refers to.
+  else yield* git(origin, [...add, '--detach', site.root, yield* scratchCommit(origin, yield* emptyTree(origin))])
+  const gitFolder = yield* gitFolderNamedIn(site.root)
+  if (!exists && !commit) yield* git({ ...site, gitFolder }, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`])
+  return gitFolder
+})
+
+/** Makes the worktree's folder, and gives its site. A repository may have no commit. */
+export const checkOut = Effect.fnUntraced(function* (place: Site, branch: string, commit: string | undefined) {
+  const origin = originOf(place)
+  // Git stumbles over another worktree that is half registered. Writing the files, which is what takes time, needs no lock.
+  const gitFolder = yield* (yield* Sites).exclusive(`register ${origin.root}`)(register(place, branch, commit))
+  const site: Site = { ...place, gitFolder }
+  // git-crypt looks for its keys in each worktree's own git folder.
+  const keys = yield* gitPath(origin, 'git-crypt')
+  if (existsSync(keys)) yield* onDisk(() => symlink(keys, join(gitFolder, 'git-crypt'), 'junction'))
+  yield* git(site, ['reset', '--quiet', '--hard', '--no-recurse-submodules'])
   yield* cloneSubmodules(origin, site.root)
+  return site
 })
 
 /**
@@ -64,12 +80,13 @@ const settleLookalikes = Effect.fnUntraced(function* (site: Site) {
   return same
 })
 
-/** Makes a fresh worktree's files those of a snapshot, as uncommitted changes. Gives their paths. Hold the store's lock. */
+/** Makes a fresh worktree's files those of a snapshot, as uncommitted changes. Gives their paths. */
 export const overlay = Effect.fnUntraced(function* (site: Site, snapshot: string) {
-  const all = yield* editsBetween(site, yield* takeSnapshot(site), snapshot)
+  const sites = yield* Sites
+  const all = yield* sites.reading(site)(Effect.flatMap(takeSnapshot(site), (now) => editsBetween(site, now, snapshot)))
   const blocked = new Set(obstructed(site.root, all))
   const edits = all.filter(({ path }) => !blocked.has(path))
-  yield* applyEdits(site, edits)
+  if (edits.length > 0) yield* sites.locked(site)(applyEdits(site, edits))
   const rewritten = edits.some(({ before, after }) => before && after)
   const same = new Set(rewritten ? yield* Effect.orElseSucceed(settleLookalikes(site), () => []) : [])
   return edits.map(({ path }) => path).filter((path) => !same.has(path))

@@ -1,17 +1,18 @@
 import { existsSync } from 'node:fs'
-import { readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { rename, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { Processes } from '../../processes/index.ts'
 import { onDisk } from '../disk.ts'
-import { commitOf, currentBranch } from '../git/repository.ts'
-import { ask, git, PLAIN_DIFF } from '../git/run.ts'
-import { present } from '../session-files.ts'
+import { currentBranch, isAncestor, resolveAll } from '../git/repository.ts'
+import { git, PLAIN_DIFF } from '../git/run.ts'
+import { Sites } from '../sites.ts'
 import { filesOf, takeSnapshot } from '../snapshots/snapshot.ts'
 import type { Site } from '../snapshots/store.ts'
-import { branchesInUse, freeBranch } from './branch-name.ts'
-import { checkOut, originOf, overlay, unregister } from './checkout.ts'
+import { isOnDisk, originOf, present, type WorktreeFiles } from '../tasks/files.ts'
+import { freeBranch } from './branch-name.ts'
+import { unregister } from './checkout.ts'
 import { leftoversOf, removeSparing } from './leftovers.ts'
 import { updateWorktree, type Worktree } from './rows.ts'
 
@@ -28,8 +29,10 @@ const UNSAVEABLE = {
 }
 
 /** Deletes what is left of a worktree's folder. It can be run again after a kill. */
-const finishClosing = Effect.fnUntraced(function* (site: Site, worktree: Worktree) {
+export const finishClosing = Effect.fnUntraced(function* (site: Site, worktree: Worktree) {
   const { root, snapshots, closedAt = 0, readyAt = Infinity } = worktree
+  // Nobody has worked in a folder whose checkout was cut short.
+  if (worktree.building) yield* onDisk(() => rm(root, { recursive: true, force: true, maxRetries: 3 }))
   if (existsSync(closingOf(root))) {
     const saved = new Set(snapshots.final ? yield* filesOf(site, snapshots.final) : [])
     yield* onDisk(() =>
@@ -39,66 +42,47 @@ const finishClosing = Effect.fnUntraced(function* (site: Site, worktree: Worktre
   yield* unregister(site)
 })
 
-/** Saves all that a worktree holds, and removes its folder, and its branch if that has no commits. Hold the store's lock. */
-export const close = Effect.fnUntraced(function* (site: Site, worktree: Worktree) {
-  const { root } = worktree
-  if (!existsSync(root) || worktree.phase === 'closed') {
-    const final = yield* present({ site, worktree })
-    return yield* finishClosing(site, yield* updateWorktree(root, { phase: 'closed', snapshots: { final } }))
+/** Deletes the worktree's branch if it has no commits but the target's. */
+const dropSpentBranch = Effect.fnUntraced(function* (site: Site, { branch, base, target }: Worktree) {
+  const origin = originOf(site)
+  const [head] = yield* resolveAll(origin, [`refs/heads/${branch}`])
+  if (!head || branch === target) return
+  if (head === base || (yield* isAncestor(origin, head, `refs/heads/${target}`))) {
+    yield* Effect.ignore(git(origin, ['branch', '--delete', '--force', branch]))
   }
-  const gitFolder = (yield* ask(site, 'rev-parse', '--absolute-git-dir')) ?? ''
+})
+
+/** Saves all that a worktree holds, and removes its folder. */
+export const close = Effect.fnUntraced(function* (files: WorktreeFiles) {
+  const { site, worktree } = files
+  const { root } = worktree
+  const reading = (yield* Sites).reading(site)
+  if (!isOnDisk(worktree)) {
+    const final = worktree.snapshots.start ? yield* present(files) : worktree.snapshots.final
+    yield* finishClosing(site, yield* updateWorktree(root, { phase: 'closed', snapshots: { final } }))
+    return yield* worktree.phase === 'closed' ? Effect.void : dropSpentBranch(site, worktree)
+  }
   for (const [name, reason] of Object.entries(UNSAVEABLE)) {
-    if (existsSync(join(gitFolder, name))) return yield* new WeftError({ message: reason })
+    const isWefts = name === 'MERGE_HEAD' && worktree.conflict
+    if (!isWefts && existsSync(join(worktree.gitFolder ?? '', name))) return yield* new WeftError({ message: reason })
   }
   yield* (yield* Processes).stopIn(root)
-  const head = yield* commitOf(site, 'HEAD')
+  const [head, mergeHead] = yield* resolveAll(site, ['HEAD', 'MERGE_HEAD'])
   let branch = yield* currentBranch(site)
   if (branch === undefined) {
     branch = yield* freeBranch(site, `${worktree.branch}-detached`)
-    yield* git(site, ['switch', '--quiet', '--create', branch])
+    yield* git(site, ['branch', '--', branch])
   }
   const staged = yield* git(site, ['diff', '--cached', '--binary', ...PLAIN_DIFF])
   yield* onDisk(() => (staged.text ? writeFile(stagedOf(root), staged.bytes) : rm(stagedOf(root), { force: true })))
 
   const closedAt = Date.now() + 1
-  yield* updateWorktree(root, { head, branch, closedAt, snapshots: { final: yield* takeSnapshot(site) } })
+  yield* reading(
+    Effect.flatMap(takeSnapshot(site), (final) =>
+      updateWorktree(root, { head, mergeHead, branch, closedAt, snapshots: { final } }),
+    ),
+  )
   yield* onDisk(() => rename(root, closingOf(root)))
   yield* finishClosing(site, yield* updateWorktree(root, { phase: 'closed' }))
-  if (head && head === worktree.base && branch === worktree.branch) {
-    yield* Effect.ignore(git(originOf(site), ['branch', '--delete', branch]))
-  }
-}, Effect.uninterruptible)
-
-/** Brings a closed worktree's folder back, with its files as they were. Hold the store's lock. */
-export const reopen = Effect.fnUntraced(function* (site: Site, worktree: Worktree) {
-  const { root } = worktree
-  const origin = originOf(site)
-  const final = yield* present({ site, worktree })
-  yield* updateWorktree(root, { phase: 'closed', snapshots: { final } })
-  yield* finishClosing(site, worktree)
-
-  if (!existsSync(join(root, '.git'))) {
-    const last = worktree.head ?? worktree.base
-    const commit = (last && (yield* commitOf(origin, last))) ?? (yield* commitOf(origin, 'HEAD'))
-    // A branch that the user has since checked out or added to is theirs now, and the session goes on beside it.
-    const tip = yield* commitOf(origin, `refs/heads/${worktree.branch}`)
-    const moved = worktree.head !== undefined && tip !== undefined && tip !== worktree.head
-    const taken = moved || (yield* branchesInUse(origin)).includes(worktree.branch)
-    yield* checkOut(site, taken ? yield* freeBranch(origin, worktree.branch) : worktree.branch, commit)
-  }
-  yield* overlay(site, final)
-  if (existsSync(stagedOf(root))) {
-    const input = yield* onDisk(() => readFile(stagedOf(root)))
-    yield* git(site, ['apply', '--cached', '--whitespace=nowarn'], { input }).pipe(
-      Effect.andThen(onDisk(() => rm(stagedOf(root)))),
-      Effect.ignore,
-    )
-  }
-  return yield* updateWorktree(root, {
-    branch: (yield* currentBranch(site)) ?? worktree.branch,
-    phase: 'preparing',
-    outcome: undefined,
-    readyAt: undefined,
-    snapshots: { final: undefined },
-  })
+  if (branch === worktree.branch) yield* dropSpentBranch(site, worktree)
 }, Effect.uninterruptible)

@@ -1,96 +1,144 @@
 import { randomBytes } from 'node:crypto'
-import { existsSync } from 'node:fs'
-import { mkdir, rm } from 'node:fs/promises'
-import { basename, dirname, join, relative } from 'node:path'
+import { basename, join } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
-import { DataFolder } from '../../storage/data-folder.ts'
-import { spansOf } from '../checkpoints/rows.ts'
-import { onDisk } from '../disk.ts'
-import { commitOf } from '../git/repository.ts'
-import { git } from '../git/run.ts'
-import { filesOfSession, present } from '../session-files.ts'
+import { Database } from '../../storage/database.ts'
+import { type Span, spansOfTask, WORKSPACE_TOPIC } from '../checkpoints/rows.ts'
+import { commitOf, currentBranch, isAncestor, resolveAll } from '../git/repository.ts'
+import { ask, git } from '../git/run.ts'
 import { Sites } from '../sites.ts'
+import { deriveSnapshot } from '../snapshots/convert.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
-import { freeBranch } from './branch-name.ts'
-import { checkOut, overlay, unregister } from './checkout.ts'
-import { addWorktree, type Worktree } from './rows.ts'
+import type { Site } from '../snapshots/store.ts'
+import { filesOfSession, isOnDisk, originOf, present, type TaskFiles } from '../tasks/files.ts'
+import { workInFolder } from '../tasks/folder-work.ts'
+import { pinTrees } from '../tasks/pins.ts'
+import { insertTask, taskOf } from '../tasks/rows.ts'
+import { freeBranch, slugOf } from './branch-name.ts'
+import { worktreesFolder } from './location.ts'
+import { putWorktree, type Worktree } from './rows.ts'
 
-interface WorktreeRequest {
-  /** The user's folder, with links resolved. */
-  readonly project: string
-  readonly branch: string
-  /** The user chose the name, so it is not to be altered. */
-  readonly exact?: boolean
-  /** A revision to start from, instead of the folder's present state. */
-  readonly base?: string
-  /** For a fork: the snapshot to start with, and what is inherited from the worktree that it comes from. */
-  readonly files?: string
-  readonly parent?: Worktree
-}
+/** A branch is `weft/ID/NAME`, so that its ref has a folder to itself, unless the user chose the whole of it. */
+export type BranchChoice = { readonly name: string } | { readonly whole: string; readonly exact: boolean }
 
-/** Where a session works: the place in the worktree that matches the folder that the user chose. */
-export const folderIn = ({ root, origin, project }: Worktree): string => join(root, relative(origin, project))
+/** What a new task starts from. */
+export type Source = Pick<Worktree, 'project' | 'target' | 'base' | 'start' | 'aside' | 'snapshots' | 'worked'> &
+  Partial<Pick<Worktree, 'head' | 'carried'>> & { readonly origin: Site; readonly parent?: string }
 
-export const createWorktree = Effect.fnUntraced(function* (request: WorktreeRequest) {
-  const { project, parent } = request
-  const sites = yield* Sites
-  const origin = yield* sites.inFolder(project)
-  const root = (yield* DataFolder).path('worktrees', `${basename(origin.root)}-${randomBytes(4).toString('hex')}`)
-  const site = { ...origin, root }
-
-  const base = yield* commitOf(origin, request.base ?? 'HEAD')
-  if (request.base !== undefined && !base) {
-    return yield* new WeftError({ message: `${origin.root} has no branch, tag or commit named “${request.base}”.` })
+/** Records a task and makes its branch. Its worktree is checked out by `Worktrees.start`. */
+const addTask = Effect.fnUntraced(function* ({ origin, parent, ...source }: Source, choice: BranchChoice) {
+  const id = randomBytes(4).toString('hex')
+  const wanted = 'name' in choice ? `weft/${id}/${choice.name || 'task'}` : choice.whole
+  const branch = yield* freeBranch(origin, wanted, 'exact' in choice && choice.exact)
+  const commit = source.head ?? source.base
+  if (commit) yield* git(origin, ['update-ref', `refs/heads/${branch}`, commit, ''])
+  if (source.start ?? source.aside) yield* pinTrees(origin, id, source)
+  const worktree: Worktree = {
+    carried: [],
+    ...source,
+    task: id,
+    root: join(yield* worktreesFolder, `${slugOf(basename(origin.root))}-${id}`),
+    origin: origin.root,
+    branch,
+    phase: 'preparing',
+    unnamed: ('name' in choice && !choice.name) || undefined,
+    copied: [],
   }
-
-  return yield* Effect.gen(function* () {
-    const branch = yield* freeBranch(origin, request.branch, request.exact)
-    const files = request.files ?? (request.base === undefined ? yield* takeSnapshot(origin) : undefined)
-    const undo = Effect.all([
-      onDisk(() => rm(root, { recursive: true, force: true })),
-      unregister(site),
-      git(origin, ['update-ref', '-d', `refs/heads/${branch}`, base ?? '']),
-    ])
-    return yield* Effect.gen(function* () {
-      yield* onDisk(() => mkdir(dirname(root), { recursive: true, mode: 0o700 }))
-      yield* checkOut(site, branch, base)
-      const carried = files === undefined ? [] : yield* overlay(site, files)
-      return yield* addWorktree({
-        root,
-        origin: origin.root,
-        project,
-        branch,
-        base,
-        phase: 'preparing',
-        sessions: [],
-        snapshots: { start: parent?.snapshots.start ?? (yield* takeSnapshot(site)) },
-        begun: parent !== undefined,
-        carried: parent?.carried ?? carried,
-        copied: [],
-      })
-    }).pipe(Effect.onError(() => Effect.ignore(undo)))
-  }).pipe(sites.locked(site))
+  return yield* (yield* Database).transaction((sql) => {
+    insertTask(sql, id, worktree.root, { createdAt: Date.now(), parent })
+    return putWorktree(sql, worktree)
+  }, WORKSPACE_TOPIC)
 })
 
-/** A worktree with a session's files as they were after the turn that holds `item`, or as they are now. */
-export const forkWorktree = Effect.fnUntraced(function* (
-  session: SessionRecord,
-  item: number | undefined,
-  branch: string,
+/** The local branch that a base names, or else the user's own, if that holds the base. */
+const targetFor = Effect.fnUntraced(function* (origin: Site, revision: string | undefined, base: string | undefined) {
+  if (revision !== undefined && (yield* commitOf(origin, `refs/heads/${revision}`))) return revision
+  const isHeld = revision === undefined || !base || (yield* isAncestor(origin, base, 'HEAD'))
+  return isHeld ? yield* currentBranch(origin) : undefined
+})
+
+/**
+ * Makes tasks that start from the user's folder as it is, uncommitted work included, or else from `base`. `onEach` gets
+ * each as soon as it exists. `project` has its links resolved.
+ */
+export const createTasks = Effect.fnUntraced(function* <Request extends { readonly branch: BranchChoice }, A, R>(
+  { project, base: revision }: { project: string; base?: string },
+  requests: readonly Request[],
+  onEach: (worktree: Worktree, request: Request) => Effect.Effect<A, WeftError, R>,
 ) {
-  const source = yield* filesOfSession(session)
-  const { site, worktree: parent } = source
-  const turns = (yield* spansOf(session.id)).filter(({ kind }) => kind === 'turn')
-  const index = turns.findLastIndex((turn) => (turn.item ?? 0) <= (item ?? -1))
-  if (item !== undefined && index < 0) {
+  const sites = yield* Sites
+  const origin = yield* sites.inFolder(project)
+  const base = yield* commitOf(origin, revision ?? 'HEAD')
+  if (revision !== undefined && !base) {
+    return yield* new WeftError({ message: `${origin.root} has no branch, tag or commit named “${revision}”.` })
+  }
+  const target = yield* targetFor(origin, revision, base)
+  return yield* Effect.gen(function* () {
+    const final = revision === undefined ? yield* takeSnapshot(origin) : undefined
+    const source = { origin, project, target, base, snapshots: { final } }
+    return yield* Effect.forEach(requests, (request) =>
+      Effect.flatMap(addTask(source, request.branch), (worktree) => onEach(worktree, request)),
+    )
+  }).pipe(sites.reading(origin))
+})
+
+const headOf = ({ site, worktree }: TaskFiles): Effect.Effect<string | undefined, WeftError> =>
+  !worktree || isOnDisk(worktree) ? commitOf(site, 'HEAD') : Effect.succeed(worktree.head ?? worktree.base)
+
+/** The commit that was checked out when a turn ended. Released versions stored none, so the commits' times must tell. */
+const headAfter = Effect.fnUntraced(function* (files: TaskFiles, turn: Span) {
+  const origin = originOf(files.site)
+  const [recorded] = yield* resolveAll(origin, [`${turn.head}^{commit}`])
+  const head = recorded ?? (yield* headOf(files))
+  if (recorded || !head) return head
+  const before = `--before=@${Math.floor((turn.endedAt ?? turn.startedAt) / 1000)}`
+  return (yield* ask(origin, 'rev-list', '--max-count=1', '--first-parent', before, head)) || files.worktree?.base
+})
+
+/** A task with a session's commit and files as they were after the turn that holds `item`, or as they are now. */
+export const forkTask = Effect.fnUntraced(function* (session: SessionRecord, item: number | undefined, name: string) {
+  const task = yield* taskOf(session.id)
+  const files = yield* filesOfSession(task, session)
+  const { site, worktree } = files
+  const spans = yield* spansOfTask(task.id, site.root)
+  const turn =
+    item === undefined
+      ? undefined
+      : spans.findLast((span) => span.sessionId === session.id && (span.item ?? Infinity) <= item)
+  if (item !== undefined && !turn) {
     return yield* new WeftError({
       message: 'That turn has no checkpoint, so the fork cannot have the files of that time.',
     })
   }
-  const then = index < 0 ? undefined : (turns[index]?.after ?? turns[index + 1]?.before)
-  const files = then ?? (yield* (yield* Sites).locked(site)(present(source)))
-  const base = existsSync(site.root) ? yield* commitOf(site, 'HEAD') : parent?.head
-  return yield* createWorktree({ project: session.project, branch, base, files, parent })
+
+  return yield* Effect.gen(function* () {
+    const final = (turn && (turn.after ?? spans[spans.indexOf(turn) + 1]?.before)) ?? (yield* present(files))
+    const head = yield* turn ? headAfter(files, turn) : headOf(files)
+    const common = { origin: originOf(site), project: session.project, head, worked: true }
+    if (!worktree) {
+      const { from, to, edits } = yield* workInFolder(files, turn && { span: turn, files: final })
+      // All that is not the task's work is the user's.
+      const stored = edits.map(({ path, before, after }) => ({ path, before: after, after: before }))
+      const start = from === to ? to : yield* deriveSnapshot(site, to, { stored })
+      const snapshots = { first: start, start, final }
+      return yield* addTask({ ...common, base: head, target: yield* currentBranch(site), snapshots }, { name })
+    }
+    // The source's start has moved on if its work was kept, or the user's folder brought in, after that turn.
+    const { first, unkept = worktree.snapshots.start } = worktree.snapshots
+    const start = (worktree.start?.at ?? 0) <= (turn?.endedAt ?? Infinity) ? unkept : first
+    const { base, target, aside, carried } = worktree
+    return yield* addTask({ ...common, base, target, aside, carried, snapshots: { first, start, final } }, { name })
+  }).pipe((yield* Sites).reading(site))
+})
+
+/** A task that starts from the files of a session's folder as they are now. None of those counts as its work. */
+export const branchOffTask = Effect.fnUntraced(function* (session: SessionRecord, name: string) {
+  const files = yield* filesOfSession(yield* taskOf(session.id), session)
+  const { task, site, worktree } = files
+  const [base, target] = [yield* headOf(files), worktree?.branch ?? (yield* currentBranch(site))]
+  const source = { origin: originOf(site), project: session.project, parent: task.id, base, target, worked: true }
+  return yield* (yield* Sites).reading(site)(
+    Effect.flatMap(present(files), (final) => addTask({ ...source, snapshots: { final } }, { name })),
+  )
 })

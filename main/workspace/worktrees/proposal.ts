@@ -35,6 +35,22 @@ const TOOLCHAINS: readonly (readonly (readonly [lockFile: string, install: strin
   [['mix.lock', 'mix deps.get', 'mix test']],
 ]
 
+/** For a project that keeps no lock file. These installs write none either. */
+const WITHOUT_LOCK_FILE: (typeof TOOLCHAINS)[number] = [
+  ['package.json', 'npm install --no-package-lock', 'npm test'],
+  [
+    'requirements.txt',
+    'python3 -m venv .venv && .venv/bin/pip install -r requirements.txt',
+    '.venv/bin/python -m pytest',
+  ],
+  ['pyproject.toml', 'python3 -m venv .venv && .venv/bin/pip install -e . pytest', '.venv/bin/python -m pytest'],
+  ['Cargo.toml', 'cargo fetch', 'cargo test'],
+  ['go.mod', 'go mod download', 'go test ./...'],
+  ['Gemfile', 'bundle install', 'bundle exec rake test'],
+]
+
+export const isLockFile = (path: string): boolean => TOOLCHAINS.flat().some(([file]) => file === basename(path))
+
 function commandsFor(project: string, root: string): { setup: string; check: string } {
   // In a monorepo the lock file is at the top, and so is the install.
   for (const folder of [project, root]) {
@@ -49,7 +65,10 @@ function commandsFor(project: string, root: string): { setup: string; check: str
     const climb = folder === project ? [] : [`cd ${withSlashes(relative(project, folder))}`]
     return { setup: [...climb, ...installs].join(' && '), check: found[0]?.[2] ?? '' }
   }
-  return { setup: '', check: '' }
+  const [, setup = '', check = ''] = WITHOUT_LOCK_FILE.find(([file]) => existsSync(join(project, file))) ?? []
+  const makefile = join(project, 'Makefile')
+  const target = existsSync(makefile) ? /^(test|check):/m.exec(readFileSync(makefile, 'utf8'))?.[1] : undefined
+  return { setup, check: check || (target ? `make ${target}` : '') }
 }
 
 const isEnvironmentFile = (path: string): boolean => /^(\.env($|\.)|\.dev\.vars$)/.test(basename(path))

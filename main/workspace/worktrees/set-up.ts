@@ -1,63 +1,80 @@
 import { existsSync } from 'node:fs'
-import { cp, mkdir } from 'node:fs/promises'
-import { isAbsolute, join, relative, resolve } from 'node:path'
+import { cp, lstat, mkdir, readlink, realpath } from 'node:fs/promises'
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
-import type { CommandRun } from '../../../common/workspace.ts'
-import { runUserCommand } from '../../processes/index.ts'
 import { projectSettings, SettingsFile } from '../../settings/index.ts'
-import { CLOCK_TICK_MS, onDisk, withSlashes } from '../disk.ts'
-import { Sites } from '../sites.ts'
-import { takeSnapshot } from '../snapshots/snapshot.ts'
-import { folderIn } from './create.ts'
+import { CLOCK_TICK_MS, onDisk, parentsOf, statOf, withSlashes } from '../disk.ts'
+import { runErrand, settingAside } from '../tasks/errands.ts'
+import type { WorktreeFiles } from '../tasks/files.ts'
+import { readWork } from '../tasks/work.ts'
 import { bringBackLeftovers } from './leftovers.ts'
+import { folderIn } from './location.ts'
 import { updateWorktree, type Worktree } from './rows.ts'
 
-/** Copies the files that the user chose, and gives their paths. The copies are never links to the user's own. */
+const leaves = (path: string): boolean => isAbsolute(path) || /^\.\.($|[\\/])/.test(path)
+
+/** A relative link that stays inside the repository stays a link. Any other would lead to the user's own file. */
+async function copyTree(source: string, target: string, root: string): Promise<void> {
+  const outward: [string, string][] = []
+  const filter = async (from: string, to: string): Promise<boolean> => {
+    if (statOf(to)?.isSymbolicLink()) return false
+    if (!(await lstat(from)).isSymbolicLink()) return true
+    const link = await readlink(from)
+    if (!isAbsolute(link) && !leaves(relative(root, resolve(dirname(to), link)))) return !statOf(to)
+    if (existsSync(from)) outward.push([from, to])
+    return false
+  }
+  await cp(source, target, { recursive: true, verbatimSymlinks: true, force: false, filter })
+  for (const [from, to] of outward) await cp(from, to, { recursive: true, dereference: true, force: false })
+}
+
+/** Copies the files that the user chose, and gives their paths. */
 async function copyInto({ root, origin, project }: Worktree, names: readonly string[]): Promise<string[]> {
   const copied: string[] = []
   for (const name of names) {
     const path = withSlashes(relative(origin, resolve(project, name)))
-    if (isAbsolute(path) || /^(\.\.|\.git|)($|\/)/.test(path)) {
+    if (leaves(path) || /^(\.git|)($|\/)/.test(path)) {
       throw new Error(`“${name}” cannot be copied into a worktree. Change "copy" for ${project} in settings.json.`)
     }
-    if (!existsSync(join(origin, path))) continue
-    await cp(join(origin, path), join(root, path), { recursive: true, dereference: true, force: false })
+    // A link that an agent put in the way could send the copy anywhere.
+    const isRedirected = [...parentsOf(path)].some((parent) => statOf(join(root, parent))?.isSymbolicLink())
+    if (!existsSync(join(origin, path)) || isRedirected) continue
+    await copyTree(await realpath(join(origin, path)), join(root, path), root)
     copied.push(path)
   }
   return copied
 }
 
-/** Draws the line between what set-up made and the session's work, once for each time that the folder is made. */
-const markReady = Effect.fnUntraced(function* (worktree: Worktree) {
-  const sites = yield* Sites
-  const site = yield* sites.at(worktree)
-  yield* Effect.gen(function* () {
-    const snapshots = worktree.begun ? {} : { unprepared: worktree.snapshots.start, start: yield* takeSnapshot(site) }
-    yield* updateWorktree(worktree.root, { readyAt: Date.now() + 1, begun: true, snapshots })
-  }).pipe(sites.locked(site))
-  // This puts all that follows after `readyAt`.
-  yield* Effect.sleep(CLOCK_TICK_MS)
+/** Runs the project's set-up command, if it has one. Once an agent has written files there, it is confined. */
+export const runSetUp = Effect.fnUntraced(function* (files: WorktreeFiles) {
+  const { task, worktree } = files
+  const { setup: command = '' } = projectSettings((yield* (yield* SettingsFile).current).settings, worktree.project)
+  if (!command.trim()) return undefined
+  const errand = { purpose: 'set-up', command, cwd: folderIn(worktree), confined: worktree.worked === true } as const
+  const running = runErrand(task, errand, (setup) => updateWorktree(worktree.root, { setup }))
+  const { run } = yield* settingAside(files, yield* readWork(files), running)
+  yield* updateWorktree(worktree.root, { setup: run })
+  return run
 })
 
 /** Makes a worktree able to run the project. It fails with the command's output, and can then be run again. */
 export const setUp = Effect.fnUntraced(
-  function* (worktree: Worktree, skipCommand: boolean) {
-    const { root } = worktree
-    const { settings } = yield* (yield* SettingsFile).current
-    const { copy = [], setup: command = '' } = projectSettings(settings, worktree.project)
-    yield* onDisk(() => mkdir(folderIn(worktree), { recursive: true }))
-    const copied = yield* onDisk(() => copyInto(worktree, copy))
-    yield* updateWorktree(root, { phase: 'preparing', copied, setup: undefined })
+  function* (files: WorktreeFiles, skipCommand: boolean) {
+    const { root, project, readyAt } = files.worktree
+    const { copy = [] } = projectSettings((yield* (yield* SettingsFile).current).settings, project)
+    yield* onDisk(() => mkdir(folderIn(files.worktree), { recursive: true }))
+    const copied = yield* onDisk(() => copyInto(files.worktree, copy))
+    const worktree = yield* updateWorktree(root, { phase: 'preparing', copied, setup: undefined })
 
-    let setup: CommandRun | undefined
-    if (command.trim() && !skipCommand) {
-      const place = { purpose: 'set-up', cwd: folderIn(worktree) } as const
-      setup = yield* runUserCommand(command, place, (run) => updateWorktree(root, { setup: run }))
+    const setup = skipCommand ? undefined : yield* runSetUp({ ...files, worktree })
+    if (readyAt === undefined) {
+      yield* updateWorktree(root, { readyAt: Date.now() + 1 })
+      // This puts all that follows after `readyAt`.
+      yield* Effect.sleep(CLOCK_TICK_MS)
     }
-    if (worktree.readyAt === undefined) yield* markReady(worktree)
     yield* onDisk(() => bringBackLeftovers(root))
-    yield* updateWorktree(root, { phase: setup?.exitCode ? 'failed' : 'open', setup })
+    yield* updateWorktree(root, { phase: setup?.exitCode ? 'failed' : 'open' })
     if (setup?.exitCode) {
       return yield* new WeftError({
         message: `The worktree's set-up, ${setup.command}, exited with status ${setup.exitCode}. Put it right and send the prompt again, or skip the set-up.`,
@@ -65,5 +82,5 @@ export const setUp = Effect.fnUntraced(
       })
     }
   },
-  (effect, { root }) => Effect.onError(effect, () => Effect.ignore(updateWorktree(root, { phase: 'failed' }))),
+  (effect, { site }) => Effect.onError(effect, () => Effect.ignore(updateWorktree(site.root, { phase: 'failed' }))),
 )

@@ -1,122 +1,110 @@
 import { existsSync } from 'node:fs'
-import { Context, Effect, Exit, Fiber, FiberMap, Layer, Option } from 'effect'
-import { WeftError } from '../../../common/errors.ts'
-import type { SessionRecord } from '../../../common/sessions.ts'
-import type { CommandRun, WorktreeState } from '../../../common/workspace.ts'
-import { runUserCommand } from '../../processes/index.ts'
-import { endSpan } from '../checkpoints/record.ts'
-import { openSpan } from '../checkpoints/rows.ts'
-import { requireIdle } from '../session-files.ts'
+import { Context, Effect, type Fiber, FiberMap, Layer, Option, type Semaphore } from 'effect'
+import type { WeftError } from '../../../common/errors.ts'
+import type { WorktreeState } from '../../../common/workspace.ts'
+import { finishSwitch } from '../landing/switch.ts'
 import { Sites } from '../sites.ts'
-import { takeSnapshot } from '../snapshots/snapshot.ts'
-import { close, reopen } from './closing.ts'
-import { folderIn } from './create.ts'
+import { Checks, outcomeOf } from '../tasks/checks.ts'
+import { filesInWorktree, isOnDisk, requireIdle } from '../tasks/files.ts'
+import { taskOf } from '../tasks/rows.ts'
+import { close, finishClosing } from './closing.ts'
 import { leftoversOf } from './leftovers.ts'
-import { getWorktree, requireWorktree, updateWorktree, type Worktree } from './rows.ts'
+import { open } from './opening.ts'
+import { unfinishedWorktrees, updateWorktree, type Worktree } from './rows.ts'
 import { setUp } from './set-up.ts'
 
-const prepare = Effect.fnUntraced(function* (root: string, skipCommand: boolean) {
-  const sites = yield* Sites
-  let worktree = yield* getWorktree(root)
-  if (worktree.phase === 'closed' || !existsSync(root)) {
-    const site = yield* sites.at(worktree)
-    worktree = yield* sites.locked(site)(reopen(site, worktree))
+const filesNow = (taskId: string): ReturnType<typeof filesInWorktree> => Effect.flatMap(taskOf(taskId), filesInWorktree)
+
+interface Preparation {
+  readonly skipCommand?: boolean
+  /** Worktrees that share it are checked out one after another, so that the first is ready as soon as can be. */
+  readonly queue?: Semaphore.Semaphore
+}
+
+const prepare = Effect.fnUntraced(function* (taskId: string, { skipCommand = false, queue }: Preparation) {
+  let files = yield* filesNow(taskId)
+  if (!isOnDisk(files.worktree)) {
+    const opening = Effect.onError(open(files), () => Effect.ignore(repair(taskId)))
+    yield* queue ? queue.withPermits(1)(opening) : opening
+    files = yield* filesNow(taskId)
   }
-  if (worktree.phase !== 'open') yield* setUp(worktree, skipCommand)
+  if (files.worktree.switching) yield* finishSwitch(files, files.worktree.switching)
+  if (files.worktree.phase !== 'open') yield* setUp(files, skipCommand)
 })
 
-const runCheck = Effect.fnUntraced(function* (session: SessionRecord, worktree: Worktree, command: string) {
-  const sites = yield* Sites
-  const site = yield* sites.at(worktree)
-  const span = yield* Effect.gen(function* () {
-    const before = yield* takeSnapshot(site)
-    return { before, id: yield* openSpan(site, { sessionId: session.id, kind: 'check', label: '', before }) }
-  }).pipe(sites.locked(site))
-  const record = (check?: CommandRun): ReturnType<typeof updateWorktree> => updateWorktree(worktree.root, { check })
-  return yield* runUserCommand(command, { purpose: 'check', cwd: folderIn(worktree) }, record).pipe(
-    Effect.onExit((exit) =>
-      Effect.andThen(sites.locked(site)(endSpan(site, span)), record(Exit.isSuccess(exit) ? exit.value : undefined)),
-    ),
-  )
+/** Removes a folder whose checkout was cut short, or finishes a change of its files. Hold the worktree's lock. */
+const repair = Effect.fnUntraced(function* (taskId: string) {
+  const files = yield* filesNow(taskId)
+  const { site, worktree } = files
+  if (worktree.switching && isOnDisk(worktree)) yield* finishSwitch(files, worktree.switching)
+  if (!worktree.building) return
+  yield* finishClosing(site, worktree)
+  yield* updateWorktree(site.root, { building: undefined, phase: 'closed' })
 })
 
-/** Waits for work that others may stop, without being stopped along with it. */
-const outcomeOf = <A>(fiber: Fiber.Fiber<A, WeftError>, what: string): Effect.Effect<A, WeftError> =>
-  Effect.flatMap(Fiber.await(fiber), (exit) =>
-    Exit.hasInterrupts(exit) ? Effect.fail(new WeftError({ message: `${what} was stopped.` })) : exit,
-  )
+export const stateOf = (worktree: Worktree): WorktreeState => {
+  const { root, branch, phase, outcome, setup } = worktree
+  return {
+    root,
+    branch,
+    phase: phase === 'preparing' || existsSync(root) ? phase : 'closed',
+    outcome,
+    setup,
+    leftovers: phase === 'closed' && existsSync(leftoversOf(root)) ? leftoversOf(root) : undefined,
+  }
+}
 
 const make = Effect.gen(function* () {
   const sites = yield* Sites
-  const context =
-    yield* Effect.context<Effect.Services<ReturnType<typeof prepare | typeof runCheck | typeof requireIdle>>>()
+  const checks = yield* Checks
+  const context = yield* Effect.context<Effect.Services<ReturnType<typeof prepare | typeof close>>>()
   // These run in the service's scope, so that they go on when the caller who started them stops waiting.
   const preparing = yield* FiberMap.make<string, void, WeftError>()
-  const checking = yield* FiberMap.make<string, CommandRun, WeftError>()
 
-  const start = (root: string, skipCommand = false): Effect.Effect<Fiber.Fiber<void, WeftError>> =>
+  // A lock that is held means that another process is at that work right now.
+  for (const { root, task } of yield* unfinishedWorktrees) {
+    yield* sites
+      .ifFree(root)(repair(task))
+      .pipe(Effect.catch(({ message }) => Effect.logWarning(`The worktree ${root} is not yet repaired: ${message}`)))
+  }
+
+  const start = ({ root, task }: Worktree, options: Preparation = {}): Effect.Effect<Fiber.Fiber<void, WeftError>> =>
     Effect.suspend(() => {
       const running = Option.getOrUndefined(FiberMap.getUnsafe(preparing, root))
-      if (running && !skipCommand) return Effect.succeed(running)
-      return FiberMap.run(preparing, root, Effect.provide(sites.exclusive(root)(prepare(root, skipCommand)), context))
+      if (running && !options.skipCommand) return Effect.succeed(running)
+      return FiberMap.run(preparing, root, Effect.provide(sites.exclusive(root)(prepare(task, options)), context))
     })
 
-  const ready = (root: string, skipCommand?: boolean): Effect.Effect<void, WeftError> =>
-    Effect.flatMap(start(root, skipCommand), (fiber) => outcomeOf(fiber, 'The set-up'))
-
   return Worktrees.of({
-    start: (root) => Effect.asVoid(start(root)),
-    ready,
-    stopCheck: (root) => FiberMap.remove(checking, root),
-    check: Effect.fnUntraced(function* (session, command) {
-      const worktree = yield* requireWorktree(session)
-      yield* requireIdle(worktree.sessions)
-      yield* FiberMap.remove(checking, worktree.root)
-      yield* ready(worktree.root)
-      return yield* outcomeOf(
-        yield* FiberMap.run(checking, worktree.root, runCheck(session, worktree, command)),
-        'The check',
-      )
-    }, Effect.provide(context)),
-    close: Effect.fnUntraced(function* (root, outcome) {
-      yield* requireIdle((yield* getWorktree(root)).sessions)
+    start: (worktree, options) => Effect.asVoid(start(worktree, options)),
+    ready: (worktree, options) => Effect.flatMap(start(worktree, options), (fiber) => outcomeOf(fiber, 'The set-up')),
+    close: Effect.fnUntraced(function* ({ root, task: id }, outcome) {
+      yield* requireIdle(yield* taskOf(id))
       yield* FiberMap.remove(preparing, root)
-      yield* FiberMap.remove(checking, root)
+      yield* checks.stop(id)
       return yield* Effect.gen(function* () {
-        const worktree = yield* updateWorktree(root, outcome ? { outcome } : {})
-        const site = yield* sites.at(worktree)
-        yield* sites.locked(site)(Effect.andThen(requireIdle(worktree.sessions), close(site, worktree)))
+        if (outcome) yield* updateWorktree(root, { outcome })
+        const files = yield* filesNow(id)
+        yield* requireIdle(files.task)
+        yield* close(files)
         return []
       }).pipe(
         sites.exclusive(root),
         Effect.catch(({ message }) => Effect.succeed([`The worktree stays at ${root}: ${message}`])),
       )
     }, Effect.provide(context)),
-    stateOf: ({ root, branch, phase, outcome, setup, check }) => ({
-      root,
-      branch,
-      phase: existsSync(root) ? phase : 'closed',
-      outcome,
-      setup,
-      // A check that a dead process left unfinished has no result to wait for.
-      check: check?.exitCode !== undefined || FiberMap.hasUnsafe(checking, root) ? check : undefined,
-      leftovers: phase === 'closed' && existsSync(leftoversOf(root)) ? leftoversOf(root) : undefined,
-    }),
   })
 })
 
-/** The life of a worktree after it is made: set-up, checks, cleaning up and coming back. */
+/** The life of a task's worktree: checking out, set-up, cleaning up and coming back. */
 export class Worktrees extends Context.Service<
   Worktrees,
   {
     /** Begins what `ready` waits for. */
-    start(root: string): Effect.Effect<void>
-    ready(root: string, skipCommand?: boolean): Effect.Effect<void, WeftError>
-    check(session: SessionRecord, command: string): Effect.Effect<CommandRun, WeftError>
-    stopCheck(root: string): Effect.Effect<void>
+    start(worktree: Worktree, options?: Preparation): Effect.Effect<void>
+    ready(worktree: Worktree, options?: Preparation): Effect.Effect<void, WeftError>
     /** Gives a note when the folder has to stay. */
-    close(root: string, outcome?: WorktreeState['outcome']): Effect.Effect<readonly string[], WeftError>
-    stateOf(worktree: Worktree): WorktreeState
+    close(worktree: Worktree, outcome?: WorktreeState['outcome']): Effect.Effect<readonly string[], WeftError>
   }
 >()('weft/Worktrees') {
   static readonly layer = Layer.effect(Worktrees, make)

@@ -11,7 +11,7 @@ import {
 } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { changesOf, planRewind, rewind, Workspace } from '../../../main/workspace/index.ts'
+import { planRewind, rewind, Workspace } from '../../../main/workspace/index.ts'
 import { Repository } from '../../support/repository.ts'
 import { authors, Bench, lines, summary } from './open-workspace.ts'
 
@@ -145,7 +145,7 @@ describe('the changes of a turn', () => {
       mkdirSync(cwd)
       const session = await bench.session({ cwd })
       expect(await bench.turn(session, { 'a.txt': 'a' })).toMatchObject({ files: [], notices: [] })
-      await expect(bench.run(changesOf(session))).rejects.toThrow(reason)
+      await expect(bench.changes(session)).rejects.toThrow(reason)
     }
   })
 
@@ -188,7 +188,7 @@ describe('the changes of a turn', () => {
       },
     ])
     expect((await bench.turn(second, { 'a.txt': '4' })).notices).toEqual([])
-    expect(authors((await bench.run(changesOf(first))).files)).toEqual({ 'a.txt': 'both' })
+    expect(authors((await bench.changes(first)).files)).toEqual({ 'a.txt': 'both' })
   })
 })
 

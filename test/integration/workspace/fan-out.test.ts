@@ -16,7 +16,7 @@ test('weft run gives each agent a worktree, and proposes a set-up without runnin
     .filter(({ type }) => type === 'session')
     .map(({ cwd }) => new Repository(cwd))
   expect(folders.map((folder) => folder.read('a.txt'))).toEqual(['start\none\n', 'start\ntwo\n'])
-  expect(folders[0]!.git('branch', '--show-current')).toMatch(/^weft\/add-a-name.*-one$/)
+  expect(folders[0]!.git('branch', '--show-current')).toMatch(/^weft\/[0-9a-f]{8}\/add-a-name.*-one$/)
   expect(project.git('status', '--porcelain')).toBe('')
   expect((await weft.cli(['history', 'search', 'a.txt', '--json'])).stdout).toContain('a.txt')
 })

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { commit, keep, planCommit, planRewind } from '../../../main/workspace/index.ts'
+import { commit, planCommit, planRewind } from '../../../main/workspace/index.ts'
 import { Bench, summary } from './open-workspace.ts'
 
 const latin1 = (folder: string, name: string) => Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(name, 'latin1')])
@@ -22,7 +22,7 @@ describe.runIf(process.platform === 'linux')('a file whose name is not UTF-8', (
     expect(summary(files)).toEqual(['modified a.txt'])
     expect(notices).toMatchObject([{ description: expect.stringContaining(`Changes to ${names} cannot`) }])
 
-    const { applied, notes } = await bench.run(keep(session))
+    const { applied, notes } = await bench.keep(session)
     expect([applied, notes]).toEqual([1, [expect.stringContaining(`find ${names} in ${session.cwd}.leftovers`)]])
     expect(existsSync(session.cwd)).toBe(false)
     for (const name of written) expect(readFileSync(latin1(`${session.cwd}.leftovers`, name), 'utf8')).toBe(name)

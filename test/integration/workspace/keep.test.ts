@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process'
 import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, statSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { changesOf, keep, planRewind, Worktrees } from '../../../main/workspace/index.ts'
+import { planRewind } from '../../../main/workspace/index.ts'
 import { PARTIAL } from '../../../main/workspace/snapshots/apply.ts'
 import { authors, Bench, lines, type Session } from './open-workspace.ts'
 
@@ -27,9 +27,7 @@ describe('keeping a run', () => {
       })
       renameSync(session.files.path('moved.txt'), session.files.path('renamed.txt'))
     })
-    const check = await bench.run(
-      Worktrees.use((worktrees) => worktrees.check(session, 'echo checked | tee report.txt; exit 2')),
-    )
+    const check = await bench.check(session, 'echo checked | tee report.txt; exit 2')
     expect(check).toMatchObject({ output: 'checked\n', exitCode: 2 })
     project.write({
       'both.txt': lines(20, { 19: 'user' }),
@@ -38,8 +36,8 @@ describe('keeping a run', () => {
     })
     const before = project.files()
 
-    const result = await bench.run(keep(session))
-    expect(result).toMatchObject({ conflicts: [], notes: [expect.stringContaining('not applied: report.txt')] })
+    const result = await bench.keep(session)
+    expect(result).toMatchObject({ conflicts: [], notes: [expect.stringContaining('left out: report.txt')] })
     const kept = {
       'both.txt': lines(20, { 2: 'agent', 19: 'user' }),
       'renamed.txt': lines(30, { 5: 'user' }),
@@ -54,7 +52,7 @@ describe('keeping a run', () => {
 
     await bench.rewind(session, result.undo!)
     expect(project.files()).toEqual(before)
-    await bench.run(keep(session))
+    await bench.keep(session)
     expect(project.files()).toEqual(kept)
   })
 
@@ -62,10 +60,10 @@ describe('keeping a run', () => {
     await using bench = new Bench({ 'a.txt': 'start', 'b.txt': 'start' })
     const session = await bench.worktree()
     await bench.turn(session, { 'a.txt': 'first', 'b.txt': 'first' })
-    await bench.run(keep(session))
+    await bench.keep(session)
     bench.project.write({ 'b.txt': 'polished by the user' })
     await bench.turn(session, { 'a.txt': 'second' })
-    await bench.run(keep(session))
+    await bench.keep(session)
     expect(bench.project.files()).toEqual({ 'a.txt': 'second', 'b.txt': 'polished by the user' })
   })
 
@@ -102,7 +100,7 @@ describe('keeping a run', () => {
     })
     const before = project.files()
 
-    const { conflicts } = await bench.run(keep(session))
+    const { conflicts } = await bench.keep(session)
     expect(conflicts.map(({ path }) => path).sort()).toEqual([
       'dropped.txt',
       'edited.txt',
@@ -123,7 +121,7 @@ describe('keeping a run', () => {
     await using bench = new Bench({ 'a.txt': 'a' })
     const session = await bench.worktree()
     await bench.turn(session, { 'a.txt': 'b', '.env': 'A=1' })
-    expect((await bench.run(keep(session))).notes).toEqual([
+    expect((await bench.keep(session)).notes).toEqual([
       expect.stringContaining(`find .env in ${session.cwd}.leftovers`),
     ])
     expect(existsSync(`${session.cwd}.leftovers/.env`)).toBe(true)
@@ -138,11 +136,11 @@ describe('keeping a run', () => {
       session.files.git('mv', 'old.pem', 'new.pem')
     })
     project.write({ '.npmrc': 'user', 'mine.pem': 'user' })
-    expect((await bench.run(keep(session))).conflicts).toEqual([{ path: '.npmrc', reason: expect.any(String) }])
+    expect((await bench.keep(session)).conflicts).toEqual([{ path: '.npmrc', reason: expect.any(String) }])
     expect(project.read('a.txt')).toBe('a')
 
     project.write({ '.npmrc': 'hunter1' })
-    expect((await bench.run(keep(session))).notes).toEqual([expect.stringContaining('.npmrc, old.pem, new.pem')])
+    expect((await bench.keep(session)).notes).toEqual([expect.stringContaining('.npmrc, old.pem, new.pem')])
     expect(project.files()).toEqual({ 'a.txt': 'b', '.npmrc': 'hunter4', 'new.pem': 'hunter2', 'mine.pem': 'user' })
     expect(bench.storedText()).not.toContain('hunter')
     expect(readdirSync(bench.weft.data, { recursive: true }).join()).not.toContain('/held')
@@ -154,10 +152,10 @@ describe('keeping a run', () => {
     weft.writeSettings({ projects: { [project.root]: { setup: 'echo during the set-up > a.txt' } } })
     const session = await bench.worktree()
     await bench.turn(session, { 'c.txt': 'agent' })
-    await bench.run(Worktrees.use((worktrees) => worktrees.check(session, 'echo during the check | tee b.txt new.txt')))
-    expect(authors((await bench.run(changesOf(session))).files)).toEqual({ 'b.txt': 'others', 'c.txt': 'session' })
-    expect((await bench.run(keep(session))).notes).toEqual([expect.stringContaining('a.txt, new.txt')])
-    expect(project.files()).toEqual({ 'a.txt': 'start\n', 'b.txt': 'during the check\n', 'c.txt': 'agent' })
+    await bench.check(session, 'echo during the check | tee b.txt new.txt')
+    expect(authors((await bench.changes(session)).files)).toEqual({ 'c.txt': 'session' })
+    expect((await bench.keep(session)).notes).toEqual([expect.stringContaining('a.txt, b.txt, new.txt')])
+    expect(project.files()).toEqual({ 'a.txt': 'start\n', 'b.txt': 'start\n', 'c.txt': 'agent' })
 
     await bench.delete(session)
     const rescued = join(weft.data, 'worktrees/rescued')
@@ -172,7 +170,7 @@ describe('keeping a run', () => {
     const session = await bench.worktree()
     project.write({ 'a.txt': 'start\n', 'moved.txt': null })
     await bench.turn(session, { 'b.txt': 'agent' })
-    await bench.run(keep(session))
+    await bench.keep(session)
     await bench.delete(session)
     project.git('apply', join(weft.data, 'worktrees/rescued', `${basename(session.cwd)}-yours.patch`))
     expect(project.files()).toMatchObject({ 'a.txt': 'mine\n', 'moved.txt': 'mine\n' })
@@ -184,7 +182,7 @@ describe('keeping a run', () => {
     await bench.turn(session, { 'a.txt': 'agent', 'z/locked.txt': 'agent' })
     // Unlike a read-only folder, this stops the superuser too.
     mkdirSync(bench.project.path(`z/${PARTIAL}`))
-    await expect(bench.run(keep(session))).rejects.toThrow('No file was changed')
+    await expect(bench.keep(session)).rejects.toThrow('No file was changed')
     expect(bench.project.files()).toEqual({ 'a.txt': 'start', 'z/locked.txt': 'start' })
   })
 })
@@ -208,7 +206,7 @@ describe('a kill halfway', () => {
     await bench.restart()
     expect(project.files()).toEqual({ ...all('start'), 'b.txt': 'user', 'gone.txt': 'start' })
     project.write({ 'b.txt': 'start' })
-    await bench.run(keep(session))
+    await bench.keep(session)
     expect(project.files()).toEqual(all('agent'))
   })
 

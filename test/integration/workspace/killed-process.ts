@@ -14,4 +14,4 @@ fs.rename = (from, to) => {
 syncBuiltinESMExports()
 
 const { runPromise } = servicesOn(data)
-await (request ? runPromise(rewind(session, request)) : runPromise(keep(session)))
+await (request ? runPromise(rewind(session, request)) : runPromise(keep(session.id)))

@@ -71,6 +71,7 @@ describe('a commit', () => {
     project.commit({ '.gitattributes': '*.rot filter=rot\n', 'a.rot': 'plain\n', 'b.txt': 'b\n', 'mine.txt': 'a\n' })
     project.write({ 'mine.txt': 'user\n' })
     const session = await bench.worktree()
+    await bench.ready(session)
     expect(session.files.git('status', '--porcelain')).toBe(' M mine.txt')
     await bench.turn(session, { 'a.rot': 'agent\n' })
     expect(authors((await bench.run(planCommit(session))).files)).toEqual({ 'a.rot': 'session', 'mine.txt': 'others' })
@@ -159,7 +160,7 @@ describe('a push', () => {
       'https://example.com/pull/1',
     )
     expect(readFileSync(join(weft.home, 'asked'), 'utf8')).toBe(
-      'pr\ncreate\n--head=weft/run\n--title=$(title)\n--body-file=-\nBody',
+      'pr\ncreate\n--head=weft/run\n--base=main\n--title=$(title)\n--body-file=-\nBody',
     )
   })
 

@@ -1,33 +1,23 @@
 import { execFileSync } from 'node:child_process'
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { Effect, Layer, ManagedRuntime } from 'effect'
+import { Effect, ManagedRuntime } from 'effect'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import { pathsOf } from '../../../common/workspace.ts'
-import { TerminalEnvironment } from '../../../main/processes/index.ts'
-import { HistoryLayer, SessionStore } from '../../../main/history/index.ts'
-import { SettingsLayer } from '../../../main/settings/index.ts'
-import { DataFolder } from '../../../main/storage/data-folder.ts'
-import { Database } from '../../../main/storage/database.ts'
+import { SessionStore } from '../../../main/history/index.ts'
+import { servicesIn } from '../../../main/services.ts'
 import * as workspace from '../../../main/workspace/index.ts'
 import { type Files, Repository } from '../../support/repository.ts'
 import { Weft } from '../../support/weft.ts'
 import { newRecord } from '../history/store.ts'
 
-export const servicesOn = (data: string) =>
-  ManagedRuntime.make(
-    workspace.WorkspaceLayer.pipe(
-      Layer.provideMerge(HistoryLayer),
-      Layer.provideMerge(Database.layer),
-      Layer.provideMerge(TerminalEnvironment.layer),
-      Layer.provideMerge(SettingsLayer),
-      Layer.provideMerge(DataFolder.layer(data)),
-    ),
-  )
+export const servicesOn = (data: string) => ManagedRuntime.make(servicesIn(data))
 
 export type Session = SessionRecord & { files: Repository }
 
-/** The workspace services on a scratch data folder, beside a repository. A test plays the agent by changing files. */
+type WorktreeRequest = Partial<Record<'project' | 'base' | 'branch', string>> & { exact?: boolean }
+
+/** The services on a scratch data folder, beside a repository. A test plays the agent by changing files. */
 export class Bench {
   readonly weft = new Weft()
   readonly project: Repository
@@ -55,17 +45,43 @@ export class Bench {
     return { ...record, files: new Repository(record.cwd) }
   }
 
-  async worktree(request: Partial<Parameters<typeof workspace.createWorktree>[0]> = {}) {
-    return this.sessionIn(
-      await this.run(workspace.createWorktree({ project: this.project.root, branch: 'weft/run', ...request })),
-    )
+  /** A session in a new task. Its worktree is checked out when it gets ready, or has a turn. */
+  async worktree(
+    { project = this.project.root, base, branch = 'weft/run', exact = false }: WorktreeRequest = {},
+    fields: Partial<SessionRecord> = {},
+  ) {
+    const requests = [{ branch: { whole: branch, exact } }]
+    const [worktree] = await this.run(workspace.createTasks({ project, base }, requests, Effect.succeed))
+    return this.sessionIn(worktree!, fields)
   }
 
-  async sessionIn(worktree: workspace.Worktree) {
-    const { root, branch, project } = worktree
-    const session = await this.session({ cwd: workspace.folderIn(worktree), project, worktree: { root, branch } })
-    await this.run(workspace.joinWorktree(root, session.id))
+  async sessionIn(worktree: workspace.Worktree, fields: Partial<SessionRecord> = {}) {
+    const { root, branch, project, task } = worktree
+    const session = await this.session({
+      cwd: workspace.folderIn(worktree),
+      project,
+      worktree: { root, branch },
+      ...fields,
+    })
+    await this.run(workspace.joinTask(task, session.id))
     return session
+  }
+
+  record(session: Session) {
+    return this.run(workspace.taskOf(session.id))
+  }
+
+  async changes(session: Session) {
+    return this.run(workspace.changesOf(await this.record(session)))
+  }
+
+  keep(session: Session) {
+    return this.run(workspace.keep(session.id))
+  }
+
+  async check(session: Session, command: string) {
+    const { id } = await this.record(session)
+    return this.run(workspace.Checks.use((checks) => checks.run(id, command)))
   }
 
   ready(session: Session) {
@@ -91,8 +107,9 @@ export class Bench {
     return undo
   }
 
-  discard(session: Session) {
-    return this.run(workspace.Worktrees.use((worktrees) => worktrees.close(session.worktree!.root, 'discarded')))
+  async discard(session: Session) {
+    const { worktree } = await this.record(session)
+    return this.run(workspace.Worktrees.use((worktrees) => worktrees.close(worktree!, 'discarded')))
   }
 
   async delete(session: Session) {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { changesOf, savedWork, forkWorktree, inspectFolder, keep, Worktrees } from '../../../main/workspace/index.ts'
+import { savedWork, forkTask, inspectFolder, Worktrees } from '../../../main/workspace/index.ts'
 import { Repository } from '../../support/repository.ts'
 import { Bench, summary } from './open-workspace.ts'
 
@@ -14,11 +14,13 @@ describe('a new worktree', () => {
     const status = project.git('status', '--porcelain')
 
     const present = await bench.worktree()
+    await bench.ready(present)
     expect(present.files.files()).toEqual({ 'a.txt': 'edited', 'new é.txt': 'untracked', '.gitignore': 'out/\n' })
     expect(present.files.git('status', '--porcelain', '--branch')).toBe(`## weft/run\n${status}`)
-    expect((await bench.run(changesOf(present))).files).toEqual([])
+    expect((await bench.changes(present)).files).toEqual([])
 
     const based = await bench.worktree({ base: 'main' })
+    await bench.ready(based)
     expect(based.worktree?.branch).toBe('weft/run-2')
     expect(based.files.read('a.txt')).toBe('committed')
     expect(project.git('status', '--porcelain')).toBe(status)
@@ -31,20 +33,22 @@ describe('a new worktree', () => {
     await expect(bench.worktree({ branch: 'main/below', exact: true })).rejects.toThrow('main/below')
     await expect(bench.worktree({ base: '--help' })).rejects.toThrow('no branch, tag or commit')
     expect(bench.project.git('branch')).toBe('* main')
-    expect(readdirSync(join(bench.weft.data, 'worktrees'))).toEqual([])
+    expect(existsSync(join(bench.weft.data, 'worktrees'))).toBe(false)
   })
 
   test('works in a repository with no commits', async () => {
     await using bench = new Bench()
     bench.project.write({ 'draft.txt': 'draft' })
     const [session, other] = [await bench.worktree(), await bench.worktree()]
-    expect(other.worktree?.branch).toBe('weft/run-2')
+    await bench.ready(other)
+    await bench.ready(session)
+    expect(session.files.git('branch', '--show-current')).toBe('weft/run-2')
     await bench.turn(session, { 'more.txt': 'more' })
-    await bench.run(keep(session))
+    await bench.keep(session)
     expect(bench.project.files()).toEqual({ 'draft.txt': 'draft', 'more.txt': 'more' })
     await bench.ready(session)
     expect(session.files.files()).toEqual(bench.project.files())
-    expect(bench.project.git('for-each-ref')).toBe('')
+    expect(bench.project.git('for-each-ref', 'refs/heads')).toBe('')
   })
 
   test('puts a session that began in a subfolder there, with submodules as the user has them', async () => {
@@ -57,13 +61,14 @@ describe('a new worktree', () => {
     project.write({ 'app/vendor/edited.txt': 'by the user' })
 
     const session = await bench.worktree({ project: project.path('app') })
+    await bench.ready(session)
     expect(session.files.files()).toEqual({
       'main.txt': 'main',
       'vendor/lib.txt': 'lib',
       'vendor/edited.txt': 'by the user',
     })
     await bench.turn(session, { 'vendor/lib.txt': 'by the agent' })
-    expect(await bench.run(keep(session))).toMatchObject({ applied: 1, notes: [] })
+    expect(await bench.keep(session)).toMatchObject({ applied: 1, notes: [] })
     expect(project.read('app/vendor/lib.txt')).toBe('by the agent')
     await bench.ready(session)
     expect(new Repository(session.files.path('vendor')).git('status', '--porcelain')).toBe(' M edited.txt\n M lib.txt')
@@ -74,9 +79,9 @@ describe('a new worktree', () => {
     const source = await bench.worktree()
     const { item } = await bench.turn(source, { 'a.txt': 'first' })
     await bench.turn(source, { 'a.txt': 'second', 'b.txt': 'second' })
-    const fork = await bench.sessionIn(await bench.run(forkWorktree(source, item + 3, 'weft/fork')))
+    const fork = await bench.sessionIn(await bench.run(forkTask(source, item + 3, 'fork')))
     await bench.turn(fork, { 'c.txt': 'fork' })
-    await bench.run(keep(fork))
+    await bench.keep(fork)
     expect(bench.project.files()).toEqual({ 'a.txt': 'first', 'c.txt': 'fork' })
   })
 })
@@ -114,7 +119,7 @@ describe('set-up', () => {
     })
     const session = await bench.worktree()
     await bench.turn(session, () => session.files.write({ 'seen.txt': session.files.read('lock') }))
-    await bench.run(keep(session))
+    await bench.keep(session)
     expect(project.files()).toMatchObject({ lock: 'old', 'seen.txt': 'A=1 .\n' })
   })
 
@@ -130,7 +135,9 @@ describe('set-up', () => {
 
     choose({ setup: 'sleep 600' })
     const waiting = bench.ready(skipped).catch((error: Error) => error.message)
-    await bench.run(Worktrees.use((worktrees) => worktrees.ready(skipped.worktree!.root, true)))
+    await expect.poll(async () => (await bench.record(skipped)).worktree?.setup).toBeDefined()
+    const { worktree } = await bench.record(skipped)
+    await bench.run(Worktrees.use((worktrees) => worktrees.ready(worktree!, { skipCommand: true })))
     expect(await waiting).toBe('The set-up was stopped.')
 
     choose({ copy: ['../home'] })
@@ -174,7 +181,7 @@ describe('cleaning up', () => {
     ])
     project.git('gc', '--quiet', '--prune=now')
     await bench.restart()
-    expect(summary((await bench.run(changesOf(session))).files)).toEqual([
+    expect(summary((await bench.changes(session)).files)).toEqual([
       'added committed.txt',
       'added new.txt',
       'modified a.txt',
@@ -218,6 +225,7 @@ describe('cleaning up', () => {
   test('is put off while a merge is under way', async () => {
     await using bench = new Bench({ 'a.txt': 'a' })
     const session = await bench.worktree()
+    await bench.ready(session)
     bench.project.commit({ 'b.txt': 'b' })
     session.files.git('merge', '--no-commit', '--no-ff', 'main')
     expect(await bench.discard(session)).toEqual([expect.stringContaining('a merge is under way')])
@@ -236,6 +244,7 @@ describe('cleaning up', () => {
   test('after a session is deleted spares work that never landed', async () => {
     await using bench = new Bench({ 'a.txt': 'a\n' })
     const [idle, open, discarded] = [await bench.worktree(), await bench.worktree(), await bench.worktree()]
+    await bench.ready(idle)
     await bench.turn(open, { 'a.txt': 'open\n' })
     await bench.turn(discarded, { 'a.txt': 'discarded\n', 'blob.bin': Buffer.from([0, 1]), '.env': 'A=1' })
     await bench.discard(discarded)
@@ -252,7 +261,7 @@ describe('cleaning up', () => {
       [open.cwd]: expect.stringContaining('never landed'),
       [`${discarded.cwd}.leftovers`]: expect.stringContaining('no checkpoint held'),
       [join(rescued, `${basename(discarded.cwd)}.patch`)]:
-        `The work of a run that was never kept or pushed, for ${bench.project.root}.`,
+        `The work of a task that was never landed, kept or pushed, for ${bench.project.root}.`,
     })
     bench.project.git('apply', ...readdirSync(rescued).map((name) => join(rescued, name)))
     expect(bench.project.files()).toEqual({ 'a.txt': 'discarded\n', 'blob.bin': '\0\x01' })

@@ -60,7 +60,7 @@ function scriptIn(prompt: string): Step[] {
       return JSON.parse(prompt.slice(index))
     } catch {}
   }
-  return [{ say: `You said: ${prompt}` }]
+  return flags.otherwise ?? [{ say: `You said: ${prompt}` }]
 }
 
 async function prompt({ sessionId, prompt: blocks }: any) {

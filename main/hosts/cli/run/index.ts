@@ -1,13 +1,18 @@
 import { Effect, Fiber, Stream } from 'effect'
 import { WeftError } from '../../../../common/errors.ts'
 import type { SessionRecord } from '../../../../common/sessions.ts'
+import type { Task } from '../../../../common/tasks.ts'
 import { type Entry, fold, type TranscriptItem } from '../../../../common/transcript/index.ts'
 import { Journal, SessionStore } from '../../../history/index.ts'
 import { createRuns } from '../../../runs/index.ts'
-import { SessionRunners, Sessions } from '../../../sessions/index.ts'
-import { type Command, print, tell } from '../command.ts'
+import { existingFolder, SessionRunners, Sessions } from '../../../sessions/index.ts'
+import { projectSettings, SettingsFile } from '../../../settings/index.ts'
+import { Tasks } from '../../../tasks/index.ts'
+import { inspectFolder, requireWorktree, taskOf, updateTask } from '../../../workspace/index.ts'
+import { type Command, print, tell, UsageError } from '../command.ts'
 import { readRunArguments } from './arguments.ts'
 import { answerRequests } from './ask.ts'
+import { makeFinish } from './finish.ts'
 import { jsonPrinter, messageFor, type Printer, streamingPrinter, tellAbout, wholeTurnPrinter } from './printers.ts'
 
 type Request = Effect.Success<ReturnType<typeof readRunArguments>>
@@ -29,25 +34,42 @@ const sessionsFor = Effect.fnUntraced(function* ({ session, agents, cwd, preset,
   return sessions
 })
 
+/** A race needs a check, and takes the project's if none is given. Before anything starts, this makes sure of that. */
+const checkFor = Effect.fnUntraced(function* ({ check, land, agents, cwd, session }: Request) {
+  if (land && session !== undefined) yield* requireWorktree(yield* taskOf(session))
+  if (!land || agents.length < 2) return check
+  const project = yield* existingFolder(cwd)
+  const { off } = yield* inspectFolder(project)
+  if (off !== undefined) return yield* new WeftError({ message: `Nothing can land: ${off}` })
+  const saved = projectSettings((yield* (yield* SettingsFile).current).settings, project).check?.trim()
+  return (
+    check ??
+    (saved ||
+      (yield* new UsageError({
+        message: 'With several agents, --land needs a check to choose between them. Give one with --check.',
+      })))
+  )
+})
+
 /** Runs the prompt and prints what the journal takes in, which is what a window would show. Gives whether it went well. */
 const follow = Effect.fnUntraced(function* (
   { id }: SessionRecord,
   { prompt, json }: Request,
   printer: Printer,
   label: string,
+  finish: (task: Task) => Effect.Effect<boolean, WeftError, Tasks>,
 ) {
+  const tasks = yield* Tasks
   const journal = yield* Journal
   const live = yield* SessionRunners
   const sessions = yield* Sessions
   const items = new Map<number, TranscriptItem>()
   let { seq } = yield* journal.position(id)
-  let outcome: string | undefined
 
   const show = Effect.fnUntraced(function* (entries: readonly Entry[]) {
     const folded = entries.map((entry) => {
       const item = fold(items.get(entry.item), entry)
       items.set(entry.item, item)
-      if (item.type === 'finish') outcome = item.reason
       seq = entry.seq
       return [entry, item] as const
     })
@@ -58,23 +80,35 @@ const follow = Effect.fnUntraced(function* (
     }
   }, Effect.uninterruptible)
 
-  const watching = yield* Effect.forkDetach(Stream.runForEach(journal.watch(id, seq), show))
-  const showTheRest = Fiber.interrupt(watching).pipe(
+  const watch = Effect.suspend(() => Effect.forkDetach(Stream.runForEach(journal.watch(id, seq), show)))
+  let watching = yield* watch
+  const showTheRest = Effect.suspend(() => Fiber.interrupt(watching)).pipe(
     Effect.andThen(() => Stream.runForEach(journal.entries(id, seq), show)),
   )
-  yield* sessions.prompt(id, [{ type: 'text', text: prompt }]).pipe(
-    Effect.andThen(sessions.idle(id)),
-    Effect.onInterrupt(() => Effect.andThen(sessions.stop(id), sessions.idle(id))),
+  const catchUp = Effect.andThen(
+    showTheRest,
+    Effect.map(watch, (fiber) => (watching = fiber)),
+  )
+  const work = Effect.gen(function* () {
+    const task = yield* tasks.settle(id, yield* sessions.prompt(id, [{ type: 'text', text: prompt }]))
+    const problem = live.find(id)?.state.now.problem
+    if (problem) return yield* new WeftError(problem)
+    const { outcome = '' } = yield* (yield* SessionStore).get(id)
+    return !['error', 'interrupted', 'refusal'].includes(outcome) && (yield* Effect.andThen(catchUp, finish(task)))
+  })
+  return yield* work.pipe(
+    Effect.onInterrupt(() => Effect.all([Effect.ignore(tasks.stop(id)), sessions.stop(id), sessions.idle(id)])),
     Effect.onExit(() => showTheRest),
   )
-  const problem = live.find(id)?.state.now.problem
-  if (problem) return yield* new WeftError(problem)
-  return outcome !== 'error' && outcome !== 'interrupted' && outcome !== 'refusal'
 })
 
 export const command: Command = Effect.fnUntraced(function* (args) {
   const request = yield* readRunArguments(args)
+  const check = yield* checkFor(request)
   const sessions = yield* sessionsFor(request)
+  if (check !== undefined)
+    for (const { id } of sessions) yield* updateTask((yield* taskOf(id)).id, { checkCommand: check })
+  const { finish, beaten } = yield* makeFinish({ ...request, check })
   const several = sessions.length > 1
   for (const { id, agent, cwd } of sessions) {
     yield* request.json
@@ -88,11 +122,14 @@ export const command: Command = Effect.fnUntraced(function* (args) {
     sessions,
     (session) => {
       const label = several ? `[${session.agent}] ` : ''
-      const run = follow(session, request, printerFor(session), label)
+      const run = Effect.raceFirst(
+        follow(session, request, printerFor(session), label, (task) => finish(task, label)),
+        Effect.as(beaten(session.id), false),
+      )
       // One agent that cannot start does not stop the others.
       return several ? Effect.catch(run, ({ message }) => Effect.as(tellAbout(label, message), false)) : run
     },
     { concurrency: 'unbounded' },
   )
-  return results.every(Boolean) ? 0 : 1
+  return (request.land ? results.some(Boolean) : results.every(Boolean)) ? 0 : 1
 })

@@ -1,0 +1,193 @@
+import { Context, Effect, FiberMap, Layer, type Scope, Stream } from 'effect'
+import { WeftError } from '../../common/errors.ts'
+import type { LandResult, Task, TaskCheck } from '../../common/tasks.ts'
+import type { KeepResult } from '../../common/workspace.ts'
+import { isAlive } from '../processes/index.ts'
+import { Sessions } from '../sessions/index.ts'
+import * as workspace from '../workspace/index.ts'
+import { authorOf, Checks, type Hold, outcomeOf, taskOf, type TaskRecord, updateTask } from '../workspace/index.ts'
+import { askAgent } from './agent-help.ts'
+import { checkAndMend, MOST_MENDS, runCheck, sendFailure, settingsFor } from './checking.ts'
+import { checkOf } from './describe.ts'
+import { discard, keep, resolvePrompt, undoKeep, update } from './finishing.ts'
+import { type LandOptions, recoverLandings } from './land.ts'
+import { makeLandQueue } from './land-queue.ts'
+import { makeOverview } from './overview.ts'
+
+type Result<A> = Effect.Effect<A, WeftError>
+
+/** What follows a turn: the check, if the project wants it, the task was given one, or it is a run of a fan-out. */
+const checkAfterTurn = Effect.fnUntraced(function* (id: string) {
+  const task = yield* workspace.measureTask(yield* taskOf(id))
+  const { check, checkAfterTurn: wanted } = yield* settingsFor(task)
+  const [{ group } = { group: undefined }] = yield* (yield* Sessions).summaries(task.sessions)
+  const mode = task.checkCommand ? 'mend' : (wanted ?? (group && task.worktree ? 'run' : 'off'))
+  const hasWork = task.checkCommand !== undefined || (!task.outcome && task.measure?.files)
+  if (check && mode !== 'off' && hasWork) yield* checkAndMend(task.id, check, mode === 'mend' ? MOST_MENDS : 0)
+})
+
+const mend = Effect.fnUntraced(function* (task: TaskRecord, check: workspace.StoredCheck) {
+  yield* sendFailure(task, check)
+  const { checkAfterTurn: mode } = yield* settingsFor(task)
+  yield* runCheck(task, check.command)
+  yield* checkAndMend(task.id, check.command, mode === 'mend' ? MOST_MENDS - 1 : 0)
+})
+
+/** The saved check, or else the one that Weft proposes, which is then saved. */
+const chooseCheck = Effect.fnUntraced(function* (task: TaskRecord, given: string | undefined) {
+  const { project, check: saved } = yield* settingsFor(task)
+  const info = (given ?? saved) ? undefined : yield* workspace.inspectFolder(project)
+  const command = given ?? saved ?? (info?.off === undefined ? info?.preparation.check : undefined)
+  if (!command)
+    return yield* new WeftError({ message: 'This project has no check yet. Name the command that tests it.' })
+  if (command === saved) return command
+  yield* workspace.rememberPreparation(project, { check: command })
+  yield* updateTask(task.id, { checkCommand: undefined })
+  return command
+})
+
+const isLanding = ({ landing }: TaskRecord): boolean => landing !== undefined && isAlive(landing.runner)
+
+const make = Effect.gen(function* () {
+  const checks = yield* Checks
+  const overview = yield* makeOverview
+  const queue = yield* makeLandQueue
+  type Needs = Effect.Services<
+    ReturnType<
+      typeof checkAfterTurn | typeof chooseCheck | typeof keep | typeof update | typeof discard | typeof undoKeep
+    >
+  >
+  const context = yield* Effect.context<Needs>()
+  // At most one of these goes on for a task. Those that prompt the agent see to the end of that turn themselves.
+  const errands = yield* FiberMap.make<string, unknown, WeftError>()
+  const checkedTurns = new Map<string, string>()
+  yield* Effect.catch(recoverLandings, ({ message }) => Effect.logWarning(message))
+
+  const refreshed = <A, R>(id: string, effect: Effect.Effect<A, WeftError, R>): Effect.Effect<A, WeftError, R> =>
+    Effect.ensuring(effect, Effect.ignore(overview.refresh([id])))
+
+  const inBackground = (id: string, errand: Effect.Effect<unknown, WeftError, Needs>): Effect.Effect<unknown> =>
+    FiberMap.run(errands, id, Effect.provide(refreshed(id, errand), context))
+
+  /** Gives what an action on a task needs: its record, the services, and a fresh measure afterwards. */
+  const act = <A>(id: string, action: (task: TaskRecord) => Effect.Effect<A, WeftError, Needs>): Result<A> =>
+    Effect.gen(function* () {
+      const task = yield* taskOf(id)
+      if (isLanding(task))
+        return yield* new WeftError({ message: 'This task is being landed. Wait for that, or stop it first.' })
+      return yield* refreshed(task.id, action(task))
+    }).pipe(Effect.provide(context))
+
+  const followTurn = Effect.fnUntraced(function* (sessionId: string, turnId: string, answered: boolean) {
+    const task = yield* taskOf(sessionId)
+    if (checkedTurns.get(task.id) === turnId) return
+    checkedTurns.set(task.id, turnId)
+    if (isLanding(task) || FiberMap.hasUnsafe(errands, task.id)) return
+    const rest = (yield* Sessions).idle(sessionId)
+    yield* inBackground(
+      task.id,
+      answered && authorOf(task) === sessionId ? Effect.andThen(rest, checkAfterTurn(task.id)) : Effect.void,
+    )
+  }, Effect.provide(context))
+
+  yield* Stream.runForEach(yield* (yield* Sessions).turnEvents, (event) =>
+    event.type === 'ended' && event.last
+      ? Effect.ignore(followTurn(event.sessionId, event.turnId, event.result.outcome === 'answered'))
+      : Effect.void,
+  ).pipe(Effect.forkScoped)
+
+  const stop = Effect.fnUntraced(function* (id: string) {
+    const task = yield* taskOf(id)
+    yield* Effect.all([queue.stop(task.id), FiberMap.remove(errands, task.id), checks.stop(task.id)], {
+      concurrency: 3,
+    })
+  }, Effect.provide(context))
+
+  return Tasks.of({
+    ...overview,
+    stop,
+    land: Effect.fnUntraced(function* (ids, options) {
+      for (const id of ids) yield* FiberMap.remove(errands, (yield* taskOf(id)).id)
+      const results = yield* queue.land(ids, options)
+      yield* overview.refresh([])
+      return results
+    }, Effect.provide(context)),
+    settle: Effect.fnUntraced(function* (sessionId, turnId) {
+      const { outcome } = yield* (yield* Sessions).awaitTurn(sessionId, turnId)
+      yield* (yield* Sessions).idle(sessionId)
+      yield* followTurn(sessionId, turnId, outcome === 'answered')
+      const errand = FiberMap.getUnsafe(errands, (yield* taskOf(sessionId)).id)
+      if (errand._tag === 'Some')
+        yield* Effect.catch(outcomeOf(errand.value, 'The check'), ({ message }) => Effect.logInfo(message))
+      return yield* overview.get(sessionId)
+    }, Effect.provide(context)),
+    hold: (id, hold) => Effect.asVoid(Effect.provide(updateTask(id, { hold }), context)),
+    check: (id, command) =>
+      act(id, (task) =>
+        Effect.flatMap(chooseCheck(task, command), (chosen) =>
+          Effect.map(runCheck(task, chosen), (check) => checkOf(check) as TaskCheck),
+        ),
+      ),
+    mend: (id) =>
+      act(
+        id,
+        Effect.fnUntraced(function* (task) {
+          const { check } = task
+          if (!check?.exitCode) return yield* new WeftError({ message: 'The task has no failed check to send.' })
+          if (check.refused) return yield* sendFailure(task, check)
+          if (!FiberMap.hasUnsafe(errands, task.id)) yield* inBackground(task.id, mend(task, check))
+        }),
+      ),
+    resolve: (id) =>
+      act(
+        id,
+        Effect.fnUntraced(function* (task) {
+          yield* workspace.requireIdle(task)
+          const text = yield* resolvePrompt(task.id)
+          yield* inBackground(task.id, Effect.andThen(askAgent(task, text), checkAfterTurn(task.id)))
+        }),
+      ),
+    update: (id) => act(id, update),
+    keep: (id, resolve) => act(id, (task) => keep(task, resolve)),
+    discard: (id) => Effect.andThen(stop(id), act(id, discard)),
+    undo: (id) =>
+      act(id, (stored) =>
+        Effect.flatMap(workspace.upToDate(stored), (task) =>
+          task.outcome?.kind === 'kept' ? undoKeep(task, task.outcome.checkpoint) : queue.undo(task.id),
+        ),
+      ),
+  })
+})
+
+/** Pieces of work, from their first turn until they land. Wherever an id is taken, it may be that of one of a task's sessions. */
+export class Tasks extends Context.Service<
+  Tasks,
+  {
+    /** As last measured, newest first: every task with a worktree on disk, and those of the latest sessions. */
+    readonly list: Result<readonly Task[]>
+    get(id: string): Result<Task>
+    readonly watch: Stream.Stream<readonly Task[], WeftError>
+    watchOne(id: string): Stream.Stream<Task, WeftError>
+    /** Asks git about these tasks, or about all that can still change. */
+    refresh(ids?: readonly string[]): Result<void>
+    /** Does that by itself whenever a branch moves, until the scope closes. */
+    readonly followGit: Effect.Effect<void, never, Scope.Scope>
+    /** Waits for a turn of this process and for what follows it, such as the check, and gives the task as it is then. */
+    settle(sessionId: string, turnId: string): Result<Task>
+    /** Keeps the task from reading as ready, until it is cleared or the task's agent has another turn. */
+    hold(id: string, hold: Hold | undefined): Result<void>
+    check(id: string, command?: string): Result<TaskCheck>
+    /** These two return once the agent has been set to work. */
+    mend(id: string): Result<void>
+    resolve(id: string): Result<void>
+    land(ids: readonly string[], options?: LandOptions): Result<readonly LandResult[]>
+    /** Ends the task's check or Land. */
+    stop(id: string): Result<void>
+    undo(id: string): Result<readonly string[]>
+    update(id: string): Result<readonly string[]>
+    keep(id: string, resolve?: 'agent' | 'user'): Result<KeepResult>
+    discard(id: string): Result<readonly string[]>
+  }
+>()('weft/Tasks') {
+  static readonly layer = Layer.effect(Tasks, make)
+}

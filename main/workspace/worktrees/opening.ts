@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs'
+import { readFile, rm } from 'node:fs/promises'
+import { Effect } from 'effect'
+import { WeftError } from '../../../common/errors.ts'
+import { onDisk } from '../disk.ts'
+import { readFiles } from '../git/files.ts'
+import { resolveAll } from '../git/repository.ts'
+import { git } from '../git/run.ts'
+import { Sites } from '../sites.ts'
+import { takeSnapshot } from '../snapshots/snapshot.ts'
+import type { Site } from '../snapshots/store.ts'
+import { originOf, present, type WorktreeFiles } from '../tasks/files.ts'
+import { pinTrees } from '../tasks/pins.ts'
+import { pointAt } from '../tasks/work.ts'
+import { branchesInUse, freeBranch } from './branch-name.ts'
+import { checkOut, overlay } from './checkout.ts'
+import { finishClosing, stagedOf } from './closing.ts'
+import { updateWorktree, type Worktree } from './rows.ts'
+
+/** A branch that the user has since checked out or added to is theirs now, and the task goes on beside it. */
+const placeFor = Effect.fnUntraced(function* (origin: Site, { branch, head, base }: Worktree) {
+  const [last, tip, users] = yield* resolveAll(origin, [`${head ?? base}^{commit}`, `refs/heads/${branch}`, 'HEAD'])
+  const hasMoved = head !== undefined && tip !== undefined && tip !== head
+  const isTaken = hasMoved || (yield* branchesInUse(origin)).includes(branch)
+  return { branch: isTaken ? yield* freeBranch(origin, branch) : branch, commit: last ?? users }
+})
+
+/** Records the files that a new worktree starts from. Whatever of them is not committed is the user's. */
+const recordStart = Effect.fnUntraced(function* (site: Site, { task }: Worktree, carried: readonly string[]) {
+  const { tree: base } = yield* pointAt(site, 'HEAD')
+  const start = { base, files: carried.length > 0 ? (yield* readFiles(site, base)).tree : base, at: Date.now() }
+  yield* pinTrees(site, task, { start })
+  const snapshot = yield* takeSnapshot(site)
+  yield* updateWorktree(site.root, { start, carried, snapshots: { first: snapshot, start: snapshot } })
+})
+
+const restoreIndex = Effect.fnUntraced(function* (site: Site, { root, mergeHead }: Worktree) {
+  if (mergeHead) yield* git(site, ['update-ref', '--no-deref', 'MERGE_HEAD', mergeHead])
+  if (!existsSync(stagedOf(root))) return false
+  const input = yield* onDisk(() => readFile(stagedOf(root)))
+  return yield* Effect.isSuccess(git(site, ['apply', '--cached', '--whitespace=nowarn'], { input }))
+})
+
+/** Checks a worktree out: for the first time, or to bring it back with its files as they were. */
+export const open = Effect.fnUntraced(function* (files: WorktreeFiles) {
+  const { worktree } = files
+  const { root } = worktree
+  const isNew = worktree.snapshots.start === undefined
+  const final = isNew ? worktree.snapshots.final : yield* present(files)
+  yield* finishClosing(files.site, worktree)
+  if (existsSync(root)) {
+    return yield* new WeftError({
+      message: `The worktree cannot be made while ${root} is in the way. Move that folder away.`,
+    })
+  }
+
+  yield* updateWorktree(root, { phase: 'preparing', building: true, readyAt: undefined, snapshots: { final } })
+  const { branch, commit } = yield* placeFor(originOf(files.site), worktree)
+  const site = yield* checkOut(files.site, branch, commit)
+  const carried = final === undefined ? [] : yield* overlay(site, final)
+  if (isNew) yield* (yield* Sites).reading(site)(recordStart(site, worktree, carried))
+  const restored = yield* restoreIndex(site, worktree)
+  const { gitFolder } = site
+  yield* updateWorktree(root, {
+    branch,
+    gitFolder,
+    building: undefined,
+    outcome: undefined,
+    snapshots: { final: undefined },
+  })
+  if (restored) yield* onDisk(() => rm(stagedOf(root)))
+})
