@@ -131,13 +131,11 @@ export interface Enforcement {
   readonly why: string
 }
 
-/** What a session may do, and what the sandbox lets it touch. */
+/** A session's preset, and the kind of sandbox that it has. */
 export interface Standing {
   /** A default `auto` gives way to `edit` where there is no sandbox. */
   readonly preset: Preset
-  readonly reach: Reach
-  /** The hosts that its rules allow. */
-  readonly hosts: readonly string[]
+  readonly level: Reach['level']
 }
 
 /** Whether something that the sandbox refused can be opened, and by which rule. */

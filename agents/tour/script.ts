@@ -102,7 +102,7 @@ function* tour(folder: string): Script {
 const topics: [RegExp, string][] = [
   [
     /permission|rule|allow|reject|approv/i,
-    '**Permissions.** One policy governs every agent. A preset sets the baseline (`read-only`, `ask`, `edit` or `full`), and rules allow, ask about or deny commands, paths and hosts. The strictest rule that matches wins, and every decision is logged. See Settings → Permissions.',
+    '**Permissions.** One policy governs every agent. A preset sets the baseline (`read-only`, `ask`, `edit`, `auto` or `full`), and rules allow, ask about or deny commands, paths and hosts. The strictest rule that matches wins, and every decision is logged. See Settings → Permissions.',
   ],
   [
     /history|replay|search/i,

@@ -16,6 +16,7 @@ import {
   type Verdict,
 } from '../approvals.ts'
 import { Preset, Rule } from '../rules.ts'
+import type { Reach } from '../sandbox.ts'
 import { Refusal } from '../transcript/index.ts'
 import { call, feed, nothing, result } from './declare.ts'
 
@@ -41,6 +42,8 @@ export const PolicyContract = RpcGroup.make(
   call('policy.enforcement', { rules: Schema.Array(Rule) }, result<readonly (readonly Enforcement[])[]>()),
   feed('policy.grants', {}, result<readonly SessionGrant[]>()),
   call('policy.standing', { sessionId }, result<Standing>()),
+  /** What the session can touch. Its hosts include those that rules allow. */
+  call('policy.reach', { sessionId }, result<Reach>()),
   call('policy.opening', { sessionId, refusal: Refusal }, result<Opening>()),
   call('policy.grant', { sessionId, rule: Rule }, nothing),
   call('policy.revoke', { grantId: Int }, nothing),

@@ -17,11 +17,18 @@ export const AgentPolicyHandlers = Layer.mergeAll(
     'policy.standing',
     Effect.fnUntraced(function* ({ sessionId }: { readonly sessionId: string }) {
       const session = yield* (yield* SessionStore).get(sessionId)
+      const level = yield* (yield* Sandbox).level(session)
+      const { preset, presetChosen } = yield* (yield* SandboxPolicy).pathRules(session)
+      return { preset: preset === 'auto' && !presetChosen && level === 'unconfined' ? 'edit' : preset, level } as const
+    }),
+  ),
+  PolicyContract.toLayerHandler(
+    'policy.reach',
+    Effect.fnUntraced(function* ({ sessionId }: { readonly sessionId: string }) {
+      const session = yield* (yield* SessionStore).get(sessionId)
       const reach = yield* (yield* Sandbox).reach(session)
-      const policy = yield* SandboxPolicy
-      const { preset, presetChosen } = yield* policy.pathRules(session)
-      const givesWay = preset === 'auto' && !presetChosen && reach.level === 'unconfined'
-      return { preset: givesWay ? 'edit' : preset, reach, hosts: yield* policy.allowedHosts(session) } as const
+      if (reach.level !== 'confines') return reach
+      return { ...reach, hosts: [...new Set([...reach.hosts, ...(yield* (yield* SandboxPolicy).allowedHosts(session))])] }
     }),
   ),
   PolicyContract.toLayerHandler(

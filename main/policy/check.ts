@@ -26,7 +26,7 @@ export const check = Effect.fnUntraced(function* (question: {
   if (disk.entry(cwd) !== 'folder') return yield* new WeftError({ message: `${given} is not a folder.` })
   const own = worktree && worktree.root === ownFolder ? { root: worktree.root, branch: '' } : undefined
   const session = { ...question, cwd, project, worktree: own }
-  const enclosure = intendedPreset(session, state.settings) === 'auto' ? usualEnclosure(true, disk) : undefined
+  const enclosure = intendedPreset(session, state.settings) === 'auto' ? usualEnclosure(disk) : undefined
   const { verdict } = yield* assessWithGit(requestFor(question.probe), { state, dataFolder, session, enclosure })
   return (yield* Secrets).redactor.data(verdict)
 })

@@ -19,7 +19,7 @@ import { starterRules } from './starter-rules.ts'
 const LOG_REFRESH = '250 millis'
 
 /** main/agents serves the calls that depend on the agents. */
-const Own = PolicyContract.omit('policy.enforcement', 'policy.agentGrants', 'policy.standing')
+const Own = PolicyContract.omit('policy.enforcement', 'policy.agentGrants', 'policy.standing', 'policy.reach')
 
 export const PolicyHandlers = Own.toLayer(
   Effect.gen(function* () {

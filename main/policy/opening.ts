@@ -32,7 +32,9 @@ export function openingFor(refusal: Refusal, circumstances: Circumstances): Open
     refusal.type === 'host'
       ? requestFor({ type: 'fetch', text: `https://${refusal.host}` })
       : requestFor({ type: refusal.type === 'read' ? 'read' : 'edit', text: refusal.path })
-  const { verdict, place } = assess(request, circumstances)
+  const { verdict, place, rulings } = assess(request, circumstances)
+  // Git's files and agents' settings can make other programs run code, so no button opens them.
+  if (refusal.type === 'write' && rulings.some(({ file }) => file?.guard)) return { state: 'denied' }
   if (verdict.effect === 'allow' && verdict.rule && (verdict.rule.path ?? verdict.rule.host)) return { state: 'open' }
   const rule = ruleToOpen(refusal, place)
   const after = assess(request, { ...circumstances, grants: [...(circumstances.grants ?? []), rule] }).verdict

@@ -1,4 +1,4 @@
-import { Context, Effect, Layer, RcMap, type Scope, Stream } from 'effect'
+import { Context, Effect, Layer, PubSub, RcMap, type Scope, Stream } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import type { Preset } from '../../common/rules.ts'
 import { Journal, SessionStore } from '../history/index.ts'
@@ -39,6 +39,8 @@ const make = Effect.gen(function* () {
   const journal = yield* Journal
   const { root: dataFolder } = yield* DataFolder
 
+  const notes = yield* PubSub.unbounded<{ readonly sessionId: string; readonly text: string }>()
+
   const rulesFor = Effect.fnUntraced(function* (session: MaybeStored) {
     const { settings } = yield* settingsFile.current
     const grants = yield* database.read((sql) => grantsOf(sql, session.id ?? ''))
@@ -63,7 +65,11 @@ const make = Effect.gen(function* () {
     lookup: Effect.fnUntraced(function* ({ sessionId, host, port, expected }: Connection) {
       const session = yield* sessions.get(sessionId)
       const item = Math.max(0, (yield* journal.position(sessionId)).itemCount - 1)
-      return yield* approvals.decide({ ...connectionRequest(host, port), session, item, expected, allowsOnce: true })
+      let asked = false
+      const onWaiting = (): void => void (asked = true)
+      const decision = yield* approvals.decide({ ...connectionRequest(host, port), session, item, expected, allowsOnce: true, onWaiting })
+      if (asked && decision.note) yield* PubSub.publish(notes, { sessionId, text: `I rejected the connection to ${host}.\n${decision.note}` })
+      return decision
     }),
   })
 
@@ -75,6 +81,8 @@ const make = Effect.gen(function* () {
       ),
     changes: Stream.merge(settingsFile.changes, database.commits(GRANTS_TOPIC)).pipe(Stream.map(() => undefined)),
     enclose: (sessionId, enclosure) => approvals.enclose(sessionId, enclosure),
+    notes: (sessionId) =>
+      Stream.fromPubSub(notes).pipe(Stream.filter((note) => note.sessionId === sessionId), Stream.map(({ text }) => text)),
     judgeHost: (connection) =>
       RcMap.get(decisions, connection).pipe(
         Effect.scoped,
@@ -96,6 +104,8 @@ export class SandboxPolicy extends Context.Service<
     enclose(sessionId: string, enclosure: Enclosure): Effect.Effect<void, never, Scope.Scope>
     /** Judges a connection, asks if need be, and logs it. Interrupt it when the client gives up. */
     judgeHost(connection: Connection): Effect.Effect<Decision>
+    /** What the user wrote on rejecting a connection, for the agent. A refused connection has no room for it. */
+    notes(sessionId: string): Stream.Stream<string>
   }
 >()('weft/SandboxPolicy') {
   static readonly layer = Layer.effect(SandboxPolicy, make)

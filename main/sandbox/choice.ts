@@ -15,7 +15,7 @@ export const settingFor = (settings: Settings, { agent, project }: SessionRecord
 export const levelOf = (preset: Preset): Level =>
   preset === 'auto' ? 'confines' : preset === 'read-only' ? 'no-writes' : 'hides'
 
-const advice = ({ problem, fix }: SandboxProblem): string => (fix ? `${problem} To get one, run: ${fix}` : problem)
+const advice = ({ problem, fix }: SandboxProblem): string => (fix ? `${problem}\nTo get one, run: ${fix}` : problem)
 
 export const autoRefused = (problem: SandboxProblem): WeftError =>
   new WeftError({
@@ -25,4 +25,5 @@ export const autoRefused = (problem: SandboxProblem): WeftError =>
 export const choiceNeeded = (agent: string, file: string, problem: SandboxProblem): WeftError =>
   new WeftError({
     message: `${agent} could read ${file} without asking, because there is no sandbox. ${advice(problem)}\nTo start agents anyway, set "sandbox" to "if-available" in the settings.`,
+    kind: 'no-sandbox',
   })

@@ -6,7 +6,7 @@ import type { ToolDetail } from '../../common/transcript/index.ts'
 import { commandLine } from '../kit/index.ts'
 import { SandboxPolicy } from '../policy/index.ts'
 import { ownerVariables, type Variables } from '../processes/index.ts'
-import { type Boundary, confine, inhabitants, isWithin } from '../processes/sandbox/index.ts'
+import { accessTo, type Boundary, confine, inhabitants, isWithin } from '../processes/sandbox/index.ts'
 import { writeFileAtomically } from '../storage/write-file.ts'
 import { loginsOf } from './agent-state.ts'
 import { type CellRequest, type Drawing, openCell } from './cell.ts'
@@ -125,13 +125,13 @@ export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
   )
   const inForce = (): Drawing => (isOutside ? first : (latest ?? first))
   const confines = level === 'confines'
-  const writable = first.boundary.grants.filter(({ access, standIn }) => access === 'write' && (isOutside || !standIn))
+  const writable = first.boundary.grants.filter(({ access }) => access === 'write')
   yield* policy.enclose(session.id, {
     confines,
+    hides: (path) => accessTo(path, inForce().boundary) === 'hidden',
     covers: isOutside ? 'agent' : 'commands',
-    writable: confines
-      ? writable.map(({ path }) => path).filter((path) => isOutside || path === temp || path === site.folder)
-      : [],
+    writable: confines ? writable.map(({ path }) => path) : [],
+    temp,
   })
 
   return {

@@ -184,6 +184,8 @@ const make = Effect.gen(function* () {
     problem,
     enclose: (session, agent) => Effect.provideContext(enclose(session, agent), needs),
     breaches: Effect.map(PubSub.subscribe(breaches), Stream.fromSubscription),
+    level: (session) =>
+      Effect.map(choose(session), ({ lack, level }) => enclosures.get(session.id)?.reach().level ?? (lack ? 'unconfined' : level)),
     reach: (session) => Effect.provideContext(reach(session), needs),
     forErrand: (errand, session) => Effect.provideContext(forErrand(errand, session), needs),
     outside: (session) => Effect.provideContext(outside(session), needs),
@@ -208,6 +210,8 @@ export class Sandbox extends Context.Service<
     readonly breaches: Effect.Effect<Stream.Stream<Breach>, never, Scope.Scope>
     /** The loopback port on which the user reaches a server that the session's agent has started. */
     portOutside(sessionId: string, port: number): number
+    /** The level of `reach`, without the cost of working out the rest. */
+    level(session: SessionRecord): Effect.Effect<Reach['level'], WeftError>
     /** What the session's agent can touch, or will once it has started. */
     reach(session: SessionRecord): Effect.Effect<Reach, WeftError>
     /** The session's boundary. A check or set-up can also read the project's `copy` files and registry credentials. */

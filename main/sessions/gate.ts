@@ -1,11 +1,11 @@
-import { Effect } from 'effect'
+import { Effect, Stream } from 'effect'
 import type { ToolRequest } from '../../common/approvals.ts'
 import type { WeftError } from '../../common/errors.ts'
 import { callLabel } from '../../common/transcript/call-label.ts'
 import type { AgentPart, Approval } from '../../common/transcript/index.ts'
 import { SessionStore } from '../history/index.ts'
 import type { PermissionCallback } from '../kit/index.ts'
-import { Approvals, type Decision } from '../policy/index.ts'
+import { Approvals, type Decision, SandboxPolicy } from '../policy/index.ts'
 import type { Recorder } from './recorder.ts'
 import { watchRefusals } from './refusals.ts'
 
@@ -30,6 +30,8 @@ export const makeGate = Effect.fnUntraced(function* (
   /** A call that still runs when its turn ends is announced again later, and has asked all the same. */
   const asked = new Map<string, 'running' | 'ended'>()
   let stoppedBy: string | undefined
+
+  yield* Effect.forkScoped(Stream.runForEach((yield* SandboxPolicy).notes(sessionId), (note) => Effect.ignore(interject(note), { log: true })))
 
   const record = (toolCallId: string, approval: Approval): void =>
     recorder.add([{ type: 'approval', toolCallId, approval }])

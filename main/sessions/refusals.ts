@@ -1,4 +1,5 @@
-import { isAbsolute, relative } from 'node:path'
+import { homedir } from 'node:os'
+import { sep } from 'node:path'
 import { Effect } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import type { AgentPart, Refusal } from '../../common/transcript/index.ts'
@@ -13,8 +14,9 @@ export interface RefusalWatch {
 
 function titleOf(refusal: Refusal, cwd: string): string {
   if (refusal.type === 'host') return `The sandbox refused a connection to ${refusal.host}`
-  const inside = relative(cwd, refusal.path)
-  const path = inside.startsWith('..') || isAbsolute(inside) ? refusal.path : inside
+  const below = (folder: string): string | undefined =>
+    refusal.path.startsWith(folder + sep) ? refusal.path.slice(folder.length + 1) : undefined
+  const path = below(cwd) ?? below(homedir())?.replace(/^/, '~/') ?? refusal.path
   return refusal.type === 'read' ? `The sandbox hides ${path}` : `The sandbox refused a change to ${path}`
 }
 
@@ -32,7 +34,8 @@ export const watchRefusals = Effect.fnUntraced(function* (sessionId: string, rec
     const title = refusal && titleOf(refusal, session.cwd)
     if (!title || told.has(title)) return
     told.add(title)
-    recorder.add([{ type: 'update', update: { kind: 'notice', severity: 'warning', title, refusal } }])
+    const description = refusal?.type === 'read' ? 'If you allow it, the agent and its model can read it.' : undefined
+    recorder.add([{ type: 'update', update: { kind: 'notice', severity: 'warning', title, description, refusal } }])
   })
 
   /** Gives the output of a call that this part ends. A command counts even if it succeeded, as a pipe hides a failure. */

@@ -20,7 +20,7 @@ export function RefusalActions({
   useEffect(reload, [reload, rules])
   if (!opening) return null
   if (opening.state !== 'closed')
-    return <Badge>{opening.state === 'open' ? 'Allowed since' : 'A rule keeps it closed'}</Badge>
+    return <Badge>{opening.state === 'open' ? 'Now allowed' : 'Denied or protected'}</Badge>
 
   const { rule } = opening
   async function retry(): Promise<void> {

@@ -6,7 +6,7 @@ import type { Reach, SandboxProblem } from '../../common/sandbox.ts'
 import { openView, useSession, useSettings } from '../app/index.ts'
 import { call, useCall } from '../connection/index.ts'
 import { pathIn, presetOptions } from '../permissions/index.ts'
-import { attempt, Button, CopyButton, Popover, Select } from '../ui/index.ts'
+import { attempt, Button, CopyButton, Popover, Select, Spinner } from '../ui/index.ts'
 import styles from './reach.module.css'
 
 const MAX_LISTED = 8
@@ -70,7 +70,9 @@ const Lack = ({ problem, fix }: SandboxProblem): ReactNode => (
   </>
 )
 
-function Limits({ standing: { reach, hosts }, cwd }: { readonly standing: Standing; readonly cwd: string }): ReactNode {
+function Limits({ sessionId, cwd }: { readonly sessionId: string; readonly cwd: string }): ReactNode {
+  const { value: reach, error } = useCall('policy.reach', { sessionId })
+  if (!reach) return error ? <p>{error.message}</p> : <Spinner />
   if (reach.level === 'unconfined') return <Lack {...reach} />
   const shown = (paths: readonly string[]): string[] =>
     paths.map((path) => (path === cwd ? 'this folder' : pathIn(cwd, path)))
@@ -91,7 +93,7 @@ function Limits({ standing: { reach, hosts }, cwd }: { readonly standing: Standi
         </dd>
         <dt>Network</dt>
         <dd>
-          {reach.level === 'confines' ? <Listed items={[...new Set([...reach.hosts, ...hosts])]} none="" /> : 'Open'}
+          {reach.level === 'confines' ? <Listed items={reach.hosts} none="" /> : 'Open'}
           {reach.level === 'confines' && 'Any other host asks'}
         </dd>
       </dl>
@@ -104,8 +106,7 @@ function Limits({ standing: { reach, hosts }, cwd }: { readonly standing: Standi
   )
 }
 
-function ReachBadge({ standing, cwd }: { readonly standing: Standing; readonly cwd: string }): ReactNode {
-  const { level } = standing.reach
+function ReachBadge({ level, children }: { readonly level: Reach['level']; readonly children: ReactNode }): ReactNode {
   const { icon, label, summary } = LEVELS[level]
   return (
     <Popover
@@ -119,7 +120,7 @@ function ReachBadge({ standing, cwd }: { readonly standing: Standing; readonly c
           className={styles.badge}
           data-level={level}
           aria-label={`What this session can touch: ${label}`}
-          data-tooltip={summary}
+          data-tooltip="What this session can touch"
         >
           <span className="truncate">{label}</span>
         </Button>
@@ -130,7 +131,7 @@ function ReachBadge({ standing, cwd }: { readonly standing: Standing; readonly c
           <strong>{label}</strong>
           <p className={styles.faint}>{summary}</p>
         </div>
-        <Limits standing={standing} cwd={cwd} />
+        {children}
         <Button size="small" onClick={() => openView({ type: 'settings', page: 'permissions' })}>
           Edit rules
         </Button>
@@ -145,7 +146,7 @@ export function SessionPermissions({ sessionId }: { readonly sessionId: string }
   const chosen = useSettings()?.settings.policy?.preset
   const standing = useStanding(sessionId)
   if (!session) return null
-  const unconfined = standing?.reach.level === 'unconfined'
+  const unconfined = standing?.level === 'unconfined'
   const options = presetOptions.map((option) =>
     option.value === 'auto' && unconfined
       ? { ...option, disabled: true, description: 'Needs the sandbox, which this session lacks.' }
@@ -160,7 +161,7 @@ export function SessionPermissions({ sessionId }: { readonly sessionId: string }
         options={options}
         onChange={(preset) => attempt(() => call('sessions.update', { sessionId, preset }))}
       />
-      {standing && <ReachBadge standing={standing} cwd={session.cwd} />}
+      {standing && <ReachBadge level={standing.level}><Limits sessionId={sessionId} cwd={session.cwd} /></ReachBadge>}
     </>
   )
 }

@@ -24,7 +24,7 @@ export function StarterRulesOffer({ sessionId }: Props): ReactNode {
   useEffect(reload, [reload, settings?.projects])
   const standing = useStanding(rules.length > 0 ? sessionId : undefined)
   if (rules.length === 0 || !standing || standing.preset === 'auto') return null
-  const sandboxed = standing.reach.level !== 'unconfined'
+  const sandboxed = standing.level !== 'unconfined'
 
   const answer = (accept: boolean): void =>
     attempt(async () => {

@@ -26,7 +26,7 @@ function FailureBanner({ id: sessionId, problem }: Pick<SessionState, 'id' | 'pr
   }
   return (
     <Banner
-      tone="danger"
+      tone={kind === 'no-sandbox' ? 'warning' : 'danger'}
       actions={
         <>
           {kind === 'no-sandbox' && (
@@ -43,7 +43,7 @@ function FailureBanner({ id: sessionId, problem }: Pick<SessionState, 'id' | 'pr
         </>
       }
     >
-      {message}
+      <span className={styles.message}>{message}</span>
       {detail && (
         <pre className={styles.detail} tabIndex={0}>
           {detail}

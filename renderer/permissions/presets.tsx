@@ -1,4 +1,4 @@
-import { Box, Eye, Pencil, ShieldOff, ShieldQuestionMark } from 'lucide-react'
+import { Eye, Pencil, ShieldOff, ShieldQuestionMark, Zap } from 'lucide-react'
 import type { Preset } from '../../common/rules.ts'
 import type { SelectOption } from '../ui/index.ts'
 
@@ -25,7 +25,7 @@ export const presetOptions: readonly SelectOption<Preset>[] = [
     value: 'auto',
     label: 'Auto',
     description: 'Runs commands in a sandbox. Asks only to leave it.',
-    icon: <Box size={14} />,
+    icon: <Zap size={14} />,
   },
   {
     value: 'full',

@@ -24,7 +24,7 @@ type PastJudge = (occasion: Occasion, request: Reduced, added?: readonly Rule[])
 function pastJudge(rules: readonly Rule[]): PastJudge {
   const disk = new Disk()
   const home = disk.resolve('', homedir())
-  const confined = usualEnclosure(true, disk)
+  const confined = usualEnclosure(disk)
   const sets = new Map<string, RuleSet>()
   const byOccasion = new WeakMap<Occasion, RuleSet>()
   return (occasion, request, added = []) => {

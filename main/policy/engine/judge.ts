@@ -1,6 +1,6 @@
 import type { Preset, Rule } from '../../../common/rules.ts'
 import type { ToolKind } from '../../../common/transcript/index.ts'
-import { type Disk, isInside } from '../files/disk.ts'
+import type { Disk } from '../files/disk.ts'
 import { freezesPath, hidesPath } from '../path-rules.ts'
 import {
   type Action,
@@ -15,7 +15,7 @@ import {
   type RunAction,
   type UnknownAction,
 } from './actions.ts'
-import { canWrite, type Enclosure, type Surroundings } from './enclosure.ts'
+import { canWrite, type Enclosure, matchesSandbox, type Surroundings } from './enclosure.ts'
 import { matchesStrictly } from './match-command.ts'
 import { isTool, namesTool } from './match-tool.ts'
 import type { CompiledRule, RuleSet } from './rule-set.ts'
@@ -104,9 +104,7 @@ class Judge {
   #withinSandbox({ path }: FileRef, kind: ToolKind): boolean {
     const { preset, place, enclosure } = this.#policy
     if (preset !== 'auto' || !enclosure || this.#leaves) return false
-    if (this.#confined) return readsFiles(kind) || canWrite(enclosure, path, place)
-    // The worker's file tools are not confined, so they reach only the rest of the session's own worktree.
-    return place.worktree !== undefined && isInside(place.worktree.root, path)
+    return this.#confined ? readsFiles(kind) || canWrite(enclosure, path, place) : matchesSandbox(enclosure, path, kind, place)
   }
 
   #record(outcome: Outcome | undefined, action: Action, about?: Pick<Ruling, 'file' | 'host'>): void {
@@ -117,15 +115,21 @@ class Judge {
     this.rulings.push({ effect, basis, rule, action, file: about?.file, host: about?.host })
   }
 
+  /** Under `auto`, whether a file that is named like a secret holds nothing of the user's. direnv would run an `.envrc`. */
+  #isAgentsOwn({ path, outside }: FileRef): boolean {
+    const { preset, disk, enclosure } = this.#policy
+    if (preset !== 'auto' || this.#leaves || outside || path.endsWith('.envrc')) return false
+    return disk.entry(path) === 'missing' || (this.#confined && !enclosure?.hides(path))
+  }
+
   /** What stops a file from being used in one of `kinds`: a rule, its protection, or a rule for what it holds. */
   #obstacle(file: FileRef, kinds: readonly ToolKind[], run?: RunAction): Outcome | undefined {
-    const { rules, disk } = this.#policy
+    const { rules } = this.#policy
     const restriction = this.#restriction(rules.forPaths(spellings(file)), kinds, run)
     if (restriction) return restriction
     const changes = kinds.find(changesFiles)
-    // A secret file that a confined command is about to make holds nothing of the user's.
-    const isNew = this.#confined && run && !file.outside && disk.entry(file.path) === 'missing'
-    if ((file.guard === 'secret' ? !isNew : file.guard && changes) && !this.#naming(file, changes ?? 'read', run))
+    const guarded = file.guard === 'secret' ? !this.#isAgentsOwn(file) : file.guard && changes
+    if (guarded && !this.#naming(file, changes ?? 'read', run))
       return { effect: 'ask', basis: 'protected' }
     return file.deep || file.tracked ? this.#held(file, kinds, run) : undefined
   }

@@ -1,6 +1,7 @@
 import { join, parse, relative } from 'node:path'
 import type { FileRef } from '../engine/actions.ts'
 import { type Disk, isInside } from './disk.ts'
+import { holdsSecret } from './holds-secret.ts'
 import { type Place, worktreeBelow } from './place.ts'
 import { guardOf, holdsPower } from './protected-files.ts'
 
@@ -12,6 +13,8 @@ export interface Scene {
 
 /** Longer than any path that a system opens. */
 export const MAX_PATH = 4096
+
+const MAY_BE_PUBLIC = /\.(pem|key|npmrc)$/i
 
 /** Where these lead depends on the process that opens them. */
 export const isPerProcess = (path: string): boolean => /^\/proc\/(thread-)?self\//.test(path)
@@ -36,7 +39,9 @@ export function locate(folder: string, written: string, { place, disk }: Scene, 
   ].filter((alias): alias is string => alias !== undefined && alias !== original)
   const guards = [path, ...spellings].map((spelling) => guardOf(spelling, place))
   if (clears && holdsPower(path, place)) guards.push('power')
-  const guard = guards.includes('secret') ? 'secret' : guards.find(Boolean)
+  // A certificate, or an `.npmrc` without a credential, may be read. A change to it still matters.
+  const onlyNamed = guards.includes('secret') && MAY_BE_PUBLIC.test(path) && disk.text(path) !== '' && !holdsSecret(path)
+  const guard = onlyNamed ? 'power' : guards.includes('secret') ? 'secret' : guards.find(Boolean)
   return {
     path,
     ...(original && { original }),

@@ -2,19 +2,21 @@ import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import type { ToolRequest } from '../../../common/approvals.ts'
 import type { Preset, Rule } from '../../../common/rules.ts'
+import type { Refusal } from '../../../common/transcript/index.ts'
 import { assess, requestFor } from '../../../main/policy/assess.ts'
 import { connectionRequest } from '../../../main/policy/connections.ts'
 import type { Enclosure } from '../../../main/policy/engine/enclosure.ts'
 import { Disk } from '../../../main/policy/files/disk.ts'
 import { placeOf } from '../../../main/policy/files/place.ts'
+import { openingFor } from '../../../main/policy/opening.ts'
 import { pathRulesOf } from '../../../main/policy/path-rules.ts'
 import { intendedPreset } from '../../../main/policy/preset.ts'
 import { allow, deny, edit, fetching, read, scratchProject } from './scratch-project.ts'
 
-const { root, project, dataFolder } = scratchProject({ '.env': 'KEY=1', '.env.example': '' })
+const { root, project, dataFolder } = scratchProject({ '.env': 'KEY=1', '.env.example': '', '.env.test': 'A=1', '.npmrc': 'save-exact=true' })
 const session = { cwd: project, project, agent: 'claude' }
 const secrets: Rule = { effect: 'deny', path: 'secrets/**' }
-const confined: Enclosure = { confines: true, covers: 'agent', writable: [root] }
+const confined: Enclosure = { confines: true, covers: 'agent', writable: [root], hides: (path) => path.endsWith('.env') }
 
 const command = (text: string) => requestFor({ type: 'command', text })
 const outside = (text: string): ToolRequest => ({ ...command(text), outside: true })
@@ -42,6 +44,9 @@ describe('under auto', () => {
     ['cat /etc/hosts ~/notes.txt', 'allow'],
     [`echo a > ${root}/scratch.txt`, 'allow'],
     ['cp .env.example docs/.env', 'allow'],
+    ['echo A=1 > .env.local && cat .env.test .npmrc', 'allow'],
+    ['grep -r word ~', 'allow'],
+    ['echo a > .envrc', 'ask'],
     ['echo a > ~/notes.txt', 'ask'],
     [`touch ${dataFolder}/x`, 'ask'],
     ['cat .env', 'ask'],
@@ -66,10 +71,15 @@ describe('under auto', () => {
     },
   )
 
-  it('a tool that the sandbox does not cover stays in the project, and a fetch or an MCP tool asks', () => {
-    const worker: Enclosure = { ...confined, covers: 'commands' }
-    expect([effect(read('/etc/hosts')), effect(read('/etc/hosts'), [], 'auto', worker)]).toEqual(['allow', 'ask'])
+  it('a tool that the sandbox does not cover keeps to what a command could do, and a fetch or an MCP tool asks', () => {
+    const worker: Enclosure = { ...confined, covers: 'commands', temp: join(root, 'temp') }
+    const reads = ['/usr/bin/env', '/proc/1/cmdline', join(dataFolder, 'settings.json')]
+    expect(reads.map((path) => effect(read(path), [], 'auto', worker))).toEqual(['allow', 'ask', 'ask'])
+    const search: ToolRequest = { name: 'grep', detail: { kind: 'search', locations: [{ path: '/' }] } }
+    expect(effect(search, [], 'auto', worker)).toBe('ask')
+    expect(effect(edit(join(root, 'temp/a')), [], 'auto', worker)).toBe('allow')
     expect(effect(edit(join(root, 'scratch.txt')), [], 'auto', worker)).toBe('ask')
+    expect(['.env.local', '.env.test'].map((path) => effect(edit(path), [], 'auto', worker))).toEqual(['allow', 'ask'])
     expect(effect(fetching('https://example.org'))).toBe('ask')
     expect(effect({ name: 'create_issue', detail: { kind: 'other', command: 'ls' } })).toBe('ask')
   })
@@ -127,6 +137,19 @@ describe('a connection', () => {
       'localhost:80',
     ])
   })
+})
+
+it('a refusal is opened by the narrowest rule that works, unless it is denied or protected', () => {
+  const opening = (refusal: Refusal, ...rules: Rule[]) =>
+    openingFor(refusal, { state: { settings: { policy: { rules: [secrets, ...rules] } }, policyUnknown: false }, dataFolder, session })
+  const env: Refusal = { type: 'read', path: join(project, '.env') }
+  const rule: Rule = { effect: 'allow', kind: 'read', path: '.env', project }
+  expect([opening(env), opening(env, rule)]).toEqual([{ state: 'closed', rule }, { state: 'open' }])
+  expect(opening({ type: 'write', path: join(root, 'home/out/new.txt') })).toMatchObject({ rule: { path: '~/out/**' } })
+  expect(opening({ type: 'write', path: join(root, 'home/new.txt') })).toMatchObject({ rule: { path: '~/new.txt' } })
+  expect(opening({ type: 'host', host: '127.0.0.1:5432' })).toMatchObject({ rule: { host: '127.0.0.1:5432' } })
+  expect(opening({ type: 'read', path: join(project, 'secrets/db.txt') })).toEqual({ state: 'denied' })
+  expect(opening({ type: 'write', path: join(project, '.git/config') })).toEqual({ state: 'denied' })
 })
 
 it('the sandbox is given the rules that are about a path or a port alone', () => {
