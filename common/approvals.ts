@@ -121,7 +121,7 @@ export interface SessionGrant {
 }
 
 /**
- * How far a deny or ask rule holds for an agent. `enforced`: nothing gets past it. `checked`: every request is judged by
+ * How far a deny or ask rule holds for an agent. `enforced`: it holds for scripts too. `checked`: every request is judged by
  * it, but what a script does is no request. `logged`: the agent does not always ask, and such calls are only flagged.
  */
 export interface Enforcement {

@@ -28,7 +28,10 @@ export const AgentPolicyHandlers = Layer.mergeAll(
       const session = yield* (yield* SessionStore).get(sessionId)
       const reach = yield* (yield* Sandbox).reach(session)
       if (reach.level !== 'confines') return reach
-      return { ...reach, hosts: [...new Set([...reach.hosts, ...(yield* (yield* SandboxPolicy).allowedHosts(session))])] }
+      return {
+        ...reach,
+        hosts: [...new Set([...reach.hosts, ...(yield* (yield* SandboxPolicy).allowedHosts(session))])],
+      }
     }),
   ),
   PolicyContract.toLayerHandler(

@@ -46,7 +46,7 @@ function scriptGap(rule: Rule): string {
 export function enforcementOf(rule: Rule, { id, name, profile, passed, sandboxed }: Agent): Enforcement {
   const verdict = (level: Enforcement['level'], why: string): Enforcement => ({ agent: id, name, level, why })
   if (sandboxed && hidesPath(rule))
-    return verdict('enforced', 'The sandbox hides it from the agent and all that it runs.')
+    return verdict('enforced', 'The sandbox hides it from the agent and all that it runs, but not from git’s history.')
   if (sandboxed && freezesPath(rule)) return verdict('enforced', 'The sandbox keeps it read-only.')
   const gap = profile.unasked.find((unasked) => concerns(rule, unasked))
   if (gap && !passed.includes(rule)) return verdict('logged', GAPS[gap])

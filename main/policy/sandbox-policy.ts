@@ -67,8 +67,16 @@ const make = Effect.gen(function* () {
       const item = Math.max(0, (yield* journal.position(sessionId)).itemCount - 1)
       let asked = false
       const onWaiting = (): void => void (asked = true)
-      const decision = yield* approvals.decide({ ...connectionRequest(host, port), session, item, expected, allowsOnce: true, onWaiting })
-      if (asked && decision.note) yield* PubSub.publish(notes, { sessionId, text: `I rejected the connection to ${host}.\n${decision.note}` })
+      const decision = yield* approvals.decide({
+        ...connectionRequest(host, port),
+        session,
+        item,
+        expected,
+        allowsOnce: true,
+        onWaiting,
+      })
+      if (asked && decision.note)
+        yield* PubSub.publish(notes, { sessionId, text: `I rejected the connection to ${host}.\n${decision.note}` })
       return decision
     }),
   })
@@ -82,7 +90,10 @@ const make = Effect.gen(function* () {
     changes: Stream.merge(settingsFile.changes, database.commits(GRANTS_TOPIC)).pipe(Stream.map(() => undefined)),
     enclose: (sessionId, enclosure) => approvals.enclose(sessionId, enclosure),
     notes: (sessionId) =>
-      Stream.fromPubSub(notes).pipe(Stream.filter((note) => note.sessionId === sessionId), Stream.map(({ text }) => text)),
+      Stream.fromPubSub(notes).pipe(
+        Stream.filter((note) => note.sessionId === sessionId),
+        Stream.map(({ text }) => text),
+      ),
     judgeHost: (connection) =>
       RcMap.get(decisions, connection).pipe(
         Effect.scoped,

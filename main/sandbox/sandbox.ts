@@ -185,7 +185,10 @@ const make = Effect.gen(function* () {
     enclose: (session, agent) => Effect.provideContext(enclose(session, agent), needs),
     breaches: Effect.map(PubSub.subscribe(breaches), Stream.fromSubscription),
     level: (session) =>
-      Effect.map(choose(session), ({ lack, level }) => enclosures.get(session.id)?.reach().level ?? (lack ? 'unconfined' : level)),
+      Effect.map(
+        choose(session),
+        ({ lack, level }) => enclosures.get(session.id)?.reach().level ?? (lack ? 'unconfined' : level),
+      ),
     reach: (session) => Effect.provideContext(reach(session), needs),
     forErrand: (errand, session) => Effect.provideContext(forErrand(errand, session), needs),
     outside: (session) => Effect.provideContext(outside(session), needs),

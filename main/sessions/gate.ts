@@ -31,7 +31,9 @@ export const makeGate = Effect.fnUntraced(function* (
   const asked = new Map<string, 'running' | 'ended'>()
   let stoppedBy: string | undefined
 
-  yield* Effect.forkScoped(Stream.runForEach((yield* SandboxPolicy).notes(sessionId), (note) => Effect.ignore(interject(note), { log: true })))
+  yield* Effect.forkScoped(
+    Stream.runForEach((yield* SandboxPolicy).notes(sessionId), (note) => Effect.ignore(interject(note), { log: true })),
+  )
 
   const record = (toolCallId: string, approval: Approval): void =>
     recorder.add([{ type: 'approval', toolCallId, approval }])

@@ -161,7 +161,11 @@ export function SessionPermissions({ sessionId }: { readonly sessionId: string }
         options={options}
         onChange={(preset) => attempt(() => call('sessions.update', { sessionId, preset }))}
       />
-      {standing && <ReachBadge level={standing.level}><Limits sessionId={sessionId} cwd={session.cwd} /></ReachBadge>}
+      {standing && (
+        <ReachBadge level={standing.level}>
+          <Limits sessionId={sessionId} cwd={session.cwd} />
+        </ReachBadge>
+      )}
     </>
   )
 }

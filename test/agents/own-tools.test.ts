@@ -32,7 +32,7 @@ for (const agent of ['coder', ...Object.keys(versions)]) {
         agents: agent === 'coder' ? {} : { [agent]: realAgent(agent as RealAgent, { url: mock.url, home: weft.home }) },
         policy: { rules: [{ effect: 'allow', command: args.command, outside: true }] },
       })
-      await weft.run('--agent', agent, 'LAB:outside')
+      await weft.run('--agent', agent, '--preset', 'auto', 'LAB:outside')
 
       assert.match(mock.requests.findLast(({ script }) => script === 'outside')!.results.join(), /quince/)
       const log = JSON.parse((await weft.cli(['policy', 'log', '--json'])).stdout)

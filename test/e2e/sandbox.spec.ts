@@ -8,7 +8,9 @@ import { test as base, expect } from '../support/window.ts'
 
 const test = base.extend<{ lab: SandboxLab }>({
   lab: async ({}, use) => {
-    await using lab = await sandboxLab({ 'test.js': "console.log('characters:', require('fs').readFileSync('.env').length)" })
+    await using lab = await sandboxLab({
+      'test.js': "console.log('characters:', require('fs').readFileSync('.env').length)",
+    })
     await use(lab)
   },
   weft: ({ lab }, use) => use(lab.weft),
@@ -75,21 +77,31 @@ test('what a person allows works: a hidden file, a host, and a push that needs a
   await expect(card).toContainText(/outside the sandbox.*git push origin main.*The key is hidden/)
   expect(remote.git('branch')).toBe('')
   await app.button('Allow').click()
-  await expect(app.transcript).toContainText('Pushed.')
+  await expect(app.transcript).toContainText(/Outside the sandbox.*Pushed/)
   expect(remote.git('rev-parse', 'main')).toBe(repository.git('rev-parse', 'main'))
-  expect(await lab.approvals()).toEqual([outside.command, ...Array(2).fill(`127.0.0.1:${service.port}`), 'cat package.json'])
+  expect(await lab.approvals()).toEqual([
+    outside.command,
+    ...Array(2).fill(`127.0.0.1:${service.port}`),
+    'cat package.json',
+  ])
   expect(lab.leaks()).toEqual([])
 
   await page.goto(`${app.server!.url}#/settings/permissions`)
   await expect(page.getByRole('listitem').filter({ hasText: 'secrets/**' })).toContainText('Enforced')
 })
 
-test('without a sandbox, an outside agent among secrets waits for one choice, and is marked', async ({ app, page, lab }) => {
+test('without a sandbox, an outside agent among secrets waits for one choice, and is marked', async ({
+  app,
+  page,
+  lab,
+}) => {
   test.skip(process.platform !== 'linux')
   const { weft } = lab
   const bin = join(weft.scratch, 'bin')
   mkdirSync(bin)
-  writeFileSync(join(bin, 'bwrap'), '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2\nexit 1\n', { mode: 0o755 })
+  writeFileSync(join(bin, 'bwrap'), '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2\nexit 1\n', {
+    mode: 0o755,
+  })
   weft.env.PATH = `${bin}:${weft.env.PATH}`
   lab.configure({ agents: { mine: scriptedAgent() } })
 

@@ -104,7 +104,9 @@ class Judge {
   #withinSandbox({ path }: FileRef, kind: ToolKind): boolean {
     const { preset, place, enclosure } = this.#policy
     if (preset !== 'auto' || !enclosure || this.#leaves) return false
-    return this.#confined ? readsFiles(kind) || canWrite(enclosure, path, place) : matchesSandbox(enclosure, path, kind, place)
+    return this.#confined
+      ? readsFiles(kind) || canWrite(enclosure, path, place)
+      : matchesSandbox(enclosure, path, kind, place)
   }
 
   #record(outcome: Outcome | undefined, action: Action, about?: Pick<Ruling, 'file' | 'host'>): void {
@@ -129,8 +131,7 @@ class Judge {
     if (restriction) return restriction
     const changes = kinds.find(changesFiles)
     const guarded = file.guard === 'secret' ? !this.#isAgentsOwn(file) : file.guard && changes
-    if (guarded && !this.#naming(file, changes ?? 'read', run))
-      return { effect: 'ask', basis: 'protected' }
+    if (guarded && !this.#naming(file, changes ?? 'read', run)) return { effect: 'ask', basis: 'protected' }
     return file.deep || file.tracked ? this.#held(file, kinds, run) : undefined
   }
 

@@ -40,7 +40,8 @@ export function locate(folder: string, written: string, { place, disk }: Scene, 
   const guards = [path, ...spellings].map((spelling) => guardOf(spelling, place))
   if (clears && holdsPower(path, place)) guards.push('power')
   // A certificate, or an `.npmrc` without a credential, may be read. A change to it still matters.
-  const onlyNamed = guards.includes('secret') && MAY_BE_PUBLIC.test(path) && disk.text(path) !== '' && !holdsSecret(path)
+  const onlyNamed =
+    guards.includes('secret') && MAY_BE_PUBLIC.test(path) && disk.text(path) !== '' && !holdsSecret(path)
   const guard = onlyNamed ? 'power' : guards.includes('secret') ? 'secret' : guards.find(Boolean)
   return {
     path,

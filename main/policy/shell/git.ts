@@ -4,7 +4,8 @@ import type { FileUse } from './programs.ts'
 import { searchUse } from './search.ts'
 
 /** These change none of the files that they are given. */
-const READERS = /^(add|blame|check-ignore|cat-file|describe|diff|log|ls-files|ls-tree|rev-list|rev-parse|shortlog|show|status)$/
+const READERS =
+  /^(add|blame|check-ignore|cat-file|describe|diff|log|ls-files|ls-tree|rev-list|rev-parse|shortlog|show|status)$/
 const VALUED = `output m message F file S G L O I n e grep author committer since until max-count skip exclude source
   line-prefix src-prefix dst-prefix word-diff-regex anchored rotate-to skip-to`.replace(/\s+/g, ' ')
 const WITH_PATCH =

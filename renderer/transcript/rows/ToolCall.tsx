@@ -13,6 +13,7 @@ import {
 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useStore } from 'zustand'
+import { OUTSIDE_TOOL, WEFT_SERVER } from '../../../common/approvals.ts'
 import { lastLineOf } from '../../../common/terminal-text.ts'
 import type { FileDiff, ItemOf, ToolBody, ToolKind } from '../../../common/transcript/index.ts'
 import { shownPath } from '../../app/index.ts'
@@ -93,6 +94,9 @@ export function ToolCall({ item }: { readonly item: ItemOf<'tool'> }): ReactNode
   const aside = (
     <>
       {diff && moreDiffs.length === 0 && <ChangeStat diff={diff} />}
+      {item.detail.mcp?.server === WEFT_SERVER && item.detail.mcp.tool === OUTSIDE_TOOL && (
+        <Badge>Outside the sandbox</Badge>
+      )}
       {outcome && <Badge tone={outcome[0]}>{outcome[1]}</Badge>}
       {timeOf(item)}
     </>

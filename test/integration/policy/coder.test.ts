@@ -30,6 +30,8 @@ test('under auto, temp files, new secret files and reading the system need no ap
       { tool: 'read', path: '/etc/hosts' },
     ],
   )
-  expect(results).toEqual([/2/, /port 3/, /save-exact[^]*price/, /localhost/].map((text) => expect.stringMatching(text)))
+  expect(results).toEqual(
+    [/2/, /port 3/, /save-exact[^]*price/, /localhost/].map((text) => expect.stringMatching(text)),
+  )
   expect(await lab.approvals()).toEqual([])
 })

@@ -13,10 +13,20 @@ import { pathRulesOf } from '../../../main/policy/path-rules.ts'
 import { intendedPreset } from '../../../main/policy/preset.ts'
 import { allow, deny, edit, fetching, read, scratchProject } from './scratch-project.ts'
 
-const { root, project, dataFolder } = scratchProject({ '.env': 'KEY=1', '.env.example': '', '.env.test': 'A=1', '.npmrc': 'save-exact=true' })
+const { root, project, dataFolder } = scratchProject({
+  '.env': 'KEY=1',
+  '.env.example': '',
+  '.env.test': 'A=1',
+  '.npmrc': 'save-exact=true',
+})
 const session = { cwd: project, project, agent: 'claude' }
 const secrets: Rule = { effect: 'deny', path: 'secrets/**' }
-const confined: Enclosure = { confines: true, covers: 'agent', writable: [root], hides: (path) => path.endsWith('.env') }
+const confined: Enclosure = {
+  confines: true,
+  covers: 'agent',
+  writable: [root],
+  hides: (path) => path.endsWith('.env'),
+}
 
 const command = (text: string) => requestFor({ type: 'command', text })
 const outside = (text: string): ToolRequest => ({ ...command(text), outside: true })
@@ -141,7 +151,11 @@ describe('a connection', () => {
 
 it('a refusal is opened by the narrowest rule that works, unless it is denied or protected', () => {
   const opening = (refusal: Refusal, ...rules: Rule[]) =>
-    openingFor(refusal, { state: { settings: { policy: { rules: [secrets, ...rules] } }, policyUnknown: false }, dataFolder, session })
+    openingFor(refusal, {
+      state: { settings: { policy: { rules: [secrets, ...rules] } }, policyUnknown: false },
+      dataFolder,
+      session,
+    })
   const env: Refusal = { type: 'read', path: join(project, '.env') }
   const rule: Rule = { effect: 'allow', kind: 'read', path: '.env', project }
   expect([opening(env), opening(env, rule)]).toEqual([{ state: 'closed', rule }, { state: 'open' }])
