@@ -74,7 +74,7 @@ export const withAddress = <Model extends ModelSettings>(model: Model): Model =>
 export function catalogueProviderOf({
   provider,
   baseUrl,
-}: ModelSettings): { providerId?: string; providerApiUrl?: string } | undefined {
+}: Pick<ModelSettings, 'provider' | 'baseUrl'>): { providerId?: string; providerApiUrl?: string } | undefined {
   if (provider !== 'openai-compatible') return { providerId: provider === 'bedrock' ? 'aws' : provider }
   return baseUrl && !isLoopback(baseUrl) ? { providerApiUrl: baseUrl } : undefined
 }

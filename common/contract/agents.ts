@@ -22,6 +22,11 @@ export const AgentsContract = RpcGroup.make(
   call('agents.loginInput', { agent, text: String }, nothing),
   /** Ends the agent's own login, which its vendor's other programs may share. */
   call('agents.logout', { agent }, nothing),
+  /** The MCP servers that the user is logged in to. */
+  call('agents.mcpLogins', {}, result<readonly string[]>()),
+  /** Gives the page to open in a browser, and ends once the user has logged in there. Leaving the feed cancels it. */
+  feed('agents.logInToMcp', { server: String }, result<string>()),
+  call('agents.logOutOfMcp', { server: String }, nothing),
   /** Asks one sub-agent of a session to stop. The turn goes on. */
   call('agents.cancelSubagent', { sessionId: String, subagent: String }, nothing),
   /** What passed between Weft and the process that serves a session, or served it last. */

@@ -1,6 +1,6 @@
 import { Schema } from 'effect'
 import { RpcGroup } from 'effect/rpc'
-import { ModelSettings } from '../settings.ts'
+import { ModelSettings, Provider } from '../settings.ts'
 import { call, nothing, result } from './declare.ts'
 
 const { String, NonEmptyString, optional } = Schema
@@ -35,6 +35,8 @@ export const ModelsContract = RpcGroup.make(
   call('models.forgetKey', { name: String }, nothing),
   /** Has the bundled worker put one short prompt to the model, saved or not, and gives the answer. */
   call('models.test', draft, result<string>()),
+  /** The ids of a provider's models in the bundled catalogue. */
+  call('models.known', { provider: Provider, baseUrl: optional(String) }, result<readonly string[]>()),
   /** The ids of the models that an OpenAI-compatible server on this machine has. */
   call('models.local', { baseUrl: String }, result<readonly string[]>()),
 )

@@ -44,7 +44,8 @@ function inside(launch: Launch, { process, commands }: Enclosure, sessionId: str
     const env = { ...launch.process.env, ...process.env }
     return { ...launch, process: { ...launch.process, env, boundary: process.boundary } }
   }
-  const meta = { weft: { commands: { ...commands, env: ownerVariables({ sessionId }) } } }
+  const given = launch.session.meta?.weft as object | undefined
+  const meta = { weft: { ...given, commands: { ...commands, env: ownerVariables({ sessionId }) } } }
   return { ...launch, session: { ...launch.session, meta } }
 }
 

@@ -5,6 +5,7 @@ import { Agents } from './agents.ts'
 import { Connector } from './connector.ts'
 import { type ProcessPlan, type Pty, startOnPty, TerminalEnvironment } from '../processes/index.ts'
 import { Launcher } from './launcher.ts'
+import { McpLogins } from './mcp-logins/index.ts'
 import { checkAgent, CHECKS_AT_ONCE, installAgent, logIn, logOut, uninstallAgent } from './setup/index.ts'
 import { Statuses } from './statuses.ts'
 
@@ -23,6 +24,7 @@ export const AgentsHandlers = AgentsContract.toLayer(
     const connector = yield* Connector
     const terminal = yield* TerminalEnvironment
     const sessions = yield* SessionStore
+    const mcpLogins = yield* McpLogins
     const checks = yield* Semaphore.make(CHECKS_AT_ONCE)
     const keyboards = new Map<string, Pty>()
 
@@ -44,6 +46,9 @@ export const AgentsHandlers = AgentsContract.toLayer(
         }),
       'agents.loginInput': ({ agent, text }) => Effect.sync(() => keyboards.get(agent)?.write(text)),
       'agents.logout': ({ agent }) => logOut(agent),
+      'agents.mcpLogins': () => mcpLogins.loggedIn,
+      'agents.logInToMcp': ({ server }) => mcpLogins.logIn(server),
+      'agents.logOutOfMcp': ({ server }) => mcpLogins.logOut(server),
       'agents.cancelSubagent': ({ sessionId, subagent }) => agents.cancelSubagent(sessionId, subagent),
       'agents.traffic': Effect.fnUntraced(function* ({ sessionId }) {
         const record = yield* sessions.get(sessionId)

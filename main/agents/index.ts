@@ -6,6 +6,7 @@ import { withFileLock } from '../storage/file-lock.ts'
 import { Agents } from './agents.ts'
 import { Connector } from './connector.ts'
 import { Launcher } from './launcher.ts'
+import { McpLogins } from './mcp-logins/index.ts'
 import { Pool } from './pool.ts'
 import { Statuses } from './statuses.ts'
 import { ToolEndpoint } from './tool-endpoint.ts'
@@ -27,5 +28,5 @@ export const AgentsLayer = Layer.effect(ModelTrial, Agents).pipe(
   Layer.provideMerge(Pool.layer),
   Layer.provideMerge(Connector.layer),
   Layer.provideMerge(Layer.mergeAll(Bindings, Launcher.layer, Statuses.layer)),
-  Layer.provideMerge(ToolEndpoint.layer),
+  Layer.provideMerge(Layer.merge(ToolEndpoint.layer, McpLogins.layer)),
 )

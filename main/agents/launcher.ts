@@ -3,11 +3,11 @@ import { homedir } from 'node:os'
 import { Context, Effect, Layer } from 'effect'
 import { failureOf, WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
-import type { WorkerConfig } from '../../common/worker-config.ts'
+import type { WorkerConfig, WorkerSession } from '../../common/worker-config.ts'
 import { agentEnv, type SessionOptions } from '../kit/index.ts'
 import { isStrandsAgent, workerConfig } from '../models/index.ts'
 import { Approvals } from '../policy/index.ts'
-import { Secrets, SettingsFile } from '../settings/index.ts'
+import { projectSettings, Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { Installation } from '../storage/installation.ts'
 import { type AgentDefinition, findAgent, runsInWorker } from './catalogue.ts'
@@ -19,6 +19,7 @@ import {
   withoutModelKeys,
 } from '../processes/index.ts'
 import { explainFailure, incompleteEntry, type KitError, missingProgram } from './failures.ts'
+import { McpLogins } from './mcp-logins/index.ts'
 import { mcpServersFor } from './mcp-servers.ts'
 import { expandVariables, inProjectIfMissing, programOf } from './program.ts'
 import { ToolEndpoint } from './tool-endpoint.ts'
@@ -55,6 +56,7 @@ const make = Effect.gen(function* () {
   const terminal = yield* TerminalEnvironment
   const approvals = yield* Approvals
   const endpoint = yield* ToolEndpoint
+  const mcpLogins = yield* McpLogins
   const { redactor } = yield* Secrets
   const { worker } = yield* Installation
 
@@ -77,7 +79,8 @@ const make = Effect.gen(function* () {
     // A key that the settings name is the user's choice, and holds.
     const env = { ...(profile.preferLogin?.(offered) ?? offered), ...added } as Variables
     const ownTools = given && !agent.demo ? [yield* endpoint.server] : []
-    const mcpServers = [...ownTools, ...mcpServersFor(settings, id, variables, place.cwd)]
+    const usersServers = yield* Effect.forEach(mcpServersFor(settings, id, variables, place.cwd), mcpLogins.route)
+    const mcpServers = [...ownTools, ...usersServers]
 
     const explain: Launch['explain'] = (error) => {
       return new WeftError(redactor.data(failureOf(explainFailure(agent, error))))
@@ -93,8 +96,9 @@ const make = Effect.gen(function* () {
       const weft = yield* Effect.provideContext(workerConfig(id, { ...variables, ...added }, hiddenPaths), forWorker)
       // The worker serves every session and folder, so it is its commands that have an owner and a boundary.
       const commands = { prefix: [], env: ownerVariables(owner) }
+      const session: WorkerSession = { commands, check: projectSettings(settings, place.project).check }
       const program = { command: process.execPath, args: [worker], env: { ELECTRON_RUN_AS_NODE: '1' } }
-      return launch({ purpose: 'worker', ...program, cwd: homedir(), meta: { weft } }, { meta: { weft: { commands } } })
+      return launch({ purpose: 'worker', ...program, cwd: homedir(), meta: { weft } }, { meta: { weft: session } })
     }
 
     // A relative command is the project's own. A worktree's copy of it could have been changed by the agent.

@@ -5,6 +5,7 @@ import { isLoopback, needsKey } from '../../common/providers.ts'
 import { ModelSettings } from '../../common/settings.ts'
 import { TerminalEnvironment } from '../processes/index.ts'
 import { BLANK, Secrets, SettingsFile } from '../settings/index.ts'
+import { knownModels } from './known-models.ts'
 import { availableModels, type Environment, keyVariablesFor, resolveModels, secretName } from './resolve.ts'
 import { ModelTrial } from './trial.ts'
 
@@ -132,6 +133,8 @@ export const ModelsHandlers = ModelsContract.toLayer(
           .pipe(Effect.timeoutOrElse({ duration: TEST_TIMEOUT, orElse: () => Effect.fail(new WeftError({ message })) }))
         return secrets.redactor.text(answer).trim().slice(0, 200)
       }),
+
+      'models.known': (provider) => Effect.promise(() => knownModels(provider)),
 
       'models.local': ({ baseUrl }) => localModels(baseUrl),
     }

@@ -41,10 +41,12 @@ export async function saveEntry(
   else if (changed.length > 0) await call('settings.set', { path: [section, name], value: Object.fromEntries(changed) })
 }
 
-export async function removeEntry(section: Section, name: string, title = name): Promise<void> {
+/** Says whether the user went through with it. */
+export async function removeEntry(section: Section, name: string, title = name): Promise<boolean> {
   const message = 'It is taken out of the settings. Your sessions are kept.'
-  if (await confirm({ title: `Remove ${title}?`, message, action: 'Remove', danger: true }))
-    await call('settings.set', { path: [section, name] })
+  const isWanted = await confirm({ title: `Remove ${title}?`, message, action: 'Remove', danger: true })
+  if (isWanted) await call('settings.set', { path: [section, name] })
+  return isWanted
 }
 
 interface EntryForm<Values> {

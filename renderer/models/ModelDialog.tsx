@@ -4,7 +4,7 @@ import { messageOf } from '../../common/errors.ts'
 import { isLoopback, needsKey } from '../../common/providers.ts'
 import { call, useCall } from '../connection/index.ts'
 import { Banner, Button, Dialog, TextField } from '../ui/index.ts'
-import { formOf, freeName, type ModelForm, settingsOf } from './model-form.ts'
+import { formOf, freeName, isSameServer, type ModelForm, settingsOf } from './model-form.ts'
 import styles from './models.module.css'
 import type { Preset } from './presets.ts'
 import { TrialResult } from './TrialResult.tsx'
@@ -63,6 +63,7 @@ export function ModelDialog({ preset, saved, list, onSaved, onClose }: ModelDial
     'models.local',
     isServer && isLoopback(form.baseUrl) ? { baseUrl: form.baseUrl.trim() } : undefined,
   )
+  const known = useCall('models.known', { provider, baseUrl: preset.settings.baseUrl })
   const offered = form.model || modelEdited ? '' : (local.value?.[0] ?? '')
   const values = { ...form, model: form.model || offered }
   // The offer can arrive under the caret, and what the user then types must replace it.
@@ -92,6 +93,7 @@ export function ModelDialog({ preset, saved, list, onSaved, onClose }: ModelDial
   }
 
   const isNeeded = needsKey(draft.model)
+  const leavesKey = saved?.key === 'stored' && !isSameServer(saved.settings, draft.model)
   const asksAddress = isServer && !preset.keyPage
   const isLocalPreset = isLoopback(preset.settings.baseUrl ?? '')
   const address = (
@@ -108,7 +110,7 @@ export function ModelDialog({ preset, saved, list, onSaved, onClose }: ModelDial
       label="API key"
       type="password"
       mono
-      placeholder={keyPlaceholder(saved, isNeeded, provider)}
+      placeholder={keyPlaceholder(leavesKey ? undefined : saved, isNeeded, provider)}
       description={<KeyNote preset={preset} list={list} />}
       {...field('key')}
     />
@@ -154,7 +156,7 @@ export function ModelDialog({ preset, saved, list, onSaved, onClose }: ModelDial
         {!saved && <TextField label="Name" description="What Weft calls it." {...NOT_BLANK} {...field('name')} />}
       </div>
       <datalist id={suggestions}>
-        {local.value?.map((id) => (
+        {(local.value ?? known.value)?.map((id) => (
           <option key={id} value={id} />
         ))}
       </datalist>
@@ -180,6 +182,14 @@ export function ModelDialog({ preset, saved, list, onSaved, onClose }: ModelDial
           </div>
         </div>
       </details>
+      {leavesKey && !draft.key && (
+        <div ref={reveal}>
+          <Banner tone="warning">
+            Saving this address deletes the stored key, which is never sent to another server. To go on using it, type
+            it again.
+          </Banner>
+        </div>
+      )}
       {(error || (trial && trial.state !== 'running')) && (
         <div ref={reveal} className={styles.stack}>
           <TrialResult trial={trial} />

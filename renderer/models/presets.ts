@@ -26,9 +26,8 @@ const compatible = (id: string, title: string, description: string, more: Partia
   settings: { provider: 'openai-compatible', model: '', ...more },
 })
 
-// A local server seldom runs a model with all the context that it was trained for.
 const local = (id: string, title: string, port: number): Preset =>
-  compatible(id, title, 'On this machine', { baseUrl: `http://127.0.0.1:${port}/v1`, contextWindow: 32_768 })
+  compatible(id, title, 'On this machine', { baseUrl: `http://127.0.0.1:${port}/v1` })
 
 const other = compatible('custom', 'Other server', 'OpenAI-compatible', {})
 

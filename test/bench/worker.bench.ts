@@ -1,13 +1,12 @@
 // The bundled worker's start-up against claude-agent-acp, and its memory. Linux only, as the peer runs without a network.
-import { execFileSync, spawn } from 'node:child_process'
+import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
-import { Readable, Writable } from 'node:stream'
-import * as acp from '@agentclientprotocol/sdk'
 import { install } from '../agents/install.ts'
 import { isIsolated, runIsolated } from '../agents/isolation.ts'
 import { realAgent } from '../agents/recipes.ts'
 import { startMock } from '../support/mock-model.ts'
 import { CLI, ROOT, stop, Weft } from '../support/weft.ts'
+import { startAgent } from './acp-agent.ts'
 import { elapsedMs, medians, report } from './measure.ts'
 
 if (!isIsolated()) {
@@ -33,16 +32,7 @@ const worker = { command: process.execPath, args: [join(ROOT, 'dist/node/worker.
 const forOthers = { command: process.execPath, args: [CLI, 'agent', 'coder'], env: { ...weft.env, ...mock.env } }
 const claude = realAgent('claude', { url: mock.url, home: weft.home })
 
-async function start({ command, args, env }: typeof worker) {
-  const child = spawn(command, args, { cwd: weft.project, env, stdio: ['pipe', 'pipe', 'ignore'] })
-  const { agent } = acp
-    .client()
-    .onNotification('session/update', () => {})
-    .onRequest('session/request_permission', () => ({ outcome: { outcome: 'selected', optionId: 'allow_once' } }))
-    .connect(acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout) as ReadableStream))
-  await agent.request('initialize', { protocolVersion: 1, _meta })
-  return { child, agent, open: () => agent.request('session/new', { cwd: weft.project, mcpServers: [] }) }
-}
+const start = (program: typeof worker) => startAgent(program, weft.project, _meta)
 
 const timeOf =
   (program: typeof worker, { toSession = false } = {}) =>
@@ -56,18 +46,20 @@ const timeOf =
     return time
   }
 
-const memoryOf = (program: typeof worker) => async () => {
-  const { child, agent, open } = await start(program)
-  for (let count = 0; count < SESSIONS; count++) {
-    await agent.request('session/prompt', {
-      sessionId: (await open()).sessionId,
-      prompt: [{ type: 'text', text: 'LAB:work' }],
-    })
+const memoryOf =
+  (program: typeof worker, meta: Record<string, unknown> = _meta) =>
+  async () => {
+    const { child, agent, open } = await startAgent(program, weft.project, meta)
+    for (let count = 0; count < SESSIONS; count++) {
+      await agent.request('session/prompt', {
+        sessionId: (await open()).sessionId,
+        prompt: [{ type: 'text', text: 'LAB:work' }],
+      })
+    }
+    const kibibytes = Number(execFileSync('ps', ['-o', 'rss=', '-p', String(child.pid)]))
+    await stop(child)
+    return (kibibytes * 1024) / 1e6
   }
-  const kibibytes = Number(execFileSync('ps', ['-o', 'rss=', '-p', String(child.pid)]))
-  await stop(child)
-  return (kibibytes * 1024) / 1e6
-}
 
 const times = await medians(ROUNDS, {
   worker: timeOf(worker),
@@ -82,7 +74,14 @@ report('weft agent coder: start to the answer to initialize', times.forOthers, '
 report('  as a share of claude-agent-acp', times.forOthers / times.claude, '', 0.5)
 report('Worker: start to the first session', times.session, 'ms')
 
-const memory = await medians(Math.min(ROUNDS, 3), { worker: memoryOf(worker), forOthers: memoryOf(forOthers) })
+// A hosted model also loads the catalogue of prices.
+const hosted = { mock: { provider: 'anthropic', model: 'claude-opus-5', baseUrl: mock.url, apiKey: mock.env.MOCK_KEY } }
+const memory = await medians(Math.min(ROUNDS, 3), {
+  worker: memoryOf(worker),
+  hosted: memoryOf(worker, { weft: { ..._meta.weft, models: hosted } }),
+  forOthers: memoryOf(forOthers),
+})
 report(`Worker: resident memory with ${SESSIONS} sessions, each after two tool calls`, memory.worker, 'MB', 130)
+report('  on a hosted model', memory.hosted, 'MB', 130)
 report('weft agent coder: the same', memory.forOthers, 'MB', 130)
 await mock.close()

@@ -42,6 +42,20 @@ test('with no model, the coder leads to the Models page, where a key is tested, 
   await expect(page.getByRole('button', { name: 'Start a session' })).toBeVisible()
   await app.expectAccessible()
 
+  await app.button('Actions for custom').click()
+  await page.getByRole('menuitem', { name: 'Edit' }).click()
+  const warning = dialog.getByText('deletes the stored key')
+  await dialog.getByLabel('Address').fill(mock.url.replace('127.0.0.1', 'localhost'))
+  await expect(warning).toBeVisible()
+  await expect(dialog.getByLabel('API key')).not.toHaveAttribute('placeholder', /Stored/)
+  await dialog.getByLabel('Address').fill(`${mock.url}/other/v1`)
+  await expect(warning).toBeHidden()
+  await app.button('Cancel').click()
+
+  await page.getByRole('button', { name: 'Anthropic' }).click()
+  await expect(dialog.locator('datalist option[value="claude-sonnet-4-6"]')).toHaveCount(1)
+  await app.button('Cancel').click()
+
   await app.open(id)
   await app.send('LAB:hello')
   await expect(app.transcript).toContainText('Hello from the mock.')

@@ -2,7 +2,8 @@ import { expect, test } from 'vitest'
 import { reasoningOf } from '../../../agents/models/reasoning.ts'
 import type { Provider } from '../../../common/settings.ts'
 import { text } from '../../support/bridge-client.ts'
-import type { MockRequest, Step } from '../../support/mock-model.ts'
+import type { Step } from '../../support/mock-model.ts'
+import { cachedContentOf } from '../../support/mock-model/refusals.ts'
 import { KEY, setUp, showsEverything } from './setup.ts'
 
 const read = (path: string) => ({ name: 'read_file', args: { path } })
@@ -20,14 +21,6 @@ const on = (provider: Provider, model: string, url: string, more?: object) => ({
   region: 'us-east-1',
   ...more,
 })
-
-/** All that a provider's cache is keyed by, in its order, without the marks that move. */
-function contentOf({ body }: MockRequest) {
-  const { messages, input, contents, ...rest } = body
-  return JSON.stringify([rest, ...(messages ?? input ?? contents)], (key, value) =>
-    key === 'cache_control' ? undefined : Array.isArray(value) ? value.filter((item) => !item?.cachePoint) : value,
-  ).slice(0, -1)
-}
 
 const effortOf = (options: any[]) => options.find(({ id }) => id === 'effort')
 
@@ -54,7 +47,7 @@ test.each([
 
     expect(mock.requests[0]!.raw).toContain(asked)
     expect(mock.requests[2]!.raw).toMatch(echoed)
-    const contents = mock.requests.map(contentOf)
+    const contents = mock.requests.map(({ body }) => cachedContentOf(body))
     expect(contents.slice(1).map((content, at) => content.startsWith(contents[at]!))).toEqual([true, true, true])
   },
 )

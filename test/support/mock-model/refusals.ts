@@ -7,14 +7,19 @@ type Rules = (body: any, model: string) => Iterable<string>
 const TOOL_NAME = /^[\w-]{1,64}$/
 const same = (a: unknown[], b: unknown[]) => a.map(String).sort().join() === b.map(String).sort().join()
 
-/** Claude signs its thinking together with all that came before it. The marks for the cache move, and do not count. */
-export function signatureFor(body: any, before: number = body.messages?.length) {
-  const prefix = [body.system, body.tools ?? body.toolConfig, body.messages?.slice(0, before)]
-  const json = JSON.stringify(prefix, (key, value) =>
+/** The marks for the cache move from one request to the next, and are no part of the content. */
+const unmarked = (content: unknown) =>
+  JSON.stringify(content, (key, value) =>
     key === 'cache_control' ? undefined : Array.isArray(value) ? value.filter((item) => !item?.cachePoint) : value,
   )
-  return hash('sha1', json, 'base64')
-}
+
+/** A provider's cache hits if this begins with the same of the request before. */
+export const cachedContentOf = ({ messages, input, contents, ...rest }: any) =>
+  unmarked([rest, ...(messages ?? input ?? contents)]).slice(0, -1)
+
+/** Claude signs its thinking together with all that came before it. */
+export const signatureFor = (body: any, before: number = body.messages?.length) =>
+  hash('sha1', unmarked([body.system, body.tools ?? body.toolConfig, body.messages?.slice(0, before)]), 'base64')
 
 function* toolRules(tools: { name: string; schema: any }[]) {
   for (const { name, schema } of tools) {
