@@ -4,10 +4,16 @@ const layerOf = (element: Element): Element | null =>
 /** Where the focus last was in the page and in each dialog or menu above it, the latest last. */
 let trail: HTMLElement[] = []
 
-addEventListener('focusin', ({ target }) => {
+function note({ target }: FocusEvent): void {
   if (!(target instanceof HTMLElement)) return
   trail = [...trail.filter((other) => other.isConnected && layerOf(other) !== layerOf(target)), target]
-})
+}
+
+/** Keeps the trail until the returned function is called. */
+export function followFocus(): () => void {
+  addEventListener('focusin', note)
+  return () => removeEventListener('focusin', note)
+}
 
 /**
  * For a dialog that has just gone: the focus goes back to where it was before, however the dialog was opened. One that

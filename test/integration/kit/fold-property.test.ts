@@ -91,7 +91,9 @@ function translate(script: { updates: any[]; stopReason: string }[]) {
 }
 
 const bodies = (items: readonly TranscriptItem[]) =>
-  items.map(({ seq: _seq, lastSeq: _lastSeq, at: _at, lastAt: _lastAt, ...body }) => JSON.parse(JSON.stringify(body)))
+  items.map(({ seq: _seq, lastSeq: _lastSeq, at: _at, lastAt: _lastAt, ...body }) =>
+    JSON.parse(JSON.stringify(body, (key, value) => (key === 'startedAt' ? 'a time' : value))),
+  )
 
 test('any order and chunking of updates folds to one transcript: live, from the journal and after a restart', async () => {
   await using scratch = scratchHistory()
