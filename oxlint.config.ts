@@ -15,7 +15,7 @@ const MAIN_ORDER = [
   'sessions',
   'tasks',
   'runs',
-  'review',
+  'reviews',
   'delegation',
   'files',
   'terminal',

@@ -29,6 +29,7 @@ const table = {
   'view.history': { title: 'Search history', menu: 'Edit', shortcut: 'Mod+Shift+F' },
 
   'view.palette': { title: 'Command palette', menu: 'View', shortcut: 'Mod+K' },
+  'view.tasks': { title: 'Tasks', menu: 'View', shortcut: 'Mod+Shift+K', browserShortcut: 'Alt+K' },
   'view.inbox': { title: 'Approvals inbox', menu: 'View', shortcut: 'Mod+Shift+A', browserShortcut: 'Alt+A' },
   'view.audit': { title: 'Audit log', menu: 'View' },
   'view.sidebar': { title: 'Show or hide the sidebar', menu: 'View', shortcut: 'Mod+B' },

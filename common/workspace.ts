@@ -37,7 +37,6 @@ export interface WorktreeState {
   readonly phase: 'preparing' | 'failed' | 'open' | 'closed'
   readonly outcome?: 'kept' | 'pushed' | 'discarded'
   readonly setup?: CommandRun
-  readonly check?: CommandRun
   /** The folder where a closed worktree's ignored, secret and very large files wait. */
   readonly leftovers?: string
 }
@@ -155,7 +154,3 @@ export const pathsOf = ({ path, from }: Pick<FileChange, 'path' | 'from'>): [str
 export const RUN_LIMIT = 12
 
 export type HandOffPurpose = 'continue' | 'fork' | 'review'
-
-/** Changes whenever a turn, a check or the worktree's phase ends, after which the files may differ. */
-export const filesVersion = (state: WorkspaceState): string =>
-  JSON.stringify([state.checkpoints.at(-1), state.worktree?.phase, state.worktree?.check?.duration])

@@ -7,6 +7,9 @@ export const result = <T>(): Schema.Codec<T> => Schema.Any
 
 export const nothing = Schema.Void
 
+/** The id of a snapshot or a commit. */
+export const ObjectId = Schema.String.check(Schema.isPattern(/^[0-9a-f]{40,64}$/))
+
 /** A call with one result. Main validates the payload. */
 export const call = <const Tag extends string, Fields extends Schema.Struct.Fields, Success extends Schema.Top>(
   tag: Tag,

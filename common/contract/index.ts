@@ -6,6 +6,7 @@ import { HostContract } from './host.ts'
 import { JournalContract } from './journal.ts'
 import { ModelsContract } from './models.ts'
 import { PolicyContract } from './policy.ts'
+import { ReviewsContract } from './reviews.ts'
 import { SessionsContract } from './sessions.ts'
 import { SettingsContract } from './settings.ts'
 import { TasksContract } from './tasks.ts'
@@ -21,6 +22,7 @@ export const Contract = SessionsContract.merge(
   TasksContract,
   FilesContract,
   TerminalContract,
+  ReviewsContract,
   AgentsContract,
   ModelsContract,
   SettingsContract,

@@ -2,12 +2,11 @@ import { Schema } from 'effect'
 import { RpcGroup } from 'effect/rpc'
 import type { Draft, FileSides, LandResult, Task, TaskCheck } from '../tasks.ts'
 import type { ChangeSet, KeepResult } from '../workspace.ts'
-import { call, feed, nothing, result } from './declare.ts'
+import { call, feed, nothing, ObjectId, result } from './declare.ts'
 
 const { String, NonEmptyString, Boolean, NonEmptyArray, Literals, optional } = Schema
 /** A task's id, or that of one of its sessions. */
 const id = String
-const ObjectId = String.check(Schema.isPattern(/^[0-9a-f]{40,64}$/))
 
 export const TasksContract = RpcGroup.make(
   /** The unfinished tasks and those that finished lately, newest first. What was last known comes at once. */

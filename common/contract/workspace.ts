@@ -5,22 +5,19 @@ import type { Choice } from '../transcript/index.ts'
 import type {
   ChangeSet,
   Checkpoint,
-  CommandRun,
   CommitPlan,
   FolderInfo,
   FoundFile,
-  KeepResult,
   PushPlan,
   RewindPlan,
   RunSummary,
   SavedWork,
   WorkspaceState,
 } from '../workspace.ts'
-import { call, feed, nothing, result } from './declare.ts'
+import { call, feed, nothing, ObjectId, result } from './declare.ts'
 
 const { String, NonEmptyString, Int, Boolean, NonEmptyArray, Struct, optional } = Schema
 const sessionId = String
-const ObjectId = String.check(Schema.isPattern(/^[0-9a-f]{40,64}$/))
 
 /** One session for each run. Several runs form a group, which can be compared. */
 export const RunsRequest = Struct({
@@ -31,7 +28,7 @@ export const RunsRequest = Struct({
   /** Gives each run a worktree. With no `base` it starts from the folder's present state, uncommitted work included. */
   worktree: optional(Struct({ branch: optional(String), base: optional(String) })),
   preset: optional(Preset),
-  /** What the runs are for, such as the first prompt. Branches are named after it. */
+  /** What the runs are for, such as the first prompt. Sessions and branches are named after it. */
   topic: optional(String),
 })
 export type RunsRequest = typeof RunsRequest.Type
@@ -56,8 +53,8 @@ export const WorkspaceContract = RpcGroup.make(
   /** The checkpoint of the turn that the prompt at `item` began. */
   call('workspace.checkpointAt', { sessionId, item: Int }, result<Checkpoint>()),
   feed('workspace.watch', { sessionId }, result<WorkspaceState>()),
-  /** What changed after one checkpoint, or in the whole session. */
-  call('workspace.changes', { sessionId, checkpoint: optional(Int) }, result<ChangeSet>()),
+  /** What changed after one checkpoint. */
+  call('workspace.changes', { sessionId, checkpoint: Int }, result<ChangeSet>()),
   /** The unified diff of one file of a change set. A renamed file has two paths. */
   call('workspace.patch', { sessionId, from: ObjectId, to: ObjectId, paths: NonEmptyArray(String) }, result<string>()),
   call('workspace.planRewind', { sessionId, checkpoint: Int }, result<RewindPlan>()),
@@ -69,11 +66,6 @@ export const WorkspaceContract = RpcGroup.make(
   ),
   /** Brings a closed worktree back, or tries a failed set-up again. */
   call('workspace.reopen', { sessionId, skipSetup: optional(Boolean) }, nothing),
-  call('workspace.check', { sessionId, command: NonEmptyString }, result<CommandRun>()),
-  call('workspace.stopCheck', { sessionId }, nothing),
-  call('workspace.keep', { sessionId }, result<KeepResult>()),
-  /** Cleans the worktree up. Its work comes back with `workspace.reopen`. Gives notes for the user. */
-  call('workspace.discard', { sessionId }, result<readonly string[]>()),
   /** What deleted sessions left under `worktrees/`, newest first. */
   call('workspace.savedWork', {}, result<readonly SavedWork[]>()),
   call('workspace.planCommit', { sessionId }, result<CommitPlan>()),

@@ -12,6 +12,7 @@ import type { Services } from '../services.ts'
 import { WorkspaceHandlers } from '../runs/handlers.ts'
 import { AgentImportHandler, SessionsHandlers } from '../sessions/handlers.ts'
 import { ResumingLayer } from '../sessions/index.ts'
+import { ReviewsHandlers } from '../reviews/handlers.ts'
 import { TasksHandlers } from '../tasks/handlers.ts'
 import { TerminalHandlers } from '../terminal/handlers.ts'
 import { HostHandlers } from './host-handlers.ts'
@@ -32,5 +33,6 @@ export const Handlers: Layer.Layer<Rpc.ToHandler<Calls>, never, Services> = Laye
   ModelsHandlers,
   WorkspaceHandlers,
   TasksHandlers,
+  ReviewsHandlers,
   ResumingLayer,
 )

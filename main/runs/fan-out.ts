@@ -1,6 +1,7 @@
 import { Effect, Semaphore } from 'effect'
 import type { RunsRequest } from '../../common/contract/workspace.ts'
 import { WeftError } from '../../common/errors.ts'
+import { oneLine } from '../../common/one-line.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { RUN_LIMIT } from '../../common/workspace.ts'
 import { Agents } from '../agents/index.ts'
@@ -39,7 +40,10 @@ export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree,
     }
   }
 
-  const subject = slugOf((yield* Secrets).redactor.text(topic))
+  const blanked = (yield* Secrets).redactor.text(topic)
+  const subject = slugOf(blanked)
+  // A long set-up comes before the first prompt, which would otherwise give the title.
+  const title = oneLine(blanked)
   const chosen = worktree?.branch?.trim()
   const requests = runs.map((run) => {
     const who = slugOf([run.agent, ...Object.values(run.choices ?? {})].join(' ')) || 'run'
@@ -54,12 +58,15 @@ export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree,
     worktree && info?.off === undefined
       ? createTasks({ project, base: worktree.base || undefined }, requests, (own, { run }) =>
           Effect.andThen(
-            Effect.map(createSessionIn(own, { ...run, group, preset }), add),
+            Effect.map(createSessionIn(own, { ...run, title, group, preset }), add),
             worktrees.start(own, { queue }),
           ),
         )
       : Effect.forEach(runs, (run) =>
-          Effect.map(sessions.create({ ...run, group, cwd: project, preset: worktree ? 'read-only' : preset }), add),
+          Effect.map(
+            sessions.create({ ...run, title, group, cwd: project, preset: worktree ? 'read-only' : preset }),
+            add,
+          ),
         )
   yield* Effect.onError(creating, () => Effect.forEach(created, ({ id }) => Effect.ignore(sessions.delete(id))))
   return { sessions: created, group, notes }

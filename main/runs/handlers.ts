@@ -42,11 +42,7 @@ export const WorkspaceHandlers = WorkspaceContract.toLayer(
         Effect.flatMap(existingFolder(folder), (project) => workspace.rememberPreparation(project, choices)),
       'workspace.checkpointAt': about((session, { item }) => workspace.checkpointAt(session, item)),
       'workspace.watch': ({ sessionId }) => Stream.unwrap(Effect.map(store.get(sessionId), workspace.watchWorkspace)),
-      'workspace.changes': about((session, { checkpoint }) =>
-        checkpoint === undefined
-          ? Effect.flatMap(workspace.taskOf(session.id), workspace.changesOf)
-          : workspace.changesAfter(session, checkpoint),
-      ),
+      'workspace.changes': about((session, { checkpoint }) => workspace.changesAfter(session, checkpoint)),
       'workspace.patch': Effect.fnUntraced(function* ({ sessionId, from, to, paths }) {
         const { site } = yield* workspace.filesOfTask(yield* workspace.taskOf(sessionId))
         return yield* workspace.patchOf(site, from, to, paths)
@@ -65,10 +61,6 @@ export const WorkspaceHandlers = WorkspaceContract.toLayer(
         yield* worktrees.ready(worktree, { skipCommand: skipSetup })
         yield* tasks.refresh([sessionId])
       }),
-      'workspace.check': ({ sessionId, command }) => tasks.check(sessionId, command),
-      'workspace.stopCheck': ({ sessionId }) => tasks.stop(sessionId),
-      'workspace.keep': ({ sessionId }) => tasks.keep(sessionId),
-      'workspace.discard': ({ sessionId }) => tasks.discard(sessionId),
       'workspace.savedWork': () => workspace.savedWork,
       'workspace.planCommit': about((session) => workspace.planCommit(session)),
       'workspace.commitPatch': about((session, { path }) => workspace.commitPatch(session, path)),

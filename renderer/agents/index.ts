@@ -3,3 +3,4 @@ import { onDemand } from '../ui/index.ts'
 export { useAgentName, useAgents } from './use-agents.ts'
 
 export const AgentsPage = onDemand(() => import('./AgentsPage.tsx'))
+export { useRunName } from './run-name.ts'

@@ -7,6 +7,9 @@ interface Arrangement {
   readonly sidePanelWidth: number
   /** It slows a terminal down, so it is off until it is asked for. */
   readonly terminalForScreenReader?: boolean
+  /** Whether diffs have their two sides side by side: in the Changes panel, and when that fills the window. */
+  readonly splitChanges: boolean
+  readonly splitReview: boolean
   readonly foldedProjects: readonly string[]
 }
 
@@ -15,6 +18,8 @@ export const useArrangement = create<Arrangement>(() => ({
   sidebarWidth: 232,
   sidebarHidden: false,
   sidePanelWidth: 440,
+  splitChanges: false,
+  splitReview: true,
   foldedProjects: [],
 }))
 

@@ -12,12 +12,16 @@ export type View =
   | { readonly type: 'history'; readonly query?: string }
   | { readonly type: 'inbox' }
   | { readonly type: 'usage' }
+  | { readonly type: 'tasks' }
+  | { readonly type: 'review'; readonly sessionId: string }
   | { readonly type: 'compare'; readonly group: string }
 
 export type Split = 'right' | 'below'
 
 interface Navigation {
   readonly view?: View
+  /** The view was opened from the overview, and leads back there. */
+  readonly fromOverview?: boolean
   /** The session in the active pane, or the one whose terminal or file is there. */
   readonly activeId?: string
   readonly activePaneId?: string
@@ -104,7 +108,13 @@ export function openSideBySide(sessionIds: readonly string[]): void {
 }
 
 export function openView(view: View): void {
-  useNavigation.setState({ view })
+  const isDetail = view.type === 'review' || view.type === 'compare'
+  useNavigation.setState((before) => ({ view, fromOverview: isDetail && before.view?.type === 'tasks' }))
+}
+
+export function goBack(): void {
+  if (useNavigation.getState().fromOverview) openView({ type: 'tasks' })
+  else closeView()
 }
 
 export function closeView(): void {

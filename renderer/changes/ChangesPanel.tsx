@@ -1,9 +1,10 @@
-import { Columns2, FileDiff, GitBranch, History, MessageSquare, RefreshCw, SquareArrowOutUpRight } from 'lucide-react'
-import { type ReactNode, useEffect, useState } from 'react'
-import type { SessionSummary } from '../../common/sessions.ts'
-import { type ChangeSet, type Checkpoint, filesVersion, type WorkspaceState } from '../../common/workspace.ts'
-import { isRunning, useSession } from '../app/index.ts'
-import { call, useCall, useFeed } from '../connection/index.ts'
+import { Columns2, FileDiff, GitBranch, History, Maximize2, MessageSquare, RefreshCw } from 'lucide-react'
+import { type ComponentProps, type ReactNode, useState } from 'react'
+import type { LineChange } from '../../common/line-change.ts'
+import { isFinished, type Task } from '../../common/tasks.ts'
+import type { ChangedFile, ChangeSet, Checkpoint } from '../../common/workspace.ts'
+import { isBusy, openView, useArrangement, useTask } from '../app/index.ts'
+import { call, useFeed } from '../connection/index.ts'
 import {
   attempt,
   Banner,
@@ -15,96 +16,121 @@ import {
   plural,
   Select,
   type SelectOption,
+  toast,
+  toastError,
+  useSubmit,
 } from '../ui/index.ts'
 import styles from './changes.module.css'
-import { CommentedPatch } from './CommentedPatch.tsx'
-import { changeComments, promptFrom, useComments } from './comments.ts'
 import { openRewind } from './dialogs.tsx'
-import { CHANGED_BY_OTHERS, FileList, isGlanceable } from './FileList.tsx'
-import { LandingActions } from './LandingActions.tsx'
+import { ReviewedFiles } from './ReviewedFiles.tsx'
 import { totalOf } from './total.ts'
+import { type Scope, useChanges } from './use-changes.ts'
+import { useReview } from './use-review.ts'
 
-const ALL = 'all'
-const LIVE_MS = 3000
-
-function scopeOptions(checkpoints: readonly Checkpoint[]): SelectOption<string>[] {
+function scopeOptions(checkpoints: readonly Checkpoint[], hasUnseen: boolean): SelectOption<string>[] {
   let turn = 0
   const each = checkpoints.map(({ id, kind, label, at, files }) => ({
     value: String(id),
     label: kind === 'turn' ? `Turn ${++turn}: ${label}` : label,
     description: [formatTime(at), ...(files === undefined ? [] : [plural(files, 'file')])].join(' · '),
   }))
-  return [{ value: ALL, label: 'All changes' }, ...each.toReversed()]
+  return [
+    { value: 'all', label: 'All changes' },
+    { value: 'unseen', label: 'Since I last looked', description: hasUnseen ? undefined : 'Nothing is new' },
+    ...each.toReversed(),
+  ]
 }
 
-/** Reloads when a checkpoint is made, when the user comes back from another program, and now and then during a turn. */
-function useFresh(reload: () => void, state: WorkspaceState, running: boolean): void {
-  const version = filesVersion(state)
-  useEffect(reload, [reload, version])
-  useEffect(() => {
-    const timer = running ? setInterval(reload, LIVE_MS) : undefined
-    addEventListener('focus', reload)
-    return () => {
-      clearInterval(timer)
-      removeEventListener('focus', reload)
-    }
-  }, [reload, running])
+interface ReviewProps extends Omit<ComponentProps<typeof ReviewedFiles>, 'review'> {
+  readonly task: Task
+  readonly onGiven: () => void
 }
 
-function CommentsBar({
-  session,
-  changes,
-}: {
-  readonly session: SessionSummary
-  readonly changes: ChangeSet
-}): ReactNode {
-  const comments = useComments(session.id).filter(({ remark }) => remark.trim())
-  if (comments.length === 0) return null
-  async function deliver(): Promise<void> {
-    const text = promptFrom(comments, changes.root === session.cwd ? undefined : changes.root)
-    await call('sessions.prompt', { sessionId: session.id, blocks: [{ type: 'text', text }] })
-    changeComments(session.id, (all) => all.filter((each) => each.remark.trim() && !comments.includes(each)))
-  }
+function Review({ task, onGiven, ...files }: ReviewProps): ReactNode {
+  const review = useReview(task.id, files.changes)
+  const count = review.comments.filter(({ remark }) => remark.trim()).length
+  const give = useSubmit(() => call('reviews.give', { taskId: task.id }).then(onGiven), toastError)
   return (
-    <div className={styles.footer}>
-      <span className={styles.aside}>{plural(comments.length, 'comment')}</span>
-      <Button size="small" variant="ghost" onClick={() => changeComments(session.id, () => [])}>
-        Clear
-      </Button>
-      <Button size="small" variant="primary" icon={MessageSquare} onClick={() => attempt(deliver)}>
-        Give to the agent
-      </Button>
-    </div>
+    <>
+      <ReviewedFiles {...files} review={review} />
+      {count > 0 && (
+        <div className={styles.footer}>
+          <span className={styles.aside}>{plural(count, 'comment')}</span>
+          <Button size="small" variant="ghost" onClick={() => review.drop()}>
+            Drop all
+          </Button>
+          <Button size="small" variant="primary" icon={MessageSquare} busy={give.busy} onClick={give.submit}>
+            Give to the agent
+          </Button>
+        </div>
+      )}
+    </>
   )
 }
 
-function Changes({ session, state }: { readonly session: SessionSummary; readonly state: WorkspaceState }): ReactNode {
-  const sessionId = session.id
-  const [scope, setScope] = useState(ALL)
-  const [split, setSplit] = useState(false)
-  const checkpoint = state.checkpoints.find(({ id }) => String(id) === scope)
-  const { value: changes, error, reload } = useCall('workspace.changes', { sessionId, checkpoint: checkpoint?.id })
-  useFresh(reload, state, isRunning(session))
-  const rewindTo = checkpoint ?? state.checkpoints.find(({ kind }) => kind === 'turn')
+async function revert(
+  sessionId: string,
+  { from, to }: ChangeSet,
+  file: ChangedFile,
+  change?: LineChange,
+): Promise<void> {
+  const lines = change && { start: change.newStart, count: change.newCount }
+  const undo = await call('tasks.revert', { id: sessionId, from, to, path: file.path, oldPath: file.from, lines })
+  toast(`Reverted ${change ? 'a change in ' : ''}${file.path}.`, {
+    action: { label: 'Undo', run: () => openRewind(sessionId, { id: undo, kind: 'rewind' }) },
+  })
+}
+
+interface PanelProps {
+  readonly sessionId: string
+  /** It fills the window. */
+  readonly wide?: boolean
+}
+
+interface ChangesProps extends PanelProps {
+  readonly task: Task
+  readonly checkpoints: readonly Checkpoint[]
+}
+
+function Changes({ sessionId, task, checkpoints, wide = false }: ChangesProps): ReactNode {
+  const [choice, setChoice] = useState('all')
+  const [typing, setTyping] = useState(false)
+  const splitKey = wide ? 'splitReview' : 'splitChanges'
+  const split = useArrangement((state) => state[splitKey])
+  const checkpoint = checkpoints.find(({ id }) => String(id) === choice)
+  const scope: Scope = checkpoint ?? (choice === 'unseen' ? 'unseen' : 'all')
+  const { value: changes, error, hasUnseen, markSeen, reload } = useChanges(task, sessionId, scope, typing)
+  const rewindTo = checkpoint ?? checkpoints.find(({ kind }) => kind === 'turn')
+  const onDisk = task.worktree?.phase !== 'closed'
+  const revertible = onDisk && !checkpoint && !isBusy(task) && !isFinished(task)
 
   return (
-    <div className={styles.panel}>
+    <div
+      className={styles.panel}
+      onFocus={({ target }) => setTyping(target.matches('[data-comment] textarea'))}
+      onBlur={() => setTyping(false)}
+    >
       <div className={styles.toolbar}>
         <Select
           compact
           label="Changes to show"
           className={styles.scope}
-          value={scope}
-          options={scopeOptions(state.checkpoints)}
-          onChange={setScope}
+          value={choice}
+          options={scopeOptions(checkpoints, hasUnseen)}
+          onChange={setChoice}
         />
+        {scope === 'all' && hasUnseen && (
+          <Button size="small" onClick={() => setChoice('unseen')}>
+            Show what is new
+          </Button>
+        )}
         <span className={styles.total}>{changes && <DiffStat {...totalOf(changes)} />}</span>
         <IconButton
           size="small"
           icon={Columns2}
           label="Old and new side by side"
           aria-pressed={split}
-          onClick={() => setSplit(!split)}
+          onClick={() => useArrangement.setState({ [splitKey]: !split })}
         />
         <IconButton size="small" icon={RefreshCw} label="Refresh" onClick={reload} />
         <IconButton
@@ -114,65 +140,52 @@ function Changes({ session, state }: { readonly session: SessionSummary; readonl
           disabled={!rewindTo}
           onClick={() => rewindTo && openRewind(sessionId, rewindTo)}
         />
-      </div>
-      <div className={styles.scroller}>
-        {error && (
-          <Banner tone="danger" className={styles.padded}>
-            {error.message}
-          </Banner>
-        )}
-        {changes?.files.length === 0 && (
-          <EmptyState
-            icon={FileDiff}
-            title={checkpoint ? 'No files changed here' : 'No changes'}
-            description="What the agent changes on disk shows here, whether by an edit or a command. Ignored and secret files are left out."
-          />
-        )}
-        {changes && changes.files.length > 0 && (
-          <FileList
-            key={scope}
-            files={changes.files}
-            startsOpen={isGlanceable}
-            warnings={CHANGED_BY_OTHERS}
-            after={({ path, status }) =>
-              status !== 'deleted' &&
-              state.worktree?.phase !== 'closed' && (
-                <IconButton
-                  size="small"
-                  icon={SquareArrowOutUpRight}
-                  label="Open in the editor"
-                  onClick={() => attempt(() => call('host.openInEditor', { path: `${changes.root}/${path}` }))}
-                />
-              )
-            }
-            renderDiff={(file) => (
-              <CommentedPatch
-                {...{ sessionId, changes, file }}
-                checkpoint={checkpoint?.id}
-                layout={split ? 'split' : 'unified'}
-              />
-            )}
+        {!wide && (
+          <IconButton
+            size="small"
+            icon={Maximize2}
+            label="Fill the window"
+            onClick={() => openView({ type: 'review', sessionId })}
           />
         )}
       </div>
-      {changes && <CommentsBar session={session} changes={changes} />}
-      <div className={styles.footer}>
-        <LandingActions session={session} worktree={state.worktree} />
-      </div>
+      {error && (
+        <Banner tone="danger" className={styles.padded}>
+          {error.message}
+        </Banner>
+      )}
+      {changes && (
+        <Review
+          key={choice}
+          {...{ task, sessionId, changes, split, wide, onDisk }}
+          onGiven={markSeen}
+          onRevert={
+            revertible ? (...what) => attempt(() => revert(sessionId, changes, ...what).finally(reload)) : undefined
+          }
+        >
+          {changes.files.length === 0 && (
+            <EmptyState
+              icon={FileDiff}
+              title={checkpoint ? 'No files changed here' : scope === 'unseen' ? 'Nothing is new' : 'No changes'}
+              description="What the agent changes on disk shows here, whether by an edit or a command. Ignored and secret files are left out."
+            />
+          )}
+        </Review>
+      )}
     </div>
   )
 }
 
-export default function ChangesPanel({ sessionId }: { readonly sessionId: string }): ReactNode {
-  const session = useSession(sessionId)
-  const { value: state, error } = useFeed('workspace.watch', { sessionId })
+/** The work of a session's task, for review. */
+export default function ChangesPanel(props: PanelProps): ReactNode {
+  const task = useTask(props.sessionId)
+  const { value: state, error } = useFeed('workspace.watch', { sessionId: props.sessionId })
   if (error)
     return (
       <Banner tone="danger" className={styles.padded}>
         {error.message}
       </Banner>
     )
-  if (!session || !state) return null
-  if (state.off) return <EmptyState icon={GitBranch} title="Changes and checkpoints are off" description={state.off} />
-  return <Changes key={sessionId} session={session} state={state} />
+  if (state?.off) return <EmptyState icon={GitBranch} title="Changes and checkpoints are off" description={state.off} />
+  return task && state && <Changes key={props.sessionId} {...props} task={task} checkpoints={state.checkpoints} />
 }

@@ -71,7 +71,6 @@ export default function CommitDialog({
       )}
       {files.length > 0 && (
         <FileList
-          boxed
           files={files}
           before={checkbox}
           warnings={{ both: 'Also has other work', others: "Not in the session's changes" }}

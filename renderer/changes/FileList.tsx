@@ -63,19 +63,17 @@ interface FileListProps<File extends ListedFile> {
   /** A warning beside a file that is not the session's alone. */
   readonly warnings?: Partial<Record<ChangedFile['author'], string>>
   readonly before?: (file: File) => ReactNode
-  readonly after?: (file: File) => ReactNode
-  readonly boxed?: boolean
 }
 
 export const CHANGED_BY_OTHERS = { both: 'Also changed by others', others: 'Changed only by others' }
 
 export function FileList<File extends ListedFile>(props: FileListProps<File>): ReactNode {
-  const { files, renderDiff, startsOpen, warnings, before, after, boxed } = props
+  const { files, renderDiff, startsOpen, warnings, before } = props
   const [shown, setShown] = useState(PAGE)
   const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map())
   return (
     <>
-      <ul className={cx(styles.files, boxed && styles.boxed)} aria-label="Files">
+      <ul className={cx(styles.files, styles.boxed)} aria-label="Files">
         {files.slice(0, shown).map((file, index) => {
           const { path, author, added = 0, removed = 0 } = file
           const open = toggled.get(path) ?? startsOpen?.(file, index) ?? false
@@ -93,7 +91,6 @@ export function FileList<File extends ListedFile>(props: FileListProps<File>): R
                 </FileToggle>
                 {warning && <Badge tone="warning">{warning}</Badge>}
                 <DiffStat added={added} removed={removed} />
-                {after?.(file)}
               </div>
               {open && renderDiff(file)}
             </li>

@@ -4,7 +4,7 @@ import { Diff } from '../code/index.ts'
 import { useCall } from '../connection/index.ts'
 import styles from './changes.module.css'
 
-type DiffOptions = Pick<ComponentProps<typeof Diff>, 'layout' | 'maxHeight' | 'onComment' | 'renderAfterLine'>
+type DiffOptions = Omit<ComponentProps<typeof Diff>, 'patch' | 'path' | 'oldText' | 'newText'>
 
 function withoutLines(patch: string): string {
   if (/^Binary files /m.test(patch)) return 'A binary file.'

@@ -1,3 +1,4 @@
+import { Sparkles } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { safeHref } from '../../common/markdown/dialect.ts'
 import type { PushPlan } from '../../common/workspace.ts'
@@ -82,6 +83,7 @@ export default function PushDialog({
     showNotes('Pushed', notes)
   }, reload)
 
+  const draft = useSubmit(async () => setRequest(await call('tasks.draft', { id: sessionId, kind: 'pull-request' })))
   const propose = (): typeof request => ({
     title: plan?.commits.findLast(({ earlier }) => !earlier)?.subject ?? getSession(sessionId)?.title ?? '',
     body: '',
@@ -94,6 +96,11 @@ export default function PushDialog({
       onSubmit={submit}
       footer={
         <>
+          {request && (
+            <Button variant="ghost" icon={Sparkles} className={styles.aside} busy={draft.busy} onClick={draft.submit}>
+              Have the agent write it
+            </Button>
+          )}
           <Button onClick={onClose}>Cancel</Button>
           <Button variant="primary" type="submit" busy={busy} disabled={!plan || request?.title.trim() === ''}>
             {request ? 'Push and open the pull request' : 'Push'}
@@ -101,9 +108,9 @@ export default function PushDialog({
         </>
       }
     >
-      {(error ?? failure) && (
+      {(error ?? draft.error ?? failure) && (
         <Banner tone="danger" className={styles.verbatim}>
-          {error ?? failure?.message}
+          {error ?? draft.error ?? failure?.message}
         </Banner>
       )}
       {!plan && !failure && <Spinner label="Looking for commits" />}

@@ -62,7 +62,6 @@ export default function RewindDialog({ sessionId, checkpoint, onDone, onClose }:
       {plan && files.length === 0 && <Banner>The files are already as they were then.</Banner>}
       {plan && files.length > 0 && (
         <FileList
-          boxed
           files={files}
           before={checkbox}
           warnings={CHANGED_BY_OTHERS}

@@ -28,7 +28,7 @@ export function TurnActions({ sessionId, item }: TurnActionsProps): ReactNode {
         <IconButton
           size="small"
           icon={PanelRight}
-          label="Review and land this work"
+          label="Show in Changes"
           onClick={() => openSession(sessionId, { side: 'changes' })}
         />
       )

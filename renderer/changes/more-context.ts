@@ -56,3 +56,12 @@ export function withContext(patch: string, lines: readonly string[], wanted: rea
     )
     .join('')
 }
+
+/** Whether a patch removes this line of the old side. */
+export const removesLine = (patch: string, line: number): boolean =>
+  hunksOf(patch).some(({ oldStart, body }) =>
+    body
+      .split('\n')
+      .filter((text) => /^[- ]/.test(text))
+      [line - oldStart]?.startsWith('-'),
+  )

@@ -1,10 +1,10 @@
-import { Columns3, MessagesSquare, Trash2 } from 'lucide-react'
+import { Columns3, FlaskConical, MessagesSquare, Trash2 } from 'lucide-react'
 import type { CSSProperties, ReactNode } from 'react'
-import { openSideBySide, sessionTitle, shortPath } from '../app/index.ts'
+import { isFinished } from '../../common/tasks.ts'
+import { isBusy, openSideBySide, sessionTitle, shortPath } from '../app/index.ts'
+import { discard, runCheck } from '../tasks/index.ts'
 import { attempt, Button, EmptyState, Page, plural } from '../ui/index.ts'
-import { discardWork } from '../worktrees/index.ts'
 import { measures, RunHeading } from './cells.tsx'
-import { CheckForm } from './CheckForm.tsx'
 import styles from './compare.module.css'
 import { FileRows } from './FileRows.tsx'
 import { openFollowUp } from './FollowUp.tsx'
@@ -23,11 +23,10 @@ export default function CompareView({ group }: { readonly group: string }): Reac
       />
     )
   }
-  const outcomes = runs.map(({ state }) => state?.worktree?.outcome)
-  const undecided = runs
-    .filter(({ state }) => state?.worktree && !state.worktree.outcome)
-    .map(({ sessionId }) => sessionId)
-  const landed = outcomes.includes('kept') || outcomes.includes('pushed')
+  const tasks = runs.flatMap(({ task }) => (task?.worktree ? task : []))
+  const undecided = tasks.filter((task) => !isFinished(task))
+  const checkable = undecided.filter((task) => !isBusy(task))
+  const landed = tasks.some(({ state }) => state === 'landed' || state === 'kept')
 
   return (
     <Page
@@ -38,8 +37,17 @@ export default function CompareView({ group }: { readonly group: string }): Reac
       actions={
         <>
           {landed && undecided.length > 0 && (
-            <Button icon={Trash2} onClick={() => attempt(() => discardWork(undecided))}>
+            <Button icon={Trash2} onClick={() => attempt(() => discard(undecided))}>
               Discard the rest
+            </Button>
+          )}
+          {undecided.length > 0 && (
+            <Button
+              icon={FlaskConical}
+              disabled={checkable.length === 0}
+              onClick={() => attempt(() => runCheck(checkable))}
+            >
+              Run check
             </Button>
           )}
           <Button icon={MessagesSquare} onClick={() => openFollowUp(group)}>
@@ -51,7 +59,6 @@ export default function CompareView({ group }: { readonly group: string }): Reac
         </>
       }
     >
-      {first.worktree && <CheckForm runs={runs} folder={first.project} />}
       <div className={styles.scroller} role="group" aria-label="Comparison" tabIndex={0}>
         <table className={styles.table} style={{ '--runs': runs.length } as CSSProperties}>
           <thead>

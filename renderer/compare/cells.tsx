@@ -1,14 +1,22 @@
 import type { ReactNode } from 'react'
+import { isFinished } from '../../common/tasks.ts'
+import { useAgentName, useRunName } from '../agents/index.ts'
 import { isRunning, openSession, SessionStatus } from '../app/index.ts'
-import { KeepButton, totalOf } from '../changes/index.ts'
-import { AnsiText } from '../code/index.ts'
+import { totalOf } from '../changes/index.ts'
 import { Markdown } from '../markdown/index.ts'
 import {
+  canLand,
+  CheckOutput,
+  CheckResult,
+  nextStep,
+  StatusLabel,
+  StepButton,
+  steps,
+  TaskMenu,
+} from '../tasks/index.ts'
+import {
   AgentMark,
-  attempt,
-  Badge,
   Banner,
-  Button,
   cx,
   DiffStat,
   formatCost,
@@ -17,15 +25,16 @@ import {
   plural,
   Spinner,
 } from '../ui/index.ts'
-import { ContinueButton, discardWork, WorktreeBadge } from '../worktrees/index.ts'
 import styles from './compare.module.css'
-import { useRunName } from './run-name.ts'
 import type { Run } from './use-runs.ts'
 
 const quiet = (text: string): ReactNode => <span className={styles.quiet}>{text}</span>
 
-export function RunHeading({ run: { session, model, state } }: { readonly run: Run }): ReactNode {
-  const worktree = state?.worktree
+export function RunHeading({ run: { session, model, task } }: { readonly run: Run }): ReactNode {
+  const name = useRunName(session)
+  const successor = useAgentName(task?.agent ?? '')
+  const handedOff = task !== undefined && task.sessionId !== session.id && task.worktree !== undefined
+  const step = task && (isFinished(task) || task.state === 'landing' ? nextStep(task) : steps.land)
   return (
     <div className={styles.stack}>
       <div className={styles.line}>
@@ -34,26 +43,20 @@ export function RunHeading({ run: { session, model, state } }: { readonly run: R
           type="button"
           className={cx('truncate', styles.name)}
           data-tooltip="Open the session"
-          onClick={() => openSession(session.id)}
+          onClick={() => openSession(handedOff ? task.sessionId : session.id)}
         >
-          {useRunName(session)}
+          {handedOff ? `${name}, then ${successor}` : name}
         </button>
         <span className={cx('truncate', styles.quiet, styles.model)} data-tooltip={model}>
           {model}
         </span>
         <SessionStatus session={session} />
       </div>
-      {worktree && (
-        <div className={cx(styles.line, styles.wrap)}>
-          {worktree.outcome !== 'kept' && <KeepButton session={session} />}
-          {worktree.phase === 'closed' ? (
-            <ContinueButton sessionId={session.id} />
-          ) : (
-            <Button size="small" variant="ghost" onClick={() => attempt(() => discardWork([session.id]))}>
-              Discard
-            </Button>
-          )}
-          <WorktreeBadge worktree={worktree} />
+      {task?.worktree && (
+        <div className={cx(styles.line, styles.wrap, styles.quiet)}>
+          {step && <StepButton task={task} step={step} disabled={step === steps.land && !canLand(task)} />}
+          <TaskMenu task={task} />
+          <StatusLabel task={task} />
         </div>
       )}
     </div>
@@ -77,30 +80,20 @@ function approvals({ approvals: { byUser, byPolicy, rejected } }: Run): ReactNod
   return said.join(', ') || quiet('None')
 }
 
-function check({ state }: Run): ReactNode {
-  const { command, output, exitCode, duration = 0 } = state?.worktree?.check ?? {}
-  if (output === undefined) return undefined
+function check({ task }: Run): ReactNode {
+  if (!task?.check) return undefined
   return (
-    <details className={styles.details} open={exitCode !== 0}>
-      <summary data-tooltip={command}>
-        {exitCode === undefined ? (
-          <Spinner label="Running" />
-        ) : (
-          <>
-            <Badge tone={exitCode === 0 ? 'success' : 'danger'}>
-              {exitCode === 0 ? 'Passed' : `Failed with status ${exitCode}`}
-            </Badge>{' '}
-            {quiet(formatDuration(duration))}
-          </>
-        )}
-      </summary>
-      {output ? <AnsiText text={output} maxHeight={140} fromEnd /> : quiet('No output')}
-    </details>
+    <div className={styles.stack}>
+      <div className={styles.result}>
+        <CheckResult check={task.check} />
+      </div>
+      {task.check.status === 'failed' && <CheckOutput check={task.check} maxHeight={140} />}
+    </div>
   )
 }
 
-function changed({ changes, problem, state }: Run): ReactNode {
-  if (problem ?? state?.off) return quiet(problem ?? state?.off ?? '')
+function changed({ changes, problem }: Run): ReactNode {
+  if (problem) return quiet(problem)
   if (!changes) return <Spinner label="Loading" />
   return (
     <div className={styles.line}>

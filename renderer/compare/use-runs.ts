@@ -1,33 +1,33 @@
 import { useEffect, useState } from 'react'
 import { messageOf } from '../../common/errors.ts'
 import type { SessionSummary } from '../../common/sessions.ts'
-import { type ChangeSet, filesVersion, type RunSummary, type WorkspaceState } from '../../common/workspace.ts'
+import type { Task } from '../../common/tasks.ts'
+import type { ChangeSet, RunSummary } from '../../common/workspace.ts'
 import { loadSessions, useSessions } from '../app/index.ts'
 import { call, subscribe, useCall } from '../connection/index.ts'
 import { attempt } from '../ui/index.ts'
 
-interface Files {
-  readonly state?: WorkspaceState
+interface Work {
+  readonly task?: Task
   readonly changes?: ChangeSet
   readonly problem?: string
 }
 
-export interface Run extends RunSummary, Files {
+export interface Run extends RunSummary, Work {
   readonly session: SessionSummary
 }
 
-/** Follows a session's workspace, and reads its changes again whenever a turn, a check or the worktree's phase ends. */
-function followFiles(sessionId: string, update: (files: Files) => void): () => void {
+/** Follows a session's task, and reads its changes again whenever they may differ. */
+function followWork(id: string, update: (work: Work) => void): () => void {
   let version: string | undefined
-  return subscribe('workspace.watch', () => ({ sessionId }), {
+  return subscribe('tasks.watchOne', () => ({ id }), {
     onError: ({ message }) => update({ problem: message }),
-    onValue(state) {
-      update({ state })
-      const next = filesVersion(state)
-      if (state.off || next === version) return
-      version = next
-      call('workspace.changes', { sessionId }).then(
-        (changes) => version === next && update({ changes, problem: undefined }),
+    onValue(task) {
+      update({ task })
+      if (task.version === version) return
+      version = task.version
+      call('tasks.changes', { id }).then(
+        (changes) => version === task.version && update({ changes, problem: undefined }),
         (error: unknown) => update({ problem: messageOf(error) }),
       )
     },
@@ -38,7 +38,7 @@ function followFiles(sessionId: string, update: (files: Files) => void): () => v
 export function useRuns(group: string): { readonly runs?: readonly Run[]; readonly error?: Error } {
   const { value: summaries, error, reload } = useCall('runs.compare', { group })
   const sessions = useSessions().filter((session) => session.group === group)
-  const [files, setFiles] = useState<Readonly<Record<string, Files>>>({})
+  const [work, setWork] = useState<Readonly<Record<string, Work>>>({})
 
   const progress = sessions.map(({ activity, updatedAt }) => activity + updatedAt).join()
   useEffect(reload, [reload, progress])
@@ -49,13 +49,13 @@ export function useRuns(group: string): { readonly runs?: readonly Run[]; readon
     attempt(() => loadSessions(ids.split(' ')))
     const stops = ids
       .split(' ')
-      .map((id) => followFiles(id, (update) => setFiles((all) => ({ ...all, [id]: { ...all[id], ...update } }))))
+      .map((id) => followWork(id, (update) => setWork((all) => ({ ...all, [id]: { ...all[id], ...update } }))))
     return () => stops.forEach((stop) => stop())
   }, [ids])
 
   const runs = summaries?.flatMap((summary) => {
     const session = sessions.find(({ id }) => id === summary.sessionId)
-    return session ? [{ ...summary, ...files[session.id], session }] : []
+    return session ? [{ ...summary, ...work[session.id], session }] : []
   })
   return { runs: runs?.length === 0 && ids ? undefined : runs, error }
 }

@@ -1,2 +1,2 @@
 export { Composer } from './Composer.tsx'
-export { attachFiles, connectAgent, send } from './sending.ts'
+export { attachFiles, clearFailure, connectAgent, send } from './sending.ts'

@@ -3,9 +3,21 @@ import { messageOf, WeftError } from '../../common/errors.ts'
 import type { SessionState } from '../../common/sessions.ts'
 import type { Failure, PromptBlock } from '../../common/transcript/index.ts'
 import type { AcceptedPrompt, TurnResult } from '../../common/turns.ts'
-import { askToNotify, getDraft, loadDraft, restoreDraft, sendDraft, setDraft, setPane } from '../app/index.ts'
+import {
+  askToNotify,
+  getDraft,
+  isOnScreen,
+  loadDraft,
+  openSession,
+  restoreDraft,
+  sendDraft,
+  setDraft,
+  setPane,
+  useTaskStore,
+} from '../app/index.ts'
 import { call, subscribe } from '../connection/index.ts'
 import { followLatest } from '../transcript/index.ts'
+import { toast } from '../ui/index.ts'
 import { readAttachment, toBlocks, toDraft } from './attachments.ts'
 
 interface Contact {
@@ -17,7 +29,12 @@ interface Contact {
 /** Outside React, because an agent can fail to start while its tab is hidden. */
 const useContacts = create<Readonly<Record<string, Contact | undefined>>>(() => ({}))
 
-export const useContact = (sessionId: string): Contact => useContacts((contacts) => contacts[sessionId]) ?? {}
+export function useContact(sessionId: string): Contact {
+  const contact = useContacts((contacts) => contacts[sessionId]) ?? {}
+  // The task's bar shows that failure, with its output and the ways on.
+  const setUpFailed = useTaskStore(({ byId }) => byId.get(sessionId)?.worktree?.phase === 'failed')
+  return setUpFailed ? { ...contact, failure: undefined } : contact
+}
 
 function update(sessionId: string, change: Contact): void {
   useContacts.setState((contacts) => ({ [sessionId]: { ...contacts[sessionId], ...change } }))
@@ -58,6 +75,8 @@ async function followResult(
   })
   if (result.outcome === 'held' && result.failure && !queued) {
     update(sessionId, { failure: result.failure })
+    const action = { label: 'Show', run: () => openSession(sessionId) }
+    if (!isOnScreen(sessionId)) toast(result.failure.message, { tone: 'danger', action })
     // The tab may have been closed meanwhile.
     await loadDraft(sessionId)
     // The draft is stored before the queue lets go of it.

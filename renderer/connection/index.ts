@@ -1,4 +1,4 @@
 export { call, type CallResult, type Payload, subscribe } from './calls.ts'
 export { useConnectionStatus } from './connection.ts'
 export { inBrowser } from './links.ts'
-export { useCall, useFeed } from './hooks.ts'
+export { type Loaded, useCall, useFeed } from './hooks.ts'

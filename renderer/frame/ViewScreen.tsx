@@ -1,10 +1,11 @@
 import { ArrowLeft } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
-import { closeView, type View } from '../app/index.ts'
+import { goBack, openSession, sessionTitle, useSession, type View } from '../app/index.ts'
 import { Inbox } from '../approvals/index.ts'
 import { CompareView } from '../compare/index.ts'
 import { HistoryView } from '../history/index.ts'
 import { Settings, SettingsNavigation } from '../settings/index.ts'
+import { Overview, ReviewScreen } from '../tasks/index.ts'
 import { Button, ErrorBoundary } from '../ui/index.ts'
 import { UsageView } from '../usage/index.ts'
 import styles from './Frame.module.css'
@@ -19,9 +20,23 @@ function Content({ view }: { readonly view: View }): ReactNode {
       return <UsageView />
     case 'inbox':
       return <Inbox />
+    case 'tasks':
+      return <Overview />
+    case 'review':
+      return <ReviewScreen key={view.sessionId} sessionId={view.sessionId} />
     case 'compare':
       return <CompareView key={view.group} group={view.group} />
   }
+}
+
+function SessionName({ sessionId }: { readonly sessionId: string }): ReactNode {
+  return (
+    <nav aria-label="Session" className={styles.sessionName}>
+      <Button variant="ghost" size="small" data-tooltip="Open the session" onClick={() => openSession(sessionId)}>
+        <span className="truncate">{sessionTitle(useSession(sessionId))}</span>
+      </Button>
+    </nav>
+  )
 }
 
 /** Escape belongs first to a pop-up, and to a field that holds text. */
@@ -29,7 +44,7 @@ function onKeyDown({ key, target, currentTarget, defaultPrevented }: KeyboardEve
   const isOwn = target instanceof Element && currentTarget.contains(target)
   const holdsText =
     isOwn && target.matches(':is(input:not([type=radio], [type=checkbox]), textarea):not(:placeholder-shown)')
-  if (key === 'Escape' && isOwn && !holdsText && !defaultPrevented) closeView()
+  if (key === 'Escape' && isOwn && !holdsText && !defaultPrevented) goBack()
 }
 
 /** Settings, history and the other screens that take the place of the panes. */
@@ -46,12 +61,13 @@ export function ViewScreen({ view }: { readonly view: View }): ReactNode {
           variant="ghost"
           size="small"
           icon={ArrowLeft}
-          data-tooltip="Back to the tabs"
+          data-tooltip="Back"
           data-shortcut="Escape"
-          onClick={closeView}
+          onClick={goBack}
         >
           Back
         </Button>
+        {view.type === 'review' && <SessionName sessionId={view.sessionId} />}
         {view.type === 'settings' && <SettingsNavigation page={view.page} />}
       </div>
       <div className={styles.viewContent}>

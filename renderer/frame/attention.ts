@@ -2,6 +2,7 @@ import type { SessionSummary } from '../../common/sessions.ts'
 import {
   activeSessionId,
   getSession,
+  getTask,
   isOnScreen,
   isRunning,
   notify,
@@ -32,11 +33,14 @@ function markRead(): void {
 }
 
 function announceEnd(session: SessionSummary): void {
+  // Land reports its own end, after the turns that it needs.
+  if (getTask(session.id)?.state === 'landing') return
   const failed = session.outcome === 'error'
   const title = sessionTitle(session)
   const verb = failed ? 'Failed' : 'Finished'
   notify({ title, body: `${verb}. Click to see.`, sessionId: session.id })
-  if (document.hasFocus() && !isOnScreen(session.id)) {
+  const inOverview = useNavigation.getState().view?.type === 'tasks'
+  if (document.hasFocus() && !isOnScreen(session.id) && !inOverview) {
     const message = `${verb}: ${title.length > 32 ? `${title.slice(0, 30)}…` : title}`
     endToasts.set(session.id, message)
     toast(message, {

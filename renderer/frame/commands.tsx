@@ -33,6 +33,7 @@ const behaviours: Behaviours = {
   'session.approval': { run: goToRequest },
   'view.settings': { run: () => openView({ type: 'settings' }) },
   'view.history': { run: () => openView({ type: 'history' }) },
+  'view.tasks': { run: () => openView({ type: 'tasks' }) },
   'view.inbox': { run: () => openView({ type: 'inbox' }) },
   'view.audit': { run: () => openAuditLog() },
   'view.palette': { run: () => showDialog((close) => <Palette onClose={close} />) },

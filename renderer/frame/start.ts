@@ -1,4 +1,4 @@
-import { connected, followEnvironment, followSessions, restoreArrangement } from '../app/index.ts'
+import { connected, followEnvironment, followSessions, followTasks, restoreArrangement } from '../app/index.ts'
 import { followRequests } from '../approvals/index.ts'
 import { forwardLinks } from '../remote/index.ts'
 import { followTheme } from '../settings/index.ts'
@@ -14,6 +14,7 @@ export function startWindow(): void {
   followTheme()
   followEnvironment()
   followSessions()
+  followTasks()
   followRequests()
   void connected().then(restoreArrangement)
   startCommands()

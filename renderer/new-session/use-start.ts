@@ -2,12 +2,12 @@ import { useState } from 'react'
 import type { AgentInfo } from '../../common/agents.ts'
 import { useAgents } from '../agents/index.ts'
 import { loadSessions } from '../app/index.ts'
-import { sendFirstPrompt } from './start-session.ts'
 import { call } from '../connection/index.ts'
 import { latestSession, likelyFolder, tourAgent } from '../folders/index.ts'
 import { useWorktreeChoice, type WorktreeChoice } from '../worktrees/index.ts'
 import { isUsable } from './AgentChoice.tsx'
 import { rememberHabit, useHabit } from './habits.ts'
+import { sendFirstPrompt } from './start-session.ts'
 
 /** What is already decided about a new session. */
 export interface Given {
@@ -16,6 +16,8 @@ export interface Given {
   readonly prompt?: string
   /** For a project in which the user has not chosen before. */
   readonly worktree?: boolean
+  /** Called instead of opening the session. */
+  readonly onStarted?: () => void
 }
 
 interface Start {
@@ -49,12 +51,12 @@ export function useStart(given: Given): Start {
   async function create(topic: string): Promise<string> {
     if (!agent) throw new Error('No agent is ready. Set one up in Settings.')
     if (agent.id === tourAgent) return (await call('sessions.create', { agent: agent.id })).id
-    const [inWorktree] = (await worktree.isPossible())
-      ? (await worktree.create({ runs: [{ agent: agent.id }], topic })).sessionIds
-      : []
-    const sessionId = inWorktree ?? (await call('sessions.create', { agent: agent.id, cwd: folder.trim() })).id
+    const request = { runs: [{ agent: agent.id }], topic }
+    const { sessionIds } = await ((await worktree.isPossible())
+      ? worktree.create(request)
+      : call('runs.create', { ...request, folder: folder.trim() }))
     rememberHabit(folder, { agent: agent.id, worktree: worktree.wanted })
-    return sessionId
+    return sessionIds[0] ?? ''
   }
 
   async function begin(prompt: string): Promise<string> {

@@ -11,9 +11,9 @@ import { HandOffNotice } from '../handoff/index.ts'
 import { FindBar } from '../history/index.ts'
 import { Replay } from '../replay/index.ts'
 import { RunningCommands } from '../terminal/index.ts'
+import { TaskBar } from '../tasks/index.ts'
 import { Transcript } from '../transcript/index.ts'
 import { Banner, ErrorBoundary } from '../ui/index.ts'
-import { WorktreeBar } from '../worktrees/index.ts'
 import { Greeting, Notices, Working } from './notices.tsx'
 import { PlanBar } from './PlanBar.tsx'
 import { QuestionForm } from './QuestionForm.tsx'
@@ -46,7 +46,6 @@ function Conversation({ session }: { readonly session: SessionSummary }): ReactN
       onDragEnter={(event) => setDropping(holdsFiles(event))}
       onDrop={(event) => holdsFiles(event) && onDrop(event)}
     >
-      <WorktreeBar session={session}>{session.group && <GroupActions group={session.group} />}</WorktreeBar>
       {finding && (
         <ErrorBoundary name="Find">
           <FindBar sessionId={sessionId} onClose={() => setPane(sessionId, { find: undefined, wantsFocus: true })} />
@@ -98,9 +97,12 @@ export function SessionPane({ sessionId }: { readonly sessionId: string }): Reac
   const side = usePane(sessionId, 'side')
   if (!session) return null
   return (
-    <div className={styles.pane} data-side={side}>
-      <Conversation session={session} />
-      {side && <SidePanel sessionId={sessionId} side={side} />}
+    <div className={styles.withBar}>
+      <TaskBar sessionId={sessionId}>{session.group && <GroupActions group={session.group} />}</TaskBar>
+      <div className={styles.pane} data-side={side}>
+        <Conversation session={session} />
+        {side && <SidePanel sessionId={sessionId} side={side} />}
+      </div>
     </div>
   )
 }

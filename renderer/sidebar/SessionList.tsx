@@ -1,7 +1,8 @@
-import { ChevronRight, Columns2, Copy, FolderOpen, GitBranch, Plus, SquareTerminal } from 'lucide-react'
+import { ChevronRight, Columns2, Copy, FolderOpen, Plus, SquareTerminal } from 'lucide-react'
 import { type KeyboardEvent, memo, type ReactNode, useState } from 'react'
 import { useShallow } from 'zustand/react/shallow'
 import type { SessionSummary } from '../../common/sessions.ts'
+import { useRunName } from '../agents/index.ts'
 import {
   isRunning,
   openSession,
@@ -14,17 +15,39 @@ import {
   useArrangement,
   useNavigation,
   useSessionStore,
+  useTaskStore,
 } from '../app/index.ts'
-import { useRunName } from '../compare/index.ts'
 import { call } from '../connection/index.ts'
 import { openNewSession } from '../new-session/index.ts'
+import { isWork, StatusMark } from '../tasks/index.ts'
 import { AgentMark, attempt, baseName, IconButton, type MenuEntry, openContextMenu } from '../ui/index.ts'
-import { groupSessions, type SessionGroup } from './groups.ts'
+import { groupSessions, nested, parentOf, type SessionGroup } from './groups.ts'
 import styles from './Sidebar.module.css'
 
 const shortList = 8
 
-const SessionRow = memo(function SessionRow({ session, current }: { session: SessionSummary; current: boolean }) {
+/** How a session stands, and once it rests, what became of its task. */
+function Outcome({ session }: { readonly session: SessionSummary }): ReactNode {
+  const task = useTaskStore(({ byId }) => byId.get(session.id))
+  if (task?.sessionId !== session.id || isRunning(session)) return <SessionStatus session={session} />
+  if (task.state === 'waiting') return <StatusMark task={task} />
+  const hasOutcome = task.state !== 'ready' || (task.files > 0 && task.next !== 'open')
+  return (
+    <>
+      <SessionStatus session={session} />
+      {hasOutcome && isWork(task) && <StatusMark task={task} />}
+    </>
+  )
+}
+
+interface SessionRowProps {
+  readonly session: SessionSummary
+  readonly current: boolean
+  /** It stands under the session that it reviews, or that started it. */
+  readonly inner: boolean
+}
+
+const SessionRow = memo(function SessionRow({ session, current, inner }: SessionRowProps) {
   const agentName = useRunName(session)
   const split = (): void => openSession(session.id, { split: 'right' })
   return (
@@ -36,6 +59,7 @@ const SessionRow = memo(function SessionRow({ session, current }: { session: Ses
         draggable={false}
         aria-current={current || undefined}
         data-row
+        data-inner={inner || undefined}
         data-unread={session.unread || undefined}
         data-tooltip={[sessionTitle(session), agentName, session.worktree?.branch].filter(Boolean).join('\n')}
         onClick={(event) => {
@@ -62,8 +86,7 @@ const SessionRow = memo(function SessionRow({ session, current }: { session: Ses
           {sessionTitle(session)}
         </span>
         <span className="visually-hidden">, {agentName}</span>
-        {session.worktree && <GitBranch size={12} />}
-        <SessionStatus session={session} />
+        <Outcome session={session} />
       </a>
     </li>
   )
@@ -91,6 +114,7 @@ function Group({ project, sessions, first }: SessionGroup & { readonly first: bo
   const shown = sessions.filter(
     (session, index) => index < room || session.id === activeId || isRunning(session) || (session.unread && !folded),
   )
+  const parents = useTaskStore(useShallow(({ byId }) => shown.map(({ id }) => parentOf(id, byId))))
   const name = project === undefined ? 'Pinned' : baseName(project)
 
   return (
@@ -120,8 +144,8 @@ function Group({ project, sessions, first }: SessionGroup & { readonly first: bo
         )}
       </div>
       <ul>
-        {shown.map((session) => (
-          <SessionRow key={session.id} session={session} current={session.id === activeId} />
+        {nested(shown, parents).map(({ session, inner }) => (
+          <SessionRow key={session.id} {...{ session, inner }} current={session.id === activeId} />
         ))}
       </ul>
       {!folded && (showAll || shown.length < sessions.length) && (

@@ -1,4 +1,14 @@
-import { History, Inbox, type LucideIcon, OctagonX, PanelLeft, Search, Settings, SquarePen } from 'lucide-react'
+import {
+  History,
+  Inbox,
+  ListChecks,
+  type LucideIcon,
+  OctagonX,
+  PanelLeft,
+  Search,
+  Settings,
+  SquarePen,
+} from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { CommandId } from '../../common/commands.ts'
 import {
@@ -14,7 +24,8 @@ import {
 } from '../app/index.ts'
 import { usePendingCount } from '../approvals/index.ts'
 import { HostBadge } from '../remote/index.ts'
-import { Badge, Button, cx, Kbd, Logo, Menu, Splitter } from '../ui/index.ts'
+import { sectionOf, useListedTasks } from '../tasks/index.ts'
+import { Badge, Button, cx, Kbd, Logo, Menu, Splitter, type Tone } from '../ui/index.ts'
 import { SessionList } from './SessionList.tsx'
 import styles from './Sidebar.module.css'
 
@@ -24,9 +35,10 @@ interface DestinationProps {
   readonly label: string
   readonly view?: View['type']
   readonly count?: number
+  readonly tone?: Tone
 }
 
-function Destination({ command, icon: Icon, label, view, count = 0 }: DestinationProps): ReactNode {
+function Destination({ command, icon: Icon, label, view, count = 0, tone = 'warning' }: DestinationProps): ReactNode {
   const current = useNavigation((state) => view !== undefined && state.view?.type === view)
   const narrow = useArrangement((state) => state.sidebarHidden)
   const shortcut = shortcutOf(command)
@@ -40,8 +52,23 @@ function Destination({ command, icon: Icon, label, view, count = 0 }: Destinatio
     >
       <Icon size={15} />
       <span className={narrow ? 'visually-hidden' : 'truncate'}>{label}</span>
-      {count > 0 ? <Badge tone="warning">{count}</Badge> : !narrow && shortcut && <Kbd shortcut={shortcut} />}
+      {count > 0 ? <Badge tone={tone}>{count}</Badge> : !narrow && shortcut && <Kbd shortcut={shortcut} />}
     </button>
+  )
+}
+
+/** Counts the tasks whose next step is the user's. */
+function TasksDestination(): ReactNode {
+  const sections = useListedTasks().map(sectionOf)
+  return (
+    <Destination
+      command="view.tasks"
+      icon={ListChecks}
+      label="Tasks"
+      view="tasks"
+      count={sections.filter((section) => section === 'needs-you' || section === 'ready').length}
+      tone={sections.includes('needs-you') ? 'warning' : 'accent'}
+    />
   )
 }
 
@@ -84,6 +111,7 @@ export function Sidebar(): ReactNode {
         <HostBadge narrow={narrow} />
         <Destination command="session.new" icon={SquarePen} label="New session" />
         <Destination command="view.palette" icon={Search} label="Search" />
+        <TasksDestination />
         <Destination command="view.inbox" icon={Inbox} label="Approvals" view="inbox" count={waiting} />
         <Destination command="view.history" icon={History} label="History" view="history" />
       </div>

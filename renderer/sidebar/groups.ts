@@ -1,4 +1,5 @@
 import type { SessionSummary } from '../../common/sessions.ts'
+import type { Task } from '../../common/tasks.ts'
 
 export interface SessionGroup {
   /** Undefined for the pinned sessions. */
@@ -28,4 +29,22 @@ export function groupSessions(sessions: readonly SessionSummary[], tabIds: reado
     .map(([project, members]) => ({ project, sessions: members }))
     .sort((a, b) => newestCreation(b) - newestCreation(a))
   return pinned.length > 0 ? [{ sessions: pinned }, ...projects] : projects
+}
+
+/** The session whose work this one reviews, or that started this one's task. */
+export function parentOf(sessionId: string, tasks: ReadonlyMap<string, Task>): string | undefined {
+  const task = tasks.get(sessionId)
+  return task?.reviews.includes(sessionId) ? task.sessionId : tasks.get(task?.parent ?? '')?.sessionId
+}
+
+/** Moves each session under its parent, where that is listed too. `parents` has an entry for each session. */
+export function nested(
+  sessions: readonly SessionSummary[],
+  parents: readonly (string | undefined)[],
+): { readonly session: SessionSummary; readonly inner: boolean }[] {
+  const ids = new Set(sessions.map(({ id }) => id))
+  const byParent = Map.groupBy(sessions, (_, at) => (ids.has(parents[at] ?? '') ? parents[at] : undefined))
+  const under = (parent?: string): ReturnType<typeof nested> =>
+    (byParent.get(parent) ?? []).flatMap((session) => [{ session, inner: parent !== undefined }, ...under(session.id)])
+  return under()
 }

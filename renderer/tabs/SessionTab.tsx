@@ -1,6 +1,7 @@
 import type { IDockviewPanelHeaderProps } from 'dockview-react'
 import { Columns2, ListX, Rows2, X } from 'lucide-react'
 import { type MouseEvent, type ReactNode, useEffect, useRef } from 'react'
+import { useRunName } from '../agents/index.ts'
 import {
   commandEntry,
   getSession,
@@ -12,7 +13,6 @@ import {
   useSession,
 } from '../app/index.ts'
 import { usePendingCount } from '../approvals/index.ts'
-import { useRunName } from '../compare/index.ts'
 import { AgentMark, Badge, type MenuEntry, openContextMenu } from '../ui/index.ts'
 import { dockApi, splitOff } from './dock.ts'
 import { closeOthers } from './tab-commands.ts'

@@ -1,6 +1,6 @@
 import { onDemand } from '../ui/index.ts'
 
-export { terminalCommands } from './commands.ts'
+export { openTerminal, terminalCommands } from './commands.ts'
 export { RunningCommands } from './RunningCommands.tsx'
 
 export const TerminalPane = onDemand(() => import('./TerminalPane.tsx'), { prefetch: false })

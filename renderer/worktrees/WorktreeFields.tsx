@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import type { FolderInfo } from '../../common/workspace.ts'
 import { Button, Checkbox, Select, TextField } from '../ui/index.ts'
+import { CheckFields } from './CheckFields.tsx'
 import type { WorktreeChoice } from './use-worktree-choice.ts'
 import styles from './worktrees.module.css'
 
@@ -9,9 +10,10 @@ type Repository = Exclude<FolderInfo, { off: string }>
 /** No branch can have this name. */
 const PRESENT = ':present'
 
-function describeSetUp({ fields }: WorktreeChoice, { preparation }: Repository): string | undefined {
-  const { copy = preparation.copy, setup = preparation.setup } = fields
-  const steps = [...(copy.length > 0 ? [`copies ${copy.join(', ')}`] : []), ...(setup ? [`runs ${setup}`] : [])]
+function describeSetUp({ setUp }: WorktreeChoice): string | undefined {
+  const steps = [setUp?.copy.length && `copies ${setUp.copy.join(', ')}`, setUp?.setup && `runs ${setUp.setup}`].filter(
+    Boolean,
+  )
   return steps.length > 0 ? `Set-up ${steps.join(' and ')}.` : undefined
 }
 
@@ -22,7 +24,8 @@ function PreparationFields({
   readonly choice: WorktreeChoice
   readonly info: Repository
 }): ReactNode {
-  const { copy = info.preparation.copy, setup = info.preparation.setup } = choice.fields
+  if (!choice.setUp) return null
+  const { copy, setup } = choice.setUp
   return (
     <div className={styles.preparation}>
       <TextField
@@ -33,6 +36,7 @@ function PreparationFields({
         value={setup}
         onChange={(next) => choice.change({ setup: next })}
       />
+      <CheckFields value={choice.setUp} onChange={choice.change} />
       {info.copyable.length > 0 && (
         <fieldset className={styles.copies}>
           <legend>Ignored files to copy</legend>
@@ -60,7 +64,12 @@ export function WorktreeFields({
   const { info, fields, enabled } = choice
   const [editing, setEditing] = useState(false)
   // In a small window the proposal itself is below the fold, and must not be accepted unseen.
-  const proposal = enabled && info && info.off === undefined && !info.settled ? describeSetUp(choice, info) : undefined
+  const proposal =
+    enabled && info && info.off === undefined && !info.settled
+      ? [describeSetUp(choice), choice.setUp?.check && `The check is ${choice.setUp.check}.`]
+          .filter(Boolean)
+          .join(' ') || undefined
+      : undefined
   return (
     <>
       <Checkbox
@@ -76,7 +85,7 @@ export function WorktreeFields({
       />
       {enabled && info && info.off === undefined && info.settled && !editing && (
         <div className={styles.summary}>
-          <span className="truncate">{describeSetUp(choice, info) ?? 'No set-up.'}</span>
+          <span className="truncate">{describeSetUp(choice) ?? 'No set-up.'}</span>
           <Button size="small" variant="ghost" onClick={() => setEditing(true)}>
             Branch and set-up…
           </Button>

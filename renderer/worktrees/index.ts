@@ -1,4 +1,4 @@
-export { discardWork } from './actions.ts'
-export { useWorktreeChoice, type WorktreeChoice } from './use-worktree-choice.ts'
-export { ContinueButton, WorktreeBadge, WorktreeBar } from './WorktreeBar.tsx'
+export { openProjectChecks } from './ChecksDialog.tsx'
+export { savedCheck } from './project-settings.ts'
+export { proposesSetUp, useWorktreeChoice, type WorktreeChoice } from './use-worktree-choice.ts'
 export { WorktreeFields } from './WorktreeFields.tsx'

@@ -2,8 +2,12 @@ import { useState } from 'react'
 import type { RunsRequest } from '../../common/contract/workspace.ts'
 import type { FolderInfo, Preparation } from '../../common/workspace.ts'
 import { call, type CallResult, useCall } from '../connection/index.ts'
+import type { CheckChoices } from './CheckFields.tsx'
+import { projectSettings } from './project-settings.ts'
 
-interface Fields extends Partial<Pick<Preparation, 'copy' | 'setup'>> {
+type SetUp = Preparation & CheckChoices
+
+interface Fields extends Partial<SetUp> {
   readonly branch?: string
   readonly base?: string
 }
@@ -15,6 +19,8 @@ export interface WorktreeChoice {
   /** Unknown while the folder is being typed, or does not exist. */
   readonly info?: FolderInfo
   readonly fields: Fields
+  /** What was entered, over what is saved or proposed. */
+  readonly setUp?: SetUp
   readonly want: (wanted: boolean) => void
   readonly change: (fields: Fields) => void
   /** Like `enabled`, but waits until the folder is known. */
@@ -23,8 +29,15 @@ export interface WorktreeChoice {
   readonly create: (request: Omit<RunsRequest, 'folder' | 'worktree'>) => Promise<CallResult<'runs.create'>>
 }
 
-const proposesSetUp = (info: FolderInfo): boolean =>
-  info.off === undefined && !info.settled && (info.preparation.setup !== '' || info.preparation.copy.length > 0)
+export const proposesSetUp = (info: FolderInfo): boolean =>
+  info.off === undefined && !info.settled && Object.values(info.preparation).some(({ length }) => length > 0)
+
+function setUpOf(folder: string, info: FolderInfo | undefined, fields: Fields): SetUp | undefined {
+  if (!info || info.off !== undefined) return undefined
+  const afterTurn = projectSettings(folder).checkAfterTurn ?? (info.settled ? 'off' : 'mend')
+  const { copy, setup, check, checkAfterTurn } = { ...info.preparation, checkAfterTurn: afterTurn, ...fields }
+  return { copy, setup, check, checkAfterTurn }
+}
 
 /** The state of `WorktreeFields`. What was entered for one folder does not carry over to another. */
 export function useWorktreeChoice(typed: string, byDefault = false): WorktreeChoice {
@@ -35,18 +48,18 @@ export function useWorktreeChoice(typed: string, byDefault = false): WorktreeCho
   const wanted = chosen ?? byDefault
   const [entered, setEntered] = useState<Fields & { readonly folder: string }>()
   const fields: Fields = entered?.folder === folder ? entered : {}
+  const setUp = setUpOf(folder, info, fields)
 
   async function create(request: Omit<RunsRequest, 'folder' | 'worktree'>): ReturnType<WorktreeChoice['create']> {
-    const { branch, base, copy, setup } = fields
+    const { branch, base } = fields
     if (wanted && !info && proposesSetUp(await call('workspace.inspect', { folder }))) {
       throw new Error('Look over the set-up for this project first, then start again.')
     }
-    if (wanted && info && info.off === undefined && (!info.settled || copy || setup !== undefined)) {
-      await call('workspace.remember', {
-        folder,
-        copy: copy ?? info.preparation.copy,
-        setup: setup ?? info.preparation.setup,
-      })
+    const isNew = info?.off === undefined && !info?.settled
+    if (wanted && setUp && (isNew || Object.keys(setUp).some((name) => name in fields))) {
+      const { check, checkAfterTurn, ...rest } = setUp
+      const checks = check.trim() || 'check' in fields ? { check: check.trim(), checkAfterTurn } : {}
+      await call('workspace.remember', { folder, ...rest, ...checks })
     }
     return call('runs.create', { ...request, folder, worktree: wanted ? { branch, base } : undefined })
   }
@@ -56,6 +69,7 @@ export function useWorktreeChoice(typed: string, byDefault = false): WorktreeCho
     enabled: wanted && info?.off === undefined,
     info,
     fields,
+    setUp,
     want,
     change: (change) => setEntered({ ...fields, ...change, folder }),
     isPossible: async () => wanted && (info ?? (await call('workspace.inspect', { folder }))).off === undefined,

@@ -1,12 +1,13 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { _electron, type ElectronApplication } from '@playwright/test'
 import { PORT_REQUEST } from '../../common/link.ts'
 import { identifySync, isAlive } from '../../main/processes/system/process-identity.ts'
 import { descendantsOf, processesWith } from '../support/processes.ts'
+import { Repository } from '../support/repository.ts'
 import { script, scriptedAgent } from '../support/scripted-agent.ts'
 import { TerminalPane } from '../support/terminal.ts'
 import { SshHost } from '../support/ssh-host.ts'
@@ -174,4 +175,32 @@ test('a window on another machine names it, follows the menus, and has no way in
 
   await electron.close()
   expect((await host.far.cli(['remote', '--stop'])).stdout).toContain('Weft has stopped.')
+})
+
+test('the machine is kept awake during a turn and a check, and not while the agent waits for the user', async ({
+  weft,
+}) => {
+  const [turnGate, checkGate] = [join(weft.scratch, 'turn'), join(weft.scratch, 'check')]
+  const check = `until test -e ${checkGate}; do sleep 0.05; done`
+  weft.writeSettings({ agents: { mine: scriptedAgent() }, sandbox: 'off', projects: { [weft.project]: { check } } })
+  Repository.create(weft.project, { 'a.txt': 'a\n' })
+  const { electron, app } = await launch(weft)
+  const isAwake = () =>
+    electron.evaluate(({ powerSaveBlocker }) =>
+      Array.from({ length: 50 }).some((_, id) => powerSaveBlocker.isStarted(id)),
+    )
+
+  await app.newSession('mine', weft.project)
+  await app.send(script({ waitForFile: turnGate }, { run: 'touch b.txt' }))
+  await expect.poll(isAwake).toBe(true)
+  writeFileSync(turnGate, '')
+  await expect(app.button('Allow')).toBeVisible()
+  await expect.poll(isAwake).toBe(false)
+  await app.button('Allow').click()
+
+  await app.button('Run check').click()
+  await expect(app.button('Check: Running')).toBeVisible()
+  await expect.poll(isAwake).toBe(true)
+  writeFileSync(checkGate, '')
+  await expect.poll(isAwake).toBe(false)
 })

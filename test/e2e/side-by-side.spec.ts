@@ -12,12 +12,17 @@ const agents = Object.fromEntries(
 const settings = { agents, policy: { preset: 'full' } }
 const greeting = 'export function greet(name) {\n  return `Hello, ${name}`\n}\n'
 
-async function choose(page: Page, field: string, option: string) {
-  await page.getByRole('combobox', { name: field }).click()
-  await page.getByRole('option', { name: option, exact: true }).click()
+async function taskAction(page: Page, name: string) {
+  await page.getByRole('button', { name: 'Task actions' }).last().click()
+  await page.getByRole('menuitem', { name }).click()
 }
 
-test('one prompt goes to three agents, whose runs are compared and checked, and one is kept', async ({
+async function choose(page: Page, field: string, option: string) {
+  await page.getByRole('combobox', { name: field }).click()
+  await page.getByRole('option', { name: new RegExp(`^${option}\\b`) }).click()
+}
+
+test('one prompt goes to three agents, whose runs are compared and checked, and one is landed', async ({
   app,
   page,
   weft,
@@ -49,6 +54,8 @@ test('one prompt goes to three agents, whose runs are compared and checked, and 
   for (const [index, name] of Object.keys(agents).entries()) await choose(page, `Agent ${index + 1}`, name)
   await expect(dialog.getByRole('checkbox', { name: '.env' })).toBeChecked()
   await dialog.getByLabel('Set-up command').fill('echo set up | cat .env - > ready')
+  await dialog.getByLabel('Check command').fill('grep two greet.js | tee report.txt | grep .')
+  await choose(page, 'After each turn', 'Do not check')
   await app.expectAccessible()
   await app.button('Start 3 runs').click()
 
@@ -74,31 +81,37 @@ test('one prompt goes to three agents, whose runs are compared and checked, and 
     /Hello from two/,
     /Hello from three/,
   ])
-  await page.getByLabel('Check command').fill('grep two greet.js | tee report.txt | grep .')
   await app.button('Run check').click()
   await expect(cells('Check')).toHaveText([/Failed/, /Passed/, /Failed/])
   await app.expectAccessible()
   expect(project.files()).toEqual(before)
 
   const run = (name: string) => page.getByRole('columnheader').filter({ has: app.button(name) })
-  await run('two').getByRole('button', { name: 'Keep' }).click()
-  await expect(page.getByRole('dialog')).toContainText('not applied: report.txt')
+  await run('two').getByRole('button', { name: 'Land' }).click()
+  await expect(page.getByRole('dialog')).toContainText('report.txt')
   await app.button('OK').click()
-  await expect(run('two')).toContainText('Kept')
-  const kept = { ...before, 'greet.js': greeting.replace('Hello', 'Hello from two'), 'two.txt': 'MODE=test\nset up\n' }
-  expect(project.files()).toEqual(kept)
+  await expect(run('two')).toContainText('Landed')
+  const landed = {
+    ...before,
+    'greet.js': greeting.replace('Hello', 'Hello from two'),
+    'two.txt': 'MODE=test\nset up\n',
+  }
+  expect(project.files()).toEqual(landed)
+  expect(project.git('show', '--format=', '--name-only')).toBe('greet.js\ntwo.txt')
 
-  await run('one').getByRole('button', { name: 'Keep' }).click()
+  await run('one').getByRole('button', { name: 'Task actions' }).click()
+  await page.getByRole('menuitem', { name: 'Keep' }).click()
+  await page.getByRole('alertdialog', { name: 'Take more than one run' }).getByRole('button', { name: 'Keep' }).click()
   await expect(page.getByRole('dialog', { name: '1 file conflicts' })).toContainText('Hello from one')
   await app.expectAccessible()
-  await app.button('OK').click()
-  expect(project.files()).toEqual(kept)
+  await app.button('Cancel').click()
+  expect(project.files()).toEqual(landed)
 
   await app.button('Discard the rest').click()
   await expect(page.getByRole('columnheader').filter({ hasText: 'Discarded' })).toHaveCount(2)
   await expect.poll(() => project.git('worktree', 'list').split('\n')).toHaveLength(1)
   await run('three').getByRole('button', { name: 'Continue' }).click()
-  await expect(run('three').getByRole('button', { name: 'Discard' })).toBeVisible()
+  await expect(run('three').getByRole('button', { name: 'Land' })).toBeEnabled()
   await expect(page.getByLabel('Changes to greet.js').last()).toContainText('Hello from three')
 })
 
@@ -117,9 +130,11 @@ test("a worktree session's work is commented on, committed and pushed, without t
   await page.getByRole('radio', { name: 'one' }).check()
   await page.getByRole('dialog').getByLabel('Folder').fill(weft.project)
   await page.getByRole('checkbox', { name: 'In its own worktree' }).check()
+  await app.button('Branch and set-up…').click()
   await page.getByRole('textbox', { name: 'Branch' }).fill('friendlier')
   await app.button('Start').click()
   await expect(page.getByText('cannot install').first()).toBeVisible()
+  await expect(page.getByRole('alert')).toHaveCount(1)
   await app.button('Skip set-up').click()
   await expect(app.button('Skip set-up')).toBeHidden()
 
@@ -133,16 +148,16 @@ test("a worktree session's work is commented on, committed and pushed, without t
   await app.button('Give to the agent').click()
   await expect(app.transcript).toContainText(/You said: Please address.*greet\.js, line 2.*Welcome.*Too formal/s)
 
-  await app.button('Commit…').click()
+  await taskAction(page, 'Commit…')
   await expect(page.getByRole('checkbox', { name: 'draft.txt' })).not.toBeChecked()
   await page.getByLabel('Commit message').fill('Welcome people')
   await app.expectAccessible()
   await app.button('Commit').click()
-  await app.button('Push…').click()
+  await taskAction(page, 'Push…')
   await expect(page.getByRole('list', { name: 'Commits', exact: true })).toContainText('Welcome people')
   await app.expectAccessible()
   await app.button('Push').click()
-  await expect(app.button('Continue')).toBeVisible()
+  await expect(page.getByText('Pushed friendlier')).toBeVisible()
   expect(remote.git('log', '--format=%an: %s', '--name-only', 'main..friendlier')).toBe(
     'Test User: Welcome people\n\ngreet.js',
   )
@@ -214,6 +229,8 @@ test('a session is handed to another agent, forked from a turn, and reviewed', a
   await app.expectAccessible()
   await app.button('Fork').click()
   await expect(page.getByRole('tab', { name: 'Fork:' })).toBeVisible()
+  await expect(page.getByRole('button', { name: 'Land', exact: true })).toBeVisible()
+  await expect(page.getByText('Setting up')).toBeHidden()
   const fork = project
     .git('worktree', 'list', '--porcelain')
     .match(/(?<=^worktree ).*/gm)!

@@ -8,6 +8,7 @@ import { Host } from '../host.ts'
 import { serveContract, type WindowLink } from '../rpc-server.ts'
 import { systemKeychain } from './keychain.ts'
 import { launchRemoteWindow } from './remote-window.ts'
+import { stayAwake } from './stay-awake.ts'
 import { applyTheme, bringToFront, pickFolder } from './window.ts'
 
 /** The services, behind the promises and callbacks that Electron works with. */
@@ -28,6 +29,7 @@ export function startBackend(dataFolder: string, window: BrowserWindow): Backend
   const fiber = Effect.gen(function* () {
     live = yield* SessionRunners
     yield* (yield* SettingsFile).onChange(({ settings }) => applyTheme(settings.theme))
+    yield* stayAwake
     connected.resolve(yield* serveContract)
     return yield* Effect.never
   }).pipe(

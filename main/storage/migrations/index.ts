@@ -5,6 +5,7 @@ import { sessions } from './initial/sessions.ts'
 import { workspace } from './initial/workspace.ts'
 import { parking } from './second/parking.ts'
 import { history } from './second/history.ts'
+import { reviews } from './second/reviews.ts'
 import { tasks } from './second/tasks.ts'
 import { turns } from './second/turns.ts'
 
@@ -17,5 +18,6 @@ export const migrations: readonly string[] = [
     parking,
     history,
     tasks,
+    reviews,
   ].join(';\n'),
 ]

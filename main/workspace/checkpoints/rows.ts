@@ -140,7 +140,8 @@ export const liveSnapshots = (origin: string): Stored<string[]> =>
         .all<{ id: string | null }>(
           `SELECT "before" AS id FROM checkpoints WHERE origin = ?1 UNION SELECT "after" FROM checkpoints WHERE origin = ?1
            UNION SELECT value FROM worktrees, json_each(record, '$.snapshots') WHERE origin = ?1
-           UNION SELECT value FROM tasks, json_each(record, '$.shown') WHERE record ->> 'shownIn' = ?1`,
+           UNION SELECT value FROM tasks, json_each(record, '$.shown') WHERE record ->> 'shownIn' = ?1
+           UNION SELECT snapshot FROM review_snapshots JOIN tasks ON id = task_id WHERE record ->> 'shownIn' = ?1`,
           origin,
         )
         .flatMap(({ id }) => id ?? []),

@@ -74,9 +74,10 @@ function RevertButton({ change }: { readonly change?: LineChange }): ReactNode {
         type="button"
         className={styles.revert}
         aria-label={`Revert the change at line ${change.newStart}`}
+        data-tooltip="Revert this change"
         onClick={() => onRevert(change)}
       >
-        <Undo2 size={12} /> Revert
+        <Undo2 size={12} />
       </button>
     </div>
   )

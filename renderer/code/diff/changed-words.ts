@@ -30,7 +30,7 @@ export function changedSpans(text: string, counterpart: string): [number, number
 const MOST_COMPARISONS = 400
 
 function areAlike(a: ReadonlySet<string>, b: ReadonlySet<string>): boolean {
-  return [...a].filter((word) => b.has(word)).length > Math.max(a.size, b.size) / 2
+  return [...a].filter((word) => b.has(word)).length > (a.size + b.size) / 4
 }
 
 /** Puts each removed line beside the added line that most likely replaces it. Both stay in their order. */

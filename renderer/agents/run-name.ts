@@ -1,6 +1,6 @@
 import type { SessionSummary } from '../../common/sessions.ts'
-import { useAgentName } from '../agents/index.ts'
 import { useSessionStore } from '../app/index.ts'
+import { useAgentName } from './use-agents.ts'
 
 /** The name of a session's agent, with a number when that agent has several runs in the same fan-out. */
 export function useRunName(session: Pick<SessionSummary, 'id' | 'agent' | 'group'> | undefined): string {
