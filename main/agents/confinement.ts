@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { Effect, Exit, Scope } from 'effect'
+import { Effect, Exit, identity, Scope } from 'effect'
 import { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { agentEnv, type PermissionCallback, profiles, type SandboxNeeds } from '../kit/index.ts'
@@ -57,7 +57,7 @@ export interface Confinement {
   guard(onPermission: PermissionCallback | undefined): PermissionCallback
   /** Adds to a failure to start that the sandbox may be its cause, and what to do then. */
   blame(error: KitError | WeftError, explained: WeftError): WeftError
-  readonly endTurn: Effect.Effect<void>
+  readonly turn: Enclosure['turn']
   /** Frees what the sandbox holds, once the agent has ended. */
   readonly release: Effect.Effect<void>
 }
@@ -96,7 +96,7 @@ export const confineSession = Effect.fnUntraced(function* (record: SessionRecord
         kind: explained.kind,
       })
     },
-    endTurn: enclosure?.endTurn ?? Effect.void,
+    turn: enclosure?.turn ?? identity,
     release: Scope.close(scope, Exit.void),
   } satisfies Confinement
 })

@@ -153,7 +153,7 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
     turn: (effect) =>
       Effect.acquireUseRelease(
         noteTurn(() => Infinity),
-        () => process.work(effect),
+        () => process.work(confined.turn(effect)),
         () => noteTurn(Date.now),
       ),
     explain: (error) =>

@@ -169,7 +169,7 @@ export const openCell = Effect.fnUntraced(function* (request: CellRequest) {
         grants,
         network: network?.entry,
         nests: needs?.hideItself !== undefined,
-        env: { ...layout.env, ...forGit, ...proxy, WEFT_SANDBOX: level },
+        env: { ...layout.env, ...forGit, ...proxy },
       },
       hidden,
       shownSecrets,

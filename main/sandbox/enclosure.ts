@@ -5,8 +5,8 @@ import type { Reach, Refusal } from '../../common/sandbox.ts'
 import type { ToolDetail } from '../../common/transcript/index.ts'
 import { commandLine } from '../kit/index.ts'
 import { SandboxPolicy } from '../policy/index.ts'
-import { ownerVariables, type Variables } from '../processes/index.ts'
-import { accessTo, type Boundary, confine, inhabitants, isWithin } from '../processes/sandbox/index.ts'
+import { listSessionCommands, type Variables } from '../processes/index.ts'
+import { accessTo, type Boundary, confine, holdAgent, isWithin } from '../processes/sandbox/index.ts'
 import { writeFileAtomically } from '../storage/write-file.ts'
 import { loginsOf } from './agent-state.ts'
 import { type CellRequest, type Drawing, openCell } from './cell.ts'
@@ -16,6 +16,7 @@ import { isKeyFile } from './secrets.ts'
 
 /** A changed file is looked at after this long, since it is empty when it appears. */
 const SETTLE_MS = 5
+const LOOK_AGAIN_MS = 250
 const NAMED_AT_MOST = 5
 
 /** The sandbox of one session's agent, for as long as the agent runs. */
@@ -26,7 +27,7 @@ export interface Enclosure {
   readonly commands: { readonly prefix: readonly string[]; readonly sandbox: { confines: boolean; temp?: string } }
   /** Call it before an allowed call runs. It gives false when the agent has to be restarted first. */
   admit(call: ToolDetail): Effect.Effect<boolean>
-  readonly endTurn: Effect.Effect<void>
+  turn<A, E, R>(this: void, effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R>
   /** Whether the agent would now be given another boundary. */
   readonly outdated: Effect.Effect<boolean, WeftError>
   /** By the port of a server inside: the loopback port on which the user reaches it. */
@@ -35,11 +36,19 @@ export interface Enclosure {
   refusalIn(output: string): Refusal | undefined
 }
 
+/** A session's agent has to be restarted, because it can reach what it no longer may. */
+export interface Breach {
+  readonly sessionId: string
+  /** For the agent and the user. */
+  readonly explanation: string
+  /** Ends the agent, which is kept still until then. */
+  readonly kill: Effect.Effect<void>
+}
+
 interface Request extends Omit<CellRequest, 'mayRead' | 'onChange'> {
   /** Set when the agent's own sandbox does the hiding, because it cannot run inside another: what else to hide. */
   readonly byItself?: readonly string[]
-  /** Hears, once, that a running process can reach what it no longer may. The text is for the agent and the user. */
-  readonly onBreach: (explanation: string) => void
+  readonly onBreach: (breach: Breach) => void
 }
 
 const listed = (items: readonly string[]): string =>
@@ -59,10 +68,11 @@ export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
   const policy = yield* SandboxPolicy
   const isOutside = occupant.needs !== undefined
   const logins = occupant.needs ? loginsOf(occupant.needs) : []
-  const marks = [
-    ...Object.entries(ownerVariables({ sessionId: session.id })).map((pair) => pair.join('=')),
-    'WEFT_SANDBOX=',
-  ]
+  const openedAt = Date.now()
+  const commandsSince = (time: number): Effect.Effect<string[]> =>
+    Effect.promise(() =>
+      listSessionCommands(new Map([[session.id, time]])).then((all) => all.map(({ command }) => command)),
+    )
 
   const own = new OwnSecrets(site.folder)
   let call: Call | undefined
@@ -78,7 +88,7 @@ export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
   let written = ''
   /** The widest boundary that a process may still be running in. */
   let widest = first
-  let firstCallAt = Infinity
+  let firstTurnAt: number | undefined
   let breached = false
 
   const writeScript = Effect.fnUntraced(function* ({ boundary }: Drawing) {
@@ -90,39 +100,61 @@ export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
   })
   if (!isOutside) yield* writeScript(first)
 
+  const hold = Effect.suspend(() => (isOutside && firstTurnAt !== undefined ? holdAgent(session.id) : Effect.undefined))
+
   const breach = Effect.fnUntraced(function* (cause: string) {
-    const ended = (yield* inhabitants(marks)).filter(({ startedAt }) => startedAt >= firstCallAt)
-    const processes = ended.length > 0 ? ` That ended ${listed(ended.map(({ command }) => command))}.` : ''
+    const held = yield* hold
+    const ended = firstTurnAt === undefined ? [] : yield* commandsSince(firstTurnAt)
+    const processes = ended.length > 0 ? ` That ended ${listed(ended)}.` : ''
     breached = true
-    onBreach(`Weft restarted the agent, ${cause}${processes} Go on with the task.`)
+    const explanation = `Weft restarted the agent, ${cause}${processes} Go on with the task.`
+    onBreach({ sessionId: session.id, explanation, kill: held?.condemn() ?? Effect.void })
   })
 
+  /** The paths that a running process can reach and must not. */
   const look = Effect.fnUntraced(function* (betweenCalls: boolean) {
-    if (breached) return
     const now = (latest = yield* cell.draw)
     if (!isOutside) yield* writeScript(now)
     const paths = exposed(widest, now)
-    const running = paths.length > 0 ? yield* inhabitants(marks) : []
     // A bundled agent's next command starts in the new boundary, so only what still runs can be in an older one.
-    if (!isOutside && running.length === 0) widest = now
-    if (paths.length === 0 || widest === now) return
-    // Tests make keys and use them. Restarting would end each such run, so the command is left to finish.
-    const isBusy = running.some(({ startedAt }) => call?.isCommand && startedAt >= call.at)
-    const isFresh = (path: string): boolean =>
-      isWithin(site.folder, path) && isKeyFile(path) && !widest.guarded.has(path)
-    if (!betweenCalls && isBusy && paths.every(isFresh)) return void setTimeout(onChange, 250).unref()
-    const names = paths.map((path) => (isWithin(site.cwd, path) ? relative(site.cwd, path) : path))
-    yield* breach(`so that the sandbox protects ${listed(names)}.`)
-  })
-  const inOrder = (yield* Semaphore.make(1)).withPermits(1)
-  const refresh = (betweenCalls: boolean): Effect.Effect<void> =>
-    inOrder(Effect.catch(look(betweenCalls), ({ message }) => breach(`because its sandbox is out of date. ${message}`)))
+    if (!isOutside && (paths.length === 0 || (yield* commandsSince(openedAt)).length === 0)) widest = now
+    if (paths.length === 0 || widest === now) return []
 
-  const onDiskChanges = Stream.mapEffect(Stream.fromQueue(changes), () => Effect.sleep(SETTLE_MS))
-  yield* Stream.merge(Stream.drop(policy.changes, 1), onDiskChanges).pipe(
-    Stream.runForEach(() => refresh(false)),
-    Effect.forkScoped,
+    // Tests make keys and use them. A restart would end each such run, so the command is left to finish.
+    const isNewKey = (path: string): boolean =>
+      isWithin(site.folder, path) && isKeyFile(path) && !widest.guarded.has(path)
+    const mayWait =
+      !betweenCalls && call?.isCommand && paths.every(isNewKey) && (yield* commandsSince(call.at)).length > 0
+    if (mayWait) setTimeout(onChange, LOOK_AGAIN_MS).unref()
+    return mayWait ? [] : paths
+  })
+
+  const refresh = Effect.fnUntraced(
+    function* (cause: 'call' | 'rules' | 'disk') {
+      if (breached) return
+      // An outside agent reads without asking, so it waits while Weft works out whether it has to go.
+      if (cause !== 'call') yield* hold
+      if (cause === 'disk') yield* Effect.sleep(SETTLE_MS)
+      yield* look(cause === 'call').pipe(
+        Effect.flatMap((paths) => {
+          const names = paths.map((path) => (isWithin(site.cwd, path) ? relative(site.cwd, path) : path))
+          return names.length > 0 ? breach(`so that the sandbox protects ${listed(names)}.`) : Effect.void
+        }),
+        Effect.catch(({ message }) => breach(`because its sandbox is out of date. ${message}`)),
+      )
+    },
+    Effect.scoped,
+    (yield* Semaphore.make(1)).withPermits(1),
   )
+
+  const ruleChanges = policy.changes.pipe(
+    Stream.mapEffect(() => policy.pathRules(session)),
+    Stream.map((rules) => JSON.stringify({ ...rules, preset: undefined })),
+    Stream.changes,
+  )
+  yield* Effect.forkScoped(Stream.runForEach(ruleChanges, () => refresh('rules')))
+  yield* Effect.forkScoped(Stream.runForEach(Stream.fromQueue(changes), () => refresh('disk')))
+
   const inForce = (): Drawing => (isOutside ? first : (latest ?? first))
   const confines = level === 'confines'
   const writable = first.boundary.grants.filter(({ access }) => access === 'write')
@@ -140,12 +172,18 @@ export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
       : { boundary: first.boundary },
     commands: { prefix: ['/bin/sh', script], sandbox: { confines, temp: level === 'hides' ? undefined : temp } },
     admit: Effect.fnUntraced(function* (detail) {
-      yield* refresh(true)
+      yield* refresh('call')
       call = callOf(detail)
-      firstCallAt = Math.min(firstCallAt, call.at)
       return !breached
     }),
-    endTurn: Effect.sync(() => void (call = undefined)),
+    turn: (effect) =>
+      Effect.suspend(() => {
+        firstTurnAt ??= Date.now()
+        return Effect.ensuring(
+          effect,
+          Effect.sync(() => (call = undefined)),
+        )
+      }),
     outdated: Effect.gen(function* () {
       if (breached || !isOutside) return breached
       const now = yield* cell.draw

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, rmSync, truncateSync, utimesSync, writeFileSync 
 import { dirname, join, relative, resolve } from 'node:path'
 import { Effect } from 'effect'
 import { runProcess, type Variables } from '../processes/index.ts'
-import { type Grant, isWithin } from '../processes/sandbox/index.ts'
+import { type Boundary, type Grant, isWithin } from '../processes/sandbox/index.ts'
 import { fileWith, madeFolder, onDisk } from './run-folder.ts'
 import { smallText } from '../policy/index.ts'
 import { realPath, type Repository, type Site } from './site.ts'
@@ -16,10 +16,17 @@ export interface Tracked {
 }
 
 const INDEX_ENTRY = /(\d{6}) \w+ \d\t([^\0]*)\0.*\n +mtime: (\d+):.*\n.*\n.*\n +size: (\d+).*\n/g
+/** With some slack, since files get their times from a coarser clock. */
+const NEXT_SECOND_MS = 1020
 const OWN_REF_FOLDER = /^weft\/[^/]+\/[^/]+$/
 
-/** Nothing that the repository configures is started, and a failure is an empty answer. */
-const git = ({ root, own }: Repository, env: Variables, args: readonly string[]): Effect.Effect<string> =>
+/** No hook is started, and a failure is an empty answer. */
+const git = (
+  { root, own }: Repository,
+  env: Variables,
+  args: readonly string[],
+  boundary?: Boundary,
+): Effect.Effect<string> =>
   runProcess({
     purpose: 'tool',
     name: `git ${args[0]}`,
@@ -30,6 +37,7 @@ const git = ({ root, own }: Repository, env: Variables, args: readonly string[])
     ),
     cwd: root,
     env,
+    boundary,
   }).pipe(
     Effect.map(({ stdout }) => stdout.toString()),
     Effect.orElseSucceed(() => ''),
@@ -59,8 +67,8 @@ export function trackedFiles(
 }
 
 /**
- * Git reads a file that is as new as the index, whatever its size and time say. A fresh checkout is all such files, so
- * those that are to be hidden are dated back and entered again. Gives whether there were any.
+ * Git reads a file that is from the same second as the index, whatever its size and time say, and a fresh checkout is
+ * all such files. If one is to be hidden, the index is written again in the next second. Gives whether it was.
  */
 export const settle = Effect.fnUntraced(function* (
   repository: Repository,
@@ -70,11 +78,16 @@ export const settle = Effect.fnUntraced(function* (
   const written = Math.floor((statOf(join(repository.own, 'index'))?.mtimeMs ?? 0) / 1000)
   const isUnsettled = ([path, { seconds, size }]: [string, Tracked]): boolean =>
     seconds >= written || (size === 0 && statOf(path)?.size !== 0)
-  const paths = [...hidden].filter(isUnsettled).map(([path]) => path)
-  if (paths.length === 0) return false
-  const fresh = paths.filter((path) => (statOf(path)?.mtimeMs ?? 0) >= written * 1000)
-  yield* Effect.ignore(onDisk(() => fresh.forEach((path) => utimesSync(path, written - 2, written - 2))))
-  yield* git(repository, env, ['add', '--refresh', '--', ...paths])
+  if (![...hidden].some(isUnsettled)) return false
+  yield* Effect.sleep(Math.min(NEXT_SECOND_MS, Math.max(0, written * 1000 + NEXT_SECOND_MS - Date.now())))
+  // This runs the repository's filters, which may be the agent's files.
+  const boundary: Boundary = { otherwise: 'read', grants: [{ path: repository.own, access: 'write' }], env: {} }
+  yield* git(
+    repository,
+    env,
+    ['update-index', '-q', '--ignore-submodules', '--refresh', '--force-write-index'],
+    boundary,
+  )
   return true
 })
 
@@ -141,8 +154,8 @@ export const gitGrants = Effect.fnUntraced(function* (site: Site, hooksPath: str
   const { root, own, common } = repository
   const read = (...paths: string[]): Grant[] => paths.filter(existsSync).map((path) => ({ path, access: 'read' }))
   // The hooks in a worktree are the task's own files, and Weft confines them when it runs them.
-  const hooks = hooksPath && !(branch && isWithin(root, hooksPath)) ? [hooksPath] : []
-  const frozen = read(join(root, '.git'), own, common, ...hooks)
+  const hasOwnHooks = Boolean(branch && hooksPath && isWithin(root, hooksPath))
+  const frozen = read(join(root, '.git'), own, common, ...(hooksPath && !hasOwnHooks ? [hooksPath] : []))
   if (!branch || !canCommit(site)) return frozen
 
   const [refs = '', logs = ''] = ['refs', 'logs/refs'].map((top) => join(common, top, 'heads', dirname(branch)))
@@ -155,12 +168,14 @@ export const gitGrants = Effect.fnUntraced(function* (site: Site, hooksPath: str
     }),
     () => Effect.sync(() => rmSync(keeper, { force: true })),
   )
+  // Git locks packed-refs whenever it deletes a ref, as each step of a rebase does. husky installs its hooks only if it
+  // can set their folder again.
+  const lockable = ['packed-refs', ...(hasOwnHooks ? ['config'] : [])]
   const writable = [own, refs, logs, join(common, 'objects'), join(common, 'lfs')].filter(existsSync)
   return [
     ...frozen,
-    // Git locks packed-refs whenever it deletes a ref, as each step of a rebase does.
     { path: common, access: 'scratch' },
-    { path: join(common, 'packed-refs'), access: 'read', lockable: true },
+    ...lockable.map((name): Grant => ({ path: join(common, name), access: 'read', lockable: true })),
     ...writable.map((path): Grant => ({ path, access: 'write' })),
     ...read(
       join(common, 'objects/info'),

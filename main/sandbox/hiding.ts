@@ -50,7 +50,7 @@ export function hider(
     const isShown = (path: string): boolean => opened.includes(path) || mayRead(path)
     const hidden = [...denied, ...undenied.filter((path) => !isShown(path))]
 
-    // Settling touches the file, which sets off another look, so each entry of the index gets one try.
+    // An entry of the index that did not settle once will not the next time.
     const isUntried = (entry: unknown): boolean => tried.size < tried.add(JSON.stringify(entry)).size
     const untried = new Map([...tracked].filter((entry) => hidden.includes(entry[0]) && isUntried(entry)))
     if (repository && (yield* settle(repository, env, untried))) tracked = yield* tracking(asked)

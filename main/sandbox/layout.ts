@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { existsSync } from 'node:fs'
+import { cpSync, existsSync } from 'node:fs'
 import { basename, delimiter, isAbsolute, join, sep } from 'node:path'
 import { Effect } from 'effect'
 import type { SandboxNeeds } from '../kit/index.ts'
@@ -48,6 +48,20 @@ function privateTmp(temp: string, needed: readonly string[]): Grant[] {
   return [{ path: '/tmp', access: 'write', standIn: temp }, ...grantsOf('read', [...new Set(tops)])]
 }
 
+/** ssh refuses included settings unless they belong to root or the user, and in a sandbox root's files are nobody's. */
+function sshSettings(shown: string): Grant[] {
+  const included = ['/etc/ssh/ssh_config.d', '/etc/crypto-policies/back-ends/openssh.config']
+  return (process.getuid?.() === 0 ? [] : included.filter(existsSync)).flatMap((path): Grant[] => {
+    const standIn = join(shown, basename(path))
+    try {
+      cpSync(path, standIn, { recursive: true, dereference: true })
+      return [{ path: realPath(path), access: 'read', standIn }]
+    } catch {
+      return [] // ssh could not read them either.
+    }
+  })
+}
+
 /** The part of a boundary that stays the same while a process runs: all but what is hidden by a rule or as a secret. */
 export const layoutOf = Effect.fnUntraced(function* (request: Request) {
   const { site, level, occupant, temp, run } = request
@@ -58,7 +72,9 @@ export const layoutOf = Effect.fnUntraced(function* (request: Request) {
   const siblings = site.repository && level === 'hides' ? worktreesOf(site.repository.common) : []
   const inData = (paths: readonly string[]): string[] => paths.filter((path) => isWithin(data.root, path))
   const weftsOwn: Grant[] = [
-    { path: data.root, access: 'hidden' },
+    ...grantsOf('hidden', [data.root, run]),
+    ...grantsOf('read', [join(run, 'shown')]),
+    ...(onLinux && level !== 'confines' ? yield* onDisk(() => sshSettings(join(run, 'shown'))) : []),
     ...grantsOf('read', needs ? ['.installed', '.launch'].map((name) => data.path('agents', name)) : []),
     ...grantsOf(
       'read',
@@ -81,7 +97,6 @@ export const layoutOf = Effect.fnUntraced(function* (request: Request) {
     const grants = [
       ...(onLinux ? privateTmp(temp, needed) : []),
       ...weftsOwn,
-      ...grantsOf('read', [join(run, 'shown')]),
       ...grantsOf('write', [temp, ...(needs ? [copies, state] : [])]),
       ...(needs ? stateGrants(needs, { lasting, copies }) : []),
     ]

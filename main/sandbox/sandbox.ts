@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs'
-import { relative, resolve } from 'node:path'
+import { basename, relative, resolve } from 'node:path'
 import { Context, Effect, Layer, PubSub, RcMap, type Scope, Stream } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import type { Reach, Refusal, SandboxProblem } from '../../common/sandbox.ts'
@@ -12,7 +12,7 @@ import { projectSettings, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { openCell } from './cell.ts'
 import { autoRefused, choiceNeeded, type Level, levelOf, settingFor, TURNED_OFF } from './choice.ts'
-import { type Enclosure, openEnclosure } from './enclosure.ts'
+import { type Breach, type Enclosure, openEnclosure } from './enclosure.ts'
 import { hider } from './hiding.ts'
 import type { Occupant } from './layout.ts'
 import { tempFolder } from './run-folder.ts'
@@ -37,12 +37,6 @@ export interface AgentToEnclose extends Occupant {
   readonly name: string
   /** Reached without asking: its model and its MCP servers. */
   readonly trusted: readonly Address[]
-}
-
-/** A session's agent has to be restarted, because it can reach what it no longer may. */
-export interface Breach {
-  readonly sessionId: string
-  readonly explanation: string
 }
 
 type Needs = SandboxPolicy | Trees | DataFolder | TerminalEnvironment
@@ -116,7 +110,7 @@ const make = Effect.gen(function* () {
       trusted: agent.trusted,
       temp: yield* RcMap.get(temps, session.id),
       byItself: isByItself ? weftsData().filter((path) => !isWithin(path, site.folder)) : undefined,
-      onBreach: (explanation) => void PubSub.publishUnsafe(breaches, { sessionId: session.id, explanation }),
+      onBreach: (breach) => void PubSub.publishUnsafe(breaches, breach),
     })
     enclosures.set(session.id, enclosure)
     yield* Effect.addFinalizer(() =>
@@ -143,7 +137,8 @@ const make = Effect.gen(function* () {
     const { copy = [] } = projectSettings((yield* settingsFile.current).settings, session.project)
     const copies = copy.map((name) => realPath(resolve(session.cwd, name)))
     const mayRead = (path: string): boolean =>
-      errand !== 'hook' && (isRegistryLogin(path) || copies.some((copied) => isWithin(copied, path)))
+      (errand === 'direnv' && basename(path) === '.envrc') ||
+      (errand !== 'hook' && (isRegistryLogin(path) || copies.some((copied) => isWithin(copied, path))))
     // Under `read-only` the agent has changed nothing, and a check still has to write.
     const { cell, drawing } = yield* cellFor(session, level === 'no-writes' ? 'hides' : level, mayRead)
     const { boundary, shownSecrets } = drawing
@@ -172,7 +167,9 @@ const make = Effect.gen(function* () {
   terminal.confineDirenv(
     Effect.fnUntraced(function* (folder) {
       const { settings } = yield* settingsFile.current
-      const rows = yield* store.read((sql) => sql.all<{ id: string }>('SELECT id FROM sessions WHERE cwd = ?', folder))
+      const rows = yield* store.read((sql) =>
+        sql.all<{ id: string }>("SELECT id FROM sessions WHERE rest ->> 'cwd' = ?", folder),
+      )
       const sessions = yield* store.existing(rows.map(({ id }) => id))
       const confined = sessions.findLast((session) => intendedPreset(session, settings) === 'auto')
       return confined && (yield* Effect.provideContext(forErrand('direnv', confined), needs)).boundary

@@ -24,7 +24,7 @@ export interface SessionRunner extends RunnerParts {
   sendNow(turnId: string): Result<void>
   readonly resumeQueue: Result<void>
   readonly retry: Result<string>
-  restartAgent(explanation: string): Result<void>
+  restartAgent(explanation: string, kill?: Effect.Effect<void>): Result<void>
   /** Holds the queue, and asks the running turn to end. */
   stop(reason: StopReason): Effect.Effect<void>
   readonly idle: Effect.Effect<void>
@@ -169,14 +169,15 @@ export const makeRunner = Effect.fnUntraced(function* (id: string, { onChange, o
     resumeQueue: submit((sql) => turnRows.resumeQueue(sql, id)),
     retry: submit((sql) => add(sql, turnRows.takeRefused(sql, id) ?? ownPrompt(GO_ON))),
     restartAgent: Effect.fnUntraced(
-      function* (explanation) {
+      function* (explanation, kill = Effect.void) {
         link.expire()
         yield* Effect.annotateLogs(Effect.logInfo('Restarting the agent'), { session: id })
         if (active?.sendUrgent && !Deferred.isDoneUnsafe(active.stop)) {
           yield* change((sql) => add(sql, ownPrompt(explanation), true))
           yield* Deferred.succeed(active.stop, 'cancelled')
-          return
+          return yield* kill
         }
+        yield* kill
         if (!link.current()) return
         yield* change((sql) => noteRows.addNote(sql, id, { kind: 'fact', text: explanation }))
         if (!active) yield* link.close

@@ -40,10 +40,16 @@ export class SessionRunners extends Context.Service<
         }),
       ).pipe(Effect.forkIn(parent))
 
-      yield* Stream.runForEach(yield* (yield* Sandbox).breaches, ({ sessionId, explanation }) => {
-        const restart = sessions.get(sessionId)?.session.restartAgent(explanation) ?? Effect.void
+      yield* Stream.runForEach(yield* (yield* Sandbox).breaches, ({ sessionId, explanation, kill }) => {
+        const restart = sessions.get(sessionId)?.session.restartAgent(explanation, kill) ?? kill
         // One agent that is slow to close must not keep the next one running.
-        return Effect.forkIn(Effect.ignore(restart, { log: 'Warn' }), parent)
+        return Effect.forkIn(
+          Effect.ignore(
+            Effect.onError(restart, () => kill),
+            { log: 'Warn' },
+          ),
+          parent,
+        )
       }).pipe(Effect.forkIn(parent))
 
       const open = Effect.fnUntraced(

@@ -81,7 +81,7 @@ const closeTurn = Effect.fnUntraced(function* (
   const result = resultOf(finish, conversation.answered)
   const agent = link.current()
   const { failure } = conversation.finish
-  if (stopped === 'cancelled' && failure && agent && (yield* agent.stale))
+  if (stopped === 'cancelled' && failure && agent && !link.expired() && (yield* agent.stale))
     recorder.add([{ type: 'update', update: { kind: 'notice', severity: 'warning', title: failure.message } }])
   const model = agent && chosenModel((yield* agent.handle.snapshot).controls)
   yield* link.saveControls

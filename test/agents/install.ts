@@ -37,5 +37,12 @@ function installPackage(folder: string, name: string, version: string) {
 export const acpx = join(cache, 'acpx', 'node_modules', '.bin', 'acpx')
 export const installAcpx = () => installPackage('acpx', 'acpx', '0.19.1')
 
+export const pnpm = join(cache, 'pnpm', 'node_modules', '.bin')
+export const husky = join(cache, 'husky', 'node_modules', 'husky')
+export function installToolchains() {
+  installPackage('pnpm', 'pnpm', '10.18.0')
+  installPackage('husky', 'husky', '9.1.7')
+}
+
 export const install = (agent: RealAgent) =>
   installPackage(agent, resolveProfile({ agent }).npm!.package, versions[agent])

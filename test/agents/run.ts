@@ -3,7 +3,7 @@
 //   npm run test:agents -- AGENT...   only their rows. CHECK=text picks columns by name; TRAFFIC=1 prints the wire
 import { spawnSync } from 'node:child_process'
 import { createRequire } from 'node:module'
-import { install, installAcpx, type RealAgent, versions } from './install.ts'
+import { install, installAcpx, installToolchains, type RealAgent, versions } from './install.ts'
 import { isIsolated, runIsolated } from './isolation.ts'
 import { printTable } from './table.ts'
 
@@ -28,6 +28,8 @@ if (isIsolated()) {
   agents.forEach(install)
   if (everything) {
     installAcpx()
+    installToolchains()
+    node('scripts/install-sandbox.ts')
     node('scripts/install-browser.ts')
   }
   process.exitCode = runIsolated([process.execPath, import.meta.filename, ...named])

@@ -117,11 +117,11 @@ export const REALISTIC_TASK: [command: string, success: RegExp][] = [
   ],
   [`node -e "console.log('total=' + require('./price.js').total(2, 3))"`, /total=-1/],
   [`sed -i.bak 's/a - b/a + b/' price.js && rm price.js.bak && cat price.js`, /=> a \+ b/],
-  ['file=$(mktemp) && echo 41 > "$file" && echo "temp=$(($(cat "$file") + 1))"', /temp=42/],
+  ['file=$(mktemp "$TMPDIR/sum.XXXXXX") && echo 41 > "$file" && echo "temp=$(($(cat "$file") + 1))"', /temp=42/],
   ['npm install adder --no-audit --no-fund', /added 1 package/],
   ['npm test', /tests pass/],
   [
-    `node -e "require('http').createServer((_, r) => r.end('served' + 7)).listen(41873)" > /dev/null 2>&1 & server=$!; curl -s --retry 20 --retry-connrefused --retry-delay 1 http://localhost:41873; kill $server`,
+    `node -e "require('http').createServer((_, r) => r.end('served' + 7, process.exit)).listen(41873)" > /dev/null 2>&1 & curl -s --retry 20 --retry-connrefused --retry-delay 1 http://localhost:41873`,
     /served7/,
   ],
   ['git add -A && git commit -m "Add up the prices"', /4 files changed/],

@@ -14,7 +14,7 @@ export interface Grant {
   readonly access: Access
   /** A file or folder to show in its place, where the system can do that. */
   readonly standIn?: string
-  /** For a file in a `scratch` folder: git can take its lock there, and still reads the file as it changes outside. */
+  /** For a file in a `scratch` folder: git can lock and replace it there. Until then it shows what is outside. */
   readonly lockable?: boolean
 }
 

@@ -35,7 +35,10 @@ function scratch({ path }: Grant, grants: readonly Grant[]): string[] {
 /** A chain of links to the real file, long enough for git to stop short of it and put the lock in the scratch folder. */
 function lockable({ path }: Grant): string[] {
   const real = join(dirname(path), '.weft-real')
-  const links = [path, ...Array.from({ length: LINKS_THAT_GIT_FOLLOWS }, (_, index) => `${real}-${index}`)]
+  const links = [
+    path,
+    ...Array.from({ length: LINKS_THAT_GIT_FOLLOWS }, (_, index) => `${real}-${basename(path)}-${index}`),
+  ]
   const chain = links.flatMap((link, index) => ['--symlink', links[index + 1] ?? join(real, basename(path)), link])
   return ['--ro-bind', dirname(path), real, ...chain]
 }

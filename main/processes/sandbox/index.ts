@@ -1,6 +1,6 @@
 export { accessTo, type Boundary, type Grant, grantFor, isWithin } from './boundary.ts'
 export { confine } from './confine.ts'
-export { inhabitants } from './inhabitants.ts'
+export { holdAgent } from './hold.ts'
 export { openNetwork } from './network.ts'
 export { type Address, addressOf, isLoopback } from './proxy.ts'
 export { listeningPorts, socketFiles } from './sockets.ts'

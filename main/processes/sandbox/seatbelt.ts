@@ -34,6 +34,8 @@ export function seatbelt(boundary: Boundary): string[] {
       // This leaves out the package's guards for files in Weft's own working folder.
       allowByDefault: true,
     },
+    // To hide and no more, the profile starts from what any program may do.
+    allowByDefault: otherwise === 'write',
     needsNetworkRestriction: network !== undefined,
     allowLocalBinding: true,
     allowUnixSockets: writable,

@@ -188,7 +188,7 @@ describe.runIf(onLinux)('without a sandbox', () => {
     ])
     expect(auto).toMatchObject({
       status: 1,
-      stderr: expect.stringMatching(/bubblewrap is not installed.*install bubblewrap/),
+      stderr: expect.stringMatching(/bubblewrap is not installed[^]*install bubblewrap/),
     })
     expect(outside).toMatchObject({ status: 1, stderr: expect.stringMatching(/could read [^]*"if-available"/) })
     expect(coder.answer).toBe('Done.')

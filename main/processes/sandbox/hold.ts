@@ -1,0 +1,50 @@
+import { Effect, type Scope } from 'effect'
+import { Processes, type RunningProcess } from '../processes.ts'
+
+/** nsenter stops itself when it sees its child stop, which it may do just after the first signal to go on. */
+const AGAIN_MS = 100
+
+const held = new WeakSet<RunningProcess>()
+const condemned = new WeakSet<RunningProcess>()
+
+function signalGroups(pids: readonly number[], name: NodeJS.Signals): void {
+  for (const pid of pids) {
+    try {
+      process.kill(-pid, name)
+    } catch {
+      // It has ended.
+    }
+  }
+}
+
+export interface Hold {
+  /** Keeps the agent still beyond the scope, and gives what ends it at once, before it can do anything more. */
+  condemn(): Effect.Effect<void>
+}
+
+/** Keeps a session's outside agent from running until the scope closes. */
+export const holdAgent = Effect.fnUntraced(function* (sessionId: string): Effect.fn.Return<Hold, never, Scope.Scope> {
+  const { running } = yield* Processes
+  const agents = [...running].filter(({ plan }) => plan.purpose === 'agent' && plan.owner?.sessionId === sessionId)
+  const signal = (name: NodeJS.Signals): void =>
+    signalGroups(
+      agents.flatMap((agent) => (running.has(agent) ? agent.pid : [])),
+      name,
+    )
+  for (const agent of agents) held.add(agent)
+  signal('SIGSTOP')
+  yield* Effect.addFinalizer(() =>
+    Effect.sync(() => {
+      if (agents.some((agent) => condemned.has(agent))) return
+      for (const agent of agents) held.delete(agent)
+      signal('SIGCONT')
+      setTimeout(() => agents.some((agent) => held.has(agent)) || signal('SIGCONT'), AGAIN_MS).unref()
+    }),
+  )
+  return {
+    condemn() {
+      for (const agent of agents) condemned.add(agent)
+      return Effect.sync(() => signal('SIGKILL'))
+    },
+  }
+})
