@@ -22,7 +22,7 @@ for (const agent of ['coder', ...Object.keys(versions)]) {
     // Qwen Code connects to its servers in the background, and the scripted model is quicker than that.
     const outside = (request: MockRequest) =>
       request.results.every((result) => result.includes('not registered'))
-        ? { text: 'Wait.', gap: 100, ...callFor(agent, request) }
+        ? { text: 'Wait.', gap: 500, ...callFor(agent, request) }
         : { text: 'Done.' }
     const mock = await startMock({ dir: weft.project, scripts: { outside } })
     try {
