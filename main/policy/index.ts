@@ -3,7 +3,6 @@ import { Approvals } from './approvals.ts'
 import { SandboxPolicy } from './sandbox-policy.ts'
 
 export { Approvals, SandboxPolicy }
-export type { Enclosure } from './engine/enclosure.ts'
 export type { PathSet } from './path-rules.ts'
 export { holdsSecret, smallText, withoutNpmCredentials } from './files/holds-secret.ts'
 export { intendedPreset } from './preset.ts'
