@@ -16,7 +16,7 @@ export type TurnResult =
   /** By the user. */
   | { readonly outcome: 'stopped' }
   /** Weft quit or was killed. */
-  | { readonly outcome: 'interrupted' }
+  | { readonly outcome: 'interrupted'; readonly refused: boolean }
   /** `failure` is why it could not start, if it was its turn. */
   | { readonly outcome: 'held'; readonly failure?: Failure }
   /** It was taken out of the queue, or its session was deleted. */

@@ -1,6 +1,7 @@
 import { Layer } from 'effect'
 import type { WeftError } from '../common/errors.ts'
 import { AgentsLayer } from './agents/index.ts'
+import { Delegations } from './delegation/index.ts'
 import { HistoryLayer } from './history/index.ts'
 import { PolicyLayer } from './policy/index.ts'
 import { ProcessesLayer, TerminalEnvironment } from './processes/index.ts'
@@ -15,6 +16,7 @@ import { WorkspaceLayer } from './workspace/index.ts'
 
 /** Each layer may use those below it, and closes before them. */
 const Stack = ToolsLayer.pipe(
+  Layer.provideMerge(Delegations.layer),
   Layer.provideMerge(Tasks.layer),
   Layer.provideMerge(SessionsLayer),
   Layer.provideMerge(AgentsLayer),

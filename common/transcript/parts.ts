@@ -36,6 +36,8 @@ export const TranscriptUpdate = Union([
     /** It is at work, and can be cancelled without the turn. */
     cancellable: optional(Schema.Boolean),
   }),
+  /** The agent started a task, with this session. */
+  Struct({ kind: Literal('task'), sessionId: String }),
   /** Content other than text in an answer, such as an image or audio. */
   Struct({ kind: Literal('content'), block: PromptBlock }),
   /** Something that this version does not understand, kept as the agent sent it. */

@@ -4,6 +4,7 @@ import type { Calls } from '../../common/contract/index.ts'
 import { AgentsHandlers } from '../agents/handlers.ts'
 import { AgentPolicyHandlers } from '../agents/policy-handlers.ts'
 import { FilesHandlers } from '../files/handlers.ts'
+import { ResumeDelegations } from '../delegation/index.ts'
 import { HistoryHandlers } from '../history/handlers.ts'
 import { JournalHandlers } from '../history/journal/handlers.ts'
 import { ModelsHandlers } from '../models/handlers.ts'
@@ -35,4 +36,5 @@ export const Handlers: Layer.Layer<Rpc.ToHandler<Calls>, never, Services> = Laye
   TasksHandlers,
   ReviewsHandlers,
   ResumingLayer,
+  ResumeDelegations,
 )

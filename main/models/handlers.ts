@@ -76,8 +76,8 @@ export const ModelsHandlers = ModelsContract.toLayer(
         const resolved = resolveModels(settings, env, stored)
         const models = availableModels(settings, env).map(([name, model]): ModelInfo => ({
           name,
-          settings: { ...model, ...(model.baseUrl && { baseUrl: secrets.redactor.text(model.baseUrl) }) },
-          endpoint: secrets.redactor.text(resolved.models[name]?.baseUrl ?? '') || undefined,
+          settings: model,
+          endpoint: resolved.models[name]?.baseUrl,
           fromEnvironment: !Object.hasOwn(settings.models ?? {}, name),
           ...keyOf(name, model, env, stored),
         }))

@@ -2,7 +2,7 @@ import { Context, Deferred, Effect, Layer, type Scope, type Stream } from 'effec
 import { CONNECT, type PendingRequest, subjectOf, type UserAnswer, WEFT_SERVER } from '../../common/approvals.ts'
 import type { WeftError } from '../../common/errors.ts'
 import { SessionStore } from '../history/index.ts'
-import { Secrets, SettingsFile } from '../settings/index.ts'
+import { SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { Database } from '../storage/database.ts'
 import type { Assessment } from './assess.ts'
@@ -37,7 +37,6 @@ const make = Effect.gen(function* () {
   const database = yield* Database
   const settings = yield* SettingsFile
   const sessions = yield* SessionStore
-  const { redactor } = yield* Secrets
   const { root: dataFolder } = yield* DataFolder
   const cards = yield* makeCards
   const enclosures = new Map<string, Enclosure>()
@@ -65,9 +64,8 @@ const make = Effect.gen(function* () {
     conclusion: Conclusion,
   ): Effect.Effect<number, WeftError> => {
     const { session, item } = call
-    const text = redactor.data({ ...reduced, ...conclusion, subject: subjectOf(call) })
+    const text = { ...reduced, ...conclusion, subject: subjectOf(call) }
     const entry = {
-      ...text,
       at: Date.now(),
       sessionId: session.id,
       item,
@@ -76,11 +74,11 @@ const make = Effect.gen(function* () {
       project: place.project,
       preset,
     }
-    return database.transaction((sql) => insertEntry(sql, entry), AUDIT_TOPIC)
+    return database.transaction((sql) => insertEntry(sql, { ...sql.blank(text), ...entry }), AUDIT_TOPIC)
   }
 
   const conclude = (entryId: number, conclusion: Conclusion): Effect.Effect<void, WeftError> =>
-    database.transaction((sql) => concludeEntry(sql, entryId, redactor.data(conclusion)), AUDIT_TOPIC)
+    database.transaction((sql) => concludeEntry(sql, entryId, sql.blank(conclusion)), AUDIT_TOPIC)
 
   /** Comes to a conclusion, with the user if need be, and logs it. */
   const settle = Effect.fnUntraced(function* (call: PermissionCall, first: Assessment, turn: TurnAnswers) {
@@ -93,7 +91,7 @@ const make = Effect.gen(function* () {
 
     const open: Conclusion = { ...byPolicy(verdict), outcome: 'unanswered', by: undefined }
     const entryId = yield* log(call, first, open)
-    call.onWaiting?.(redactor.text(open.reason))
+    call.onWaiting?.(open.reason)
     const conclusion = yield* cards
       .ask(call, first, assessNow(call))
       .pipe(Effect.onInterrupt(() => Effect.ignore(conclude(entryId, { ...open, outcome: 'withdrawn' }))))
@@ -113,7 +111,7 @@ const make = Effect.gen(function* () {
       const decision = {
         allowed: outcome === 'allowed',
         by,
-        reason: redactor.text(reason),
+        reason,
         note,
         denied: effect === 'deny',
       }
@@ -140,7 +138,7 @@ const make = Effect.gen(function* () {
       const changes = assessment.reduced.actions.some((action) => action.type === 'file' && changesFiles(action.kind))
       const flagged = effect === 'deny' && (rule !== undefined || changes)
       yield* log(call, assessment, { effect, reason, rule, outcome: flagged ? 'flagged' : 'unasked' })
-      return flagged ? redactor.text(reason) : undefined
+      return flagged ? reason : undefined
     },
     Effect.catch(({ message }) => Effect.as(Effect.logWarning(message), undefined)),
   )

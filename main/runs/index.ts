@@ -1,1 +1,2 @@
 export { createRuns } from './fan-out.ts'
+export { modelsOf } from './compare.ts'

@@ -6,6 +6,7 @@ import { noteRows, type Prompt, SessionStore, type Turn, turnRows } from '../his
 import type { Sql } from '../storage/database.ts'
 import { type AgentLink, makeAgentLink } from './agent-link.ts'
 import { makeGate } from './gate.ts'
+import { listKilledTurn } from './killed-turn.ts'
 import { LiveState } from './live-state.ts'
 import { makeQuestions } from './questions.ts'
 import { makeRecorder } from './recorder.ts'
@@ -23,7 +24,8 @@ export interface SessionRunner extends RunnerParts {
   enqueue(prompt: Prompt): Result<AcceptedPrompt>
   sendNow(turnId: string): Result<void>
   readonly resumeQueue: Result<void>
-  readonly retry: Result<string>
+  retry(goOn?: string): Result<string>
+  readonly listKilledTurn: Result<void>
   restartAgent(explanation: string, kill?: Effect.Effect<void>): Result<void>
   /** Holds the queue, and asks the running turn to end. */
   stop(reason: StopReason): Effect.Effect<void>
@@ -167,7 +169,11 @@ export const makeRunner = Effect.fnUntraced(function* (id: string, { onChange, o
         () => active?.sendUrgent?.(),
       ),
     resumeQueue: submit((sql) => turnRows.resumeQueue(sql, id)),
-    retry: submit((sql) => add(sql, turnRows.takeRefused(sql, id) ?? ownPrompt(GO_ON))),
+    retry: (goOn = GO_ON) => submit((sql) => add(sql, turnRows.takeRefused(sql, id) ?? ownPrompt(goOn))),
+    // A turn that is starting does it itself.
+    listKilledTurn: Effect.suspend(() =>
+      active ? Effect.void : Effect.andThen(recorder.hold, listKilledTurn(parts)),
+    ).pipe(Effect.scoped, Effect.provide(services), exclusively),
     restartAgent: Effect.fnUntraced(
       function* (explanation, kill = Effect.void) {
         link.expire()

@@ -1,6 +1,7 @@
 import { Context, Effect, Exit, Layer, PubSub, Scope, Semaphore, Stream } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import { Agents } from '../agents/index.ts'
+import { SessionStore, turnRows } from '../history/index.ts'
 import { Approvals } from '../policy/index.ts'
 import { Sandbox } from '../sandbox/index.ts'
 import { type SessionRunner, makeRunner } from './runner.ts'
@@ -90,6 +91,21 @@ export class SessionRunners extends Context.Service<
         yield* Effect.forEach(stopping, ({ idle }) => idle)
       })
       yield* Effect.addFinalizer(() => stopAll('interrupted'))
+
+      // At the start, before the user can have edited much, and later as other processes die.
+      const store = yield* SessionStore
+      const listKilled = (ids: readonly string[]): Effect.Effect<unknown> =>
+        Effect.forEach(ids, (id) => Effect.ignore(Effect.flatMap(open(id), (runner) => runner.listKilledTurn)))
+      yield* Effect.flatMap(store.read(turnRows.killedSessions), listKilled)
+      yield* store
+        .awaitRows((sql) => turnRows.killedSessions(sql)[0])
+        .pipe(
+          Effect.flatMap((id) => listKilled([id])),
+          Effect.ignore,
+          Effect.andThen(Effect.sleep('1 second')),
+          Effect.forever,
+          Effect.forkIn(parent),
+        )
 
       return SessionRunners.of({
         find: (id) => sessions.get(id)?.session,

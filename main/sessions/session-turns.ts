@@ -1,7 +1,7 @@
 import { Effect, type Scope, type Stream } from 'effect'
 import { WeftError } from '../../common/errors.ts'
-import { opensTurn, type PromptBlock } from '../../common/transcript/index.ts'
-import type { AcceptedPrompt, TurnResult } from '../../common/turns.ts'
+import { opensTurn, type PromptBlock, type TranscriptUpdate } from '../../common/transcript/index.ts'
+import type { AcceptedPrompt, QueuedPrompt, TurnResult } from '../../common/turns.ts'
 import { Journal, noteRows, SessionStore, turnRows } from '../history/index.ts'
 import type { SessionRunner } from './runner.ts'
 import { SessionRunners } from './runners.ts'
@@ -12,6 +12,8 @@ type Result<A> = Effect.Effect<A, WeftError>
 /** Agents built on the ACP SDK drop the whole connection at a message of 32 MiB. */
 const MAX_PROMPT_BYTES = 30 * 2 ** 20
 const ITEMS_SEARCHED_FOR_ANSWER = 50
+
+type StopHook = (id: string) => Effect.Effect<void>
 
 interface PromptOptions {
   /** Weft wrote the prompt, and the transcript says so. */
@@ -30,17 +32,23 @@ export interface SessionTurns {
   readonly turnEvents: Effect.Effect<Stream.Stream<TurnEvent>, never, Scope.Scope>
   /** The agent's last message in the latest turn, or nothing. */
   lastAnswer(id: string): Result<string>
+  lastResult(id: string): Result<TurnResult | undefined>
+  /** Adds an item of Weft's own to the transcript. */
+  show(id: string, update: TranscriptUpdate): Result<void>
   /** Tells the agent something ahead of its next prompt. */
   note(id: string, text: string): Result<void>
   /** All that the agent will be told ahead of its next prompt. */
   notesFor(id: string): Result<string>
+  queue(id: string): Result<readonly QueuedPrompt[]>
   /** Gives the prompt, unless its turn has started meanwhile. */
   unqueue(id: string, turnId: string): Result<readonly PromptBlock[] | undefined>
   resumeQueue(id: string): Result<void>
   /** After a turn that ended early: sends a refused prompt again, or else tells the agent to go on. Gives the turn's id. */
-  retry(id: string): Result<string>
+  retry(id: string, goOn?: string): Result<string>
   /** Holds the queue and asks the running turn to end. `idle` waits for that. */
   stop(id: string): Effect.Effect<void>
+  /** Has each `stop` also run this, until the scope closes, for what a session has set going elsewhere. */
+  onStop(also: StopHook): Effect.Effect<void, never, Scope.Scope>
   /**
    * Opens the agent's session afresh. A running turn is stopped, and goes on with `explanation` as its prompt; otherwise
    * that is a note. It does nothing where this process has no agent for the session.
@@ -61,6 +69,7 @@ export const makeSessionTurns = Effect.gen(function* () {
   const journal = yield* Journal
   const runners = yield* SessionRunners
   const store = yield* SessionStore
+  const stopHooks = new Set<StopHook>()
 
   const ifOpen = <E>(id: string, use: (runner: SessionRunner) => Effect.Effect<void, E>): Effect.Effect<void, E> =>
     Effect.suspend(() => {
@@ -105,6 +114,9 @@ export const makeSessionTurns = Effect.gen(function* () {
         const last = items.findLast((item) => opensTurn(item) || (item.type === 'text' && item.text.trim()))
         return last?.type === 'text' ? last.text.trim() : ''
       }),
+    lastResult: (id) => store.read((sql) => turnRows.lastResultOf(sql, id)),
+    show: (id, update) => Effect.map(runners.open(id), ({ recorder }) => recorder.add([{ type: 'update', update }])),
+    queue: (id) => store.read((sql) => turnRows.queueOf(sql, id)),
     note: (id, text) => store.change(id, (sql) => noteRows.addNote(sql, id, { kind: 'fact', text: text })),
     notesFor: (id) => store.read((sql) => noteRows.joinNotes(noteRows.unsentNotes(sql, id)) ?? ''),
     unqueue: Effect.fnUntraced(function* (id, turnId) {
@@ -114,8 +126,16 @@ export const makeSessionTurns = Effect.gen(function* () {
       return turn?.blocks
     }),
     resumeQueue: (id) => Effect.flatMap(runners.open(id), (runner) => runner.resumeQueue),
-    retry: (id) => Effect.flatMap(runners.open(id), (runner) => runner.retry),
-    stop: (id) => ifOpen(id, (runner) => runner.stop('cancelled')),
+    retry: (id, goOn) => Effect.flatMap(runners.open(id), (runner) => runner.retry(goOn)),
+    stop: Effect.fnUntraced(function* (id) {
+      yield* ifOpen(id, (runner) => runner.stop('cancelled'))
+      for (const hook of stopHooks) yield* hook(id)
+    }),
+    onStop: (hook) =>
+      Effect.acquireRelease(
+        Effect.sync(() => void stopHooks.add(hook)),
+        () => Effect.sync(() => stopHooks.delete(hook)),
+      ),
     restartAgent: (id, explanation) => ifOpen(id, (runner) => runner.restartAgent(explanation)),
     idle: (id) => ifOpen(id, (runner) => runner.idle),
   }

@@ -71,13 +71,16 @@ export class Sessions extends Context.Service<
         return record
       })
 
+      const turns = yield* makeSessionTurns
+
       return Sessions.of({
         ...(yield* makeViews),
-        ...(yield* makeSessionTurns),
+        ...turns,
         create,
         close: (id) => runners.close(id),
         delete: Effect.fnUntraced(
           function* (id) {
+            yield* turns.stop(id)
             yield* runners.close(id)
             const record = yield* store.get(id)
             yield* store.lease(id)

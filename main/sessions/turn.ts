@@ -6,6 +6,7 @@ import { noteRows, SessionStore, turnRows, updateSession } from '../history/inde
 import { Workspace } from '../workspace/index.ts'
 import type { AgentLink } from './agent-link.ts'
 import { type Conversation, converse, type Finish } from './conversation.ts'
+import { listKilledTurn, recordChanges } from './killed-turn.ts'
 import { chosenModel, requireChosenModel } from './model-choice.ts'
 import { promptForAgent } from './prompt-for-agent.ts'
 import { type ActiveTurn, ownPrompt, type RunnerParts, type StopReason } from './turn-context.ts'
@@ -34,7 +35,9 @@ function resultOf({ finishReason, failure }: Finish, answered: boolean): TurnRes
   if (finishReason === 'error')
     return { outcome: 'failed', failure: failure ?? { message: 'The agent failed.' }, refused: !answered }
   if (finishReason === 'cancelled') return { outcome: 'stopped' }
-  return finishReason === 'interrupted' ? { outcome: 'interrupted' } : { outcome: 'answered', reason: finishReason }
+  return finishReason === 'interrupted'
+    ? { outcome: 'interrupted', refused: !answered }
+    : { outcome: 'answered', reason: finishReason }
 }
 
 /** Brings the agent up, then journals the prompt and claims it, with the notes that go along, in one transaction. */
@@ -51,7 +54,7 @@ const openTurn = Effect.fnUntraced(function* ({ id, recorder }: RunnerParts, lin
   const notes = isCommand(controls, text) ? [] : yield* store.read((sql) => noteRows.unsentNotes(sql, id))
   const context = noteRows.joinNotes(notes)
   // An agent that titles a session would take the notes for its subject.
-  const keepsTitle = notes.some(({ kind }) => kind === 'account' || !record.title)
+  const keepsTitle = notes.some(({ kind }) => kind === 'account' || record.outcome === undefined)
   yield* recorder.commit({ type: 'prompt', blocks, automatic: automatic || undefined, context }, (sql) => {
     turnRows.takeRefused(sql, id)
     turnRows.setTurnState(sql, turnId, 'running')
@@ -122,6 +125,7 @@ export const runTurn = Effect.fnUntraced(function* (parts: RunnerParts, link: Ag
   const { id, state, recorder } = parts
   const { id: turnId, automatic } = active.turn
   const workspace = yield* Workspace
+  yield* listKilledTurn(parts)
   const { agent, text, sent } = yield* openTurn(parts, link, active)
   const record = yield* (yield* SessionStore).get(id)
   if (state.now.phase === 'starting') state.set({ phase: 'working' })
@@ -142,8 +146,6 @@ export const runTurn = Effect.fnUntraced(function* (parts: RunnerParts, link: Ag
     ),
   )
 
-  const { files, notices } = yield* workspace.afterTurn(record)
-  if (files.length > 0) recorder.add([{ type: 'changes', files }])
-  recorder.add(notices.map((update) => ({ type: 'update', update })))
+  recordChanges(recorder, yield* workspace.afterTurn(record))
   yield* closeTurn(parts, link, active, conversation)
 }, Effect.withLogSpan('turn'))

@@ -23,7 +23,7 @@ interface Traits<R> {
   readonly offeredTo?: (session: SessionRecord) => Effect.Effect<boolean, WeftError, R>
 }
 
-interface ToolDefinition<Input, R> extends Traits<R> {
+interface ToolDefinition<Input, R, ToOffer> extends Traits<ToOffer> {
   /** A `Schema.Struct`. The descriptions of its fields reach the model. */
   readonly input: Schema.Codec<Input, unknown>
   readonly describe?: (input: Input) => Description
@@ -45,14 +45,14 @@ export interface WeftTool<R> extends Traits<R> {
   prepare(input: unknown): Effect.Effect<PreparedCall<R>, WeftError>
 }
 
-export function defineTool<Input, R = never>({
+export function defineTool<Input, R = never, ToOffer = never>({
   input,
   describe,
   run,
   ...traits
-}: ToolDefinition<Input, R>): WeftTool<Exclude<R, Scope.Scope>> {
+}: ToolDefinition<Input, R, ToOffer>): WeftTool<Exclude<R, Scope.Scope> | ToOffer> {
   const { schema } = Schema.toJsonSchemaDocument(input)
-  const tool: WeftTool<R> = {
+  const tool: WeftTool<R | ToOffer> = {
     ...traits,
     // A struct without fields would come out as "an object or an array", which providers refuse.
     inputSchema: schema.type === 'object' ? schema : { type: 'object', properties: {} },
@@ -64,5 +64,5 @@ export function defineTool<Input, R = never>({
         Effect.map((decoded) => ({ ...describe?.(decoded), run: (session) => run(decoded, session) })),
       ),
   }
-  return tool as WeftTool<Exclude<R, Scope.Scope>>
+  return tool as WeftTool<Exclude<R, Scope.Scope> | ToOffer>
 }

@@ -28,6 +28,7 @@ export { restoreAfterCheck, targetCommits, type Updated, updateFromTarget } from
 export { savedWork } from './saved-work.ts'
 export { describeEdits, patchOf, rawEdits } from './snapshots/diff.ts'
 export { inStore, type Site } from './snapshots/store.ts'
+export type { TurnChanges } from './workspace.ts'
 export { watchWorkspace } from './state.ts'
 export { changesOf } from './tasks/changes.ts'
 export { outcomeOf } from './tasks/checks.ts'

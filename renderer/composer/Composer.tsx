@@ -139,7 +139,7 @@ export function Composer({ state }: { readonly state: SessionState }): ReactNode
           <SessionPermissions sessionId={sessionId} />
           <LooseModeBadge state={state} />
           <span className={styles.spacer} />
-          <ContextMeter context={state.controls.context} />
+          <ContextMeter sessionId={sessionId} context={state.controls.context} />
           <AttachButton
             onFiles={(files) => {
               warmUp()

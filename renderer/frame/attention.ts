@@ -34,7 +34,10 @@ function markRead(): void {
 
 function announceEnd(session: SessionSummary): void {
   // Land reports its own end, after the turns that it needs.
-  if (getTask(session.id)?.state === 'landing') return
+  const task = getTask(session.id)
+  if (task?.state === 'landing') return
+  // The agent that started a task hears of its end, and the user of that agent's.
+  if (task?.parent !== undefined && getTask(task.parent)?.state === 'working') return
   const failed = session.outcome === 'error'
   const title = sessionTitle(session)
   const verb = failed ? 'Failed' : 'Finished'

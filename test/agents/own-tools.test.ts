@@ -1,19 +1,13 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { type MockRequest, startMock, type Step } from '../support/mock-model.ts'
+import { type MockRequest, startMock } from '../support/mock-model.ts'
 import { Weft } from '../support/weft.ts'
 import { type RealAgent, versions } from './install.ts'
 import { realAgent } from './recipes.ts'
+import { weftCall } from './weft-call.ts'
 
 const TOOL = 'run_outside_sandbox'
 const args = { command: 'cat app/.env', reason: 'The file is hidden.' }
-
-/** Codex and Qwen Code keep MCP tools behind a search, but take a call without one. */
-function callFor(agent: string, { tools }: MockRequest): Step {
-  if (agent === 'codex') return { calls: [{ name: TOOL, namespace: 'mcp__weft', args }] }
-  if (agent === 'qwen') return { calls: [{ name: 'tool_call', args: { name: `mcp__weft__${TOOL}`, arguments: args } }] }
-  return { calls: [{ name: tools.find((name) => name.endsWith(TOOL)) ?? TOOL, args }] }
-}
 
 for (const agent of ['coder', ...Object.keys(versions)]) {
   await test(`${agent} runs a command outside the sandbox, which is judged and logged once`, async () => {
@@ -22,7 +16,7 @@ for (const agent of ['coder', ...Object.keys(versions)]) {
     // Qwen Code connects to its servers in the background, and the scripted model is quicker than that.
     const outside = (request: MockRequest) =>
       request.results.every((result) => result.includes('not registered'))
-        ? { text: 'Wait.', gap: 500, ...callFor(agent, request) }
+        ? { text: 'Wait.', gap: 500, calls: [weftCall(agent, request, TOOL, args)] }
         : { text: 'Done.' }
     const mock = await startMock({ dir: weft.project, scripts: { outside } })
     try {

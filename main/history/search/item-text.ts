@@ -83,6 +83,7 @@ function updateFields(update: TranscriptUpdate): Field[] {
       ]
     case 'content':
       return blockFields([update.block])
+    case 'task':
     case 'unknown':
       return []
   }

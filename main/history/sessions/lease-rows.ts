@@ -5,7 +5,7 @@ import { headOf } from '../journal/head.ts'
 import { closeInterruptedTurn } from '../journal/interrupted-turn.ts'
 import { settleNotes } from './note-rows.ts'
 import { markChanged, selectSessions, updateSession } from './session-rows.ts'
-import { abandonTurns } from './turn-rows.ts'
+import { abandonTurns, setKilled } from './turn-rows.ts'
 
 export interface Lease extends ProcessIdentity {
   readonly sessionId: string
@@ -23,12 +23,14 @@ export const foreignLeases = (sql: Sql): Lease[] => sql.all<Lease>(SELECT).filte
 /** Leaves a session that nobody is writing to with no open turn, and its queue on hold. */
 function settle(sql: Sql, sessionId: string): void {
   const { openTurn, itemCount } = headOf(sql, sessionId)
-  abandonTurns(sql, sessionId)
+  const answered = openTurn === null || itemCount > openTurn + 1
+  abandonTurns(sql, sessionId, answered)
   if (openTurn === null) return
   closeInterruptedTurn(sql, sessionId)
   if (selectSessions(sql, 'id = ?', sessionId).length === 0) return
   updateSession(sql, sessionId, { outcome: 'interrupted' })
-  settleNotes(sql, sessionId, itemCount > openTurn + 1)
+  settleNotes(sql, sessionId, answered)
+  setKilled(sql, sessionId, answered)
 }
 
 /** Takes the lease, from a dead process if need be. Throws while another live process holds it. */

@@ -115,8 +115,8 @@ export function endTurns(sql: Sql, sessionId: string, result: TurnResult): strin
 }
 
 /** For when the lease changes hands. */
-export function abandonTurns(sql: Sql, sessionId: string): void {
-  endTurns(sql, sessionId, { outcome: 'interrupted' })
+export function abandonTurns(sql: Sql, sessionId: string, answered: boolean): void {
+  endTurns(sql, sessionId, { outcome: 'interrupted', refused: !answered })
   sql.run(`UPDATE turn_states SET state = 'queued' WHERE session_id = ? AND state = 'starting'`, sessionId)
   holdQueue(sql, sessionId)
 }
@@ -138,3 +138,16 @@ export function resultOf(sql: Sql, turnId: string): TurnResult | undefined {
   if (row.result !== null) return JSON.parse(row.result)
   return row.state === 'held' ? { outcome: 'held' } : undefined
 }
+
+export function lastResultOf(sql: Sql, sessionId: string): TurnResult | undefined {
+  const latest = 'SELECT result FROM turn_states WHERE session_id = ? AND result IS NOT NULL ORDER BY key DESC LIMIT 1'
+  const row = sql.get<{ result: string }>(latest, sessionId)
+  return row && JSON.parse(row.result)
+}
+
+export function setKilled(sql: Sql, sessionId: string, killed: boolean): void {
+  sql.run(killed ? 'REPLACE INTO killed_turns VALUES (?)' : 'DELETE FROM killed_turns WHERE session_id = ?', sessionId)
+}
+
+export const killedSessions = (sql: Sql): string[] =>
+  sql.all<{ id: string }>('SELECT session_id AS id FROM killed_turns').map(({ id }) => id)

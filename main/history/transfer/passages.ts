@@ -105,6 +105,8 @@ function updatePassage(update: TranscriptUpdate): Passage {
       }
     case 'content':
       return { role: 'answer', blocks: contentBlocks(update.block) }
+    case 'task':
+      return { role: 'note', label: 'Started a task', blocks: plain(`Its session is ${update.sessionId}.`) }
     case 'unknown':
       return {
         role: 'detail',

@@ -103,6 +103,7 @@ export const gemini: AcpProfile = {
   },
   askingModes: ['default', 'plan'],
   unasked: ['reads', 'read-only commands'],
+  mcpCallLimitMs: 600_000,
   grantFiles: ['~/.gemini/policies'],
   sandbox: geminiNeeds,
   launchOptions: (request) => ({ ...readPolicy(request), env: trustForServers(request) }),

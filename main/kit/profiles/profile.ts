@@ -61,6 +61,8 @@ export interface AcpProfile {
   readonly askingModes: readonly string[]
   /** What runs unasked even then. `everything` stands for an agent that nothing is known about. */
   readonly unasked: readonly ('reads' | 'read-only commands' | 'sandboxed commands' | 'everything')[]
+  /** How long it waits for a call to an MCP server, where that is known to be more than a minute. */
+  readonly mcpCallLimitMs?: number
   /** Where the agent keeps grants of its own: files or folders, relative to the project unless they start with `~/`. */
   readonly grantFiles: readonly string[]
   /** What it needs in a sandbox, given its environment and the home folder. */

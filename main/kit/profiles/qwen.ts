@@ -47,6 +47,7 @@ export const qwen: AcpProfile = {
   login: { hint: 'Log in from Qwen Code, or set OPENAI_API_KEY, OPENAI_BASE_URL and OPENAI_MODEL.', command: ['qwen'] },
   askingModes: ['default', 'plan'],
   unasked: ['reads', 'read-only commands'],
+  mcpCallLimitMs: 600_000,
   grantFiles: ['.qwen/settings.json', '~/.qwen/settings.json'],
   sandbox: qwenNeeds,
   launchOptions,

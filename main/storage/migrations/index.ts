@@ -7,6 +7,7 @@ import { parking } from './second/parking.ts'
 import { history } from './second/history.ts'
 import { reviews } from './second/reviews.ts'
 import { tasks } from './second/tasks.ts'
+import { delegation } from './second/delegation.ts'
 import { turns } from './second/turns.ts'
 
 /** Entry n takes the database from version n to n + 1. A released entry never changes. */
@@ -15,6 +16,7 @@ export const migrations: readonly string[] = [
   [
     // One area a line.
     turns,
+    delegation,
     parking,
     history,
     tasks,

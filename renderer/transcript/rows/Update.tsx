@@ -12,6 +12,7 @@ import { OtherSession } from './OtherSession.tsx'
 import { PlanCard } from './PlanCard.tsx'
 import styles from './rows.module.css'
 import { Subagent } from './Subagent.tsx'
+import { TaskCard } from './TaskCard.tsx'
 import { Json } from './ToolDetails.tsx'
 
 interface Props<Kind = TranscriptUpdate['kind']> {
@@ -55,6 +56,8 @@ export function Update({ index, update }: Props): ReactNode {
       return <Compaction index={index} update={update} />
     case 'subagent':
       return <Subagent index={index} update={update} />
+    case 'task':
+      return <TaskCard sessionId={update.sessionId} />
     case 'content':
       return <Attachments blocks={[update.block]} />
     case 'notice':

@@ -81,7 +81,7 @@ test('a queue outlives a kill, and prompts that come before any pane opens do no
   await revived.send(WAIT)
   await revived.send('new')
   await revived.until('working')
-  expect(await revived.result(first)).toEqual({ outcome: 'interrupted' })
+  expect(await revived.result(first)).toEqual({ outcome: 'interrupted', refused: false })
   expect(await revived.queue()).toEqual(['old (held)', 'new (queued)'])
   await revived.call('sessions.stop')
 })

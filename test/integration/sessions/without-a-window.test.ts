@@ -59,3 +59,19 @@ test('a fan-out whose window closes as it starts makes all its runs', async () =
       .slice(1)
   await vi.waitFor(() => expect(new Set(worktrees())).toEqual(roots), { timeout: 20_000 })
 })
+
+test('the files that a command changed are listed after a kill', async () => {
+  await using weft = withAgent()
+  Repository.create(weft.project, { 'a.txt': 'a\n' })
+  const doomed = await Client.start(weft)
+  const { id } = await doomed.session('mine', weft.project, 'full')
+  await doomed.at(id).send(script({ run: 'echo b >> a.txt' }, { say: 'Changed' }, { hang: true }))
+  await doomed.at(id).says('Changed')
+  await doomed.server.stop('SIGKILL')
+
+  const session = (await Client.start(weft)).at(id)
+  await session.shows(/"type":"changes"/)
+  const listed = (await session.items()).filter(({ type }) => type === 'changes')
+  expect(listed).toMatchObject([{ files: [{ path: 'a.txt', added: 1 }] }])
+  expect(await session.until('idle')).toMatchObject({ outcome: 'interrupted' })
+})

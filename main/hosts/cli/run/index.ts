@@ -3,6 +3,7 @@ import { WeftError } from '../../../../common/errors.ts'
 import type { SessionRecord } from '../../../../common/sessions.ts'
 import type { Task } from '../../../../common/tasks.ts'
 import { type Entry, fold, type TranscriptItem } from '../../../../common/transcript/index.ts'
+import { Delegations } from '../../../delegation/index.ts'
 import { Journal, SessionStore } from '../../../history/index.ts'
 import { createRuns } from '../../../runs/index.ts'
 import { existingFolder, SessionRunners, Sessions } from '../../../sessions/index.ts'
@@ -131,5 +132,10 @@ export const command: Command = Effect.fnUntraced(function* (args) {
     },
     { concurrency: 'unbounded' },
   )
+  const left = (yield* Effect.forEach(sessions, (yield* Delegations).atWork)).flat()
+  if (left.length > 0)
+    yield* tell(
+      `The agent left tasks at work (${left.join(', ')}). They go on in the app, or when it next waits for them.`,
+    )
   return (request.land ? results.some(Boolean) : results.every(Boolean)) ? 0 : 1
 })

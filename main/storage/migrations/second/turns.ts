@@ -35,6 +35,9 @@ CREATE TABLE waits (
   program TEXT NOT NULL
 ) WITHOUT ROWID;
 
+-- The sessions whose last turn was cut short by a kill, until the files that it changed have been listed.
+CREATE TABLE killed_turns (session_id TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE) WITHOUT ROWID;
+
 INSERT INTO turn_states (id, session_id, state, preview, blocks)
 SELECT prompt.value ->> 'id', session_id, 'held',
   coalesce(substr(prompt.value ->> '$.blocks[0].text', 1, 300), 'An attachment'), prompt.value -> 'blocks'

@@ -1,0 +1,2 @@
+export { readyAgents } from './agents.ts'
+export { Delegations, ResumeDelegations } from './delegations.ts'

@@ -1,0 +1,72 @@
+import { Effect, Schema } from 'effect'
+import { oneLine } from '../../common/one-line.ts'
+import type { SessionRecord } from '../../common/sessions.ts'
+import { Delegations, readyAgents } from '../delegation/index.ts'
+import { taskOf } from '../workspace/index.ts'
+import { defineTool } from './tool.ts'
+
+const { Struct, String, Array, optionalKey } = Schema
+
+/** A task that an agent started cannot start others, and neither can a review. */
+const mayLead = Effect.fnUntraced(function* ({ id }: SessionRecord) {
+  const { parent, reviews } = yield* taskOf(id)
+  return parent === undefined && !reviews.includes(id)
+})
+
+const forLeaders = { optional: true, offeredTo: mayLead, asks: 'never' } as const
+
+export const listAgents = defineTool({
+  ...forLeaders,
+  name: 'list_agents',
+  description: 'Lists the agents and models that can take a task.',
+  input: Struct({}),
+  run: () => readyAgents,
+})
+
+export const startTask = defineTool({
+  ...forLeaders,
+  name: 'start_task',
+  description: `Has another agent work in its own copy of your files, and gives the task's id at once. It sees only \
+the prompt. This costs money: use it when the user asks for other agents or parallel work.`,
+  input: Struct({ agent: String, prompt: String, model: optionalKey(String) }),
+  asks: 'first',
+  describe: ({ agent, prompt }) => ({ title: `Start a task for ${agent}: ${oneLine(prompt)}` }),
+  run: Effect.fnUntraced(function* (request, session) {
+    return { id: yield* (yield* Delegations).start(session, request) }
+  }),
+})
+
+export const waitForTasks = defineTool({
+  ...forLeaders,
+  name: 'wait_for_tasks',
+  description: "Waits for your tasks, all by default. Gives each one's state, last answer, changed files and check.",
+  input: Struct({ ids: optionalKey(Array(String)) }),
+  run: Effect.fnUntraced(function* ({ ids }, session) {
+    const reports = yield* (yield* Delegations).wait(session, ids)
+    return reports.length > 0 ? reports : 'This session has started no tasks.'
+  }),
+})
+
+export const sendToTask = defineTool({
+  ...forLeaders,
+  name: 'send_to_task',
+  description: 'Sends one of your tasks a follow-up. Then wait for it again.',
+  input: Struct({ id: String, prompt: String }),
+  describe: ({ id, prompt }) => ({ title: `Send to task ${id}: ${oneLine(prompt)}` }),
+  run: Effect.fnUntraced(function* ({ id, prompt }, session) {
+    yield* (yield* Delegations).send(session, id, prompt)
+    return 'Sent.'
+  }),
+})
+
+export const takeTask = defineTool({
+  ...forLeaders,
+  name: 'take_task',
+  description: "Merges a finished task's changes into your folder. A conflict leaves markers for you to resolve.",
+  input: Struct({ id: String }),
+  run: Effect.fnUntraced(function* ({ id }, session) {
+    const { paths, conflicts } = yield* (yield* Delegations).take(session, id)
+    const note = conflicts.length > 0 ? 'Resolve the conflicts, and remove their markers.' : undefined
+    return { changed: paths, conflicts, note }
+  }),
+})
