@@ -19,7 +19,7 @@ export function NewSessionDialog({ onClose, ...given }: Given & { readonly onClo
     const sessionId = await begin(prompt)
     // Closing any sooner would hand the keyboard back to the session behind the dialog.
     onClose()
-    if (given.onStarted && prompt.trim()) return given.onStarted()
+    if (given.onStarted && prompt.trim()) return given.onStarted(folder)
     openSession(sessionId)
     // The agent is then ready by the first prompt.
     if (!prompt.trim()) connectAgent(sessionId)

@@ -17,6 +17,11 @@ const OTHER = ':other'
 /** What was typed outlives a look at another screen. */
 let unsent = ''
 
+/** Takes the focus while that rests on the screen as a whole, and never from a control. */
+function takeIdleFocus(box: HTMLElement | null): void {
+  if (box && document.activeElement?.contains(box)) box.focus()
+}
+
 function Box(): ReactNode {
   const { agents = [], agent, folder, worktree, setAgent, setFolder, begin } = useStart({ worktree: true })
   const projects = [...new Set([folder, ...recentProjects(useSessions()).map(shortPath)])]
@@ -24,8 +29,12 @@ function Box(): ReactNode {
   const [error, setError] = useState<string>()
   useEffect(() => void (unsent = prompt), [prompt])
 
+  function onStarted(where: string): void {
+    setPrompt('')
+    setFolder(where)
+  }
   const inDialog = (): void =>
-    openNewSession({ folder, prompt, agent: agent?.id, worktree: worktree.wanted, onStarted: () => setPrompt('') })
+    openNewSession({ folder, prompt, agent: agent?.id, worktree: worktree.wanted, onStarted })
 
   /** The box is free for the next task at once. A prompt whose task could not be made comes back. */
   async function start(): Promise<void> {
@@ -44,6 +53,7 @@ function Box(): ReactNode {
     <>
       <div className={styles.box}>
         <textarea
+          ref={takeIdleFocus}
           aria-label="New task"
           rows={1}
           placeholder="Describe a task, and press Enter to start it"

@@ -17,7 +17,7 @@ export interface Given {
   /** For a project in which the user has not chosen before. */
   readonly worktree?: boolean
   /** Called instead of opening the session. */
-  readonly onStarted?: () => void
+  readonly onStarted?: (folder: string) => void
 }
 
 interface Start {

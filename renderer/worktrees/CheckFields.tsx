@@ -6,7 +6,7 @@ import styles from './worktrees.module.css'
 export type CheckChoices = Required<Pick<ProjectSettings, 'check' | 'checkAfterTurn'>>
 
 const afterTurn: SelectOption<CheckChoices['checkAfterTurn']>[] = [
-  { value: 'mend', label: 'Check, and have the agent mend it', description: 'A failure goes back to the agent' },
+  { value: 'mend', label: 'Check and mend', description: 'A failure goes back to the agent' },
   { value: 'run', label: 'Check', description: 'A failure waits for you' },
   { value: 'off', label: 'Do not check', description: 'Only Run check and Land do' },
 ]

@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import type { RunsRequest } from '../../common/contract/workspace.ts'
 import type { FolderInfo, Preparation } from '../../common/workspace.ts'
+import { useSettings } from '../app/index.ts'
 import { call, type CallResult, useCall } from '../connection/index.ts'
 import type { CheckChoices } from './CheckFields.tsx'
 import { projectSettings } from './project-settings.ts'
@@ -42,7 +43,13 @@ function setUpOf(folder: string, info: FolderInfo | undefined, fields: Fields): 
 /** The state of `WorktreeFields`. What was entered for one folder does not carry over to another. */
 export function useWorktreeChoice(typed: string, byDefault = false): WorktreeChoice {
   const folder = typed.trim()
-  const { value, loading } = useCall('workspace.inspect', folder ? { folder } : undefined)
+  const { value, loading, reload } = useCall('workspace.inspect', folder ? { folder } : undefined)
+  const settings = useSettings()
+  const [inspectedWith, setInspectedWith] = useState(settings)
+  if (settings !== inspectedWith) {
+    setInspectedWith(settings)
+    reload()
+  }
   const info = loading ? undefined : value
   const [chosen, want] = useState<boolean>()
   const wanted = chosen ?? byDefault

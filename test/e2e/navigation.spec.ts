@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { Repository } from '../support/repository.ts'
 import { scriptedAgent } from '../support/scripted-agent.ts'
 import { expect, test } from '../support/window.ts'
@@ -49,6 +50,23 @@ test('work starts in one step with the choices last made, and the sidebar keeps 
     await page.getByLabel('Title').fill('Roof')
     await page.keyboard.press('Enter')
     await expect(row('Roof')).toBeFocused()
+  })
+
+  await test.step('the overview asks about a new project once', async () => {
+    const other = Repository.create(join(weft.scratch, 'other'), { 'a.txt': 'a\n' })
+    await page.getByRole('button', { name: 'Tasks' }).click()
+    await expect(page.getByRole('textbox', { name: 'New task' })).toBeFocused()
+    await page.keyboard.type('Sweep the yard')
+    await page.getByRole('combobox', { name: 'Project' }).click()
+    await page.getByRole('option', { name: 'Another folder…' }).click()
+    await dialog.getByLabel('Folder', { exact: true }).fill(other.root)
+    await dialog.getByLabel('Set-up command').fill('true')
+    await app.button('Start').click()
+    await expect(dialog).toBeHidden()
+    await page.getByRole('textbox', { name: 'New task' }).fill('Rake the leaves')
+    await page.keyboard.press('Enter')
+    await expect(page.getByRole('row', { name: /Rake the leaves.*other/ })).toBeVisible()
+    await row('Paint the fence').click()
   })
 
   await test.step("the browser's Back and Forward move within Weft", async () => {
