@@ -22,6 +22,7 @@ import {
 } from '../ui/index.ts'
 import styles from './changes.module.css'
 import { openRewind } from './dialogs.tsx'
+import { LastAnswer } from './LastAnswer.tsx'
 import { ReviewedFiles } from './ReviewedFiles.tsx'
 import { totalOf } from './total.ts'
 import { type Scope, useChanges } from './use-changes.ts'
@@ -163,6 +164,7 @@ function Changes({ sessionId, task, checkpoints, wide = false }: ChangesProps): 
             revertible ? (...what) => attempt(() => revert(sessionId, changes, ...what).finally(reload)) : undefined
           }
         >
+          {wide && <LastAnswer key={task.updatedAt} task={task} />}
           {changes.files.length === 0 && (
             <EmptyState
               icon={FileDiff}

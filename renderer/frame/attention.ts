@@ -23,8 +23,9 @@ const endToasts = new Map<string, string>()
 
 function markRead(): void {
   if (!document.hasFocus()) return
-  for (const sessionId of useNavigation.getState().frontIds) {
-    if (!isOnScreen(sessionId) || !getSession(sessionId)?.unread || marking.has(sessionId)) continue
+  const { view, frontIds } = useNavigation.getState()
+  for (const sessionId of view?.type === 'review' ? [view.sessionId] : frontIds.filter((id) => isOnScreen(id))) {
+    if (!getSession(sessionId)?.unread || marking.has(sessionId)) continue
     marking.add(sessionId)
     // A failure only leaves the dot in place until the next look.
     const done = (): boolean => marking.delete(sessionId)
@@ -42,8 +43,9 @@ function announceEnd(session: SessionSummary): void {
   const title = sessionTitle(session)
   const verb = failed ? 'Failed' : 'Finished'
   notify({ title, body: `${verb}. Click to see.`, sessionId: session.id })
-  const inOverview = useNavigation.getState().view?.type === 'tasks'
-  if (document.hasFocus() && !isOnScreen(session.id) && !inOverview) {
+  const { view } = useNavigation.getState()
+  const showsTask = view?.type === 'tasks' || (view?.type === 'review' && view.sessionId === session.id)
+  if (document.hasFocus() && !isOnScreen(session.id) && !showsTask) {
     const message = `${verb}: ${title.length > 32 ? `${title.slice(0, 30)}…` : title}`
     endToasts.set(session.id, message)
     toast(message, {

@@ -1,5 +1,5 @@
 import type { LandResult, Task } from '../../common/tasks.ts'
-import { getTask, isBusy, notify, openSession, useTaskStore } from '../app/index.ts'
+import { getSession, getTask, isBusy, notify, openSession, useTaskStore } from '../app/index.ts'
 import { showNotes } from '../changes/index.ts'
 import { call, type Payload } from '../connection/index.ts'
 import { confirm, onDemand, plural, showDialog, toast } from '../ui/index.ts'
@@ -51,7 +51,11 @@ export type LandOptions = Omit<Payload<'tasks.land'>, 'ids'>
 export async function land(tasks: readonly Task[], options?: LandOptions): Promise<void> {
   const [first, ...rest] = tasks.map(({ id }) => id)
   if (first === undefined || !(await mayJoinOtherRun(tasks, 'Land'))) return
-  report(tasks, await call('tasks.land', { ids: [first, ...rest], ...options }))
+  const results = await call('tasks.land', { ids: [first, ...rest], ...options })
+  report(tasks, results)
+  const done = tasks.filter(({ id }) => results.some((result) => result.id === id && result.landed))
+  const unread = done.flatMap(({ sessions }) => sessions).filter((id) => getSession(id)?.unread)
+  await Promise.all(unread.map((sessionId) => call('sessions.update', { sessionId, unread: false })))
 }
 
 async function applyToFolder(task: Task, resolve?: 'agent' | 'user'): Promise<void> {

@@ -1,5 +1,5 @@
 import { Columns3, GitMergeConflict } from 'lucide-react'
-import { type CSSProperties, memo, type MouseEvent, type ReactNode } from 'react'
+import { type CSSProperties, memo, type MouseEvent, type ReactNode, useEffect, useState } from 'react'
 import { isFinished, type Task } from '../../common/tasks.ts'
 import { useAgentName, useRunName } from '../agents/index.ts'
 import { openSession, openView, SessionStatus, sessionTitle, useSession, useTaskStore } from '../app/index.ts'
@@ -24,6 +24,15 @@ import { StepButton } from './StepButton.tsx'
 import { TaskMenu } from './TaskMenu.tsx'
 
 const indented = (depth: number): CSSProperties => ({ '--depth': depth }) as CSSProperties
+
+function Age({ at }: { readonly at: number }): ReactNode {
+  const [now, setNow] = useState(Date.now)
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 60_000)
+    return () => clearInterval(timer)
+  }, [])
+  return formatAge(at, now)
+}
 
 function SessionLink({ sessionId, children }: { readonly sessionId: string; readonly children: ReactNode }): ReactNode {
   function open(event: MouseEvent): void {
@@ -81,11 +90,7 @@ export const TaskRow = memo(function TaskRow({ task, depth, isRun, namesProject,
   const title = isRun ? agentName : sessionTitle(task)
   const step = nextStep(task)
   const finished = isFinished(task)
-  const facts = [
-    !isRun && agentName,
-    depth === 0 && namesProject && baseName(task.project),
-    formatAge(task.landed?.at ?? task.updatedAt),
-  ]
+  const facts = [!isRun && agentName, depth === 0 && namesProject && baseName(task.project)].filter(Boolean)
   return (
     <tr className={styles.row} data-finished={finished || undefined} data-selected={selected || undefined}>
       <td className={styles.select}>
@@ -100,10 +105,13 @@ export const TaskRow = memo(function TaskRow({ task, depth, isRun, namesProject,
             <SessionLink sessionId={sessionId}>{title}</SessionLink>
             <div className={styles.facts}>
               <StatusLabel task={task} />
-              <span className="truncate">{facts.filter(Boolean).join(' · ')}</span>
+              <span className="truncate">
+                {facts.map((fact) => `${fact} · `)}
+                <Age at={task.landed?.at ?? task.updatedAt} />
+              </span>
             </div>
             {problem && task.state === 'ready' && <p className={styles.problem}>{problem.message}</p>}
-            {!finished && <Conflicts task={task} />}
+            {!finished && task.state !== 'landing' && <Conflicts task={task} />}
           </div>
         </div>
       </th>
