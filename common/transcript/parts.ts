@@ -14,6 +14,8 @@ export const TranscriptUpdate = Union([
     /** Another session that it is about. */
     sessionId: optional(String),
     refusal: optional(Refusal),
+    /** An agent that takes the conversation over must hear of it. */
+    inAccount: optional(Literal(true)),
   }),
   Struct({
     kind: Literal('compaction'),

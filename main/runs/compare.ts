@@ -1,4 +1,5 @@
 import { Effect } from 'effect'
+import type { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import type { ConfigOption, SessionControls, TranscriptItem, Usage } from '../../common/transcript/index.ts'
 import type { RunSummary } from '../../common/workspace.ts'
@@ -59,13 +60,33 @@ function summarise(
   }
 }
 
+/** The sessions of a fan-out, by run. A run that was handed to another agent has several, the present one last. */
+export const runsOf = Effect.fnUntraced(function* (group: string) {
+  const sessions = yield* (yield* SessionStore).inGroup(group)
+  return [...Map.groupBy(sessions, ({ id, worktree }) => worktree?.root ?? id).values()]
+})
+
+/** A later session of a run speaks for it, and adds to what it has taken. */
+const handedOn = (earlier: RunSummary, later: RunSummary): RunSummary => ({
+  ...later,
+  turns: earlier.turns + later.turns,
+  duration: earlier.duration + later.duration,
+  tokens: (earlier.tokens ?? 0) + (later.tokens ?? 0) || undefined,
+  cost:
+    earlier.cost && earlier.cost.currency === later.cost?.currency
+      ? { ...later.cost, amount: earlier.cost.amount + later.cost.amount }
+      : (later.cost ?? earlier.cost),
+})
+
 export const compareRuns = Effect.fnUntraced(function* (group: string) {
   const store = yield* SessionStore
   const journal = yield* Journal
-  return yield* Effect.forEach(yield* store.inGroup(group), (session) =>
+  const summaryOf = (session: SessionRecord): Effect.Effect<RunSummary, WeftError> =>
     Effect.zipWith(journal.items(session.id), store.controls(session.id), (items, controls) =>
       summarise(session, items, controls),
-    ),
+    )
+  return yield* Effect.forEach(yield* runsOf(group), (run) =>
+    Effect.map(Effect.forEach(run, summaryOf), (all) => all.reduce(handedOn)),
   )
 })
 

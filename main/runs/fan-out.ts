@@ -5,11 +5,11 @@ import { oneLine } from '../../common/one-line.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { RUN_LIMIT } from '../../common/workspace.ts'
 import { Agents } from '../agents/index.ts'
-import { SessionStore } from '../history/index.ts'
 import { existingFolder, Sessions } from '../sessions/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { createSessionIn } from '../tasks/index.ts'
 import { createTasks, inspectFolder, listed, slugOf, worktreeOf, Worktrees } from '../workspace/index.ts'
+import { runsOf } from './compare.ts'
 
 /** Makes the sessions of a fan-out, or one session with a worktree. The worktrees are checked out meanwhile, in order. */
 export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree, preset, topic = '' }: RunsRequest) {
@@ -75,7 +75,7 @@ export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree,
 /** Sends one prompt to each run that is still in the running. One that refuses it does not hold up the others. */
 export const followUp = Effect.fnUntraced(function* (group: string, text: string) {
   const sessions = yield* Sessions
-  const all = yield* (yield* SessionStore).inGroup(group)
+  const all = (yield* runsOf(group)).flatMap((run) => run.slice(-1))
   const live = yield* Effect.filter(all, (session) =>
     Effect.map(worktreeOf(session), (own) => own?.outcome !== 'discarded'),
   )

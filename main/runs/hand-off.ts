@@ -100,6 +100,7 @@ export const handOff = Effect.fnUntraced(function* (source: SessionRecord, how: 
     agent,
     title: source.title && TITLES[purpose] + source.title,
     notes: account.trim() ? [{ kind: 'account', text: account.trim() }] : [],
+    group: purpose === 'continue' && source.worktree ? source.group : undefined,
     preset: purpose === 'review' ? 'read-only' : source.preset,
     choices: agent === source.agent && purpose === 'fork' ? source.choices : undefined,
   }

@@ -4,7 +4,7 @@ import type { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { SessionStore } from '../history/index.ts'
 import { existingFolder, Sessions } from '../sessions/index.ts'
-import { Tasks } from '../tasks/index.ts'
+import { Tasks, tellOfRewind } from '../tasks/index.ts'
 import * as workspace from '../workspace/index.ts'
 import { compareRuns, modelsOf } from './compare.ts'
 import { createRuns, followUp } from './fan-out.ts'
@@ -25,12 +25,6 @@ export const WorkspaceHandlers = WorkspaceContract.toLayer(
       (payload: Payload): Effect.Effect<A, WeftError, R> =>
         Effect.flatMap(store.get(payload.sessionId), (session) => handle(session, payload))
 
-    /** The agent remembers the files as it left them, so its next prompt says what became of them. */
-    const tellAgent = (session: SessionRecord, paths: readonly string[]): Effect.Effect<unknown, WeftError> => {
-      const note = `The user has put these files back to an earlier state, so read them again before you rely on them: ${workspace.abridge(paths.join(', '), 2000)}`
-      return sessions.note(session.id, note)
-    }
-
     return WorkspaceContract.of({
       'workspace.findFiles': about(({ cwd, project, worktree }, { query }) =>
         Effect.flatMap(workspace.worktreeOf({ worktree }), (own) =>
@@ -50,8 +44,8 @@ export const WorkspaceHandlers = WorkspaceContract.toLayer(
       'workspace.planRewind': about((session, { checkpoint }) => workspace.planRewind(session, checkpoint)),
       'workspace.rewind': about(
         Effect.fnUntraced(function* (session, request) {
-          const { undo, own } = yield* workspace.rewind(session, request)
-          if (own) yield* tellAgent(session, request.paths)
+          const { undo, label } = yield* workspace.rewind(session, request)
+          yield* tellOfRewind(session.id, label, request.paths)
           yield* tasks.refresh([session.id])
           return undo
         }),

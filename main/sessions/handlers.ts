@@ -2,6 +2,7 @@ import { Effect, Stream } from 'effect'
 import { HistoryContract } from '../../common/contract/history.ts'
 import { SessionsContract } from '../../common/contract/sessions.ts'
 import { SessionStore } from '../history/index.ts'
+import { worktreeOf } from '../workspace/index.ts'
 import { SessionRunners } from './runners.ts'
 import { importAgentSessions } from './import-agent.ts'
 import { folderExists, moveSession } from './move-session.ts'
@@ -32,6 +33,8 @@ export const SessionsHandlers = SessionsContract.toLayer(
       'sessions.create': (request) =>
         Effect.map(sessions.create(request), (record) => ({ ...record, activity: 'idle', elsewhere: false })),
       'sessions.connect': Effect.fnUntraced(function* ({ sessionId }) {
+        // Looking at a finished task must not bring its worktree back. A prompt does.
+        if ((yield* worktreeOf(yield* store.get(sessionId)))?.phase === 'closed') return
         const { state, link } = yield* runners.open(sessionId)
         if (state.now.phase === 'idle' && !(yield* store.leasedElsewhere).has(sessionId)) yield* link.open
       }),

@@ -55,7 +55,9 @@ const otherIntents = Effect.fnUntraced(function* (task: TaskRecord, paths: reado
       : fromFolder && outcome && id !== task.id && measure?.paths.some((path) => paths.includes(path)),
   )
   const prompts = yield* Effect.forEach(behind, intentOf)
-  return [...new Set([...prompts, ...commits.map(({ message }) => abridge(message, INTENT_LIMIT))])].filter(Boolean)
+  const messages = commits.map(({ message }) => abridge(message, INTENT_LIMIT))
+  // A task's commit message is often its prompt.
+  return [...prompts.filter((prompt) => !messages.some((message) => message.includes(prompt.trim()))), ...messages]
 })
 
 /** `source` is the branch that was merged in, or else it was the user's folder. */

@@ -23,9 +23,9 @@ export const settingsFor = Effect.fnUntraced(function* (task: TaskRecord) {
   return { ...settings, project, check: (task.checkCommand ?? settings.check)?.trim() || undefined }
 })
 
-export const runCheck = Effect.fnUntraced(function* (task: TaskRecord, command: string) {
+export const runCheck = Effect.fnUntraced(function* (task: TaskRecord, command: string, strict = false) {
   if (task.worktree) yield* (yield* Worktrees).ready(task.worktree)
-  return yield* (yield* Checks).run(task.id, command)
+  return yield* (yield* Checks).run(task.id, { command, strict })
 })
 
 export const refusal = ({ command, output }: StoredCheck): WeftError =>

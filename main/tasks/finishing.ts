@@ -6,7 +6,8 @@ import { unpark } from '../sessions/index.ts'
 import * as workspace from '../workspace/index.ts'
 import { listed, measureTask, taskOf, type TaskRecord } from '../workspace/index.ts'
 import { askAgent, conflictPrompt } from './agent-help.ts'
-import { messageFor, releaseAgents } from './land.ts'
+import { releaseAgents } from './land.ts'
+import { messageFor } from './message.ts'
 
 // The ways to go on with a task other than Land.
 

@@ -2,10 +2,11 @@ import { Effect, Stream } from 'effect'
 import { TasksContract } from '../../common/contract/tasks.ts'
 import { hasWork, type Task } from '../../common/tasks.ts'
 import { existingFolder } from '../sessions/index.ts'
-import { changesOf, relocate, revert, sidesOf, taskOf } from '../workspace/index.ts'
+import { authorOf, changesOf, relocate, revert, sidesOf, taskOf } from '../workspace/index.ts'
 import { draft } from './draft.ts'
-import { messageFor } from './land.ts'
+import { messageFor } from './message.ts'
 import { Tasks } from './tasks.ts'
+import { tellOfRewind } from './telling.ts'
 
 /** A list of fifty tasks is sent often, so it has only the end of each check's output. */
 const LISTED_OUTPUT = 4000
@@ -31,7 +32,9 @@ export const TasksHandlers = TasksContract.toLayer(
       'tasks.file': ({ id, ...file }) => Effect.flatMap(taskOf(id), (task) => sidesOf(task, file)),
       'tasks.revert': ({ id, ...file }) =>
         taskOf(id).pipe(
-          Effect.flatMap((task) => revert(task, file)),
+          Effect.flatMap((task) =>
+            Effect.tap(revert(task, file), () => tellOfRewind(authorOf(task), 'Revert of a change', [file.path])),
+          ),
           Effect.tap(() => tasks.refresh([id])),
         ),
       'tasks.check': ({ id, command }) => tasks.check(id, command),

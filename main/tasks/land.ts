@@ -1,13 +1,13 @@
 import { Effect } from 'effect'
 import { WeftError } from '../../common/errors.ts'
 import type { LandingStep, LandResult } from '../../common/tasks.ts'
-import { SessionStore } from '../history/index.ts'
 import { isAlive, ownIdentity } from '../processes/index.ts'
 import { Sessions } from '../sessions/index.ts'
 import * as workspace from '../workspace/index.ts'
 import { listed, type TaskRecord, taskOf, type Updated, updateTask, type Worktree } from '../workspace/index.ts'
 import { askAgent, conflictPrompt } from './agent-help.ts'
 import { MOST_MENDS, refusal, runCheck, sendFailure, settingsFor } from './checking.ts'
+import { messageFor } from './message.ts'
 
 /** How often in a row the agent is asked about one conflict, and how often Land starts over because something moved. */
 const MOST_RESOLVES = 2
@@ -21,13 +21,6 @@ export interface LandOptions {
 
 export const setStep = (id: string, step: LandingStep): ReturnType<typeof updateTask> =>
   updateTask(id, { landing: { step, runner: ownIdentity() }, problem: undefined })
-
-/** What the user or the agent wrote for it, or the message of its only commit, or its title. */
-export const messageFor = Effect.fnUntraced(function* (task: TaskRecord) {
-  const written = task.message ?? (task.worktree && (yield* workspace.ownCommitMessage(task)))
-  const [first] = yield* (yield* SessionStore).existing(task.sessions)
-  return written || first?.title || `Task ${task.id}`
-})
 
 /** An agent must not stay in a folder that goes. The next prompt brings both back. */
 export const releaseAgents = Effect.fnUntraced(function* ({ sessions: ids }: TaskRecord) {
@@ -75,7 +68,7 @@ const checkExactly = Effect.fnUntraced(function* (id: string, command: string, t
   const task = yield* setStep(id, 'check')
   const { check } = task
   const hasPassed = check?.exitCode === 0 && check.exact && check.command === command && check.version === tree
-  return hasPassed ? check : yield* runCheck(task, command)
+  return hasPassed ? check : yield* runCheck(task, command, true)
 })
 
 /** Steps one to four. Whenever the agent has worked or something has moved, they start over. */

@@ -29,10 +29,11 @@ const FOLLOWED_MS = 7 * 24 * 60 * 60 * 1000
 const isInFlux = ({ check, landing }: TaskRecord): boolean =>
   [check?.runner, landing?.runner].some((runner) => runner && isAlive(runner))
 
-const isFollowed = ({ worktree, state, updatedAt, files }: Task): boolean =>
-  worktree
-    ? worktree.phase !== 'closed' || state === 'ready' || files === 0 || Date.now() - updatedAt < FOLLOWED_MS
-    : state !== 'landed' && (files > 0 || state === 'working') && Date.now() - updatedAt < FOLLOWED_MS
+function isFollowed({ worktree, measure }: TaskRecord, { state, updatedAt, files }: Task): boolean {
+  const isRecent = Date.now() - updatedAt < FOLLOWED_MS
+  if (worktree) return worktree.phase !== 'closed' || state === 'ready' || !measure || isRecent
+  return isRecent && state !== 'landed' && (files > 0 || state === 'working' || !measure)
+}
 
 const distinct = <A, E>(stream: Stream.Stream<A, E>): Stream.Stream<A, E> =>
   Stream.changesWith(stream, (a, b) => JSON.stringify(a) === JSON.stringify(b))
@@ -55,6 +56,13 @@ export const makeOverview = Effect.gen(function* () {
     Effect.provide(context),
   )
 
+  /** The tasks of which git may have something new to say. */
+  const followed = Effect.gen(function* () {
+    const records = new Map((yield* currentTasks(LISTED_SESSIONS)).map((record) => [record.id, record]))
+    const tasks = yield* describeTasks([...records.values()], foresight.conflictsOf)
+    return tasks.filter((task) => isFollowed(records.get(task.id) as TaskRecord, task))
+  })
+
   const get = Effect.fnUntraced(function* (id: string) {
     const record = yield* taskOf(id)
     const [task] = yield* describeTasks([record, ...(yield* childrenOf(record.id))], foresight.conflictsOf)
@@ -72,7 +80,7 @@ export const makeOverview = Effect.gen(function* () {
   )
 
   const refresh = Effect.fnUntraced(function* (ids: readonly string[] | undefined) {
-    yield* Effect.forEach(ids ?? (yield* list).filter(isFollowed).map(({ id }) => id), measure, { concurrency: 2 })
+    yield* Effect.forEach(ids ?? (yield* followed).map(({ id }) => id), measure, { concurrency: 2 })
     yield* oneAtATime(Effect.flatMap(currentTasks(LISTED_SESSIONS), (records) => foresight.update(records)))
     yield* PubSub.publish(foreseen, undefined)
   }, Effect.provide(context))
@@ -82,7 +90,7 @@ export const makeOverview = Effect.gen(function* () {
     let seen = new Map<string, ReadonlyMap<string, string>>()
     for (let polls = 0; ; polls++) {
       yield* recoverLandings
-      const tasks = (yield* list).filter(isFollowed)
+      const tasks = yield* followed
       const now = new Map<string, ReadonlyMap<string, string>>()
       for (const project of new Set(tasks.map((task) => task.project))) {
         now.set(project, yield* Effect.orElseSucceed(branchesIn(project), () => new Map()))

@@ -67,7 +67,14 @@ const make = Effect.gen(function* () {
     Effect.ensuring(effect, Effect.ignore(overview.refresh([id])))
 
   const inBackground = (id: string, errand: Effect.Effect<unknown, WeftError, Needs>): Effect.Effect<unknown> =>
-    FiberMap.run(errands, id, Effect.provide(refreshed(id, errand), context))
+    refreshed(
+      id,
+      Effect.tapError(errand, (error) =>
+        error.message.endsWith(' was stopped.')
+          ? Effect.void
+          : updateTask(id, { problem: { message: error.message, detail: error.detail } }),
+      ),
+    ).pipe(Effect.provide(context), FiberMap.run(errands, id))
 
   /** Gives what an action on a task needs: its record, the services, and a fresh measure afterwards. */
   const act = <A>(id: string, action: (task: TaskRecord) => Effect.Effect<A, WeftError, Needs>): Result<A> =>

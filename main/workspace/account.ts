@@ -37,6 +37,8 @@ export function accountLine(item: TranscriptItem): string | undefined {
     case 'changes':
       return `[Files changed: ${abridge(item.files.map((file) => `${file.path} (${file.status})`).join(', '), 1000)}]`
     case 'update': {
+      if (item.update.kind === 'notice' && item.update.inAccount)
+        return `[${item.update.title}. ${item.update.description}]`
       const steps = item.update.kind === 'plan' ? item.update.entries : undefined
       return steps && `[Plan: ${abridge(steps.map((step) => `${step.content} (${step.status})`).join('; '), 1500)}]`
     }

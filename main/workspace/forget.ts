@@ -14,7 +14,7 @@ import { snapshotsOfWork } from './tasks/changes.ts'
 import { Checks } from './tasks/checks.ts'
 import { filesInWorktree, hasMoved, isOnDisk, originOf, present, type WorktreeFiles } from './tasks/files.ts'
 import { upToDate } from './tasks/measure.ts'
-import { pinTrees } from './tasks/pins.ts'
+import { pinAside } from './tasks/pins.ts'
 import { dropTask, taskOf, type TaskRecord } from './tasks/rows.ts'
 import { readWork } from './tasks/work.ts'
 import { leaveOut } from './landing/keep.ts'
@@ -78,7 +78,7 @@ const release = Effect.fnUntraced(function* (stored: TaskRecord, site: Site, wor
     const stays = yield* (yield* Worktrees).close(worktree)
     if (stays.length === 0 && (isUnused || files.task.outcome)) yield* onDisk(() => rm(stagedOf(root), { force: true }))
   }
-  yield* pinTrees(originOf(site), stored.id, { start: null, aside: null })
+  if (worktree.aside) yield* pinAside(originOf(site), stored.id)
 })
 
 const rescueOverwritten = Effect.fnUntraced(function* (site: Site, sessionId: string) {

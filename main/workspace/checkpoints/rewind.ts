@@ -15,6 +15,7 @@ import type { Site } from '../snapshots/store.ts'
 import { filesOfSession, originOf, present, requireIdle } from '../tasks/files.ts'
 import { upToDate } from '../tasks/measure.ts'
 import { keepShown, taskOf } from '../tasks/rows.ts'
+import { updateWorktree } from '../worktrees/rows.ts'
 import { Worktrees } from '../worktrees/worktrees.ts'
 import { authorsOf, stepsSince } from './authors.ts'
 import { changeSet, locateCheckpoint } from './changes.ts'
@@ -111,7 +112,7 @@ export const planRewind = Effect.fnUntraced(function* (session: SessionRecord, c
   return plan
 })
 
-/** Gives the checkpoint that undoes it, its label, and whether the files were those that the agent works on. */
+/** Gives the checkpoint that undoes it, and its label. */
 export const rewind = Effect.fnUntraced(function* (
   session: SessionRecord,
   { checkpoint, seen, paths }: { checkpoint: number; seen: string; paths: readonly string[] },
@@ -135,6 +136,11 @@ export const rewind = Effect.fnUntraced(function* (
       })
     }
     if (span.kind === 'keep') yield* unkeep(files.task)
+    // The user's uncommitted work may come back with these files, and must then be subtracted again.
+    const start = site.root === span.root ? files.worktree?.start : undefined
+    if (start?.subtracted && files.worktree?.carried.some((path) => chosen.has(path))) {
+      yield* updateWorktree(site.root, { start: { ...start, subtracted: false } })
+    }
     const label = span.kind === 'turn' ? `Rewind to before “${span.label}”` : `Undo of a ${span.kind}`
     const overwritten = edits
       .map(({ path }) => path)
@@ -145,6 +151,6 @@ export const rewind = Effect.fnUntraced(function* (
       { sessionId: session.id, kind: 'rewind', label, before: from, overwritten, restores },
       edits,
     )
-    return { undo, label, own: !files.task.worktree || site.root === files.task.worktree.root }
+    return { undo, label }
   }).pipe((yield* Sites).locked(site))
 })

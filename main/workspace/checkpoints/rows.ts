@@ -70,6 +70,17 @@ export const lastSpanBeside = (sessionId: string, root: string): Stored<Span | u
     ([span]) => span,
   )
 
+export const hasChangedFiles = (taskId: string): Stored<boolean> =>
+  Effect.flatMap(Database, (database) =>
+    database.read(
+      (sql) =>
+        sql.get(
+          `SELECT 1 FROM task_sessions JOIN checkpoints USING (session_id) WHERE task_id = ? AND (paths != '[]' OR "after" IS NULL)`,
+          taskId,
+        ) !== undefined,
+    ),
+  )
+
 export const latestTurnIn = (root: string): Stored<number | undefined> =>
   Effect.map(
     select(`id = (SELECT max(id) FROM checkpoints WHERE root = ? AND kind = 'turn')`, root),

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { Effect, Schedule } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import { isSecretFile } from '../../../common/secret-files.ts'
+import { holdsSecret } from '../../policy/index.ts'
 import { isMisspelt, onDisk, parentsOf, statOf } from '../disk.ts'
 import type { Edit } from '../snapshots/diff.ts'
 import { gitPath, uncommitted } from './repository.ts'
@@ -47,7 +48,9 @@ export interface FilesOnDisk {
 export const readFiles = Effect.fnUntraced(function* (checkout: Checkout, headTree: string) {
   const changed = yield* uncommitted(checkout)
   const isUnfit = (path: string): boolean =>
-    path.endsWith('/') || isSecretFile(path) || (statOf(join(checkout.root, path))?.size ?? 0) > FILE_SIZE_LIMIT
+    path.endsWith('/') ||
+    (isSecretFile(path) && holdsSecret(join(checkout.root, path))) ||
+    (statOf(join(checkout.root, path))?.size ?? 0) > FILE_SIZE_LIMIT
   const { skipped = [], taken = [] } = Object.groupBy(changed, ({ path, untracked }) =>
     isMisspelt(path) || (untracked && isUnfit(path)) ? 'skipped' : 'taken',
   )

@@ -33,7 +33,7 @@ export const retarget = Effect.fnUntraced(function* (task: TaskRecord, target: s
   if (target === worktree.branch || !(yield* commitOf(originOf(site), `refs/heads/${target}`))) {
     return yield* new WeftError({ message: `${site.origin} has no branch “${target}” to land on.` })
   }
-  yield* updateWorktree(site.root, { target, base: task.measure?.base ?? worktree.base })
+  yield* updateWorktree(site.root, { target })
 })
 
 /** The message of the task's commit, if it has made just one. */
@@ -153,7 +153,7 @@ const retireBranch = Effect.fnUntraced(function* (id: string) {
     ...noteOn(
       skipped,
       (names) =>
-        `New files that may hold secrets, very large ones and nested repositories do not land: find ${names} in ${leftoversOf(site.root)}.`,
+        `New files that may hold secrets, very large ones and nested repositories land only once they are added to git: find ${names} in ${leftoversOf(site.root)}.`,
     ),
     ...(yield* leaveOut(files, work)),
   ]

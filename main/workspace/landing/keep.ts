@@ -15,7 +15,6 @@ import { snapshotsOfWork } from '../tasks/changes.ts'
 import { Checks } from '../tasks/checks.ts'
 import { filesInWorktree, isOnDisk, originOf, requireIdle, type WorktreeFiles } from '../tasks/files.ts'
 import { AT_REST, totalsOf, upToDate } from '../tasks/measure.ts'
-import { pinTrees } from '../tasks/pins.ts'
 import { authorOf, type Kept, taskOf, type TaskRecord, updateTask } from '../tasks/rows.ts'
 import { readWork, unresolvedIn, type Work } from '../tasks/work.ts'
 import { noteOn } from '../wording.ts'
@@ -59,7 +58,6 @@ export const markKept = Effect.fnUntraced(function* (
     ...(yield* describeTreeEdits(work.repository, { from: work.start, to: work.files, edits: own.uncovered })),
   ]
   const start = { base: work.base.tree, files: work.files, at: Date.now() }
-  yield* pinTrees(work.repository, task.id, { start })
   yield* updateTask(task.id, {
     outcome,
     problem: undefined,

@@ -10,7 +10,7 @@ import { treeEdits, withSomeOf } from '../git/trees.ts'
 import { Sites } from '../sites.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
 import type { WorktreeFiles } from '../tasks/files.ts'
-import { pinTrees } from '../tasks/pins.ts'
+import { pinAside } from '../tasks/pins.ts'
 import { authorOf } from '../tasks/rows.ts'
 import { pointAt } from '../tasks/work.ts'
 import { getWorktree, type Switch, updateWorktree } from '../worktrees/rows.ts'
@@ -40,7 +40,7 @@ const complete = Effect.fnUntraced(function* (
   { site, task }: WorktreeFiles,
   { to, staged, head, merge, markers, patch }: Switch,
 ) {
-  const { root, branch } = yield* getWorktree(site.root)
+  const { root, branch, aside } = yield* getWorktree(site.root)
   if (staged) yield* git(site, ['read-tree', '--reset', to])
   if (head) yield* git(site, ['update-ref', `refs/heads/${branch}`, head])
   if (merge) {
@@ -53,7 +53,7 @@ const complete = Effect.fnUntraced(function* (
   const times = markers?.paths.map((path) => [path, statOf(join(root, path))?.ctimeMs ?? 0] as const) ?? []
   const conflict =
     markers && times.length > 0 ? { conflict: { files: Object.fromEntries(times), with: markers.with } } : {}
-  yield* pinTrees(site, task.id, patch)
+  if (patch.aside || (aside && patch.aside === null)) yield* pinAside(site, task.id, patch.aside)
   yield* updateWorktree(root, { ...patch, ...conflict, switching: undefined })
 })
 

@@ -35,11 +35,7 @@ export const dependsOnUser = (paths: readonly string[]): WeftError =>
 
 /** Fails when a commit could not hold all of the work. */
 const requireCommittable = Effect.fnUntraced(function* (files: WorktreeFiles, { disk }: Work) {
-  const { root, gitFolder = '' } = files.worktree
-  for (const [name, what] of Object.entries(UNDER_WAY)) {
-    if (existsSync(join(gitFolder, name)))
-      return yield* refuse(`A ${what} is under way in ${root}. Finish or abort it first.`)
-  }
+  const { root } = files.worktree
   const misspelt = disk.skipped.filter(isMisspelt)
   if (misspelt.length > 0)
     return yield* refuse(`The name of ${listed(misspelt)} is not UTF-8. Rename it, or commit it from a terminal.`)
@@ -138,6 +134,11 @@ export interface Updated {
 const update = Effect.fnUntraced(function* (taskId: string, wanted: string) {
   const files = yield* filesInWorktree(yield* taskOf(taskId))
   yield* requireIdle(files.task)
+  const { root, gitFolder = '' } = files.worktree
+  for (const [name, what] of Object.entries(UNDER_WAY)) {
+    if (existsSync(join(gitFolder, name)))
+      return yield* refuse(`A ${what} is under way in ${root}. Finish or abort it first.`)
+  }
   const work = yield* readWork(files)
   const { repository, target, tip } = work
   if (target === undefined) {

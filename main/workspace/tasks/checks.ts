@@ -1,16 +1,25 @@
+import { join } from 'node:path'
 import { Context, Effect, Exit, Fiber, FiberMap, Layer } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { ownIdentity } from '../../processes/index.ts'
 import { projectSettings, SettingsFile } from '../../settings/index.ts'
 import { endSpan, beginSpan } from '../checkpoints/record.ts'
+import { onDisk } from '../disk.ts'
 import { Sites } from '../sites.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
+import { bringBackLeftovers, putAway } from '../worktrees/leftovers.ts'
 import { folderIn } from '../worktrees/location.ts'
+import { wasWrittenSinceSetUp } from '../worktrees/rows.ts'
 import { runErrand, settingAside } from './errands.ts'
 import { authorSession, filesInWorktree, filesOfTask, requireIdle } from './files.ts'
 import { versionOf } from './measure.ts'
 import { authorOf, type StoredCheck, taskOf, type TaskRecord, updateTask } from './rows.ts'
 import { readWork } from './work.ts'
+
+interface CheckRequest {
+  readonly command: string
+  readonly strict?: boolean
+}
 
 const runAndRecord = Effect.fnUntraced(function* (
   task: TaskRecord,
@@ -30,12 +39,24 @@ const runAndRecord = Effect.fnUntraced(function* (
   return check
 })
 
-const checkWorktree = Effect.fnUntraced(function* (task: TaskRecord, command: string) {
+/** With `strict`, new files that would not land, such as secret ones, are out of the way while the check runs. */
+const checkWorktree = Effect.fnUntraced(function* (task: TaskRecord, { command, strict }: CheckRequest) {
   const files = yield* filesInWorktree(task)
+  const { root } = files.worktree
   const work = yield* readWork(files)
-  const subject = { version: work.files, exact: work.tracked === work.files }
+  const strays = work.disk.skipped.filter(
+    (path) => wasWrittenSinceSetUp(files.worktree, join(root, path)) && !files.worktree.copied.includes(path),
+  )
+  if (strict && strays.length > 0) {
+    yield* Effect.addFinalizer(() => Effect.ignore(onDisk(() => bringBackLeftovers(root))))
+    yield* onDisk(() => putAway(root, strays))
+  }
+  const subject = {
+    version: work.files,
+    exact: work.tracked === work.files && (strict === true || strays.length === 0),
+  }
   return yield* settingAside(files, work, runAndRecord(task, command, folderIn(files.worktree), subject))
-})
+}, Effect.scoped)
 
 /** In the user's folder a checkpoint tells the check's writes from the agent's, and the result is for the files after it. */
 const checkFolder = Effect.fnUntraced(function* (task: TaskRecord, command: string) {
@@ -54,10 +75,10 @@ const checkFolder = Effect.fnUntraced(function* (task: TaskRecord, command: stri
 }, Effect.uninterruptible)
 
 const check = Effect.fnUntraced(
-  function* (id: string, command: string) {
+  function* (id: string, request: CheckRequest) {
     const task = yield* taskOf(id)
     yield* requireIdle(task)
-    const result: StoredCheck = yield* task.worktree ? checkWorktree(task, command) : checkFolder(task, command)
+    const result: StoredCheck = yield* task.worktree ? checkWorktree(task, request) : checkFolder(task, request.command)
     yield* updateTask(id, { check: result })
     return result
   },
@@ -81,9 +102,9 @@ const make = Effect.gen(function* () {
 
   return Checks.of({
     stop: (id) => FiberMap.remove(running, id),
-    run: Effect.fnUntraced(function* (id, command) {
+    run: Effect.fnUntraced(function* (id, request) {
       yield* FiberMap.remove(running, id)
-      const alone = sites.exclusive(`check ${id}`)(check(id, command))
+      const alone = sites.exclusive(`check ${id}`)(check(id, request))
       return yield* outcomeOf(yield* FiberMap.run(running, id, Effect.provide(alone, context)), 'The check')
     }),
   })
@@ -94,7 +115,7 @@ export class Checks extends Context.Service<
   Checks,
   {
     /** The task's worktree must be on disk. */
-    run(taskId: string, command: string): Effect.Effect<StoredCheck, WeftError>
+    run(taskId: string, request: CheckRequest): Effect.Effect<StoredCheck, WeftError>
     stop(taskId: string): Effect.Effect<void>
   }
 >()('weft/Checks') {

@@ -7,7 +7,7 @@ import { latestTurnIn } from '../checkpoints/rows.ts'
 import { readFiles } from '../git/files.ts'
 import { updateWorktree } from '../worktrees/rows.ts'
 import { authorSession, type WorktreeFiles } from './files.ts'
-import { pinTrees } from './pins.ts'
+import { pinAside } from './pins.ts'
 import type { TaskRecord } from './rows.ts'
 import { pointAt, type Work } from './work.ts'
 
@@ -44,7 +44,7 @@ export const settingAside = Effect.fnUntraced(function* <A, R>(
     const { tree: after } = yield* readFiles(site, (yield* pointAt(site, 'HEAD')).tree)
     if (after === work.disk.tree) return
     const aside = { before: work.files, after }
-    yield* pinTrees(work.repository, task.id, { aside })
+    yield* pinAside(work.repository, task.id, aside)
     yield* updateWorktree(site.root, { aside })
   })
   return yield* Effect.onExit(errand, () => record)

@@ -1,7 +1,8 @@
 import { Effect } from 'effect'
 import type { FileChange } from '../../../common/transcript/index.ts'
 import { pathsOf } from '../../../common/workspace.ts'
-import { commitOf, isAncestor, uncommitted } from '../git/repository.ts'
+import { hasChangedFiles } from '../checkpoints/rows.ts'
+import { commitOf, isAncestor, resolveAll, uncommitted } from '../git/repository.ts'
 import { ask, git, linesOf, literal } from '../git/run.ts'
 import { describeTreeEdits, mergeTrees, treeEdits } from '../git/trees.ts'
 import { Sites } from '../sites.ts'
@@ -78,7 +79,8 @@ const measureWork = Effect.fnUntraced(function* ({ task, worktree }: WorktreeFil
   const last = task.measure
   const unresolved = unresolvedIn(worktree, work)
   const key = JSON.stringify([head.commit, work.mergeHead, tip.commit, start, files, unresolved])
-  if (key === last?.key) return undefined
+  // `git gc` may have removed the tree, from which conflicts with other tasks are foreseen.
+  if (key === last?.key && (!last.landing || (yield* resolveAll(repository, [last.landing]))[0])) return undefined
 
   let { outcome } = task
   if (outcome?.kind === 'landed' && tip.commit && !(yield* stillLanded(repository, outcome, tip.commit)))
@@ -126,6 +128,11 @@ export const versionOf = Effect.fnUntraced(function* (site: Site, snapshot: stri
 /** Work in the user's own folder has landed once none of it is uncommitted. */
 const measureFolder = Effect.fnUntraced(function* (files: TaskFiles) {
   const { task, site } = files
+  if (!task.check && !(yield* hasChangedFiles(task.id))) {
+    return task.measure
+      ? undefined
+      : ({ measure: { ...AT_REST, ...totalsOf([]), key: '', version: '' }, outcome: task.outcome } satisfies Finding)
+  }
   const { from, to, edits } = yield* workInFolder(files)
   const version = yield* versionOf(site, to)
   const head = yield* commitOf(site, 'HEAD')

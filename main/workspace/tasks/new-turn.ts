@@ -8,7 +8,6 @@ import { takeSnapshot } from '../snapshots/snapshot.ts'
 import { slugOf } from '../worktrees/branch-name.ts'
 import { updateWorktree } from '../worktrees/rows.ts'
 import { filesInWorktree, type WorktreeFiles } from './files.ts'
-import { pinTrees } from './pins.ts'
 import { taskOf, updateTask } from './rows.ts'
 import { readWork } from './work.ts'
 
@@ -27,7 +26,6 @@ const startAfterSquash = Effect.fnUntraced(function* (files: WorktreeFiles, vers
   const work = yield* readWork(files)
   if (work.files !== version || work.start === version) return
   const start = { base: work.base.tree, files: version, at: Date.now() }
-  yield* pinTrees(work.repository, files.task.id, { start })
   yield* (yield* Sites).reading(files.site)(
     Effect.flatMap(takeSnapshot(files.site), (snapshot) =>
       updateWorktree(files.site.root, { start, snapshots: { start: snapshot } }),

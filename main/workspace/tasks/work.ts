@@ -11,7 +11,6 @@ import { treeOfSnapshot } from '../snapshots/convert.ts'
 import type { Site } from '../snapshots/store.ts'
 import { type Start, updateWorktree, type Worktree } from '../worktrees/rows.ts'
 import { isOnDisk, originOf, present, type WorktreeFiles } from './files.ts'
-import { pinTrees } from './pins.ts'
 
 /** A commit and its tree. Where a branch has no commit yet, the tree is empty. */
 export interface Point {
@@ -40,18 +39,23 @@ export interface Work {
 /** Git knows this tree without its being stored. */
 const EMPTY_SHA1_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
 
-/** Looks up several commits at once, and gives each by its place in the list. */
-const pointsAt = Effect.fnUntraced(function* (site: Site, names: readonly (string | undefined)[]) {
-  const ids = yield* resolveAll(
-    site,
-    names.flatMap((name = '') => [`${name}^{commit}`, `${name}^{tree}`]),
-  )
+/** Looks up commits, and whether trees still exist, with one call of git. `point` gives a commit by its place in the list. */
+const lookUp = Effect.fnUntraced(function* (
+  site: Site,
+  commits: readonly (string | undefined)[],
+  trees: typeof commits = [],
+) {
+  const names = commits.flatMap((name = '') => [`${name}^{commit}`, `${name}^{tree}`])
+  const ids = yield* resolveAll(site, [...names, ...trees.map((tree = '') => `${tree}^{tree}`)])
   const empty = ids.find(Boolean)?.length === EMPTY_SHA1_TREE.length ? EMPTY_SHA1_TREE : yield* emptyTree(site)
-  return (index: number): Point => ({ commit: ids[2 * index], tree: ids[2 * index + 1] ?? empty })
+  return {
+    point: (index: number): Point => ({ commit: ids[2 * index], tree: ids[2 * index + 1] ?? empty }),
+    existing: ids.slice(names.length),
+  }
 })
 
 export const pointAt = (site: Site, name: string | undefined): Effect.Effect<Point, WeftError> =>
-  Effect.map(pointsAt(site, [name]), (point) => point(0))
+  Effect.map(lookUp(site, [name]), ({ point }) => point(0))
 
 /** A task whose target is unknown or gone is for the user's present branch, if that holds the commit that it began at. */
 const likelyTarget = Effect.fnUntraced(function* (repository: Site, { target, base, branch }: Worktree) {
@@ -60,31 +64,44 @@ const likelyTarget = Effect.fnUntraced(function* (repository: Site, { target, ba
   return current === target || !base || (yield* isAncestor(repository, base, 'HEAD')) ? current : undefined
 })
 
-/** Commits that the task began on, and that have since been taken off the target, do not become the task's. */
+/**
+ * The merge base with the target. Commits that were once on the target, `known`, do not become the task's when an amend,
+ * rebase or reset takes them off.
+ */
 const baseOf = Effect.fnUntraced(function* (
   repository: Site,
-  head?: string,
-  mergeHead?: string,
-  tip?: string,
-  began?: string,
+  { head, mergeHead, tip }: Partial<Record<'head' | 'mergeHead' | 'tip', string>>,
+  known: readonly (string | undefined)[],
 ) {
-  const others = mergeHead && tip ? [tip, head, mergeHead] : [head, tip, began]
-  const commits = others.filter((commit) => commit !== undefined)
+  const commits = (mergeHead && tip ? [tip, head, mergeHead] : [head, tip, ...known]).filter(
+    (commit) => commit !== undefined,
+  )
   if (head === undefined || commits.length < 2) return undefined
   if (new Set(commits).size === 1) return head
   const bases = linesOf(
     yield* git(repository, ['merge-base', '--all', ...commits], { accept: (status) => status === 1 }),
   )
-  return bases.find((commit) => commit !== began) ?? bases[0]
+  return (
+    bases.find((commit) => commit === tip || !known.includes(commit)) ??
+    known.findLast((commit) => commit && bases.includes(commit))
+  )
 })
 
-/** A fork, and a worktree of an earlier version of Weft, know their start as a snapshot only. */
-const startOf = Effect.fnUntraced(function* (repository: Site, worktree: Worktree, began: Point) {
-  if (worktree.start) return worktree.start
+/**
+ * A fork, and a worktree of an earlier version of Weft, know their start as a snapshot only. So does any task once
+ * `git gc` has removed its tree, to which no ref points. `trees` are the recorded ones, as far as they exist.
+ */
+const startOf = Effect.fnUntraced(function* (
+  repository: Site,
+  worktree: Worktree,
+  began: Point,
+  trees: readonly (string | undefined)[],
+) {
+  const [base = began.tree, recorded] = trees
+  if (worktree.start && !trees.includes(undefined)) return worktree.start
   const { start: snapshot } = worktree.snapshots
-  const files = snapshot ? yield* treeOfSnapshot(repository, repository, snapshot, began.tree) : began.tree
-  const start: Start = { base: began.tree, files, at: 0 }
-  yield* pinTrees(repository, worktree.task, { start })
+  const files = recorded ?? (snapshot ? yield* treeOfSnapshot(repository, repository, snapshot, base) : base)
+  const start: Start = { at: 0, ...worktree.start, base, files }
   yield* updateWorktree(worktree.root, { start })
   return start
 })
@@ -117,12 +134,18 @@ const withoutByproducts = Effect.fnUntraced(function* (
 })
 
 export const readWork = Effect.fnUntraced(function* (place: WorktreeFiles) {
-  const { site, worktree } = place
+  const { task, site, worktree } = place
   const repository = originOf(site)
   const open = isOnDisk(worktree)
   const ref = (branch?: string): string | undefined => branch && `refs/heads/${branch}`
   const own = open ? ['HEAD', 'MERGE_HEAD'] : [worktree.head ?? ref(worktree.branch), worktree.mergeHead]
-  const point = yield* pointsAt(open ? site : repository, [...own, ref(worktree.target), worktree.base])
+  const { start: first, aside } = worktree
+  const trees = [first?.base, first?.files, aside?.before, aside?.after]
+  const { point, existing } = yield* lookUp(
+    open ? site : repository,
+    [...own, ref(worktree.target), worktree.base, task.measure?.base],
+    trees,
+  )
   const [mergeHead, began] = [point(1).commit, point(3)]
   const head = point(0).commit || open ? point(0) : began
 
@@ -138,17 +161,18 @@ export const readWork = Effect.fnUntraced(function* (place: WorktreeFiles) {
         })),
       )
   const [disk, baseCommit] = yield* Effect.all(
-    [onDisk, baseOf(repository, head.commit, mergeHead, tip.commit, began.commit)],
+    [onDisk, baseOf(repository, { head: head.commit, mergeHead, tip: tip.commit }, [began.commit, point(4).commit])],
     { concurrency: 2 },
   )
   const base =
-    [began, tip, head].find(({ commit }) => commit === baseCommit) ?? (yield* pointAt(repository, baseCommit))
+    [began, tip, head, point(4)].find(({ commit }) => commit === baseCommit) ?? (yield* pointAt(repository, baseCommit))
 
-  const recorded = yield* startOf(repository, worktree, began)
+  const recorded = yield* startOf(repository, worktree, began, existing.slice(0, 2))
   const start = recorded.subtracted
     ? base.tree
     : (yield* mergeFavouringOurs(repository, { base: recorded.base, ours: base.tree, theirs: recorded.files })).tree
-  const files = yield* withoutByproducts(repository, worktree, disk.tree, start)
+  const known = { ...worktree, aside: existing.slice(2).includes(undefined) ? undefined : aside }
+  const files = yield* withoutByproducts(repository, known, disk.tree, start)
   const tracked = yield* withSomeOf(repository, disk.tree, files, ({ after }) => !after)
   const work: Work = { repository, target, tip, head, mergeHead, base, start, files, disk, tracked }
   return work

@@ -11,6 +11,7 @@ import { Sites } from '../sites.ts'
 import { filesOf, takeSnapshot } from '../snapshots/snapshot.ts'
 import type { Site } from '../snapshots/store.ts'
 import { isOnDisk, originOf, present, type WorktreeFiles } from '../tasks/files.ts'
+import { pinAside } from '../tasks/pins.ts'
 import { freeBranch } from './branch-name.ts'
 import { unregister } from './checkout.ts'
 import { leftoversOf, removeSparing } from './leftovers.ts'
@@ -40,13 +41,17 @@ export const finishClosing = Effect.fnUntraced(function* (site: Site, worktree: 
     )
   }
   yield* unregister(site)
+  if (worktree.aside) yield* pinAside(originOf(site), worktree.task)
 })
 
 /** Deletes the worktree's branch if it has no commits but the target's. */
-const dropSpentBranch = Effect.fnUntraced(function* (site: Site, { branch, base, target }: Worktree) {
+const dropSpentBranch = Effect.fnUntraced(function* (
+  site: Site,
+  { branch, base, target, head: last = base }: Worktree,
+) {
   const origin = originOf(site)
   const [head] = yield* resolveAll(origin, [`refs/heads/${branch}`])
-  if (!head || branch === target) return
+  if (!head || head !== last || branch === target) return
   if (head === base || (yield* isAncestor(origin, head, `refs/heads/${target}`))) {
     yield* Effect.ignore(git(origin, ['branch', '--delete', '--force', branch]))
   }
@@ -60,7 +65,7 @@ export const close = Effect.fnUntraced(function* (files: WorktreeFiles) {
   if (!isOnDisk(worktree)) {
     const final = worktree.snapshots.start ? yield* present(files) : worktree.snapshots.final
     yield* finishClosing(site, yield* updateWorktree(root, { phase: 'closed', snapshots: { final } }))
-    return yield* worktree.phase === 'closed' ? Effect.void : dropSpentBranch(site, worktree)
+    return yield* dropSpentBranch(site, worktree)
   }
   for (const [name, reason] of Object.entries(UNSAVEABLE)) {
     const isWefts = name === 'MERGE_HEAD' && worktree.conflict
@@ -84,5 +89,5 @@ export const close = Effect.fnUntraced(function* (files: WorktreeFiles) {
   )
   yield* onDisk(() => rename(root, closingOf(root)))
   yield* finishClosing(site, yield* updateWorktree(root, { phase: 'closed' }))
-  if (branch === worktree.branch) yield* dropSpentBranch(site, worktree)
+  if (branch === worktree.branch) yield* dropSpentBranch(site, { ...worktree, head })
 }, Effect.uninterruptible)

@@ -13,7 +13,6 @@ import { takeSnapshot } from '../snapshots/snapshot.ts'
 import type { Site } from '../snapshots/store.ts'
 import { filesOfSession, isOnDisk, originOf, present, type TaskFiles } from '../tasks/files.ts'
 import { workInFolder } from '../tasks/folder-work.ts'
-import { pinTrees } from '../tasks/pins.ts'
 import { insertTask, taskOf } from '../tasks/rows.ts'
 import { freeBranch, slugOf } from './branch-name.ts'
 import { worktreesFolder } from './location.ts'
@@ -23,7 +22,7 @@ import { putWorktree, type Worktree } from './rows.ts'
 export type BranchChoice = { readonly name: string } | { readonly whole: string; readonly exact: boolean }
 
 /** What a new task starts from. */
-export type Source = Pick<Worktree, 'project' | 'target' | 'base' | 'start' | 'aside' | 'snapshots' | 'worked'> &
+export type Source = Pick<Worktree, 'project' | 'target' | 'base' | 'aside' | 'snapshots' | 'worked'> &
   Partial<Pick<Worktree, 'head' | 'carried'>> & { readonly origin: Site; readonly parent?: string }
 
 /** Records a task and makes its branch. Its worktree is checked out by `Worktrees.start`. */
@@ -33,7 +32,6 @@ const addTask = Effect.fnUntraced(function* ({ origin, parent, ...source }: Sour
   const branch = yield* freeBranch(origin, wanted, 'exact' in choice && choice.exact)
   const commit = source.head ?? source.base
   if (commit) yield* git(origin, ['update-ref', `refs/heads/${branch}`, commit, ''])
-  if (source.start ?? source.aside) yield* pinTrees(origin, id, source)
   const worktree: Worktree = {
     carried: [],
     ...source,

@@ -59,6 +59,11 @@ export async function removeSparing(
   await rm(folder, { recursive: true, force: true, maxRetries: 3 })
 }
 
+/** Moves files out of a worktree, until `bringBackLeftovers`. */
+export async function putAway(root: string, paths: readonly string[]): Promise<void> {
+  for (const path of paths) await move(Buffer.from(path.replace(/\/$/, '')).toString('latin1'), root, leftoversOf(root))
+}
+
 export async function bringBackLeftovers(root: string): Promise<void> {
   const leftovers = leftoversOf(root)
   if (!existsSync(leftovers)) return

@@ -10,7 +10,7 @@ import { Sites } from '../sites.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
 import type { Site } from '../snapshots/store.ts'
 import { originOf, present, type WorktreeFiles } from '../tasks/files.ts'
-import { pinTrees } from '../tasks/pins.ts'
+import { pinAside } from '../tasks/pins.ts'
 import { pointAt } from '../tasks/work.ts'
 import { branchesInUse, freeBranch } from './branch-name.ts'
 import { checkOut, overlay } from './checkout.ts'
@@ -26,10 +26,9 @@ const placeFor = Effect.fnUntraced(function* (origin: Site, { branch, head, base
 })
 
 /** Records the files that a new worktree starts from. Whatever of them is not committed is the user's. */
-const recordStart = Effect.fnUntraced(function* (site: Site, { task }: Worktree, carried: readonly string[]) {
+const recordStart = Effect.fnUntraced(function* (site: Site, carried: readonly string[]) {
   const { tree: base } = yield* pointAt(site, 'HEAD')
   const start = { base, files: carried.length > 0 ? (yield* readFiles(site, base)).tree : base, at: Date.now() }
-  yield* pinTrees(site, task, { start })
   const snapshot = yield* takeSnapshot(site)
   yield* updateWorktree(site.root, { start, carried, snapshots: { first: snapshot, start: snapshot } })
 })
@@ -58,7 +57,8 @@ export const open = Effect.fnUntraced(function* (files: WorktreeFiles) {
   const { branch, commit } = yield* placeFor(originOf(files.site), worktree)
   const site = yield* checkOut(files.site, branch, commit)
   const carried = final === undefined ? [] : yield* overlay(site, final)
-  if (isNew) yield* (yield* Sites).reading(site)(recordStart(site, worktree, carried))
+  if (isNew) yield* (yield* Sites).reading(site)(recordStart(site, carried))
+  if (worktree.aside) yield* Effect.ignore(pinAside(site, worktree.task, worktree.aside))
   const restored = yield* restoreIndex(site, worktree)
   const { gitFolder } = site
   yield* updateWorktree(root, {

@@ -2,13 +2,15 @@ import { existsSync } from 'node:fs'
 import { Context, Effect, type Fiber, FiberMap, Layer, Option, type Semaphore } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import type { WorktreeState } from '../../../common/workspace.ts'
+import { isAlive } from '../../processes/index.ts'
+import { onDisk } from '../disk.ts'
 import { finishSwitch } from '../landing/switch.ts'
 import { Sites } from '../sites.ts'
 import { Checks, outcomeOf } from '../tasks/checks.ts'
 import { filesInWorktree, isOnDisk, requireIdle } from '../tasks/files.ts'
 import { taskOf } from '../tasks/rows.ts'
 import { close, finishClosing } from './closing.ts'
-import { leftoversOf } from './leftovers.ts'
+import { bringBackLeftovers, leftoversOf } from './leftovers.ts'
 import { open } from './opening.ts'
 import { unfinishedWorktrees, updateWorktree, type Worktree } from './rows.ts'
 import { setUp } from './set-up.ts'
@@ -29,7 +31,10 @@ const prepare = Effect.fnUntraced(function* (taskId: string, { skipCommand = fal
     files = yield* filesNow(taskId)
   }
   if (files.worktree.switching) yield* finishSwitch(files, files.worktree.switching)
-  if (files.worktree.phase !== 'open') yield* setUp(files, skipCommand)
+  if (files.worktree.phase !== 'open') return yield* setUp(files, skipCommand)
+  // A check that Weft was killed in may have had files put away.
+  const { runner } = files.task.check ?? {}
+  if (runner && !isAlive(runner)) yield* onDisk(() => bringBackLeftovers(files.site.root))
 })
 
 /** Removes a folder whose checkout was cut short, or finishes a change of its files. Hold the worktree's lock. */

@@ -81,7 +81,7 @@ export class Bench {
 
   async check(session: Session, command: string) {
     const { id } = await this.record(session)
-    return this.run(workspace.Checks.use((checks) => checks.run(id, command)))
+    return this.run(workspace.Checks.use((checks) => checks.run(id, { command })))
   }
 
   ready(session: Session) {

@@ -48,7 +48,7 @@ describe('a new worktree', () => {
     expect(bench.project.files()).toEqual({ 'draft.txt': 'draft', 'more.txt': 'more' })
     await bench.ready(session)
     expect(session.files.files()).toEqual(bench.project.files())
-    expect(bench.project.git('for-each-ref', 'refs/heads')).toBe('')
+    expect(bench.project.git('for-each-ref')).toBe('')
   })
 
   test('puts a session that began in a subfolder there, with submodules as the user has them', async () => {

@@ -29,7 +29,8 @@ const reportCheck = Effect.fnUntraced(function* (wishes: Wishes, task: Task, lab
     }[check.status]
     const output = check.status === 'passed' ? '' : `\n${check.output.slice(-OUTPUT_SHOWN).trimEnd()}`
     yield* tellAbout(label, `The check ${verdict}: ${check.command}${output}`)
-  } else if (wishes.check !== undefined) yield* tellAbout(label, 'The check did not run to its end on these files.')
+  } else if (wishes.check !== undefined)
+    yield* tellAbout(label, `The check did not run to its end. ${task.problem?.message ?? ''}`.trim())
   return wishes.check === undefined || check?.status === 'passed'
 })
 
