@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { Effect, Exit, identity, Scope } from 'effect'
+import { Effect, Exit, Scope } from 'effect'
 import { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { agentEnv, type PermissionCallback, profiles, type SandboxNeeds } from '../kit/index.ts'
@@ -49,7 +49,7 @@ function inside(launch: Launch, { process, commands }: Enclosure, sessionId: str
   return { ...launch, session: { ...launch.session, meta } }
 }
 
-export interface Confinement {
+export interface Confinement extends Pick<Enclosure, 'confirm' | 'endTurn'> {
   readonly launch: Launch
   /** The session would now get another sandbox. */
   readonly outdated: Effect.Effect<boolean, WeftError>
@@ -57,7 +57,6 @@ export interface Confinement {
   guard(onPermission: PermissionCallback | undefined): PermissionCallback
   /** Adds to a failure to start that the sandbox may be its cause, and what to do then. */
   blame(error: KitError | WeftError, explained: WeftError): WeftError
-  readonly turn: Enclosure['turn']
   /** Frees what the sandbox holds, once the agent has ended. */
   readonly release: Effect.Effect<void>
 }
@@ -96,7 +95,8 @@ export const confineSession = Effect.fnUntraced(function* (record: SessionRecord
         kind: explained.kind,
       })
     },
-    turn: enclosure?.turn ?? identity,
+    confirm: enclosure?.confirm ?? Effect.succeed(true),
+    endTurn: enclosure?.endTurn ?? Effect.void,
     release: Scope.close(scope, Exit.void),
   } satisfies Confinement
 })

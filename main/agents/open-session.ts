@@ -28,6 +28,8 @@ export interface AgentSession {
   readonly looseMode: Effect.Effect<string | undefined>
   /** The process has ended or is to be replaced, or would now be started differently. Open the session again. */
   readonly stale: Effect.Effect<boolean>
+  /** Waits until its sandbox is known to be whole. If this gives false, it is stale and must get no prompt. */
+  readonly confirm: Effect.Effect<boolean>
   readonly ended: Effect.Effect<void>
   /** Nothing before its first turn. */
   readonly turnTimes: () => TurnTimes | undefined
@@ -148,12 +150,13 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
     account: Effect.map(connection.authStatus, ({ account }) => account),
     looseMode: Effect.map(handle.snapshot, ({ looseMode }) => looseMode),
     stale: Effect.orElseSucceed(stale, () => true),
+    confirm: confined.confirm,
     ended: Effect.asVoid(connection.ended),
     turnTimes: () => turnTimes,
     turn: (effect) =>
       Effect.acquireUseRelease(
         noteTurn(() => Infinity),
-        () => process.work(confined.turn(effect)),
+        () => process.work(Effect.ensuring(effect, confined.endTurn)),
         () => noteTurn(Date.now),
       ),
     explain: (error) =>

@@ -64,6 +64,8 @@ export interface Cell {
   readonly run: string
   /** Works out the boundary as it is now. It also brings the open loopback ports up to date. */
   readonly draw: Effect.Effect<Drawing, WeftError>
+  /** The same, but it may miss what lies deep in a large folder, whose search goes on meanwhile. */
+  readonly sketch: Effect.Effect<Drawing, WeftError>
   readonly servers: ReadonlyMap<number, number>
   refusalIn(output: string, drawing: Drawing): Refusal | undefined
 }
@@ -117,14 +119,14 @@ export const openCell = Effect.fnUntraced(function* (request: CellRequest) {
       Effect.flatMap(confines ? ofGit : Effect.undefined, (git) =>
         layoutOf({ site, level, occupant, agent: session.agent, temp, run, hooksPath: git?.hooksPath }),
       ),
-      Effect.flatMap(policy.pathRules(session), survey),
+      Effect.flatMap(policy.pathRules(session), (rules) => survey(rules, false)),
     ],
     { concurrency: 'unbounded' },
   )
 
-  const draw = Effect.gen(function* () {
+  const draw = Effect.fnUntraced(function* (thorough: boolean) {
     const rules = yield* policy.pathRules(session)
-    const findings = yield* survey(rules)
+    const findings = yield* survey(rules, thorough)
     const otherwise = level === 'hides' ? 'write' : 'read'
     // What is out of sight already needs no mount, which would only make a file of its name.
     const isVisible = (path: string): boolean => {
@@ -186,9 +188,11 @@ export const openCell = Effect.fnUntraced(function* (request: CellRequest) {
     } satisfies Drawing
   })
 
+  const inOrder = (yield* Semaphore.make(1)).withPermits(1)
   return {
     run,
-    draw: (yield* Semaphore.make(1)).withPermits(1)(draw),
+    draw: inOrder(draw(true)),
+    sketch: inOrder(draw(false)),
     servers: network?.servers ?? new Map(),
     refusalIn: (output, { boundary, hidden }) => refusalIn(output, { site, boundary, hidden, refused }),
   } satisfies Cell

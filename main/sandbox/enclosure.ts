@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { Effect, Equal, Queue, Semaphore, Stream } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
@@ -27,7 +28,9 @@ export interface Enclosure {
   readonly commands: { readonly prefix: readonly string[]; readonly sandbox: { confines: boolean; temp?: string } }
   /** Call it before an allowed call runs. It gives false when the agent has to be restarted first. */
   admit(call: ToolDetail): Effect.Effect<boolean>
-  turn<A, E, R>(this: void, effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R>
+  /** Call it before a prompt is sent. It gives false when the agent has to be opened again first. */
+  readonly confirm: Effect.Effect<boolean>
+  readonly endTurn: Effect.Effect<void>
   /** Whether the agent would now be given another boundary. */
   readonly outdated: Effect.Effect<boolean, WeftError>
   /** By the port of a server inside: the loopback port on which the user reaches it. */
@@ -63,6 +66,12 @@ const exposed = (then: Drawing, now: Drawing): string[] =>
     then.guarded.get(path) === file || then.hidden.some((each) => each !== path && isWithin(each, path)) ? [] : [path],
   )
 
+/** What rules have opened since a process was started with `then`. */
+const opened = (then: Drawing, now: Drawing): string[] => [
+  ...then.hidden.filter((path) => !now.hidden.includes(path) && existsSync(path)),
+  ...now.opened.filter((path) => !then.opened.includes(path)),
+]
+
 export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
   const { session, site, level, occupant, temp, byItself, onBreach } = request
   const policy = yield* SandboxPolicy
@@ -83,7 +92,8 @@ export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
   const changes = yield* Queue.sliding<void>(1)
   const onChange = (): void => void Queue.offerUnsafe(changes, undefined)
   const cell = yield* openCell({ ...request, mayRead, onChange })
-  const first = (latest = yield* cell.draw)
+  // An agent can start in a sketch, since it gets no prompt until that has been confirmed.
+  const first = (latest = yield* cell.sketch)
   const script = join(cell.run, 'enter')
   let written = ''
   /** The widest boundary that a process may still be running in. */
@@ -100,11 +110,15 @@ export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
   })
   if (!isOutside) yield* writeScript(first)
 
-  const hold = Effect.suspend(() => (isOutside && firstTurnAt !== undefined ? holdAgent(session.id) : Effect.undefined))
+  const named = (paths: readonly string[]): string =>
+    listed(paths.map((path) => (isWithin(site.cwd, path) ? relative(site.cwd, path) : path)))
+  const hold = Effect.suspend(() => (isOutside ? holdAgent(session.id) : Effect.undefined))
 
   const breach = Effect.fnUntraced(function* (cause: string) {
+    // An agent that has had no prompt is simply opened again before its first.
+    if (firstTurnAt === undefined) return void (breached = true)
     const held = yield* hold
-    const ended = firstTurnAt === undefined ? [] : yield* commandsSince(firstTurnAt)
+    const ended = yield* commandsSince(firstTurnAt)
     const processes = ended.length > 0 ? ` That ended ${listed(ended)}.` : ''
     breached = true
     const explanation = `Weft restarted the agent, ${cause}${processes} Go on with the task.`
@@ -133,12 +147,14 @@ export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
     function* (cause: 'call' | 'rules' | 'disk') {
       if (breached) return
       // An outside agent reads without asking, so it waits while Weft works out whether it has to go.
-      if (cause !== 'call') yield* hold
+      if (cause !== 'call' && firstTurnAt !== undefined) yield* hold
       if (cause === 'disk') yield* Effect.sleep(SETTLE_MS)
       yield* look(cause === 'call').pipe(
         Effect.flatMap((paths) => {
-          const names = paths.map((path) => (isWithin(site.cwd, path) ? relative(site.cwd, path) : path))
-          return names.length > 0 ? breach(`so that the sandbox protects ${listed(names)}.`) : Effect.void
+          if (paths.length > 0) return breach(`so that the sandbox protects ${named(paths)}.`)
+          // The user has just allowed this call, and may have opened a file for it.
+          const gained = isOutside && cause === 'call' && latest ? opened(first, latest) : []
+          return gained.length > 0 ? breach(`so that the sandbox lets it use ${named(gained)}.`) : Effect.void
         }),
         Effect.catch(({ message }) => breach(`because its sandbox is out of date. ${message}`)),
       )
@@ -176,14 +192,12 @@ export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
       call = callOf(detail)
       return !breached
     }),
-    turn: (effect) =>
-      Effect.suspend(() => {
-        firstTurnAt ??= Date.now()
-        return Effect.ensuring(
-          effect,
-          Effect.sync(() => (call = undefined)),
-        )
-      }),
+    confirm: Effect.gen(function* () {
+      if (firstTurnAt === undefined) yield* refresh('call')
+      if (!breached) firstTurnAt ??= Date.now()
+      return !breached
+    }),
+    endTurn: Effect.sync(() => void (call = undefined)),
     outdated: Effect.gen(function* () {
       if (breached || !isOutside) return breached
       const now = yield* cell.draw

@@ -148,7 +148,7 @@ export const canCommit = ({ branch, repository }: Site): boolean =>
   repository !== undefined && OWN_REF_FOLDER.test(branch ?? '') && !existsSync(join(repository.common, 'reftable'))
 
 /** What lets a confined process commit on its own branch and rebase it, and change nothing else of git's. */
-export const gitGrants = Effect.fnUntraced(function* (site: Site, hooksPath: string | undefined) {
+export const gitGrants = Effect.fnUntraced(function* (site: Site, hooksPath: string | undefined, stashes: string) {
   const { repository, branch } = site
   if (!repository) return []
   const { root, own, common } = repository
@@ -159,11 +159,21 @@ export const gitGrants = Effect.fnUntraced(function* (site: Site, hooksPath: str
   if (!branch || !canCommit(site)) return frozen
 
   const [refs = '', logs = ''] = ['refs', 'logs/refs'].map((top) => join(common, top, 'heads', dirname(branch)))
+  // A repository has one stash for all its worktrees. In the place of its folder goes another, for this task alone.
+  const ownStash = ['refs', 'logs/refs'].map((top) => ({ path: join(common, top), standIn: join(stashes, top) }))
+  const sharedRefs = ['refs/heads', 'refs/tags', 'refs/remotes', 'logs/refs/heads'].map((name) => join(common, name))
   // Packing the refs removes a folder that it has emptied, and the mount with it. Git passes over a lock file.
   const keeper = join(refs, `sandbox-${process.pid}-${Math.round(performance.now() * 1000)}.lock`)
   yield* Effect.acquireRelease(
     onDisk(() => {
-      for (const folder of [refs, logs, join(common, 'objects/info')]) madeFolder(folder)
+      for (const folder of [
+        refs,
+        logs,
+        join(common, 'objects/info'),
+        ...sharedRefs,
+        ...ownStash.map(({ standIn }) => standIn),
+      ])
+        madeFolder(folder)
       for (const file of [keeper, join(own, 'config.worktree')]) writeFileSync(file, '', { flag: 'a' })
     }),
     () => Effect.sync(() => rmSync(keeper, { force: true })),
@@ -176,6 +186,8 @@ export const gitGrants = Effect.fnUntraced(function* (site: Site, hooksPath: str
     ...frozen,
     { path: common, access: 'scratch' },
     ...lockable.map((name): Grant => ({ path: join(common, name), access: 'read', lockable: true })),
+    ...ownStash.map((folder): Grant => ({ ...folder, access: 'write' })),
+    ...read(...sharedRefs),
     ...writable.map((path): Grant => ({ path, access: 'write' })),
     ...read(
       join(common, 'objects/info'),

@@ -88,7 +88,8 @@ export const layoutOf = Effect.fnUntraced(function* (request: Request) {
   if (level === 'hides') return { grants: weftsOwn, env: {} }
 
   const project = `${basename(site.checkout)}-${createHash('sha256').update(site.checkout).digest('hex').slice(0, 8)}`
-  const ownGit = level === 'confines' ? yield* gitGrants(site, request.hooksPath) : []
+  const stashes = data.path('caches', '.stashes', basename(site.folder))
+  const ownGit = level === 'confines' ? yield* gitGrants(site, request.hooksPath, stashes) : []
   return yield* onDisk(() => {
     const lasting = madeFolder(data.path('caches', '.agents', encodeURIComponent(request.agent)))
     const [copies, state] = [madeFolder(join(run, 'copies')), madeFolder(join(lasting, 'state'))]

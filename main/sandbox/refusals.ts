@@ -11,6 +11,8 @@ const MAX_LINES = 40
 const NOT_READ =
   /permission denied|not permitted|access (is )?denied|EACCES|EPERM|resource busy|EBUSY|not found|no such file|ENOENT/i
 const NOT_WRITTEN = process.platform === 'darwin' ? /not permitted|EPERM/i : /read-only file system|EROFS/i
+/** What git says of each tracked file in a hidden folder, before it goes on as usual. */
+const GIT_PASSING_BY = /^[^:]+: (Permission denied|Operation not permitted)$|^warning: could not open directory/
 const BY_PROXY = /Weft's sandbox|\b403\b|tunnel|proxy|fetch failed/i
 const NOT_CONNECTED = /ECONNREFUSED|connection refused|(couldn't|could not|failed to|can't) connect/i
 const LOOPBACK_PORT = /(?:localhost|127\.0\.0\.1|::1\]?)(?:["')]*,? port |:)(\d+)/gi
@@ -66,7 +68,9 @@ function hostRefusal(output: string, { boundary, refused }: Circumstances): Refu
 /** Finds an error in a command's output that names something which the boundary does keep from it. */
 export function refusalIn(output: string, circumstances: Circumstances): Refusal | undefined {
   const tail = output.slice(-TAIL)
-  const complaints = tail.split('\n').filter((line) => NOT_READ.test(line) || NOT_WRITTEN.test(line))
+  const complaints = tail
+    .split('\n')
+    .filter((line) => (NOT_READ.test(line) || NOT_WRITTEN.test(line)) && !GIT_PASSING_BY.test(line))
   for (const line of complaints.slice(-MAX_LINES)) {
     const refusal = fileRefusal(line.slice(0, 2000), circumstances)
     if (refusal) return refusal

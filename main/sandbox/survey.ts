@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs'
-import { join, relative } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import { Context, Effect, Exit, Layer, RcMap, Scope } from 'effect'
 import { isSecretFile } from '../../common/secret-files.ts'
 import { holdsSecret, type PathSet, type SandboxRules } from '../policy/index.ts'
@@ -31,11 +31,11 @@ export interface Findings {
   readonly writable: readonly string[]
 }
 
-function searchesFor({ home, folder, checkout, branch }: Site, sets: readonly PathSet[], secrets: boolean): Search[] {
+function searchesFor({ home, folder, checkout, branch }: Site, sets: readonly PathSet[]): Search[] {
+  const secrets = true
   const roots = branch ? [folder, checkout] : [checkout]
   const isCovered = ({ base, glob }: PathSet, root: string): boolean => glob !== undefined && isWithin(root, base)
-  const others = sets.filter((set) => !secrets || !roots.some((root) => isCovered(set, root))).map(searchFor)
-  if (!secrets) return others
+  const others = sets.filter((set) => !roots.some((root) => isCovered(set, root))).map(searchFor)
   // A folder of secrets may be a link to a repository of dotfiles.
   const places = SECRET_PLACES.map((name) => join(home, name))
   const linked = places.filter((place) => realPath(place) !== place)
@@ -50,12 +50,11 @@ function searchesFor({ home, folder, checkout, branch }: Site, sets: readonly Pa
 }
 
 /** Without the paths that another of them holds. */
-const outermost = (paths: readonly string[]): string[] =>
-  [...new Set(paths)]
-    .map((path) => join(path, '/'))
-    .sort()
-    .reduce<string[]>((kept, path) => (path.startsWith(kept.at(-1) ?? '\0') ? kept : (kept.push(path), kept)), [])
-    .map((path) => join(path, '.'))
+function outermost(paths: readonly string[]): string[] {
+  const all = new Set(paths)
+  const isHeld = (path: string): boolean => dirname(path) !== path && (all.has(dirname(path)) || isHeld(dirname(path)))
+  return [...all].filter((path) => !isHeld(path)).sort()
+}
 
 function pathsOf(sets: readonly PathSet[], found: readonly string[]): string[] {
   const paths = sets.flatMap((set) => (set.glob === undefined ? [set.base] : found.filter(matcherOf(set))))
@@ -74,13 +73,16 @@ function isFile(path: string): boolean {
 export const isTestKeyPath = (root: string, path: string): boolean =>
   /test|spec|fixture|example|sample|mock|dummy/i.test(relative(root, path))
 
-/** Gives a function that looks at the disk. Until the scope closes, `onChange` hears when its answer may differ. */
-export const surveyor = Effect.fnUntraced(function* (site: Site, onChange: () => void, secrets = true) {
+/**
+ * Gives a function that looks at the disk. Unless `thorough`, it does not wait for the search of a large folder. Until
+ * the scope closes, `onChange` hears when its answer may differ.
+ */
+export const surveyor = Effect.fnUntraced(function* (site: Site, onChange: () => void) {
   const trees = yield* Trees
   const scope = yield* Effect.scope
   let held = yield* Scope.fork(scope)
 
-  return Effect.fnUntraced(function* (rules: SandboxRules): Effect.fn.Return<Findings> {
+  return Effect.fnUntraced(function* (rules: SandboxRules, thorough = true): Effect.fn.Return<Findings> {
     const earlier = held
     held = yield* Scope.fork(scope)
     const listener = (): void => onChange()
@@ -88,12 +90,12 @@ export const surveyor = Effect.fnUntraced(function* (site: Site, onChange: () =>
       const inode = statOf(search.root)?.ino
       if (inode === undefined) return []
       const tree = yield* RcMap.get(trees, { ...search, inode })
-      yield* Effect.promise(() => tree.current())
+      yield* Effect.promise(() => (thorough ? tree.current() : tree.glance()))
       tree.listeners.add(listener)
       yield* Effect.addFinalizer(() => Effect.sync(() => tree.listeners.delete(listener)))
       return [...tree.found].map((path) => ({ path, named: search.secrets }))
     })
-    const searches = searchesFor(site, [...rules.denied, ...rules.readOnly, ...rules.writable], secrets)
+    const searches = searchesFor(site, [...rules.denied, ...rules.readOnly, ...rules.writable])
     const all = yield* Scope.provide(Effect.forEach(searches, listen, { concurrency: 'unbounded' }), held)
     yield* Scope.close(earlier, Exit.void)
 
@@ -101,7 +103,7 @@ export const surveyor = Effect.fnUntraced(function* (site: Site, onChange: () =>
     const named = all
       .flat()
       .filter(({ path, named }) => named && isSecretFile(path) && isFile(path) && holdsSecret(path))
-    const stores = secrets ? SECRET_STORES.map((name) => join(site.home, name)).filter(statOf) : []
+    const stores = SECRET_STORES.map((name) => join(site.home, name)).filter(statOf)
     return {
       secrets: outermost([...named.map(({ path }) => path), ...stores].map(realPath)),
       denied: pathsOf(rules.denied, found),

@@ -1,6 +1,6 @@
 import { type Dirent, type FSWatcher, lstatSync, readdirSync, type Stats, watch } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
-import { setImmediate as nextTask } from 'node:timers/promises'
+import { setImmediate as nextTask, setTimeout as sleep } from 'node:timers/promises'
 import picomatch from 'picomatch'
 import { isSecretFile, maySecret } from '../../common/secret-files.ts'
 import type { PathSet } from '../policy/index.ts'
@@ -29,7 +29,8 @@ const MARKERS = new Set(['pyvenv.cfg', 'CACHEDIR.TAG'])
 const SYSTEM = /^\/(proc|sys|dev|run|usr|nix|snap|System|Library|Applications|Users\/[^/]+\/Library)$/
 /** Bounds the search of a folder that is no project, such as a home folder. The nearest folders come first. */
 const MAX_FOLDERS = 50_000
-const SLICE_MS = 15
+const GLANCE_MS = 20
+const SLICE_MS = 2
 /** Elsewhere one watcher covers a whole tree. */
 const WATCHES_EACH_FOLDER = process.platform === 'linux'
 
@@ -53,6 +54,7 @@ export class Tree {
   /** The folders that the system would not watch, with the time of their last change. */
   readonly #unwatched = new Map<string, number>()
   readonly #queue: string[] = []
+  readonly #startedAt = performance.now()
   #reading: Promise<void> | undefined
   #closed = false
 
@@ -68,6 +70,12 @@ export class Tree {
     // Two turns of the event loop hold a poll, which delivers the system's events.
     await nextTask().then(nextTask)
     await this.#reading
+  }
+
+  /** Resolves once a new search has had its first moment, in which it reads the folders nearest to the root. */
+  async glance(): Promise<void> {
+    const left = this.#startedAt + GLANCE_MS - performance.now()
+    if (left > 0) await Promise.race([this.#reading, sleep(left)])
   }
 
   close(): void {
@@ -86,7 +94,9 @@ export class Tree {
     for (const folder of this.#queue) {
       if (this.#closed || this.#folders.size >= MAX_FOLDERS) break
       this.#read(folder)
-      if (performance.now() > pause) pause = await nextTask().then(() => performance.now() + SLICE_MS)
+      if (performance.now() < pause) continue
+      await nextTask()
+      pause = performance.now() + SLICE_MS
     }
     this.#queue.length = 0
     this.#reading = undefined

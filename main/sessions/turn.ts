@@ -2,6 +2,7 @@ import { Deferred, Effect } from 'effect'
 import { failureOf, WeftError } from '../../common/errors.ts'
 import { type SessionControls, textOf } from '../../common/transcript/index.ts'
 import type { TurnResult } from '../../common/turns.ts'
+import type { AgentSession } from '../agents/index.ts'
 import { noteRows, SessionStore, turnRows, updateSession } from '../history/index.ts'
 import { Workspace } from '../workspace/index.ts'
 import type { AgentLink } from './agent-link.ts'
@@ -71,6 +72,14 @@ const openTurn = Effect.fnUntraced(function* ({ id, recorder }: RunnerParts, lin
   return { agent, text, sent: promptForAgent(blocks, context) }
 })
 
+/** The rules may have changed while the checkpoint was taken, and the search for secrets may only now have ended. */
+const fitForPrompt = (link: AgentLink, agent: AgentSession): Effect.Effect<AgentSession, WeftError> =>
+  Effect.flatMap(agent.confirm, (confirmed) =>
+    confirmed && !link.expired()
+      ? Effect.succeed(agent)
+      : Effect.flatMap(link.open, (next) => fitForPrompt(link, next)),
+  )
+
 /** Records how the turn ended, and settles what the session owes, in one transaction. */
 const closeTurn = Effect.fnUntraced(function* (
   { id, recorder, gate }: RunnerParts,
@@ -139,7 +148,7 @@ export const runTurn = Effect.fnUntraced(function* (parts: RunnerParts, link: Ag
     unacknowledged: [],
   }
   yield* unlessStopped(workspace.beforeTurn(record, { item: recorder.latestPrompt(), text }), active).pipe(
-    Effect.andThen(() => (link.expired() ? unlessStopped(link.open, active) : Effect.succeed(agent))),
+    Effect.andThen(unlessStopped(fitForPrompt(link, agent), active)),
     Effect.flatMap((current) => converse(parts, current, sent, active, conversation)),
     Effect.catch((error) =>
       Effect.sync(() => (conversation.finish = { finishReason: 'error', failure: failureOf(error) })),

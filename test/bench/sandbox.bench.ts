@@ -37,16 +37,25 @@ async function measure(weft: Weft, label: string, preset: Preset, place: object)
   const plan = { purpose: 'tool', command: '/bin/true', args: [], cwd: session.cwd, env } as const
   const bareMs = (await medians(rounds, { bare: () => elapsedMs(() => Effect.runPromise(runProcess(plan))) })).bare
 
-  const figures = { first: [] as number[], again: [] as number[], command: [] as number[], memory: [] as number[] }
+  const figures = {
+    first: [] as number[],
+    search: [] as number[],
+    again: [] as number[],
+    command: [] as number[],
+    memory: [] as number[],
+  }
   const start = Effect.gen(function* () {
     const began = performance.now()
     const { enclosure } = yield* (yield* Sandbox).enclose(session, outside)
     const { status } = yield* runProcess({ ...plan, boundary: enclosure!.process.boundary })
     if (status !== 0) throw new Error('The sandbox did not start')
-    return performance.now() - began - bareMs
+    const startMs = performance.now() - began - bareMs
+    yield* enclosure!.confirm
+    return { startMs, searchMs: performance.now() - began }
   })
   const commands = Effect.gen(function* () {
     const { enclosure } = yield* (yield* Sandbox).enclose(session, coder)
+    yield* enclosure!.confirm
     const [command, ...args] = [...enclosure!.commands.prefix, plan.command]
     for (let count = 0; count < 5; count++) {
       const began = performance.now()
@@ -62,11 +71,14 @@ async function measure(weft: Weft, label: string, preset: Preset, place: object)
     await runtime.runPromise(Sandbox)
     const before = memoryMb()
     const first = Effect.tap(start, () => Effect.sync(() => figures.memory.push(memoryMb() - before)))
-    figures.first.push(await runtime.runPromise(Effect.scoped(first)))
-    figures.again.push(await runtime.runPromise(Effect.scoped(start)))
+    const { startMs, searchMs } = await runtime.runPromise(Effect.scoped(first))
+    figures.first.push(startMs)
+    figures.search.push(searchMs)
+    figures.again.push((await runtime.runPromise(Effect.scoped(start))).startMs)
     await runtime.runPromise(Effect.scoped(commands))
   }
   report(`${label}, ${preset}: added to the first start of an agent there`, median(figures.first), 'ms', 100)
+  report('  until the first prompt may go, while the agent starts', median(figures.search), 'ms')
   report('  to a later start', median(figures.again), 'ms', 100)
   report("  to one of Coder's commands", median(figures.command), 'ms', 30)
   report('  to the memory of a session', Math.max(figures.memory[0]!, median(figures.memory)), 'MB', 30)

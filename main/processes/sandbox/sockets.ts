@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync } from 'node:fs'
+import { readFileSync, realpathSync, statSync } from 'node:fs'
 
 const LISTENING = '0A'
 
@@ -25,7 +25,7 @@ export function socketFiles(): string[] {
   const paths = new Set(table('/proc/self/net/unix').flatMap((line) => /^(?:\S+ +){7}(\/.*)$/.exec(line)?.[1] ?? []))
   return [...paths].flatMap((path) => {
     try {
-      return [realpathSync.native(path)]
+      return statSync(path).isSocket() ? [realpathSync.native(path)] : []
     } catch {
       return []
     }

@@ -92,7 +92,7 @@ describe.skipIf(process.platform === 'win32')('what Weft runs for a session', ()
       'hook',
       `node -e "require('fs').readFileSync('.env')"`,
       'touch ~/note.txt',
-      'cat missing.txt; touch locked; chmod 0 locked; cat locked; curl -sS 127.0.0.1:1',
+      'git status; cat missing.txt; touch locked; chmod 0 locked; cat locked; curl -sS 127.0.0.1:1',
       `curl -sS 127.0.0.1:${port}`,
       'mv config moved; touch new && mv new config/ && ls config',
     )
@@ -128,6 +128,21 @@ describe.skipIf(process.platform === 'win32')('what Weft runs for a session', ()
 
     expect(outputs[0]!.match(/^[AMD]\t.*/gm)).toEqual(['A\tnew.txt'])
     expect(task.worktree.git('status', '--short')).toBe(' M app/.env')
+  })
+
+  test.runIf(process.platform === 'linux')("a task has a stash of its own, apart from the user's", async () => {
+    await using task = await openTask()
+    task.weft.writeSettings({})
+    task.repository.write({ 'price.js': 'mine\n' })
+    task.repository.git('stash', '--message', "The user's")
+    task.worktree.write({ 'price.js': 'changed\n' })
+
+    await task.errand('hook', 'git stash')
+    expect(task.worktree.git('status', '--short')).toBe('')
+    await task.errand('hook', 'git stash pop; git stash clear')
+
+    expect(task.worktree.read('price.js')).toBe('changed\n')
+    expect(task.repository.git('stash', 'list', '--format=%s')).toBe("On main: The user's")
   })
 
   test("direnv is confined in a task's folder, and cannot load code into what runs outside", async () => {

@@ -147,6 +147,24 @@ describe.skipIf(process.platform === 'win32')('with a sandbox', () => {
     expect(JSON.stringify(parts)).not.toMatch(/quokka/)
   })
 
+  test('an outside agent gets no prompt until a large project has been searched, and gets a file that a rule opens', async () => {
+    await using lab = await sandboxLab()
+    for (let count = 0; count < 3000; count++) mkdirSync(lab.repository.path(`parts/${count}`), { recursive: true })
+    lab.repository.write({ 'parts/7/far/down/.env': 'quokka-5555', 'read.sh': 'cat parts/7/far/down/.env' })
+    const agents = { mine: scriptedAgent({ store: join(lab.weft.scratch, 'store') }) }
+    lab.configure({ agents })
+    const steps = script({ run: 'sh read.sh; touch started', ask: false }, { waitForFile: 'go' }, { read: '.env' })
+
+    const running = lab.weft.run('--agent', 'mine', steps)
+    await expect.poll(() => existsSync(lab.repository.path('started')), { timeout: 30_000 }).toBe(true)
+    lab.configure({ agents, rules: [{ effect: 'allow', path: '.env' }] })
+    lab.repository.write({ go: '' })
+    const { answer, parts } = await running
+
+    expect(JSON.stringify(parts)).not.toContain('quokka-5555')
+    expect(answer).toContain('so that the sandbox lets it use `.env`')
+  })
+
   test('an agent that the sandbox keeps from starting says so, and how to go on', async () => {
     await using lab = await sandboxLab()
     const { command, args } = scriptedAgent()
