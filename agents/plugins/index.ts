@@ -3,6 +3,7 @@ import { keepCallsInOrder } from './call-order.ts'
 import { cutLongResult } from './long-results.ts'
 import { noticeLoops } from './loops.ts'
 import { takePlainArguments } from './plain-arguments.ts'
+import { settleMessages } from './settled-messages.ts'
 
 /** How every bundled agent makes its calls, those of MCP tools included. */
 export const toolCalls: Plugin = {
@@ -12,5 +13,6 @@ export const toolCalls: Plugin = {
     agent.addHook(AfterToolCallEvent, cutLongResult)
     keepCallsInOrder(agent)
     noticeLoops(agent)
+    settleMessages(agent)
   },
 }
