@@ -3,10 +3,11 @@ import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { type Message, TextBlock } from '@strands-agents/sdk'
 import type { WorkerSession } from '../../common/worker-config.ts'
-import { readGit, repositoryRoot, type Workplace } from '../tools/index.ts'
+import { namesIn, readGit, repositoryRoot, type Workplace } from '../tools/index.ts'
 
 const GIT_TIME_MS = 3000
 const MAX_STATUS_LINES = 30
+const MAX_NAMES = 40
 
 /** A submodule's `.git` is a file too, but only a worktree's leads to a folder that shares another's. */
 function isWorktree(root: string): boolean {
@@ -38,6 +39,7 @@ async function gitFacts(place: Workplace): Promise<string[]> {
     ...(isWorktree(root)
       ? [`This is a git worktree, at ${root}. Work here, never in the main checkout, and stay on this branch.`]
       : []),
+    `In the working folder: ${(await namesIn(place.cwd, place, MAX_NAMES)).join(' ')}`,
     changes.length > 0 ? 'Git status:' : 'Git status: clean',
     ...changes.slice(0, MAX_STATUS_LINES),
     ...more,

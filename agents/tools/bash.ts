@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { PassThrough } from 'node:stream'
 import * as z from 'zod'
-import { exitStatus, onOutput } from './command-output.ts'
+import { exitStatus, forModel, onOutput } from './command-output.ts'
 import { defineTool } from './define.ts'
 import { Ends } from './limits.ts'
 import { type RunningCommand, startCommand } from './process-group.ts'
@@ -81,7 +81,7 @@ export const bash = defineTool({
 
     const exitCode = await exited
     session.setRawOutput(toolUse.toolUseId, { exitCode })
-    const text = output.result.toString().trimEnd()
+    const text = forModel(output.result.toString())
     if (exitCode !== 0 || timeoutNote) throw new Error(`exit status ${exitCode}\n${text}`.trimEnd())
     return text || '[Exit status 0, no output]'
   },

@@ -12,7 +12,7 @@ const FILE_LIMIT = 16 * 1024 * 1024
 export async function readStart(path: string, limit = FILE_LIMIT): Promise<{ bytes: Buffer; size: number }> {
   if (!existsSync(path)) throw new Error(`${path} does not exist.`)
   const stats = await stat(path)
-  if (stats.isDirectory()) throw new Error(`${path} is a folder. List it with glob.`)
+  if (stats.isDirectory()) throw new Error(`${path} is a folder.`)
   if (!stats.isFile()) throw new Error(`${path} is not a regular file.`)
   return { bytes: await buffer(createReadStream(path, { end: limit - 1 })), size: stats.size }
 }

@@ -7,7 +7,6 @@ const MAX_FILES = 500
 
 const DIFF = ['diff', '--no-ext-diff', '--no-textconv', '--no-color', '--no-renames', '--relative', '--submodule=short']
 
-/** For an agent that has no shell. */
 export const gitDiff = defineTool({
   name: 'git_diff',
   description:

@@ -43,6 +43,8 @@ export const grep = defineTool({
       '--crlf',
       `--regexp=${pattern}`,
     ]
+    // With lines around the matches, the path on each of them would be half of the result.
+    const isGrouped = files_only || context >= 1
     const found = new Map<string, string[]>()
     let current: { file: string; shown?: string } | undefined
     let [matches, length, isCut] = [0, 0, false]
@@ -55,10 +57,10 @@ export const grep = defineTool({
       if (!current.shown) return true
       isCut = (mark === ':' && ++matches > MAX_MATCHES) || length > RESULT_LIMIT
       if (isCut) return false
-      const line = files_only ? current.shown : `${current.shown}${mark}${number}${mark}${text}`
-      length += line.length
-      const lines = found.get(current.shown) ?? []
-      if (!files_only || lines.length === 0) found.set(current.shown, [...lines, line])
+      const lines = found.get(current.shown) ?? (isGrouped ? [current.shown] : [])
+      found.set(current.shown, lines)
+      if (!files_only) lines.push(`${isGrouped ? '' : `${current.shown}:`}${number}${mark}${text}`)
+      length += lines.at(-1)?.length ?? 0
       return true
     })
 

@@ -17,6 +17,7 @@ import { writeFile } from './write-file.ts'
 
 export { absolutePath, type BundledTool, defineTool, isInside, type Workplace } from './define.ts'
 export { readStart, textOf } from './files.ts'
+export { namesIn } from './folders.ts'
 export { realPath } from './hidden-files.ts'
 export { cut, RESULT_LIMIT } from './limits.ts'
 export { startProgram } from './process-group.ts'

@@ -1,6 +1,5 @@
 import { EventEmitter, once } from 'node:events'
-import { stripVTControlCharacters } from 'node:util'
-import { exitStatus, onOutput } from './command-output.ts'
+import { exitStatus, forModel, onOutput } from './command-output.ts'
 import { Ends } from './limits.ts'
 import type { RunningCommand } from './process-group.ts'
 
@@ -34,12 +33,12 @@ class Job {
   /** Waits until the job ends, `awaited` is in its new output or the time is up. Gives its state and that output. */
   async report(seconds: number, cancel: AbortSignal, awaited?: string): Promise<string> {
     const signal = AbortSignal.any([cancel, AbortSignal.timeout(Math.ceil(seconds * 1000))])
-    const output = (): string => stripVTControlCharacters(this.#unread.toString())
-    while (!signal.aborted && !this.#end && !(awaited && output().includes(awaited)))
+    const output = (): string => forModel(this.#unread.toString())
+    while (!signal.aborted && !this.#end && !(awaited && output().includes(awaited.trimEnd())))
       await once(this.#events, 'change', { signal }).catch(() => {})
     // Nobody would read the result, so the output stays for the next call.
     cancel.throwIfAborted()
-    const text = output().trimEnd()
+    const text = output()
     this.#unread = new Ends()
     const state = this.#end ?? `has been running for ${Math.round((Date.now() - this.#started) / 1000)} s`
     return `Job ${this.#id} ${state}. ${text ? `New output:\n${text}` : 'No new output.'}`

@@ -1,11 +1,14 @@
+import { statSync } from 'node:fs'
 import { extname } from 'node:path'
 import { ImageBlock, type ImageFormat } from '@strands-agents/sdk'
 import * as z from 'zod'
 import { absolutePath, defineTool, pathArgument, shownPath } from './define.ts'
 import { isBinary, readStart, textOf } from './files.ts'
+import { namesIn, namesLike } from './folders.ts'
 import { cutLine, RESULT_LIMIT } from './limits.ts'
 
 const LINE_LIMIT = 2000
+const FOLDER_LIMIT = 500
 /** Providers take 5 MB of base64. */
 const IMAGE_LIMIT = 3_750_000
 
@@ -34,7 +37,7 @@ function numberLines(text: string, offset: number, limit: number): string {
 export const readFile = defineTool({
   name: 'read_file',
   description:
-    'Reads a text file or an image. Each line comes after its number and a tab, which are not part of the file.',
+    'Reads a text file or an image, or lists a folder. Each line comes after its number and a tab, which are not part of the file.',
   input: z.object({
     path: pathArgument,
     offset: z.number().min(0).optional().describe('The first line to read, counted from 1.'),
@@ -48,10 +51,14 @@ export const readFile = defineTool({
       locations: [{ path, line: input.offset && Math.trunc(input.offset) }],
     }
   },
-  async run({ offset = 1, limit = 2000, ...input }, { cwd, seen }) {
-    const path = absolutePath(cwd, input.path)
+  async run({ offset = 1, limit = 2000, ...input }, place) {
+    const path = absolutePath(place.cwd, input.path)
+    const stats = statSync(path, { throwIfNoEntry: false })
+    if (stats?.isDirectory()) return (await namesIn(path, place, FOLDER_LIMIT)).join('\n') || '[The folder is empty.]'
+    const similar = stats ? [] : await namesLike(path, place)
+    if (similar.length > 0) throw new Error(`${path} does not exist. Its folder has ${similar.join(', ')}.`)
     const { bytes, size } = await readStart(path)
-    seen.note(path, bytes)
+    place.seen.note(path, bytes)
     if (bytes.length === 0) return '[The file is empty.]'
     if (isBinary(bytes)) {
       const format = imageFormats[extname(path).toLowerCase()]

@@ -10,7 +10,7 @@ test('grep shows context, lists files, takes look-around, and cuts a flood', asy
   ).start()
   const grep = async (input: object) => (await use('grep', input)).result
 
-  expect(await grep({ pattern: 'two$', path: 'a.txt', context: 1 })).toBe('a.txt-1-one\na.txt:2:two\na.txt-3-three')
+  expect(await grep({ pattern: 'two$', path: 'a.txt', context: 1 })).toBe('a.txt\n1-one\n2:two\n3-three')
   expect(await grep({ pattern: 'two', files_only: true })).toBe('a.txt\nb.txt')
   expect(await grep({ pattern: '(?<=two )two', glob: '!a.*' })).toBe('b.txt:1:two two')
   expect(await grep({ pattern: 'two\\ntwo' })).toBe('b.txt:1:two two\nb.txt:2:two')
@@ -102,4 +102,11 @@ test('an argument whose meaning is plain is taken, and the client is asked about
   expect((await client.use('bash', { cmd: 'echo 5' })).result).toBe('5')
   expect(client.asked.at(-1).toolCall.rawInput).toEqual({ command: 'echo 5' })
   expect((await client.use('read_file', { path: 'a.txt', offset: 'the end' })).result).toContain('expected number')
+})
+
+test('read_file lists a folder, and names what may have been meant by a missing file', async () => {
+  const { start } = await setUp({ 'tests/test_size.py': '', 'tests/size.key': '', 'tests/unit/a': '' })
+  const { use } = await start({ hiddenPaths: ['**/*.key'] })
+  expect((await use('read_file', { path: 'tests' })).result).toBe('unit/\ntest_size.py')
+  expect((await use('read_file', { path: 'tests/size.py' })).result).toMatch(/Its folder has test_size\.py\.$/)
 })

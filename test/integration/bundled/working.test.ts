@@ -146,3 +146,9 @@ test("a stdio MCP server starts behind the session's prefix, is started again af
   await client.request('session/close')
   expect([pid === first.pid, isRunning(pid)]).toEqual([false, false])
 })
+
+test("the model reads a command's output without its colours and the past states of its progress bar", async () => {
+  const { use } = await (await setUp()).start()
+  const command = String.raw`printf '10%%\r99%%\r\n\033[32mpassed\033[0m\n'`
+  expect((await use('bash', { command })).result).toBe('99%\npassed')
+})
