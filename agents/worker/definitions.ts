@@ -8,7 +8,20 @@ export interface AgentDefinition {
 }
 
 const coder: AgentDefinition = {
-  tools: ['read_file', 'write_file', 'edit', 'bash', 'glob', 'grep', 'git_diff', 'fetch', 'plan', 'ask_user', 'explore', 'skill'],
+  tools: [
+    'read_file',
+    'write_file',
+    'edit',
+    'bash',
+    'glob',
+    'grep',
+    'git_diff',
+    'fetch',
+    'plan',
+    'ask_user',
+    'explore',
+    'skill',
+  ],
   systemPrompt: `You are a software engineer working in the user's project.
 
 - Look before you change anything: find the code with glob and grep, read it, and follow its conventions.

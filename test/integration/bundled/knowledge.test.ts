@@ -27,7 +27,15 @@ test('the prompt gives the branch, status, worktree, sandbox and check, and what
   await client.prompt('LAB:hello')
 
   const [opening, same, changed] = mock.requests.map(({ body }) => body.messages)
-  for (const fact of ['branch: feature', ' M a.txt', 'folder: a.txt', 'git worktree', 'can write only', '/scratch/one', 'make verify'])
+  for (const fact of [
+    'branch: feature',
+    ' M a.txt',
+    'folder: a.txt',
+    'git worktree',
+    'can write only',
+    '/scratch/one',
+    'make verify',
+  ])
     expect(opening[0].content).toContain(fact)
   expect(same.at(-1).content).toBe('LAB:hello')
   expect(changed.slice(0, same.length)).toEqual(same)
