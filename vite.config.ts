@@ -2,6 +2,7 @@ import { cpSync } from 'node:fs'
 import { resolve } from 'node:path'
 import react from '@vitejs/plugin-react'
 import { defineConfig, type Plugin } from 'vite'
+import { licenceNotices } from './scripts/licence-notices.ts'
 
 const at = (path: string): string => resolve(import.meta.dirname, path)
 
@@ -16,11 +17,13 @@ const copyTerminalAddon: Plugin = {
   },
 }
 
+const licences = licenceNotices(at('renderer'))
+
 export default defineConfig({
   root: at('renderer'),
   cacheDir: at('node_modules/.vite'),
-  plugins: [react(), copyTerminalAddon],
-  worker: { format: 'es' },
+  plugins: [react(), copyTerminalAddon, licences.collect, licences.write],
+  worker: { format: 'es', plugins: () => [licences.collect] },
   build: { emptyOutDir: true, reportCompressedSize: false },
   builder: {},
   environments: {
