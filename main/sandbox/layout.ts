@@ -68,11 +68,15 @@ export const layoutOf = Effect.fnUntraced(function* (request: Request) {
   const { env, needs, words = [], grantFiles = [] } = occupant
   const data = yield* DataFolder
   const onLinux = process.platform === 'linux'
+  const worktrees = isWithin(data.root, data.worktrees)
+    ? []
+    : [yield* onDisk(() => realPath(madeFolder(data.worktrees)))]
   // Git prunes a worktree whose `.git` it cannot see.
   const siblings = site.repository && level === 'hides' ? worktreesOf(site.repository.common) : []
-  const inData = (paths: readonly string[]): string[] => paths.filter((path) => isWithin(data.root, path))
+  const inData = (paths: readonly string[]): string[] =>
+    paths.filter((path) => [data.root, ...worktrees].some((folder) => isWithin(folder, path)))
   const weftsOwn: Grant[] = [
-    ...grantsOf('hidden', [data.root, run]),
+    ...grantsOf('hidden', [data.root, ...worktrees, run]),
     ...grantsOf('read', [join(run, 'shown')]),
     ...(onLinux && level !== 'confines' ? yield* onDisk(() => sshSettings(join(run, 'shown'))) : []),
     ...grantsOf('read', needs ? ['.installed', '.launch'].map((name) => data.path('agents', name)) : []),
@@ -101,7 +105,12 @@ export const layoutOf = Effect.fnUntraced(function* (request: Request) {
       ...grantsOf('write', [temp, ...(needs ? [copies, state] : [])]),
       ...(needs ? stateGrants(needs, { lasting, copies }) : []),
     ]
-    const variables = { TMPDIR: temp, ...needs?.stateIn?.(state) }
+    // zsh and Claude Code would use /tmp, which on macOS is not the sandbox's own.
+    const variables = {
+      TMPDIR: temp,
+      ...(!onLinux && { TMPPREFIX: join(temp, 'zsh'), CLAUDE_CODE_TMPDIR: temp }),
+      ...needs?.stateIn?.(state),
+    }
     if (level === 'no-writes') return { grants, env: variables }
 
     const caches = madeFolder(data.path('caches', project))

@@ -1,5 +1,5 @@
-import { readdirSync } from 'node:fs'
-import { basename, relative, resolve } from 'node:path'
+import { existsSync, readdirSync } from 'node:fs'
+import { basename, join, relative, resolve } from 'node:path'
 import { Context, Effect, Layer, PubSub, RcMap, type Scope, Stream } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import type { Reach, Refusal, SandboxProblem } from '../../common/sandbox.ts'
@@ -101,7 +101,10 @@ const make = Effect.gen(function* () {
     const site = siteOf(session)
     // One Seatbelt sandbox cannot start inside another.
     const isByItself = process.platform === 'darwin' && agent.needs?.hideItself !== undefined
-    const weftsData = (): string[] => readdirSync(data.root).map((name) => data.path(name))
+    const weftsData = (): string[] =>
+      [...new Set([data.root, data.worktrees])]
+        .filter(existsSync)
+        .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)))
     const enclosure = yield* openEnclosure({
       session,
       site,

@@ -10,6 +10,9 @@ export const ShellPatienceMs = Context.Reference('weft/ShellPatienceMs', { defau
 
 const SYSTEM_FOLDER = /^(\/usr(\/local)?)?\/(s?bin|games)$|^\/snap\/bin$/
 
+/** On macOS it is the terminal app that sets this. Without it, shells and tools take text for ASCII. */
+const LOCALE: Variables = process.platform === 'darwin' ? { LANG: 'en_US.UTF-8' } : {}
+
 const foldersOf = (path = ''): string[] => path.split(delimiter).filter(Boolean)
 
 /** Whether a shell has already prepared these variables, as opposed to a desktop launcher or a service manager. */
@@ -26,7 +29,7 @@ export function mergeWithShell(given: Variables, shell: Variables): Variables {
   if (shell.PATH === undefined) return given
   const known = foldersOf(shell.PATH)
   const extra = foldersOf(given.PATH).filter((folder) => !known.includes(folder))
-  return { ...shell, ...given, PATH: [...new Set([...extra, ...known])].join(delimiter) }
+  return { ...LOCALE, ...shell, ...given, PATH: [...new Set([...extra, ...known])].join(delimiter) }
 }
 
 function argumentsFor(shell: string, script: string): string[] {

@@ -1,3 +1,6 @@
+import { existsSync, readdirSync, realpathSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 // The package's own manager is a singleton with one proxy for all, so its profile writer is called directly.
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
 import { commandLine } from '../system/command-line.ts'
@@ -5,6 +8,16 @@ import type { Access, Boundary } from './boundary.ts'
 import { accessTo, isWithin } from './boundary.ts'
 
 const DEVICES = ['/dev/null', '/dev/zero', '/dev/tty', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/dtracehelper']
+
+/** The `mktemp` of macOS pays no heed to TMPDIR, and a script goes on with an empty path when it fails. */
+const madeByMktemp = (): string[] => ['tmp.*', 'tmp.*/**'].map((glob) => join(realpathSync(tmpdir()), glob))
+
+/** All that is now in a folder, apart from the writable paths and the way to them. */
+export function around(path: string, writable: readonly string[]): string[] {
+  if (!writable.some((each) => isWithin(path, each))) return [path]
+  if (writable.includes(path) || !existsSync(path)) return []
+  return readdirSync(path).flatMap((name) => around(join(path, name), writable))
+}
 
 /** Seatbelt cannot show one path in place of another, so a stand-in grants nothing and `scratch` is `read`. */
 export function seatbelt(boundary: Boundary): string[] {
@@ -14,7 +27,9 @@ export function seatbelt(boundary: Boundary): string[] {
     grants.filter(({ access }) => wanted.includes(access)).map(({ path }) => path)
   const writable = paths('write')
   // A denial beats every permission, so a folder that holds something writable cannot be denied as a whole.
-  const frozen = paths('hidden', 'read', 'scratch').filter((path) => !writable.some((each) => isWithin(path, each)))
+  const frozen = paths('hidden', 'read', 'scratch').flatMap((path) =>
+    otherwise === 'write' || !writable.some((each) => isWithin(path, each)) ? around(path, writable) : [],
+  )
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`)
 
   const line = wrapCommandWithSandboxMacOS({
@@ -27,7 +42,7 @@ export function seatbelt(boundary: Boundary): string[] {
       literalAllowWithinDeny: paths('read', 'write', 'scratch').filter((path) => accessTo(path, boundary) !== 'hidden'),
     },
     writeConfig: {
-      allowOnly: [],
+      allowOnly: network ? madeByMktemp() : [],
       literalAllowOnly: otherwise === 'write' ? ['/'] : [...DEVICES, ...writable],
       denyWithinAllow: [],
       literalDenyWithinAllow: frozen,
@@ -45,5 +60,6 @@ export function seatbelt(boundary: Boundary): string[] {
     allowAppleEvents: otherwise === 'write',
     allowMachLookup: otherwise === 'write' ? ['*'] : ['com.apple.FSEvents', 'com.apple.sysmond'],
   })
-  return ['/bin/sh', '-c', `exec ${line} weft "$@"`, 'weft']
+  // This `env` runs outside the sandbox, and a project's PATH can have folders in it that an agent writes to.
+  return ['/bin/sh', '-c', `exec ${line.replace(/^env /, '/usr/bin/env ')} weft "$@"`, 'weft']
 }

@@ -11,7 +11,7 @@ import {
   TerminalEnvironment,
   type Variables,
 } from '../../../main/processes/index.ts'
-import { seatbelt } from '../../../main/processes/sandbox/seatbelt.ts'
+import { around, seatbelt } from '../../../main/processes/sandbox/seatbelt.ts'
 import { type Errand, Sandbox } from '../../../main/sandbox/index.ts'
 import { Tree } from '../../../main/sandbox/tree.ts'
 import { servicesIn } from '../../../main/services.ts'
@@ -163,6 +163,26 @@ describe.skipIf(process.platform === 'win32')('what Weft runs for a session', ()
   })
 })
 
+test.skipIf(process.platform === 'win32')(
+  'where the data folder has a space, a worktree has none, and the others are as hidden as ever',
+  async () => {
+    await using lab = await sandboxLab()
+    const data = `${lab.weft.data} folder`
+    renameSync(lab.weft.data, data)
+    lab.weft.env.WEFT_HOME = data
+    const inWorktree = ['--agent', 'coder', '--worktree']
+    const first = await lab.turn(inWorktree, ['true'])
+    new Repository(first.cwd).write({ '.env': 'TOKEN=quokka-5555' })
+    lab.home.write({ 'read.sh': `cat ${first.cwd}/.env price.js` })
+
+    const { results } = await lab.turn(inWorktree, ['sh ~/read.sh'])
+
+    expect(first.cwd).not.toContain(' ')
+    expect(results[0]).toContain('exports.total')
+    expect(lab.leaks()).toEqual([])
+  },
+)
+
 test('the search for secrets follows folders as they come, move and go', async () => {
   await using weft = new Weft()
   const project = new Repository(weft.project)
@@ -197,10 +217,22 @@ test.skipIf(process.platform === 'win32')('the Seatbelt profile has the boundary
     encoding: 'utf8',
   })
 
+  expect(line).toMatch(/^exec \/usr\/bin\/env /)
   expect(output).toContain('(deny default')
   expect(output).not.toContain('(allow network*)')
   expect(output).toMatch(/\(deny file-read\*\n +\(subpath "\/data"\)\n +\(subpath "\/data\/it's \[a\] task\/.env"\)/)
-  expect(output).toMatch(/\(allow file-write\*(\n +\(subpath "\/dev.*)+\n +\(subpath "\/data\/it's \[a\] task"\)/)
+  expect(output).toMatch(
+    /\(allow file-write\*(\n +\(regex .*tmp.*)+(\n +\(subpath "\/dev.*)+\n +\(subpath "\/data\/it's \[a\] task"\)/,
+  )
   expect(output).toMatch(/\(deny file-write\*\n +\(subpath "\/data\/it's \[a\] task\/.env"\)\n +\(with/)
   expect(output.trimEnd().split('\n').at(-1)).toBe("it's $HOME|a b; $c")
+})
+
+test('Seatbelt freezes a hidden folder around the part that is writable', async () => {
+  await using weft = new Weft({})
+  const data = new Repository(weft.data)
+  data.write({ 'worktrees/own/a.txt': '', 'worktrees/other/a.txt': '' })
+  expect(around(data.root, [data.path('worktrees/own')])).toEqual(
+    ['settings.json', 'worktrees/other'].map((name) => data.path(name)),
+  )
 })
