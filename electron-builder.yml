@@ -7,7 +7,7 @@ directories:
 files:
   - dist/{node,preload,renderer}/**
   - '!node_modules/**'
-  - node_modules/{@vscode/ripgrep*,@lydell/node-pty*}/**
+  - node_modules/@vscode/ripgrep*/**
 # Programs cannot start from an archive, and Electron's support for one takes a project's own .asar files for folders.
 asar: false
 npmRebuild: false

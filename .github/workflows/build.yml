@@ -56,6 +56,7 @@ jobs:
           - { os: windows-latest, display: '' }
     runs-on: ${{ matrix.os }}
     steps:
+      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
@@ -86,6 +87,11 @@ jobs:
             options+=(--linux AppImage tar.gz deb)
           fi
           npm run dist -- "${options[@]}"
+      - name: Install and allow the sandbox
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update && sudo apt-get install -y bubblewrap socat openssh-server
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: ${{ matrix.display }} npm run test:desktop
       - run: ${{ matrix.display }} npm run test:packaged
       - uses: actions/upload-artifact@v4

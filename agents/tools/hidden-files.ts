@@ -4,7 +4,7 @@ import { relative } from 'node:path'
 import picomatch from 'picomatch'
 import { withSlashes, type Workplace } from './define.ts'
 
-export const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : path)
+export const realPath = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path)
 
 /** Tests absolute paths against globs that are absolute, or relative to `cwd`. A link is hidden when its target is. */
 export function hiddenFiles(cwd: string, initial: readonly string[]): Pick<Workplace, 'isHidden' | 'hide'> {

@@ -1,5 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
+import { existsSync } from 'node:fs'
 import spawn from 'cross-spawn'
+import { onWindowsPath } from '../../common/windows-path.ts'
 import { findBash } from './find-bash.ts'
 
 const WATCH_INTERVAL_MS = 1000
@@ -47,7 +49,8 @@ const isWindows = process.platform === 'win32'
 /** Starts a program in a process group of its own. For one that soon ends by itself, and so needs no keeper. */
 export function startBriefProgram(words: readonly string[], { cwd, env, prefix }: Origin): RunningCommand {
   const [program = '', ...args] = [...prefix, ...words]
-  const child = spawn(program, args, { cwd, env, detached: !isWindows, windowsHide: true }) as RunningCommand['child']
+  const file = isWindows ? onWindowsPath(program, env, existsSync) : program
+  const child = spawn(file, args, { cwd, env, detached: !isWindows, windowsHide: true }) as RunningCommand['child']
   child.stdin.on('error', () => {})
   function stop(): void {
     if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return
@@ -58,12 +61,17 @@ export function startBriefProgram(words: readonly string[], { cwd, env, prefix }
   return { child, stop }
 }
 
+/** Git's Bash halves the backslashes in an argument and cuts it off at 8 KB, so on Windows the line is its input. */
+export const bashCall = (bash: string, line: string, onWindows = isWindows): { words: string[]; input?: string } =>
+  onWindows
+    ? { words: [bash, '-c', 'eval "$(cat)" 2>&1 </dev/null'], input: line }
+    : { words: ['/bin/sh', '-c', 'exec "$0" -c "$1" 2>&1 </dev/null', bash, line] }
+
 /** Starts a command line with no input. Its errors come with its output, in order. */
 export function startCommand(line: string, origin: Origin, until: AbortSignal): RunningCommand {
-  const bash = findBash(origin.env)
-  const words = isWindows ? [bash, '-c', line] : ['/bin/sh', '-c', 'exec "$0" -c "$1" 2>&1 </dev/null', bash, line]
+  const { words, input } = bashCall(findBash(origin.env), line)
   const running = startProgram(words, origin, until)
-  running.child.stdin.end()
+  running.child.stdin.end(input)
   return running
 }
 

@@ -1,9 +1,9 @@
 import { homedir } from 'node:os'
-import { isAbsolute, join, relative, sep } from 'node:path'
+import { isAbsolute, join, normalize, relative, sep } from 'node:path'
 import type { Rule } from '../../common/rules.ts'
 import { secretGlobs } from '../../common/secret-files.ts'
 import { readsFiles } from './engine/actions.ts'
-import { escapeGlob } from './engine/match-path.ts'
+import { asGlob, escapeGlob } from './engine/match-path.ts'
 import { appliesTo } from './engine/rule-set.ts'
 import { Disk, isInside } from './files/disk.ts'
 import { withHome } from './files/locate.ts'
@@ -28,7 +28,7 @@ export function restrictionsOf(all: readonly Rule[], agent: string, place: Place
   const own = all.filter((rule) => rule.effect !== 'allow' && appliesTo(rule, { ...place, agent }, disk))
   // A rule about a path in the project holds for the same path in its worktree.
   const inWorktree = own.flatMap((rule) => {
-    const path = withHome(rule.path ?? '', place.home)
+    const path = normalize(withHome(rule.path ?? '', place.home))
     const { worktree } = place
     return worktree && isAbsolute(path) && isInside(worktree.original, path)
       ? [{ ...rule, path: join(worktree.root, relative(worktree.original, path)) }]
@@ -38,10 +38,12 @@ export function restrictionsOf(all: readonly Rule[], agent: string, place: Place
     effect: 'ask',
     path,
   }))
-  const rules = [...own, ...inWorktree, ...secrets]
+  const rules = [...own, ...inWorktree, ...secrets].map((rule) =>
+    rule.path === undefined ? rule : { ...rule, path: asGlob(rule.path) },
+  )
 
   const hiddenPaths = rules.filter(hidesFromSearch).flatMap(({ path = '' }) => {
-    const glob = withHome(path, homedir()).replace(/^\.\//, '').replace(/\/$/, '')
+    const glob = asGlob(withHome(path, homedir())).replace(/^\.\//, '').replace(/\/$/, '')
     return glob.endsWith('**') || secretGlobs.includes(path) ? [glob] : [glob, `${glob}/**`]
   })
   const hiddenAnywhere = own

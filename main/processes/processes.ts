@@ -1,9 +1,11 @@
 import { type ChildProcessWithoutNullStreams, spawn as spawnDirectly } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
+import { existsSync } from 'node:fs'
 import { sep } from 'node:path'
 import spawn from 'cross-spawn'
 import { Context, Effect, Fiber, Layer, type Scope } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
+import { onWindowsPath } from '../../common/windows-path.ts'
 import { ownerVariables, type ProcessPlan } from './plan.ts'
 import { MARK, openRegistry, type Registry } from './registry.ts'
 import { confine } from './sandbox/confine.ts'
@@ -12,6 +14,7 @@ import { isRunning } from './system/process-table.ts'
 
 /** Most git calls take milliseconds. One is recorded only if it runs for this long, as it may with a slow hook. */
 const BRIEF_MS = 1000
+const isWindows = process.platform === 'win32'
 
 /** What `Processes` needs to know of a child, be it on pipes or on a terminal. */
 export interface Child {
@@ -47,9 +50,12 @@ interface Service {
 export function onPipes({ purpose, command, args, cwd, env, shell }: ProcessPlan): ChildProcessWithoutNullStreams {
   const options = { cwd, env, shell, windowsHide: true }
   // Git may ask for a passphrase on Weft's terminal. It also needs none of cross-spawn's slow search for a `.cmd`.
-  if (purpose === 'tool') return spawnDirectly(command, args, options)
+  if (purpose === 'tool') {
+    const file = isWindows && !shell ? onWindowsPath(command, env, existsSync, ['.exe']) : command
+    return spawnDirectly(file, args, options)
+  }
   // A session of its own keeps the terminal's Ctrl+C from the child, and tells which processes are its.
-  return spawn(command, args, { ...options, detached: process.platform !== 'win32' }) as ChildProcessWithoutNullStreams
+  return spawn(command, args, { ...options, detached: !isWindows }) as ChildProcessWithoutNullStreams
 }
 
 /** Is told of every plan just before it starts. */

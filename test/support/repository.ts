@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs'
-import { dirname, join, relative } from 'node:path'
+import { dirname, join, relative, sep } from 'node:path'
 
 /** By path. Null deletes the file. */
 export type Files = Record<string, string | Buffer | null>
@@ -74,7 +74,7 @@ export class Repository {
   files(): Record<string, string> {
     const entries = readdirSync(this.root, { recursive: true, withFileTypes: true }).flatMap((entry) => {
       const path = join(entry.parentPath, entry.name)
-      const name = relative(this.root, path)
+      const name = relative(this.root, path).replaceAll(sep, '/')
       if (entry.isDirectory() || name.split('/').includes('.git')) return []
       return [[name, entry.isSymbolicLink() ? `-> ${readlinkSync(path)}` : readFileSync(path, 'latin1')]]
     })

@@ -37,7 +37,7 @@ export async function stop(child: ChildProcess, signal: NodeJS.Signals = 'SIGTER
 
 /** The built product, with a scratch data folder, project and home. Use it with `await using`, or call `dispose`. */
 export class Weft {
-  readonly scratch = realpathSync(mkdtempSync(join(tmpdir(), 'weft-')))
+  readonly scratch = realpathSync.native(mkdtempSync(join(tmpdir(), 'weft-')))
   readonly data = join(this.scratch, 'data')
   readonly project = join(this.scratch, 'project')
   readonly home = join(this.scratch, 'home')
@@ -45,7 +45,9 @@ export class Weft {
   readonly env: Variables = {
     PATH: `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`,
     ...(process.platform === 'win32' && {
-      ...ownVariables('PATH', 'PATHEXT', 'SystemRoot', 'ComSpec', 'TEMP'),
+      ...ownVariables('PATH', 'PATHEXT', 'SystemRoot', 'ComSpec', 'TEMP', 'TMP', 'ProgramFiles', 'PSModulePath'),
+      // Git for Windows converts line endings unless it is told otherwise.
+      GIT_CONFIG_NOSYSTEM: '1',
       USERPROFILE: this.home,
     }),
     HOME: this.home,

@@ -10,6 +10,9 @@ export const comparable = (path: string): string =>
 
 export const escapeGlob = (path: string): string => path.replace(/[\\*?[\]{}()!]/g, '\\$&')
 
+/** On Windows a backslash separates folders, except before a character that a name can have and a glob must escape. */
+export const asGlob = (path: string): string => (sep === '/' ? path : path.replace(/\\(?![[\]{}()!])/g, '/'))
+
 /** The `path` of a rule: a fixed beginning, and a test for what lies below it. */
 export interface PathPattern {
   readonly base: string
@@ -21,7 +24,8 @@ export interface PathPattern {
   matches(below: string): boolean
 }
 
-export function parsePathPattern(path: string, generous: boolean): PathPattern {
+export function parsePathPattern(written: string, generous: boolean): PathPattern {
+  const path = asGlob(written)
   const segments = (path.endsWith('/') ? `${path}**` : path).split('/')
   const wild = segments.findIndex((segment) => /[*?[{(]/.test(segment.replace(/\\./g, '')))
   const fixed = segments.slice(0, wild < 0 ? undefined : wild).join('/')

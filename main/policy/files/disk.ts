@@ -8,6 +8,9 @@ const SEPARATOR = sep === '/' ? '/' : /[\\/]/
 /** These systems take a name in any letter case, and Windows also by its short form, such as `ENV~1`. */
 export const CASE_BLIND = process.platform === 'darwin' || process.platform === 'win32'
 
+/** Commands on Windows run in Git's Bash, which calls `C:` `/c`. */
+const withDrive = (path: string): string => (sep === '/' ? path : path.replace(/^\/([a-z])(\/|$)/i, '$1:/'))
+
 type Entry = 'missing' | 'file' | 'folder' | { readonly link: string }
 
 /** What cannot be looked at counts as missing. */
@@ -63,11 +66,11 @@ export class Disk {
     let missing = false
     const rest: string[] = []
     const enter = (target: string): void => {
-      const { root } = parse(target)
+      const root = parse(target).root.replaceAll('/', sep)
       current = (/^[a-z]:/.test(root) ? root.toUpperCase() : root) || current
       for (const name of target.slice(root.length).split(SEPARATOR).reverse()) rest.push(name)
     }
-    enter(isAbsolute(path) ? path : folder + sep + path)
+    enter(isAbsolute(path) ? withDrive(path) : folder + sep + path)
     for (let links = 0, name = rest.pop(); name !== undefined; name = rest.pop()) {
       if (name === '' || name === '.') continue
       const next = name === '..' ? dirname(current) : current.endsWith(sep) ? current + name : current + sep + name

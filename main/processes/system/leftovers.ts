@@ -34,7 +34,6 @@ async function linuxTraits(pid: number, mark: string): Promise<Traits> {
 
 async function traitsReader(mark: string): Promise<(pid: number) => Promise<Traits | undefined>> {
   if (process.platform === 'linux') return (pid) => linuxTraits(pid, mark)
-  if (process.platform !== 'darwin') return async () => undefined
   const { stdout } = await promisify(execFile)('/bin/ps', ['-xEww', '-o', 'pid=,tty=,command='], { maxBuffer: 2 ** 27 })
   const traits = new Map<number, Traits>()
   for (const [, pid, terminal, command = ''] of stdout.matchAll(/^ *(\d+) (\S+) +(.*)$/gm)) {
@@ -59,7 +58,7 @@ async function strays({ mark, inUse = [] }: Leftovers): Promise<ProcessEntry[]> 
 
 /** Stops what is left of an agent whose host has died. */
 export async function stopLeftovers(leftovers: Leftovers, killGraceMs?: number): Promise<void> {
-  const found = await strays(leftovers).catch(() => [])
+  const found = process.platform === 'win32' ? [] : await strays(leftovers).catch(() => [])
   const pids = new Set([leftovers.pid, ...found.map(({ pid }) => pid)].filter((pid) => pid !== undefined))
   await Promise.allSettled([...pids].map((pid) => stopProcessTree(pid, killGraceMs)))
 }

@@ -30,5 +30,16 @@ export function identifySync(pid: number): ProcessIdentity | undefined {
 export const ownIdentity = (): ProcessIdentity =>
   (own ??= identifySync(process.pid) ?? { pid: process.pid, started: '' })
 
-export const isAlive = ({ pid, started }: ProcessIdentity): boolean =>
-  (pid === process.pid ? ownIdentity() : identifySync(pid))?.started === started
+/** A listing blocks for up to a second on Windows, so there a pid that still runs is taken to be the same for a while. */
+const SAME_PROCESS_MS = process.platform === 'win32' ? 30_000 : 0
+const lastSeen = new Map<number, { readonly started: string; readonly at: number }>()
+
+export function isAlive({ pid, started }: ProcessIdentity): boolean {
+  if (pid === process.pid) return ownIdentity().started === started
+  const seen = lastSeen.get(pid)
+  if (seen?.started === started && performance.now() - seen.at < SAME_PROCESS_MS && isRunning(pid)) return true
+  const alive = identifySync(pid)?.started === started
+  if (alive) lastSeen.set(pid, { started, at: performance.now() })
+  else lastSeen.delete(pid)
+  return alive
+}

@@ -45,6 +45,9 @@ export const run = Effect.fnUntraced(function* (
   return yield* new WeftError({ message: `${name} failed: ${said}` })
 })
 
+/** Git for Windows otherwise refuses a path of 260 characters, and Weft's folders are deeper than most projects. */
+export const LONG_PATHS = process.platform === 'win32' ? ['-c', 'core.longpaths=true'] : []
+
 /** These would point git at another repository, as when Weft is started from a hook. */
 const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/
 
@@ -54,7 +57,7 @@ export const gitAsUser = (
   args: readonly string[],
   options: RunOptions = {},
 ): Effect.Effect<Output, WeftError> =>
-  run('git', ['-C', root, ...(gitFolder ? [`--git-dir=${gitFolder}`] : []), ...args], {
+  run('git', [...LONG_PATHS, '-C', root, ...(gitFolder ? [`--git-dir=${gitFolder}`] : []), ...args], {
     ...options,
     name: `git ${args.find((word) => /^[a-z-]+$/.test(word) && !word.startsWith('-'))}`,
     env: {

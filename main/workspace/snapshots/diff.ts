@@ -95,7 +95,8 @@ export const patchOf = (
 /** Git quotes a name that has a tab, a line break, a quote or a backslash, and escapes those as JSON does. */
 const inHeader = (name: string): string => (/[\t\n\r"\\]/.test(name) ? JSON.stringify(name) : name)
 
-const STORED = { files: 200, lines: 3000, fileCharacters: 128 * 1024, characters: 1024 * 1024 }
+/** The names go on a command line, which on Windows holds 32,767 characters. */
+const STORED = { files: 200, nameCharacters: 28_000, lines: 3000, fileCharacters: 128 * 1024, characters: 1024 * 1024 }
 
 /** Adds as many patches as are fit to store with a turn. The rest can still be read from the snapshots. */
 export const withPatches = Effect.fnUntraced(function* (
@@ -104,9 +105,11 @@ export const withPatches = Effect.fnUntraced(function* (
   to: string,
   files: readonly FileChange[],
 ) {
+  let roomForNames = STORED.nameCharacters
   const small = files
     .filter(({ binary, added, removed }) => !binary && added + removed > 0 && added + removed <= STORED.lines)
     .slice(0, STORED.files)
+    .filter((file) => (roomForNames -= pathsOf(file).join().length) >= 0)
   if (small.length === 0) return files
   const whole = yield* patchOf(store, from, to, small.flatMap(pathsOf))
   const patches = new Map(whole.split(/^(?=diff --git )/m).map((patch) => [patch.slice(0, patch.indexOf('\n')), patch]))

@@ -6,7 +6,7 @@ import { Effect } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import type { Variables } from '../../processes/index.ts'
 import { onDisk } from '../disk.ts'
-import { type Checkout, type Output, run, type RunOptions } from '../git/run.ts'
+import { type Checkout, LONG_PATHS, type Output, run, type RunOptions } from '../git/run.ts'
 
 /**
  * A private git repository with the snapshots of one project and its worktrees. It has its own link to each object that
@@ -56,7 +56,7 @@ export const inStore = (
   args: readonly string[],
   { config = {}, ...options }: RunOptions & { cwd?: string; config?: Record<string, string> } = {},
 ): Effect.Effect<Output, WeftError> =>
-  run('git', [...Object.entries(config).flatMap((entry) => ['-c', entry.join('=')]), ...args], {
+  run('git', [...LONG_PATHS, ...Object.entries(config).flatMap((entry) => ['-c', entry.join('=')]), ...args], {
     cwd: store,
     ...options,
     name: `git ${args[0]}`,

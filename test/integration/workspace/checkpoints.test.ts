@@ -159,6 +159,14 @@ describe('the changes of a turn', () => {
     expect(bench.project.files()).toEqual({ 'a.txt': 'a', ...many })
   })
 
+  test('may have more names than fit a command line on Windows', async () => {
+    await using bench = new Bench({ 'a.txt': 'a' })
+    const many = Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`${'deep/'.repeat(40)}${n}.txt`, 'new\n']))
+    const { files } = await bench.turn(await bench.session(), many)
+    const withPatch = files.filter(({ patch }) => patch).map(({ path }) => path)
+    expect([files.length, withPatch.length > 100, withPatch.join(' ').length < 30_000]).toEqual([200, true, true])
+  })
+
   test('keep their patch when git quotes their name', async () => {
     await using bench = new Bench({ 'a.txt': 'a' })
     const names = ['a\tb', 'a\nb', 'the "café"', 'a\\b']

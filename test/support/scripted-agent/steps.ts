@@ -4,6 +4,8 @@ import { once } from 'node:events'
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { setImmediate as nextTask, setTimeout as sleep } from 'node:timers/promises'
+import { findBash } from '../../../agents/tools/find-bash.ts'
+import { onWindows } from '../systems.ts'
 import type { Step } from '../scripted-agent.ts'
 import { save, type Session } from './sessions.ts'
 import { request, send, write } from './wire.ts'
@@ -190,7 +192,7 @@ export class Run {
   }
 
   async #shell({ run, background }: Extract<Step, { run: string }>, toolCallId: string) {
-    const options = { shell: true, cwd: this.session.cwd, detached: true }
+    const options = { shell: onWindows ? findBash(process.env) : true, cwd: this.session.cwd, detached: !onWindows }
     if (background) {
       const child = spawn(run, { ...options, stdio: 'ignore' })
       child.unref()

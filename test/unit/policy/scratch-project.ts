@@ -20,12 +20,12 @@ export const deny = (...commands: string[]): Rule[] => commands.map((command) =>
 
 /** A project with a neighbour, a home and a data folder, for the tests of one file. */
 export function scratchProject(files: Record<string, string> = {}) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'weft-policy-')))
+  const root = realpathSync.native(mkdtempSync(join(tmpdir(), 'weft-policy-')))
   const project = join(root, 'project')
   const dataFolder = join(root, 'data')
   makeFiles(root, { 'other/file': '', 'home/.ssh/id_ed25519': '', 'home/notes.txt': '', 'data/settings.json': '' })
   makeFiles(project, { 'src/main.ts': '', 'docs/a.md': '', 'secrets/db.txt': '', '.git/config': '', ...files })
-  vi.stubEnv('HOME', join(root, 'home'))
+  for (const name of ['HOME', 'USERPROFILE']) vi.stubEnv(name, join(root, 'home'))
   afterAll(() => rmSync(root, { recursive: true }))
 
   const assessment = (

@@ -6,9 +6,11 @@ export interface ToolPatterns {
   readonly passed: Rule[]
 }
 
-/** In these patterns one slash starts at the project, and two at the root. */
-const anchored = (glob: string): string =>
-  glob.startsWith('/') ? `/${glob}` : glob.startsWith('~/') ? glob : `./${glob}`
+/** In these patterns one slash starts at the project, and two at the root, below which `C:` is the folder `c`. */
+function anchored(glob: string): string {
+  const path = glob.replace(/^([a-z]):(?=\/|$)/i, (_, drive: string) => `/${drive.toLowerCase()}`)
+  return path.startsWith('/') ? `/${path}` : path.startsWith('~/') ? path : `./${path}`
+}
 
 function patternsOf(rule: Rule): Partial<ToolPatterns['permissions']> | undefined {
   if (rule.command !== undefined) {
