@@ -20,3 +20,6 @@ export interface Review {
   /** The files that were marked as viewed and have not changed since. */
   readonly viewed: readonly string[]
 }
+
+/** The tool of the `weft` MCP server through which a reviewing agent comments. */
+export const REVIEW_TOOL = 'comment_on_changes'

@@ -60,6 +60,7 @@ export const ProjectSettings = Struct({
     'Whether the check follows each turn that changed files. With "mend", a failure goes back to the agent.',
   ),
   checkOutside: key(Schema.Boolean, 'Whether the check runs outside the sandbox.'),
+  reviewer: key(String, 'The agent that reviews each task before it reads as ready.'),
   modes: key(Variables, 'By agent: the mode to start in, instead of its asking mode.'),
   sandbox: key(SandboxSetting, "For this project, instead of the agent's or the general setting."),
   starterRulesOffered: key(Schema.Boolean, 'Whether the starter rules have been offered.'),

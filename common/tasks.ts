@@ -29,9 +29,20 @@ export type LandingStep = 'queued' | 'commit' | 'update' | 'resolve' | 'check' |
  * - `resolve`: its files hold conflict markers (`tasks.resolve`).
  * - `mend`: its check failed (`tasks.mend`).
  * - `allow-check`: the sandbox refused its check (`workspace.remember` with `checkOutside`).
+ * - `review`: a second agent's comments wait to be read.
  * - `land`, or `commit` for work in the user's own folder.
  */
-export type NextAction = 'answer' | 'open' | 'locate' | 'resolve' | 'mend' | 'allow-check' | 'land' | 'commit' | 'none'
+export type NextAction =
+  | 'answer'
+  | 'open'
+  | 'locate'
+  | 'resolve'
+  | 'mend'
+  | 'allow-check'
+  | 'review'
+  | 'land'
+  | 'commit'
+  | 'none'
 
 /** One piece of work: a folder, usually a worktree with its branch, and the sessions that worked on it. */
 export interface Task {
@@ -60,7 +71,11 @@ export interface Task {
   readonly next: NextAction
   readonly waiting?: Waiting
   readonly landing?: LandingStep
-  /** Why the last Land or update did not finish. */
+  /** A second agent is reviewing the work, or is about to. */
+  readonly inReview?: boolean
+  /** How many comments by reviewing agents have been neither dropped nor given to the author. */
+  readonly findings: number
+  /** Why the last Land, update or review did not finish. */
   readonly problem?: Failure
   /** The commit that holds the work. Only what Weft landed can be undone. */
   readonly landed?: { readonly commit: string; readonly at: number; readonly undoable: boolean }

@@ -5,6 +5,7 @@ import { Delegations } from './delegation/index.ts'
 import { HistoryLayer } from './history/index.ts'
 import { PolicyLayer } from './policy/index.ts'
 import { ProcessesLayer, TerminalEnvironment } from './processes/index.ts'
+import { SecondAgent } from './reviews/index.ts'
 import { Sandbox } from './sandbox/index.ts'
 import { SessionsLayer } from './sessions/index.ts'
 import { SettingsLayer } from './settings/index.ts'
@@ -17,6 +18,7 @@ import { WorkspaceLayer } from './workspace/index.ts'
 /** Each layer may use those below it, and closes before them. */
 const Stack = ToolsLayer.pipe(
   Layer.provideMerge(Delegations.layer),
+  Layer.provideMerge(SecondAgent.layer),
   Layer.provideMerge(Tasks.layer),
   Layer.provideMerge(SessionsLayer),
   Layer.provideMerge(AgentsLayer),

@@ -47,6 +47,7 @@ export const WorkspaceContract = RpcGroup.make(
       check: optional(String),
       checkAfterTurn: optional(Schema.Literals(['off', 'run', 'mend'])),
       checkOutside: optional(Boolean),
+      reviewer: optional(String),
     },
     nothing,
   ),

@@ -14,8 +14,6 @@ interface Diff {
   readonly to: string
 }
 
-const QUOTED_LENGTH = 300
-
 const siteOf = Effect.fnUntraced(function* (taskId: string) {
   return (yield* filesOfTask(yield* taskOf(taskId))).site
 })
@@ -54,7 +52,7 @@ function paragraphOf({ path, line, side, text, remark, agent, outdated }: Commen
       : outdated
         ? `near line ${line}, which has changed since`
         : `line ${line}`
-  return `${path}, ${place}${agent ? ` (from the review by ${agent})` : ''}:\n> ${text.trim().slice(0, QUOTED_LENGTH)}\n\n${remark.trim()}`
+  return `${path}, ${place}${agent ? ` (from the review by ${agent})` : ''}:\n> ${text.trim()}\n\n${remark.trim()}`
 }
 
 /** Sends the comments to the task's agent as one prompt. They stay unless it has been stored. */

@@ -2,8 +2,10 @@ import { Effect } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import type { Comment } from '../../common/reviews.ts'
 import { Database, type Sql } from '../storage/database.ts'
+import { WORKSPACE_TOPIC } from '../workspace/index.ts'
 
 export const REVIEWS_TOPIC = 'reviews'
+const LINE_KEPT = 300
 
 /** A comment at the place where it was made. */
 export interface StoredComment extends Omit<Comment, 'outdated'> {
@@ -13,8 +15,9 @@ export interface StoredComment extends Omit<Comment, 'outdated'> {
 type Stored<A> = Effect.Effect<A, WeftError, Database>
 
 const read = <A>(body: (sql: Sql) => A): Stored<A> => Effect.flatMap(Database, (database) => database.read(body))
+/** A task counts its comments, so those who watch tasks are told too. */
 const write = <A>(body: (sql: Sql) => A): Stored<A> =>
-  Effect.flatMap(Database, (database) => database.transaction(body, REVIEWS_TOPIC))
+  Effect.flatMap(Database, (database) => database.transaction(body, REVIEWS_TOPIC, WORKSPACE_TOPIC))
 
 type CommentRow = Omit<StoredComment, 'snapshot' | 'agent'> & Record<'snapshot' | 'agent', string | null>
 
@@ -40,7 +43,7 @@ export const saveComments = (taskId: string, comments: readonly StoredComment[])
         path,
         side,
         line,
-        sql.blank(text),
+        sql.blank(text).slice(0, LINE_KEPT),
         sql.blank(remark),
         agent,
       )

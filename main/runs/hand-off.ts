@@ -1,5 +1,6 @@
 import { Effect } from 'effect'
 import { WeftError } from '../../common/errors.ts'
+import { REVIEW_TOOL } from '../../common/reviews.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { opensTurn } from '../../common/transcript/index.ts'
 import { type HandOffPurpose, pathsOf } from '../../common/workspace.ts'
@@ -27,8 +28,7 @@ const DIFF_LIMIT = 60_000
 const REVIEWED_FILES = 200
 /** Leaves room for what the user adds to an account. */
 const CARRIED_LIMIT = 2 * (ACCOUNT_LIMIT + DIFF_LIMIT)
-const REVIEW_PROMPT =
-  'Review these changes. Look for bugs, missed cases and anything that does not do what was asked. Read the files where you need to, and change nothing. List your findings with file and line, the most serious first.'
+const REVIEW_PROMPT = `Review these changes. Look for bugs, missed cases and anything that does not do what was asked. Read the files where you need to, and change nothing. Put each finding on its line with the tool ${REVIEW_TOOL} of the weft MCP server, and then sum them up. Without that tool, list them with file and line.`
 const TITLES: Record<HandOffPurpose, string> = { continue: '', fork: 'Fork: ', review: 'Review: ' }
 
 const diffForReview = Effect.fnUntraced(function* (session: SessionRecord) {

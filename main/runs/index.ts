@@ -1,2 +1,3 @@
 export { createRuns } from './fan-out.ts'
 export { modelsOf } from './compare.ts'
+export { accountFor, handOff } from './hand-off.ts'

@@ -16,13 +16,15 @@ export function checkOf(
   return { ...run, status: run.exitCode === 0 ? 'passed' : refused ? 'refused' : 'failed' }
 }
 
+const isReviewDue = ({ reviewDue }: TaskRecord): boolean => reviewDue !== undefined && isAlive(reviewDue)
+
 function stateFor(
   record: TaskRecord,
   members: readonly SessionSummary[],
   check: TaskCheck | null,
   waiting?: Waiting,
 ): TaskState {
-  const { landing, outcome, worktree, hold } = record
+  const { landing, outcome, worktree } = record
   if (waiting?.reason === 'answer') return 'waiting'
   if (landing && isAlive(landing.runner)) return 'landing'
   const isBusy = members.some(({ id, activity }) => activity !== 'idle' && !(outcome && record.reviews.includes(id)))
@@ -30,7 +32,7 @@ function stateFor(
   if (waiting) return 'waiting'
   if (outcome) return outcome.kind
   if (worktree?.outcome === 'discarded') return 'discarded'
-  return hold?.reason === 'review' ? 'working' : 'ready'
+  return isReviewDue(record) ? 'working' : 'ready'
 }
 
 function nextFor(task: Omit<Task, 'next'>, { worktree }: TaskRecord, author: SessionSummary): NextAction {
@@ -41,6 +43,7 @@ function nextFor(task: Omit<Task, 'next'>, { worktree }: TaskRecord, author: Ses
   if (worktree?.phase === 'failed' || author.outcome === 'error' || author.outcome === 'interrupted') return 'open'
   if (task.check?.status === 'refused') return 'allow-check'
   if (task.check?.status === 'failed') return 'mend'
+  if (task.findings > 0) return 'review'
   if (task.files === 0) return worktree ? 'open' : 'none'
   return !worktree ? 'commit' : worktree.outcome === 'pushed' ? 'none' : 'land'
 }
@@ -60,8 +63,11 @@ export const describeTasks = Effect.fnUntraced(function* (
 ) {
   const ids = records.flatMap(({ sessions }) => sessions)
   const summaries = new Map((yield* (yield* Sessions).summaries(ids)).map((summary) => [summary.id, summary]))
-  const { parked, costs } = yield* (yield* Database).read((sql) => ({
+  const { parked, findings, costs } = yield* (yield* Database).read((sql) => ({
     parked: parkedSessions(sql),
+    findings: sql.all<{ id: string; count: number }>(
+      'SELECT task_id AS id, count(*) AS count FROM review_comments WHERE agent IS NOT NULL GROUP BY task_id',
+    ),
     costs: new Map(
       sql
         .all<{ id: string; cost: string | null }>(
@@ -73,20 +79,14 @@ export const describeTasks = Effect.fnUntraced(function* (
   }))
 
   return records.flatMap((record): Task[] => {
-    const { id, sessions, reviews, parent, worktree, measure, outcome, hold, landing } = record
+    const { id, sessions, reviews, parent, worktree, measure, outcome, landing } = record
     const members = sessions.flatMap((each) => summaries.get(each) ?? [])
     const [first] = members
     const author = summaries.get(authorOf(record))
     if (!first || !author) return []
     const { reason, message, until } = parked.find(({ sessionId }) => sessions.includes(sessionId)) ?? {}
     const asks = members.some(({ activity }) => activity === 'waiting')
-    const waiting: Waiting | undefined = asks
-      ? { reason: 'answer' }
-      : reason
-        ? { reason, message, until }
-        : hold?.reason === 'review'
-          ? undefined
-          : hold
+    const waiting: Waiting | undefined = asks ? { reason: 'answer' } : reason && { reason, message, until }
     const check = record.check
       ? checkOf(record.check, outcome?.kind === 'landed' ? outcome.version : measure?.version)
       : null
@@ -108,6 +108,10 @@ export const describeTasks = Effect.fnUntraced(function* (
       state,
       waiting: state === 'waiting' ? waiting : undefined,
       landing: landing && isAlive(landing.runner) ? landing.step : undefined,
+      inReview:
+        author.activity === 'idle' &&
+        (isReviewDue(record) || members.some((each) => reviews.includes(each.id) && each.activity !== 'idle')),
+      findings: findings.find((each) => each.id === id)?.count ?? 0,
       problem: record.problem,
       landed:
         outcome?.kind === 'landed'

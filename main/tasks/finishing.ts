@@ -75,6 +75,6 @@ export const discard = Effect.fnUntraced(function* (task: TaskRecord) {
   const worktree = yield* workspace.requireWorktree(task)
   yield* Effect.forEach(task.sessions, unpark)
   yield* releaseAgents(task)
-  yield* Effect.ignore(measureTask(yield* workspace.updateTask(task.id, { hold: undefined, problem: undefined })))
+  yield* Effect.ignore(measureTask(yield* workspace.updateTask(task.id, { problem: undefined })))
   return yield* (yield* workspace.Worktrees).close(worktree, 'discarded')
 })

@@ -30,7 +30,7 @@ export const releaseAgents = Effect.fnUntraced(function* ({ sessions: ids }: Tas
 
 const cleanUp = Effect.fnUntraced(
   function* (worktree: Worktree) {
-    const task = yield* updateTask(worktree.task, { message: undefined, hold: undefined })
+    const task = yield* updateTask(worktree.task, { message: undefined })
     yield* workspace.requireIdle(task)
     yield* releaseAgents(task)
     return yield* workspace.cleanUp(worktree)

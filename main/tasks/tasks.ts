@@ -5,7 +5,7 @@ import type { KeepResult } from '../../common/workspace.ts'
 import { isAlive } from '../processes/index.ts'
 import { Sessions } from '../sessions/index.ts'
 import * as workspace from '../workspace/index.ts'
-import { authorOf, Checks, type Hold, outcomeOf, taskOf, type TaskRecord, updateTask } from '../workspace/index.ts'
+import { authorOf, Checks, outcomeOf, taskOf, type TaskRecord, updateTask } from '../workspace/index.ts'
 import { askAgent } from './agent-help.ts'
 import { checkAndMend, MOST_MENDS, runCheck, sendFailure, settingsFor } from './checking.ts'
 import { checkOf } from './describe.ts'
@@ -128,7 +128,6 @@ const make = Effect.gen(function* () {
         yield* Effect.catch(outcomeOf(errand.value, 'The check'), ({ message }) => Effect.logInfo(message))
       return yield* overview.get(sessionId)
     }, Effect.provide(context)),
-    hold: (id, hold) => Effect.asVoid(Effect.provide(updateTask(id, { hold }), context)),
     check: (id, command) =>
       act(id, (task) =>
         Effect.flatMap(chooseCheck(task, command), (chosen) =>
@@ -181,8 +180,6 @@ export class Tasks extends Context.Service<
     readonly followGit: Effect.Effect<void, never, Scope.Scope>
     /** Waits for a turn of this process and for what follows it, such as the check, and gives the task as it is then. */
     settle(sessionId: string, turnId: string): Result<Task>
-    /** Keeps the task from reading as ready, until it is cleared or the task's agent has another turn. */
-    hold(id: string, hold: Hold | undefined): Result<void>
     check(id: string, command?: string): Result<TaskCheck>
     /** These two return once the agent has been set to work. */
     mend(id: string): Result<void>

@@ -1,9 +1,11 @@
+import { commentOnChanges } from './comment-on-changes.ts'
 import { listAgents, sendToTask, startTask, takeTask, waitForTasks } from './delegation.ts'
 import { readSession, searchHistory } from './history.ts'
 import { runOutsideSandbox } from './run-outside-sandbox.ts'
 import type { WeftTool } from './tool.ts'
 
 const listed = [
+  commentOnChanges,
   runOutsideSandbox,
   searchHistory,
   readSession,

@@ -41,7 +41,6 @@ export {
   authorOf,
   childrenOf,
   currentTasks,
-  type Hold,
   joinTask,
   type StoredCheck,
   taskOf,

@@ -25,7 +25,8 @@ const wording: Record<HandOffPurpose, Record<'title' | 'description' | 'action',
   },
   review: {
     title: 'Ask another agent to review',
-    description: 'It gets the conversation and the diff, and can read the files but not change them.',
+    description:
+      'It gets the conversation and the diff, and can read the files but not change them. Its findings come as comments in Changes.',
     action: 'Review',
   },
 }

@@ -66,7 +66,7 @@ interface TaskBarProps {
 /** The strip above a session: where its task's work is, how that stands, and how to finish it. */
 export function TaskBar({ sessionId, children }: TaskBarProps): ReactNode {
   const task = useTask(sessionId)
-  const inReview = useNavigation(({ view }) => view?.type === 'review')
+  const fillsWindow = useNavigation(({ view }) => view?.type === 'review')
   const showsChanges = usePane(sessionId, 'side') === 'changes'
   if (!task) return null
   const { worktree, target, files, added, removed } = task
@@ -84,7 +84,7 @@ export function TaskBar({ sessionId, children }: TaskBarProps): ReactNode {
           {worktree ? [task.branch ?? worktree.branch, target].filter(Boolean).join(' → ') : 'In your folder'}
         </span>
         {task.next !== 'mend' && task.next !== 'allow-check' && <StatusLabel task={task} />}
-        {files > 0 && !inReview && (
+        {files > 0 && !fillsWindow && (
           <Button
             size="small"
             variant="ghost"
@@ -98,6 +98,7 @@ export function TaskBar({ sessionId, children }: TaskBarProps): ReactNode {
         {task.check && <CheckResult named check={task.check} />}
         <div className={styles.controls}>
           {children}
+          {task.findings > 0 && !fillsWindow && !showsChanges && <StepButton task={task} step={steps.review} />}
           <Controls task={task} />
           <TaskMenu task={task} fromReview={task.reviews.includes(sessionId)} />
         </div>

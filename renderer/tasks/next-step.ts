@@ -1,6 +1,6 @@
 import { GitMerge, type LucideIcon } from 'lucide-react'
 import type { NextAction, Task } from '../../common/tasks.ts'
-import { openSession } from '../app/index.ts'
+import { openSession, openView } from '../app/index.ts'
 import { openCommit } from '../changes/index.ts'
 import { call } from '../connection/index.ts'
 import { allowCheck, land, reopen, undo } from './actions.tsx'
@@ -35,6 +35,7 @@ export const steps = {
     hint: 'Run this project’s check outside the sandbox from now on. It runs the agent’s code with all your rights',
     run: allowCheck,
   },
+  review: { label: 'Read the review', run: ({ sessionId }) => openView({ type: 'review', sessionId }) },
   land: {
     label: 'Land',
     icon: GitMerge,

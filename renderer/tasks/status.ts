@@ -10,6 +10,7 @@ import {
   GitPullRequestArrow,
   Hand,
   type LucideIcon,
+  MessageSquare,
   Pencil,
 } from 'lucide-react'
 import type { LandingStep, NextAction, Task } from '../../common/tasks.ts'
@@ -41,10 +42,10 @@ function parked({ waiting }: Task): Status {
   return { label: waiting?.until ? `${cause}, goes on at ${when(waiting.until)}` : cause, tone: 'neutral', icon: Clock }
 }
 
-function underWay({ landing, worktree, check }: Task): Status {
+function underWay({ landing, worktree, check, inReview }: Task): Status {
   if (landing) return { label: steps[landing], tone: 'accent' }
   if (worktree?.phase === 'preparing') return { label: 'Setting up', tone: 'accent' }
-  return { label: check?.status === 'running' ? 'Checking' : 'Working', tone: 'accent' }
+  return { label: check?.status === 'running' ? 'Checking' : inReview ? 'In review' : 'Working', tone: 'accent' }
 }
 
 const trouble = (label: string, icon = CircleAlert): Status => ({ label, tone: 'danger', icon })
@@ -65,8 +66,9 @@ const atRest: Record<NextAction, (task: Task, outcome?: string) => Status> = {
   resolve: ({ unresolved }) => trouble(`Conflict in ${plural(unresolved.length, 'file')}`, GitMergeConflict),
   mend: () => trouble('Check failed', CircleX),
   'allow-check': () => trouble('The sandbox refused the check'),
+  review: ({ findings }) => ({ label: plural(findings, 'review comment'), tone: 'warning', icon: MessageSquare }),
   land: ({ problem }) =>
-    problem ? trouble('Did not land') : { label: 'Ready', tone: 'accent', icon: GitPullRequestArrow },
+    problem ? trouble('Needs a look') : { label: 'Ready', tone: 'accent', icon: GitPullRequestArrow },
   commit: () => ({ label: 'Not committed', tone: 'neutral', icon: Pencil }),
 }
 

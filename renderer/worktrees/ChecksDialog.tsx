@@ -1,9 +1,12 @@
 import { type ReactNode, useState } from 'react'
 import type { ProjectSettings } from '../../common/settings.ts'
 import { call } from '../connection/index.ts'
-import { Banner, baseName, Button, Checkbox, Dialog, showDialog, useSubmit } from '../ui/index.ts'
+import { useAgentOptions } from '../handoff/index.ts'
+import { Banner, baseName, Button, Checkbox, Dialog, Select, showDialog, useSubmit } from '../ui/index.ts'
 import { type CheckChoices, CheckFields } from './CheckFields.tsx'
 import { projectSettings } from './project-settings.ts'
+
+const NOBODY = ':nobody'
 
 interface ChecksDialogProps {
   readonly folder: string
@@ -15,10 +18,11 @@ interface ChecksDialogProps {
 }
 
 function ChecksDialog({ folder, check, action, onClose }: ChecksDialogProps): ReactNode {
-  const [choices, setChoices] = useState((): CheckChoices & Pick<ProjectSettings, 'checkOutside'> => {
-    const { checkAfterTurn = 'off', checkOutside } = projectSettings(folder)
-    return { check, checkAfterTurn, checkOutside }
+  const [choices, setChoices] = useState((): CheckChoices & Pick<ProjectSettings, 'checkOutside' | 'reviewer'> => {
+    const { checkAfterTurn = 'off', checkOutside, reviewer } = projectSettings(folder)
+    return { check, checkAfterTurn, checkOutside, reviewer }
   })
+  const agents = useAgentOptions()
   const change = (some: Partial<typeof choices>): void => setChoices({ ...choices, ...some })
   const { busy, error, submit } = useSubmit(async () => {
     await call('workspace.remember', { folder, ...choices, check: choices.check.trim() })
@@ -43,6 +47,13 @@ function ChecksDialog({ folder, check, action, onClose }: ChecksDialogProps): Re
         description="For tests that need Docker or the network. It runs the agent’s code with all your rights."
         checked={choices.checkOutside ?? false}
         onChange={(checkOutside) => change({ checkOutside })}
+      />
+      <Select
+        label="Review by a second agent"
+        description="It reviews each task before that reads as ready, and comments on the lines."
+        value={choices.reviewer || NOBODY}
+        options={[{ value: NOBODY, label: 'None' }, ...agents]}
+        onChange={(agent) => change({ reviewer: agent === NOBODY ? '' : agent })}
       />
     </Dialog>
   )

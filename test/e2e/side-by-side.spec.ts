@@ -113,6 +113,24 @@ test('one prompt goes to three agents, whose runs are compared and checked, and 
   await run('three').getByRole('button', { name: 'Continue' }).click()
   await expect(run('three').getByRole('button', { name: 'Land' })).toBeEnabled()
   await expect(page.getByLabel('Changes to greet.js').last()).toContainText('Hello from three')
+
+  async function follow(action: string, button: string) {
+    await app.button('Session actions').last().click()
+    await page.getByRole('menuitem', { name: action }).click()
+    await choose(page, 'Agent', 'one')
+    await page.getByRole('dialog').getByRole('button', { name: button }).click()
+    await expect(page.getByRole('dialog')).toBeHidden()
+  }
+  await app.button('three').click()
+  await follow('Continue with another agent…', 'Continue')
+  await follow('Ask another agent to review…', 'Review')
+  await taskAction(page, 'Discard')
+  await page
+    .getByRole('alertdialog', { name: 'Discard the work under review?' })
+    .getByRole('button', { name: 'Cancel' })
+    .click()
+  await app.button('Compare').first().click()
+  await expect(run('three, then one').getByRole('button', { name: 'Land' })).toBeVisible()
 })
 
 test("a worktree session's work is commented on, committed and pushed, without the user's own", async ({
@@ -274,6 +292,8 @@ test('outside git, one agent answers on two models, and the git features say why
   await choose(page, 'Model 2', 'careful')
   await app.button('Start 2 runs').click()
   await expect(app.transcript).toContainText(['I am small.', 'I am large.'])
+  await expect(page.getByRole('tab')).toHaveText([/^Coder \d: Who/, /^Coder \d: Who/])
+  await expect(page.getByRole('navigation', { name: 'Sidebar' }).getByRole('link', { name: 'Coder 2' })).toHaveCount(1)
 
   await app.button('Compare').first().click()
   await expect(page.getByRole('columnheader').filter({ hasText: 'Coder' })).toContainText(['quick', 'careful'])

@@ -112,6 +112,84 @@ test("five tasks land from the overview with one action, and the user's own work
   await mock.close()
 })
 
+test("a second agent's review arrives as comments on lines, of which the author gets some, and the fix lands", async ({
+  app,
+  page,
+  weft,
+}) => {
+  const comments = [
+    { path: 'price.sh', line: 2, comment: 'This adds the discount. It should subtract it.' },
+    { path: 'price.sh', line: 1, comment: 'I would rather have no comment here.' },
+  ]
+  const review: Step = { calls: [{ name: 'comment_on_changes', args: { comments } }] }
+  let reviews = 0
+  const firstReview = Promise.withResolvers<void>()
+  const answer = model([
+    [/Please address/, shell('sed -i.bak s/+/-/ price.sh && rm *.bak')],
+    [/Give a discount/, shell(`printf '# The price to pay.\\nprice() { echo $(($1 + $2)); }\\n' > price.sh`)],
+  ])
+  const mock = await startMock({
+    dir: weft.project,
+    scripts: {
+      task(request) {
+        if (!request.tools.includes('comment_on_changes')) return answer(request)
+        if (request.step > 0) return { text: 'That is all.', hold: firstReview.promise }
+        return reviews++ === 0 ? review : { text: 'No findings.' }
+      },
+    },
+  })
+  Object.assign(weft.env, mock.env)
+  weft.writeSettings({
+    models: { mock: mock.model },
+    policy: { preset: 'full' },
+    projects: { [weft.project]: { setup: '', check: '. ./price.sh; test $(price 5 2) = 3', reviewer: 'reviewer' } },
+  })
+  const project = Repository.create(weft.project, { 'price.sh': 'price() { echo $1; }\n' })
+
+  await app.open()
+  await page.getByRole('button', { name: 'Tasks' }).click()
+  await page.getByRole('textbox', { name: 'New task' }).fill('Give a discount\nLAB:task')
+  await page.keyboard.press('Enter')
+  const row = rowOf(page, 'Give a discount')
+  await expect(row).toContainText('In review')
+  await expect(page.getByRole('link', { name: 'Review by Reviewer' })).toBeVisible()
+  expect(JSON.parse((await weft.cli(['tasks', '--json'])).stdout)).toMatchObject([{ state: 'working' }])
+  firstReview.resolve()
+
+  await section(page, 'Needs you').getByRole('button', { name: 'Read the review' }).click()
+  const comment = (line: number) => page.getByRole('group', { name: `Comment on price.sh, line ${line}` })
+  await expect(comment(2).getByRole('textbox')).toHaveValue(/should subtract/)
+  await expect(comment(2)).toContainText('Reviewer')
+  await app.button('Run check').click()
+  await expect(app.button('Check: Failed')).toBeVisible()
+  await app.expectAccessible()
+  await comment(1).getByRole('button', { name: 'Drop the comment' }).click()
+  await app.button('Give to the agent').click()
+
+  await expect(app.button('Check: Stale')).toBeVisible()
+  await app.button('Run check').click()
+  await expect(app.button('Check: Passed')).toBeVisible()
+  const given = mock.requests
+    .findLast(({ prompts }) => /Please address/.test(prompts.at(-1)!) && !/Review these/.test(prompts.at(-1)!))!
+    .prompts.at(-1)
+  expect(given).toMatch(/price\.sh, line 2.*should subtract/s)
+  expect(given).not.toContain('rather have no comment')
+
+  await app.button('Edit the message first').click()
+  await page.getByLabel('Commit message').fill('Subtract a discount from the price')
+  await app.expectAccessible()
+  await page.getByRole('dialog').getByRole('button', { name: 'Land' }).click()
+  await expect(page.getByRole('group', { name: 'Task' })).toContainText('Landed')
+  expect(project.git('log', '-1', '--format=%s')).toBe('Subtract a discount from the price')
+  expect(project.read('price.sh')).toContain('$1 - $2')
+  expect(reviews).toBe(2)
+
+  await page.getByRole('group', { name: 'Task' }).getByRole('button', { name: 'Undo' }).click()
+  await expect(app.button('Land')).toBeEnabled()
+  expect(project.read('price.sh')).toBe('price() { echo $1; }\n')
+  await mock.close()
+})
+
 test('a review fills the window, with viewed marks, more context, reverts, and comments that follow their lines', async ({
   app,
   page,

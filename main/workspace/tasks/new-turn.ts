@@ -36,9 +36,9 @@ const startAfterSquash = Effect.fnUntraced(function* (files: WorktreeFiles, vers
 /** What a new turn means for its task. The worktree, if the session has one, is on disk. */
 export const beginWork = Effect.fnUntraced(function* (session: SessionRecord, prompt: string) {
   const task = yield* taskOf(session.id)
-  const { outcome, hold, problem } = task
+  const { outcome, problem } = task
   const isAuthor = !task.reviews.includes(session.id)
-  if (isAuthor && (problem ?? hold)) yield* updateTask(task.id, { problem: undefined, hold: undefined })
+  if (isAuthor && problem) yield* updateTask(task.id, { problem: undefined })
   if (!session.worktree || !task.worktree) return
   const files = yield* filesInWorktree(task)
   if (files.worktree.unnamed) yield* Effect.ignore(nameBranch(files, prompt))

@@ -1,6 +1,6 @@
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
-import type { LandingStep, Waiting } from '../../../common/tasks.ts'
+import type { LandingStep } from '../../../common/tasks.ts'
 import type { Failure } from '../../../common/transcript/index.ts'
 import type { CommandRun } from '../../../common/workspace.ts'
 import type { ProcessIdentity } from '../../processes/index.ts'
@@ -68,9 +68,6 @@ export interface Move {
   readonly outcome?: Landed
 }
 
-/** What keeps a task from reading as ready: it is parked, or a second agent is reviewing it. */
-export type Hold = Waiting | { readonly reason: 'review' }
-
 interface TaskFields {
   readonly createdAt: number
   readonly parent?: string
@@ -82,7 +79,9 @@ interface TaskFields {
   readonly measure?: Measure
   /** Where the work went. New work in the task ends it. */
   readonly outcome?: Landed | Kept
-  readonly hold?: Hold
+  /** The process that will have a second agent review the work, and the version that was last reviewed. */
+  readonly reviewDue?: ProcessIdentity
+  readonly reviewed?: string
   readonly landing?: { readonly step: LandingStep; readonly runner: ProcessIdentity }
   readonly move?: Move
   readonly problem?: Failure

@@ -5,6 +5,7 @@ import type { Task } from '../../../../common/tasks.ts'
 import { type Entry, fold, type TranscriptItem } from '../../../../common/transcript/index.ts'
 import { Delegations } from '../../../delegation/index.ts'
 import { Journal, SessionStore } from '../../../history/index.ts'
+import { SecondAgent } from '../../../reviews/index.ts'
 import { createRuns } from '../../../runs/index.ts'
 import { existingFolder, SessionRunners, Sessions } from '../../../sessions/index.ts'
 import { projectSettings, SettingsFile } from '../../../settings/index.ts'
@@ -92,6 +93,7 @@ const follow = Effect.fnUntraced(function* (
   )
   const work = Effect.gen(function* () {
     const task = yield* tasks.settle(id, yield* sessions.prompt(id, [{ type: 'text', text: prompt }]))
+    yield* (yield* SecondAgent).settle(task.id)
     const problem = live.find(id)?.state.now.problem
     if (problem) return yield* new WeftError(problem)
     const { outcome = '' } = yield* (yield* SessionStore).get(id)

@@ -1,0 +1,2 @@
+export { addFindings } from './findings.ts'
+export { SecondAgent } from './second-agent.ts'
