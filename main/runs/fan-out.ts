@@ -8,8 +8,22 @@ import { Agents } from '../agents/index.ts'
 import { existingFolder, Sessions } from '../sessions/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { createSessionIn } from '../tasks/index.ts'
-import { createTasks, inspectFolder, listed, slugOf, worktreeOf, Worktrees } from '../workspace/index.ts'
+import { createTasks, inspectFolder, listed, slugOf, whyNoGit, worktreeOf, Worktrees } from '../workspace/index.ts'
 import { runsOf } from './compare.ts'
+
+/** Weft runs no set-up that the user has not chosen, so it only says what it would propose. */
+const proposalFor = Effect.fnUntraced(function* (project: string) {
+  const info = yield* inspectFolder(project)
+  if (info.off !== undefined || info.settled) return []
+  const { copy, setup } = info.preparation
+  const proposed = { ...(copy.length > 0 && { copy }), ...(setup && { setup }) }
+  const needs = listed([...copy, ...(setup ? [setup] : [])])
+  return needs
+    ? [
+        `The worktrees may need ${needs}. To allow that, add to settings.json: "projects": ${JSON.stringify({ [project]: proposed })}`,
+      ]
+    : []
+})
 
 /** Makes the sessions of a fan-out, or one session with a worktree. The worktrees are checked out meanwhile, in order. */
 export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree, preset, topic = '' }: RunsRequest) {
@@ -23,22 +37,8 @@ export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree,
       return yield* new WeftError({ message: 'The tour has a folder of its own, and takes no worktree.' })
   }
   const group = runs.length > 1 ? crypto.randomUUID() : undefined
-  const notes: string[] = []
-
-  const info = worktree && (yield* inspectFolder(project))
-  if (info?.off !== undefined) {
-    if (!group) return yield* new WeftError({ message: `There can be no worktree: ${info.off}` })
-    notes.push(`There can be no worktrees, so the runs share the folder and can only read it: ${info.off}`)
-  } else if (info && !info.settled) {
-    const { copy, setup } = info.preparation
-    const proposed = { ...(copy.length > 0 && { copy }), ...(setup && { setup }) }
-    const needs = listed([...copy, ...(setup ? [setup] : [])])
-    if (needs) {
-      notes.push(
-        `The worktrees may need ${needs}. To allow that, add to settings.json: "projects": ${JSON.stringify({ [project]: proposed })}`,
-      )
-    }
-  }
+  const off = worktree && (yield* whyNoGit(project))
+  if (off !== undefined && !group) return yield* new WeftError({ message: `There can be no worktree: ${off}` })
 
   const blanked = (yield* Secrets).redactor.text(topic)
   const subject = slugOf(blanked)
@@ -55,7 +55,7 @@ export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree,
   const created: SessionRecord[] = []
   const add = (session: SessionRecord): void => void created.push(session)
   const creating =
-    worktree && info?.off === undefined
+    worktree && off === undefined
       ? createTasks({ project, base: worktree.base || undefined }, requests, (own, { run }) =>
           Effect.andThen(
             Effect.map(createSessionIn(own, { ...run, title, group, preset }), add),
@@ -69,6 +69,12 @@ export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree,
           ),
         )
   yield* Effect.onError(creating, () => Effect.forEach(created, ({ id }) => Effect.ignore(sessions.delete(id))))
+  const notes =
+    off !== undefined
+      ? [`There can be no worktrees, so the runs share the folder and can only read it: ${off}`]
+      : worktree
+        ? yield* proposalFor(project)
+        : []
   return { sessions: created, group, notes }
 })
 

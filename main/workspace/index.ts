@@ -53,7 +53,7 @@ export { listed } from './wording.ts'
 export { slugOf } from './worktrees/branch-name.ts'
 export { branchOffTask, createTasks, forkTask } from './worktrees/create.ts'
 export { folderIn } from './worktrees/location.ts'
-export { inspectFolder, rememberPreparation } from './worktrees/proposal.ts'
+export { inspectFolder, rememberPreparation, whyNoGit } from './worktrees/proposal.ts'
 export { type Worktree, worktreeOf } from './worktrees/rows.ts'
 export { stateOf } from './worktrees/worktrees.ts'
 export { Checks, FileFinder, Workspace, Worktrees }

@@ -15,11 +15,14 @@ export interface Head {
   readonly commit?: string
   /** `HEAD` when it is detached. */
   readonly ref?: string
+  /** The refs of all branches. */
+  readonly branches?: readonly string[]
 }
 
 export const headOf = (site: Site): Effect.Effect<Head> =>
-  git(site, ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']).pipe(
-    Effect.map((output): Head => ({ commit: linesOf(output)[0], ref: linesOf(output)[1] })),
+  git(site, ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--branches']).pipe(
+    Effect.map(linesOf),
+    Effect.map(([commit, ref, ...branches]): Head => ({ commit, ref, branches })),
     Effect.orElseSucceed(() => ({})),
   )
 
@@ -48,7 +51,8 @@ export const followSwitch = Effect.fnUntraced(function* (
   if (!from || !arrival) return unchanged
   const branch = now.ref?.replace('refs/heads/', '') ?? 'HEAD'
   if (arrival.commit === from || arrival.madeAt > turn.startedAt) {
-    const isNewBranch = now.ref !== 'HEAD' && branch !== worktree?.target
+    // Weft commits on the task's branch, so that must never become one of the user's.
+    const isNewBranch = now.ref?.startsWith('refs/heads/') && !turn.head.branches?.includes(now.ref)
     if (worktree && isNewBranch) yield* updateWorktree(site.root, { branch })
     return unchanged
   }

@@ -134,17 +134,16 @@ export const planCheckout = Effect.fnUntraced(function* (checkout: Checkout, car
   const copy = yield* copyOfIndex(checkout, indexFile)
   const staged = yield* stepFor(checkout, copy, carry, edits)
   const files = yield* planFiles(checkout, copy, carry, edits)
-  const writeIndex = git(checkout, ['read-tree', '-m', '-i', ...staged.trees]).pipe(
-    // An editor's git holds the lock for a moment now and then.
-    Effect.retry({
+  const writeIndex = (...options: string[]): Effect.Effect<unknown, WeftError> =>
+    // An editor's git holds the index's lock for a moment now and then.
+    Effect.retry(git(checkout, ['read-tree', '-m', '-i', ...options, ...staged.trees]), {
       while: ({ message }) => message.includes('index.lock'),
       schedule: Schedule.spaced('100 millis'),
       times: 30,
-    }),
-  )
+    })
   return {
     conflicts: [...new Set([...staged.conflicts, ...files.conflicts])],
-    rehearse: files.rehearse,
-    write: Effect.all([writeIndex, files.write, refreshIndex(checkout)]),
+    rehearse: Effect.andThen(files.rehearse, writeIndex('--dry-run')),
+    write: Effect.all([writeIndex(), files.write, refreshIndex(checkout)]),
   }
 })

@@ -9,7 +9,7 @@ import { ask, type Checkout, fieldsOf, git, linesOf, run } from '../git/run.ts'
 import { filesOfTask, isOnDisk, originOf } from '../tasks/files.ts'
 import { measureTask, upToDate } from '../tasks/measure.ts'
 import { taskOf } from '../tasks/rows.ts'
-import type { Worktree } from '../worktrees/rows.ts'
+import { updateWorktree, type Worktree } from '../worktrees/rows.ts'
 import { Worktrees } from '../worktrees/worktrees.ts'
 import { hooksOf } from './hooks.ts'
 
@@ -150,6 +150,8 @@ export const push = Effect.fnUntraced(function* (session: SessionRecord, seen: {
   if (own.some((path) => waiting.has(path)) || [...waiting].some((path) => path.endsWith('/'))) {
     return ['The worktree stays, since it has changes that are not committed.']
   }
+  // A pull request may follow, for the branch that the user has just chosen to push.
+  if (branch !== worktree.target) yield* updateWorktree(site.root, { branch })
   return yield* Effect.catch((yield* Worktrees).close(worktree, 'pushed'), () => Effect.succeed([]))
 }, Effect.scoped)
 

@@ -38,7 +38,7 @@ const plan = ({ site }: WorktreeFiles, { from, to }: Switch): ReturnType<typeof 
 /** Each step can be done twice. */
 const complete = Effect.fnUntraced(function* (
   { site, task }: WorktreeFiles,
-  { to, staged, head, merge, markers, patch }: Switch,
+  { from, to, staged, head, merge, markers, patch }: Switch,
 ) {
   const { root, branch, aside } = yield* getWorktree(site.root)
   if (staged) yield* git(site, ['read-tree', '--reset', to])
@@ -48,7 +48,7 @@ const complete = Effect.fnUntraced(function* (
     yield* git(site, ['update-index', '-z', '--index-info'], { input: asFields([...removals, ...merge.stages]) })
     yield* git(site, ['update-ref', '--no-deref', 'MERGE_HEAD', merge.commit])
   }
-  if (staged) yield* refreshIndex(site)
+  if (staged && from !== to) yield* refreshIndex(site)
   if (markers) yield* onDisk(() => nameMarkers(root, markers.paths, markers.labels, ['this task', markers.with]))
   const times = markers?.paths.map((path) => [path, statOf(join(root, path))?.ctimeMs ?? 0] as const) ?? []
   const conflict =

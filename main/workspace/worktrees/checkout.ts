@@ -62,7 +62,7 @@ export const checkOut = Effect.fnUntraced(function* (place: Site, branch: string
   // git-crypt looks for its keys in each worktree's own git folder.
   const keys = yield* gitPath(origin, 'git-crypt')
   if (existsSync(keys)) yield* onDisk(() => symlink(keys, join(gitFolder, 'git-crypt'), 'junction'))
-  yield* git(site, ['reset', '--quiet', '--hard', '--no-recurse-submodules'])
+  yield* git(site, ['-c', 'checkout.workers=0', 'reset', '--quiet', '--hard', '--no-recurse-submodules'])
   yield* cloneSubmodules(origin, site.root)
   return site
 })

@@ -73,11 +73,9 @@ export const close = Effect.fnUntraced(function* (files: WorktreeFiles) {
   }
   yield* (yield* Processes).stopIn(root)
   const [head, mergeHead] = yield* resolveAll(site, ['HEAD', 'MERGE_HEAD'])
-  let branch = yield* currentBranch(site)
-  if (branch === undefined) {
-    branch = yield* freeBranch(site, `${worktree.branch}-detached`)
-    yield* git(site, ['branch', '--', branch])
-  }
+  const current = yield* currentBranch(site)
+  const branch = current === undefined ? yield* freeBranch(site, `${worktree.branch}-detached`) : worktree.branch
+  if (current === undefined) yield* git(site, ['branch', '--', branch])
   const staged = yield* git(site, ['diff', '--cached', '--binary', ...PLAIN_DIFF])
   yield* onDisk(() => (staged.text ? writeFile(stagedOf(root), staged.bytes) : rm(stagedOf(root), { force: true })))
 
@@ -89,5 +87,5 @@ export const close = Effect.fnUntraced(function* (files: WorktreeFiles) {
   )
   yield* onDisk(() => rename(root, closingOf(root)))
   yield* finishClosing(site, yield* updateWorktree(root, { phase: 'closed' }))
-  if (branch === worktree.branch) yield* dropSpentBranch(site, { ...worktree, head })
+  if (current === worktree.branch) yield* dropSpentBranch(site, { ...worktree, head })
 }, Effect.uninterruptible)

@@ -29,7 +29,9 @@ export type Source = Pick<Worktree, 'project' | 'target' | 'base' | 'aside' | 's
 const addTask = Effect.fnUntraced(function* ({ origin, parent, ...source }: Source, choice: BranchChoice) {
   const id = randomBytes(4).toString('hex')
   const wanted = 'name' in choice ? `weft/${id}/${choice.name || 'task'}` : choice.whole
-  const branch = yield* freeBranch(origin, wanted, 'exact' in choice && choice.exact)
+  // A new id cannot be taken, so only a branch called "weft" can be in the way.
+  const isFree = 'name' in choice && !(yield* commitOf(origin, 'refs/heads/weft'))
+  const branch = isFree ? wanted : yield* freeBranch(origin, wanted, 'exact' in choice && choice.exact)
   const commit = source.head ?? source.base
   if (commit) yield* git(origin, ['update-ref', `refs/heads/${branch}`, commit, ''])
   const worktree: Worktree = {

@@ -7,6 +7,7 @@ import { readFiles } from '../git/files.ts'
 import { resolveAll } from '../git/repository.ts'
 import { git } from '../git/run.ts'
 import { Sites } from '../sites.ts'
+import { editsBetween } from '../snapshots/diff.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
 import type { Site } from '../snapshots/store.ts'
 import { originOf, present, type WorktreeFiles } from '../tasks/files.ts'
@@ -25,12 +26,26 @@ const placeFor = Effect.fnUntraced(function* (origin: Site, { branch, head, base
   return { branch: isTaken ? yield* freeBranch(origin, branch) : branch, commit: last ?? users }
 })
 
-/** Records the files that a new worktree starts from. Whatever of them is not committed is the user's. */
-const recordStart = Effect.fnUntraced(function* (site: Site, carried: readonly string[]) {
+/** Puts a new worktree's files in place, and records them as its start. Whatever of them is not committed is the user's. */
+const fillNew = Effect.fnUntraced(function* (site: Site, wanted: string | undefined) {
+  const reading = (yield* Sites).reading(site)
   const { tree: base } = yield* pointAt(site, 'HEAD')
-  const start = { base, files: carried.length > 0 ? (yield* readFiles(site, base)).tree : base, at: Date.now() }
-  const snapshot = yield* takeSnapshot(site)
-  yield* updateWorktree(site.root, { start, carried, snapshots: { first: snapshot, start: snapshot } })
+  const record = (snapshot: string, files: string, carried: readonly string[]): ReturnType<typeof updateWorktree> =>
+    updateWorktree(site.root, {
+      start: { base, files, at: Date.now() },
+      carried,
+      snapshots: { first: snapshot, start: snapshot },
+    })
+
+  const isClean = yield* Effect.gen(function* () {
+    const fresh = yield* takeSnapshot(site)
+    if (wanted !== undefined && (yield* editsBetween(site, fresh, wanted)).length > 0) return false
+    return yield* Effect.as(record(fresh, base, []), true)
+  }).pipe(reading)
+  if (isClean || wanted === undefined) return
+  const carried = yield* overlay(site, wanted)
+  const { tree: files } = yield* readFiles(site, base)
+  yield* reading(Effect.flatMap(takeSnapshot(site), (snapshot) => record(snapshot, files, carried)))
 })
 
 const restoreIndex = Effect.fnUntraced(function* (site: Site, { root, mergeHead }: Worktree) {
@@ -46,7 +61,7 @@ export const open = Effect.fnUntraced(function* (files: WorktreeFiles) {
   const { root } = worktree
   const isNew = worktree.snapshots.start === undefined
   const final = isNew ? worktree.snapshots.final : yield* present(files)
-  yield* finishClosing(files.site, worktree)
+  if (!isNew || worktree.building) yield* finishClosing(files.site, worktree)
   if (existsSync(root)) {
     return yield* new WeftError({
       message: `The worktree cannot be made while ${root} is in the way. Move that folder away.`,
@@ -56,8 +71,8 @@ export const open = Effect.fnUntraced(function* (files: WorktreeFiles) {
   yield* updateWorktree(root, { phase: 'preparing', building: true, readyAt: undefined, snapshots: { final } })
   const { branch, commit } = yield* placeFor(originOf(files.site), worktree)
   const site = yield* checkOut(files.site, branch, commit)
-  const carried = final === undefined ? [] : yield* overlay(site, final)
-  if (isNew) yield* (yield* Sites).reading(site)(recordStart(site, carried))
+  if (isNew) yield* fillNew(site, final)
+  else if (final) yield* overlay(site, final)
   if (worktree.aside) yield* Effect.ignore(pinAside(site, worktree.task, worktree.aside))
   const restored = yield* restoreIndex(site, worktree)
   const { gitFolder } = site

@@ -75,6 +75,12 @@ const isEnvironmentFile = (path: string): boolean => /^(\.env($|\.)|\.dev\.vars$
 const isLocalConfiguration = (path: string): boolean =>
   isEnvironmentFile(path) || isSecretFile(path) || /[.-]local\.\w+$/.test(path)
 
+/** Why a folder has no git features, if it has none. */
+export const whyNoGit = (folder: string): Effect.Effect<string | undefined, never, Sites> =>
+  Effect.flatMap(Sites, (sites) =>
+    Effect.match(sites.inFolder(folder), { onFailure: ({ message }) => message, onSuccess: () => undefined }),
+  )
+
 /** What a worktree of this folder could start from, and what it would need in order to run the project. */
 export const inspectFolder = Effect.fnUntraced(
   function* (project: string) {

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { Repository } from '../../support/repository.ts'
 import { script, scriptedAgent, type Step } from '../../support/scripted-agent.ts'
 import { jsonLines, Weft } from '../../support/weft.ts'
+import { unpackWorkedV1 } from '../../support/worked-v1.ts'
 
 const agent = (...otherwise: Step[]) => scriptedAgent({ otherwise })
 const run = (...args: string[]) => ['run', '--worktree', '--preset', 'full', ...args]
@@ -94,4 +95,22 @@ test('of several agents, the first with changes that pass the check lands, and t
   expect(project.read('answer')).toBe('good')
   const states = (await tasksOf(weft)).map(({ agent, state }: any) => `${agent} ${state}`)
   expect(states.sort()).toEqual(['good landed', 'idle ready', 'slow ready'])
+})
+
+test("a released data folder's worktree is a task with its sessions and lines, and lands", async () => {
+  await using weft = new Weft()
+  unpackWorkedV1(weft)
+  const listed = await tasksOf(weft)
+  const task = listed.find(({ worktree }: any) => worktree)
+  expect(task).toMatchObject({ state: 'ready', target: 'main', added: 2, removed: 0 })
+  const sessions = JSON.parse((await weft.cli(['history', 'list', '--json'])).stdout)
+  expect(listed.flatMap((each: any) => each.sessions).sort()).toEqual(sessions.map(({ id }: any) => id).sort())
+
+  const project = new Repository(weft.project)
+  const status = project.git('status', '--porcelain')
+  expect(await weft.cli(['land', task.sessions[0]])).toMatchObject({ status: 0 })
+  expect([project.git('show', '--format=', '--name-only'), project.git('status', '--porcelain')]).toEqual([
+    'first.txt\nsecond.txt',
+    status,
+  ])
 })

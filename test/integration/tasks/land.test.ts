@@ -120,6 +120,36 @@ describe('landing', () => {
     expect(project.git('cat-file', 'commit', 'main')).toContain('BEGIN SSH SIGNATURE')
   })
 
+  test("checks without a new secret file, which does not land, and never commits on a branch of the user's", async () => {
+    await using day = new Day({ 'a.txt': 'a\n' }, { check: '! test -e .env && test -f .npmrc' })
+    const { project } = day
+    project.git('branch', 'release')
+    const session = await day.start(({ files }) => {
+      files.git('switch', '--quiet', 'release')
+      files.write({ '.env': 'KEY=made-up', '.npmrc': 'save-exact=true\n' })
+    })
+    expect(await day.land(session)).toMatchObject([{ landed: true, notes: [expect.stringContaining('find .env in')] }])
+    expect([Object.keys(project.files()).sort(), day.subjects('release')]).toEqual([['.npmrc', 'a.txt'], ['Start']])
+    expect(readFileSync(`${session.cwd}.leftovers/.env`, 'utf8')).toBe('KEY=made-up')
+  })
+
+  test('confines the check and the hooks as it does the agent, and tells the user of a check that the sandbox stops', async () => {
+    await using day = new Day({ 'a.txt': 'a\n' })
+    const outside = join(day.weft.home, 'outside')
+    const confined = { policy: { preset: 'auto' }, sandbox: 'on' }
+    day.configure({ check: `touch ${outside}` }, confined)
+    day.project.hook('pre-commit', `touch ${outside}-hook; echo formatted >> a.txt; git add a.txt`)
+    await day.restart()
+    const session = await day.start({ 'a.txt': 'agent\n' })
+    expect((await day.land(session))[0]?.message).toContain('The sandbox stopped the check')
+    expect([(await day.task(session)).next, day.prompts(), existsSync(outside)]).toEqual(['allow-check', [], false])
+
+    day.configure({ check: `touch ${outside}`, checkOutside: true }, confined)
+    await day.restart()
+    expect(await day.land(session)).toMatchObject([{ landed: true }])
+    expect([existsSync(outside), existsSync(`${outside}-hook`), day.project.read('a.txt')]).toEqual([true, false, 'agent\nformatted\nformatted\n'])
+  })
+
   test('is undone by a checked revert once the target has moved on', async () => {
     await using day = new Day({ 'a.txt': 'a\n' }, { check: '! test -f needs-b || test -f b.txt' })
     const { project } = day

@@ -10,7 +10,7 @@ import { createRuns } from '../../../runs/index.ts'
 import { existingFolder, SessionRunners, Sessions } from '../../../sessions/index.ts'
 import { projectSettings, SettingsFile } from '../../../settings/index.ts'
 import { Tasks } from '../../../tasks/index.ts'
-import { inspectFolder, requireWorktree, taskOf, updateTask } from '../../../workspace/index.ts'
+import { whyNoGit, requireWorktree, taskOf, updateTask } from '../../../workspace/index.ts'
 import { type Command, print, tell, UsageError } from '../command.ts'
 import { readRunArguments } from './arguments.ts'
 import { answerRequests } from './ask.ts'
@@ -41,7 +41,7 @@ const checkFor = Effect.fnUntraced(function* ({ check, land, agents, cwd, sessio
   if (land && session !== undefined) yield* requireWorktree(yield* taskOf(session))
   if (!land || agents.length < 2) return check
   const project = yield* existingFolder(cwd)
-  const { off } = yield* inspectFolder(project)
+  const off = yield* whyNoGit(project)
   if (off !== undefined) return yield* new WeftError({ message: `Nothing can land: ${off}` })
   const saved = projectSettings((yield* (yield* SettingsFile).current).settings, project).check?.trim()
   return (
