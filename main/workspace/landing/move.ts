@@ -82,7 +82,10 @@ export const moveTarget = Effect.fnUntraced(
     const plan = checkout && (yield* Effect.mapError(planCheckout(checkout, trees), ({ message }) => inTheWay(message)))
     if (plan && plan.conflicts.length > 0)
       return (yield* hasMoved) ? { moved: true } : yield* inTheWay(listed(plan.conflicts))
-    if (plan) yield* Effect.mapError(plan.rehearse, (error) => (error.message.includes('index.lock') ? error : inTheWay(error.message)))
+    if (plan)
+      yield* Effect.mapError(plan.rehearse, (error) =>
+        error.message.includes('index.lock') ? error : inTheWay(error.message),
+      )
 
     const move: Move = { ...wanted, checkout: checkout?.root }
     const forget = updateTask(taskId, { move: undefined })

@@ -147,7 +147,11 @@ describe('landing', () => {
     day.configure({ check: `touch ${outside}`, checkOutside: true }, confined)
     await day.restart()
     expect(await day.land(session)).toMatchObject([{ landed: true }])
-    expect([existsSync(outside), existsSync(`${outside}-hook`), day.project.read('a.txt')]).toEqual([true, false, 'agent\nformatted\nformatted\n'])
+    expect([existsSync(outside), existsSync(`${outside}-hook`), day.project.read('a.txt')]).toEqual([
+      true,
+      false,
+      'agent\nformatted\nformatted\n',
+    ])
   })
 
   test('is undone by a checked revert once the target has moved on', async () => {
