@@ -1,5 +1,6 @@
 import { create } from 'zustand'
 import type { WeftError } from '../../common/errors.ts'
+import { until } from '../app/index.ts'
 import { call, subscribe } from '../connection/index.ts'
 import { toastError } from '../ui/index.ts'
 
@@ -45,4 +46,13 @@ export function install(agent: string): void {
     unsubscribe()
     set(agent, undefined)
   }
+}
+
+/** Installs the adapter of an agent that lacks nothing else. The Agents page shows the progress. */
+export function installAdapter(agent: string): Promise<void> {
+  if (useActivities.getState().get(agent)?.type !== 'installing') install(agent)
+  return until(useActivities, (all) => all.get(agent)?.type !== 'installing').then(() => {
+    const outcome = useActivities.getState().get(agent)
+    if (outcome?.type === 'install-failed') throw outcome.error
+  })
 }

@@ -1,5 +1,6 @@
 import { onDemand } from '../ui/index.ts'
 
+export { installAdapter, useActivity } from './activity.ts'
 export { useAgentName, useAgents } from './use-agents.ts'
 
 export const AgentsPage = onDemand(() => import('./AgentsPage.tsx'))

@@ -10,7 +10,9 @@ const needs: Partial<Record<AgentStatus, string>> = {
   failed: 'Did not start',
 }
 
-export const isUsable = (agent: AgentInfo): boolean => !needs[agent.status]
+const needOf = ({ status, lacksAdapter }: AgentInfo): string | undefined => (lacksAdapter ? undefined : needs[status])
+
+export const isUsable = (agent: AgentInfo): boolean => !needOf(agent)
 
 interface AgentChoiceProps {
   readonly agents: readonly AgentInfo[]
@@ -22,25 +24,27 @@ export function AgentChoice({ agents, value, onChange }: AgentChoiceProps): Reac
   return (
     <fieldset className={styles.agents}>
       <legend>Agent</legend>
-      {agents.map(({ id, name, description, status }) => (
-        <label key={id} className={styles.agent} data-tooltip={description}>
-          <input
-            type="radio"
-            name="agent"
-            aria-label={name}
-            aria-description={needs[status]}
-            checked={id === value}
-            onChange={() => onChange(id)}
-          />
-          <AgentMark agent={id} size={26} />
-          <span>
-            <span className="truncate">{name}</span>
-            <span className="truncate" data-tone={needs[status] && 'warning'}>
-              {needs[status] ?? description ?? 'On this computer'}
+      {agents
+        .map((agent) => ({ ...agent, need: needOf(agent) }))
+        .map(({ id, name, description, need }) => (
+          <label key={id} className={styles.agent} data-tooltip={description}>
+            <input
+              type="radio"
+              name="agent"
+              aria-label={name}
+              aria-description={need}
+              checked={id === value}
+              onChange={() => onChange(id)}
+            />
+            <AgentMark agent={id} size={26} />
+            <span>
+              <span className="truncate">{name}</span>
+              <span className="truncate" data-tone={need && 'warning'}>
+                {need ?? description ?? 'On this computer'}
+              </span>
             </span>
-          </span>
-        </label>
-      ))}
+          </label>
+        ))}
     </fieldset>
   )
 }

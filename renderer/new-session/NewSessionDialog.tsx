@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react'
+import { useActivity } from '../agents/index.ts'
 import { openSession, openView, type SettingsPage } from '../app/index.ts'
 import { connectAgent } from '../composer/index.ts'
 import { FolderField, tourAgent } from '../folders/index.ts'
@@ -13,6 +14,7 @@ import { type Given, useStart } from './use-start.ts'
 export function NewSessionDialog({ onClose, ...given }: Given & { readonly onClose: () => void }): ReactNode {
   const { agents, agent, folder, worktree, setAgent, setFolder, begin } = useStart(given)
   const [prompt, setPrompt] = useState(given.prompt ?? '')
+  const activity = useActivity(agent?.id ?? '')
   const isTour = agent?.id === tourAgent
 
   const { busy, error, submit, clearError } = useSubmit(async () => {
@@ -74,6 +76,13 @@ export function NewSessionDialog({ onClose, ...given }: Given & { readonly onClo
           }
         >
           {agent.problem ?? `${agent.name} is not ready.`}
+        </Banner>
+      )}
+      {agent?.lacksAdapter && (
+        <Banner>
+          {activity?.type === 'installing'
+            ? `${activity.progress}…`
+            : `Start first installs ${agent.package} from npm. It uses the login that you have.`}
         </Banner>
       )}
       {isTour ? (

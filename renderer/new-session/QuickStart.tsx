@@ -40,7 +40,8 @@ function Box(): ReactNode {
   async function start(): Promise<void> {
     if (!prompt.trim()) return
     const info = worktree.wanted ? (worktree.info ?? (await call('workspace.inspect', { folder }))) : undefined
-    if (!agent || agent.id === tourAgent || !isUsable(agent) || (info && proposesSetUp(info))) return inDialog()
+    if (!agent || agent.id === tourAgent || !isUsable(agent) || agent.lacksAdapter || (info && proposesSetUp(info)))
+      return inDialog()
     setPrompt('')
     setError(undefined)
     await begin(prompt).catch((failure: unknown) => {

@@ -1,6 +1,6 @@
 import { useState } from 'react'
 import type { AgentInfo } from '../../common/agents.ts'
-import { useAgents } from '../agents/index.ts'
+import { installAdapter, useAgents } from '../agents/index.ts'
 import { loadSessions } from '../app/index.ts'
 import { call } from '../connection/index.ts'
 import { latestSession, likelyFolder, tourAgent } from '../folders/index.ts'
@@ -42,7 +42,7 @@ export function useStart(given: Given): Start {
 
   // Some twenty agents are known, and most are not installed.
   const agents = useAgents()
-    ?.filter(({ status, kind }) => status !== 'missing' || kind === 'custom')
+    ?.filter(({ status, kind, lacksAdapter }) => status !== 'missing' || kind === 'custom' || lacksAdapter)
     .sort(
       (a, b) => Number(isUsable(b)) - Number(isUsable(a)) || Number(a.id === tourAgent) - Number(b.id === tourAgent),
     )
@@ -51,6 +51,7 @@ export function useStart(given: Given): Start {
   async function create(topic: string): Promise<string> {
     if (!agent) throw new Error('No agent is ready. Set one up in Settings.')
     if (agent.id === tourAgent) return (await call('sessions.create', { agent: agent.id })).id
+    if (agent.lacksAdapter) await installAdapter(agent.id)
     const request = { runs: [{ agent: agent.id }], topic }
     const { sessionIds } = await ((await worktree.isPossible())
       ? worktree.create(request)

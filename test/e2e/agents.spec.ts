@@ -153,3 +153,22 @@ test('an agent that floods, ignores Stop and overruns the line limit disturbs no
   await app.send(script({ report: 'context' }))
   await expect(app.transcript).toContainText('["Calm')
 })
+
+test("with only the vendor's own command line, Start installs its adapter and gets an answer", async ({
+  app,
+  page,
+  weft,
+}) => {
+  using _registry = await serveAgentPackage(weft, 'claude')
+  writeFileSync(join(weft.home, 'claude'), '#!/bin/sh\n', { mode: 0o755 })
+  weft.env.PATH += `:${weft.home}`
+
+  await app.open()
+  await app.button('New session').first().click()
+  const dialog = page.getByRole('dialog', { name: 'New session' })
+  await expect(dialog.getByRole('radio', { name: 'Claude' })).toBeChecked()
+  await expect(dialog).toContainText('Start first installs')
+  await dialog.getByRole('textbox', { name: 'Prompt' }).fill('Hello')
+  await app.button('Start').click()
+  await expect(app.transcript).toContainText('You said: Hello')
+})

@@ -4,6 +4,7 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import { descendantsOf } from '../support/processes.ts'
+import { Repository } from '../support/repository.ts'
 import { script, scriptedAgent } from '../support/scripted-agent.ts'
 import { SshHost } from '../support/ssh-host.ts'
 import { untilOutput } from '../support/weft.ts'
@@ -16,7 +17,8 @@ test('work on another machine goes on while the link is down, and the window mis
 }) => {
   await using host = await SshHost.start(weft)
   const { far } = host
-  far.writeSettings({ agents: { mine: scriptedAgent() } })
+  far.writeSettings({ agents: { mine: scriptedAgent() }, projects: { [far.project]: { setup: '' } } })
+  const project = Repository.create(far.project, { 'a.txt': 'a\n' })
   await using devServer = createServer((_, response) => response.end('The dev server'))
   await once(devServer.listen(0, '127.0.0.1'), 'listening')
   const { port } = devServer.address() as AddressInfo
@@ -28,6 +30,10 @@ test('work on another machine goes on while the link is down, and the window mis
   await expect(page).toHaveTitle('Weft on workstation')
   const dialog = page.getByRole('dialog', { name: 'New session' })
   await dialog.getByRole('radio', { name: 'mine' }).check()
+  await dialog
+    .getByRole('checkbox', { name: /worktree/i })
+    .or(dialog.getByRole('switch', { name: /worktree/i }))
+    .check()
   await dialog.getByRole('button', { name: 'Start' }).click()
   await expect(dialog).toBeHidden()
 
@@ -61,7 +67,10 @@ test('work on another machine goes on while the link is down, and the window mis
   await expect(preview.getByText('The dev server')).toBeVisible()
   expect(new URL(preview.url()).port).not.toBe(String(port))
   await preview.close()
-  expect(existsSync(join(far.project, 'made-there'))).toBe(true)
+  await page.getByRole('button', { name: 'Tasks' }).click()
+  await page.getByRole('row').getByRole('button', { name: 'Land', exact: true }).click()
+  await expect(page.getByRole('region', { name: 'Done', exact: true })).toContainText('Landed')
+  expect(project.git('ls-tree', '--name-only', 'main')).toBe('a.txt\nmade-there')
   expect(existsSync(join(weft.data, 'history.db'))).toBe(false)
 
   const exited = once(remote, 'exit')
