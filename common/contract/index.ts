@@ -1,5 +1,6 @@
 import type { RpcGroup } from 'effect/rpc'
 import { AgentsContract } from './agents.ts'
+import { BlameContract } from './blame.ts'
 import { FilesContract } from './files.ts'
 import { HistoryContract } from './history.ts'
 import { HostContract } from './host.ts'
@@ -20,6 +21,7 @@ export const Contract = SessionsContract.merge(
   PolicyContract,
   WorkspaceContract,
   TasksContract,
+  BlameContract,
   FilesContract,
   TerminalContract,
   ReviewsContract,

@@ -1,1 +1,2 @@
-export { presentFolder } from './locate.ts'
+export { locate, presentFolder } from './locate.ts'
+export { readContent } from './read.ts'

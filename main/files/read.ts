@@ -16,12 +16,12 @@ export const versionOf = (path: string): Promise<string> =>
     () => path,
   )
 
-export async function readContent(path: string): Promise<FileContent> {
+export async function readContent(path: string, { images = true } = {}): Promise<FileContent> {
   try {
     const stats = await stat(path)
     // Reading a pipe or a device might never end.
     if (!stats.isFile()) return none(stats.isDirectory() ? 'This is a folder.' : 'This is not an ordinary file.')
-    const type = lookup(path) ?? ''
+    const type = (images && lookup(path)) || ''
     const limit = DRAWABLE.test(type) ? MAX_IMAGE_MIB : MAX_TEXT_MIB
     if (stats.size > limit * 2 ** 20) return none(`This file is larger than ${limit} MiB.`)
     const bytes = await readFile(path)

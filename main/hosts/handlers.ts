@@ -3,6 +3,7 @@ import type { Rpc } from 'effect/rpc'
 import type { Calls } from '../../common/contract/index.ts'
 import { AgentsHandlers } from '../agents/handlers.ts'
 import { AgentPolicyHandlers } from '../agents/policy-handlers.ts'
+import { BlameHandlers } from '../blame/handlers.ts'
 import { FilesHandlers } from '../files/handlers.ts'
 import { ResumeDelegations } from '../delegation/index.ts'
 import { HistoryHandlers } from '../history/handlers.ts'
@@ -27,6 +28,7 @@ export const Handlers: Layer.Layer<Rpc.ToHandler<Calls>, never, Services> = Laye
   HistoryHandlers,
   PolicyHandlers,
   AgentsHandlers,
+  BlameHandlers,
   FilesHandlers,
   TerminalHandlers,
   AgentPolicyHandlers,

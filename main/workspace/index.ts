@@ -9,7 +9,8 @@ export { abridge, ACCOUNT_LIMIT, accountLine, accountOf } from './account.ts'
 export { changesAfter } from './checkpoints/changes.ts'
 export { checkpointAt, planRewind, rewind } from './checkpoints/rewind.ts'
 export { WORKSPACE_TOPIC } from './checkpoints/rows.ts'
-export { recentSubjects } from './git/repository.ts'
+export { findRoot, recentSubjects } from './git/repository.ts'
+export { git, type Output as GitOutput } from './git/run.ts'
 export { commit, commitPatch, planCommit } from './landing/commit.ts'
 export { takeTask, updateFromFolder } from './landing/exchange.ts'
 export {
@@ -26,7 +27,7 @@ export { keep, unkeep } from './landing/keep.ts'
 export { openPullRequest, planPush, push } from './landing/push.ts'
 export { restoreAfterCheck, targetCommits, type Updated, updateFromTarget } from './landing/update.ts'
 export { savedWork } from './saved-work.ts'
-export { describeEdits, patchOf, rawEdits } from './snapshots/diff.ts'
+export { describeEdits, editsBetween, patchOf, rawEdits } from './snapshots/diff.ts'
 export { inStore, type Site } from './snapshots/store.ts'
 export type { TurnChanges } from './workspace.ts'
 export { watchWorkspace } from './state.ts'
@@ -56,7 +57,7 @@ export { folderIn } from './worktrees/location.ts'
 export { inspectFolder, rememberPreparation, whyNoGit } from './worktrees/proposal.ts'
 export { type Worktree, worktreeOf } from './worktrees/rows.ts'
 export { stateOf } from './worktrees/worktrees.ts'
-export { Checks, FileFinder, Workspace, Worktrees }
+export { Checks, FileFinder, Sites, Workspace, Worktrees }
 
 export const WorkspaceLayer = Layer.merge(Workspace.layer, FileFinder.layer).pipe(
   Layer.provideMerge(Worktrees.layer),

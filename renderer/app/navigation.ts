@@ -61,15 +61,16 @@ interface OpenOptions {
   readonly split?: Split
   readonly item?: number
   readonly found?: Target['found']
+  readonly context?: number
   readonly side?: SidePanel
   readonly replay?: boolean
 }
 
-export function openSession(sessionId: string, { split, item, found, ...pane }: OpenOptions = {}): void {
+export function openSession(sessionId: string, { split, item, found, context, ...pane }: OpenOptions = {}): void {
   attempt(async () => {
     const tabs = await dock
     if ((await existing([sessionId])).length === 0) return
-    const jump = item !== undefined && { target: { item, found }, replay: false }
+    const jump = item !== undefined && { target: { item, found, context }, replay: false }
     // A jump within the present session comes from its find bar or outline, which keep the focus.
     const keepsFocus = pane.replay || pane.side || (jump && sessionId === activeSessionId())
     setPane(sessionId, { wantsFocus: !keepsFocus, ...jump, ...pane })

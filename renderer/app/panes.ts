@@ -7,6 +7,8 @@ export type SidePanel = 'changes' | 'summary' | 'outline' | 'inspector'
 export interface Target {
   readonly item: number
   readonly found?: Found
+  /** An earlier item to open as well, such as the reasoning before an edit. */
+  readonly context?: number
 }
 
 /** What a session's pane shows. It is kept here because a covered pane is not mounted. */

@@ -4,15 +4,18 @@ import type { FileContent } from '../../common/files.ts'
 import {
   closePane,
   type FileTarget,
+  isRunning,
   sessionOfPane,
   setPane,
   shortcutOf,
   shownPath,
   usePane,
   useSession,
+  useSessionStore,
 } from '../app/index.ts'
+import { useAuthorMargin } from '../blame/index.ts'
 import { NumberedCode } from '../code/index.ts'
-import { call, useFeed } from '../connection/index.ts'
+import { call, useCall, useFeed } from '../connection/index.ts'
 import { Markdown } from '../markdown/index.ts'
 import { attempt, Banner, EmptyState, IconButton, matchesShortcut, Segmented } from '../ui/index.ts'
 import styles from './files.module.css'
@@ -24,18 +27,32 @@ const views = [
   { value: 'source', label: 'Source' },
 ] as const
 
+function Source({ sessionId, text, target }: { sessionId: string; text: string; target: FileTarget }): ReactNode {
+  // A file outside any repository has no blame, which needs no message.
+  const { value: blame, reload } = useCall('blame.file', { sessionId, path: target.path })
+  // A turn's lines are known once it has ended.
+  const running = useSessionStore(({ byId }) => [...byId.values()].filter(isRunning).length)
+  const asked = useRef({ text, running })
+  useEffect(() => {
+    if (text !== asked.current.text || running < asked.current.running) reload()
+    asked.current = { text, running }
+  }, [text, running, reload])
+  return <NumberedCode code={text} language={target.path} target={target} margin={useAuthorMargin(blame)} />
+}
+
 interface ContentProps {
+  readonly sessionId: string
   readonly content: FileContent
   readonly target: FileTarget
   readonly asMarkdown: boolean
 }
 
-function Content({ content, target, asMarkdown }: ContentProps): ReactNode {
+function Content({ sessionId, content, target, asMarkdown }: ContentProps): ReactNode {
   if (content.kind === 'none') return <EmptyState icon={FileQuestion} title={content.reason} />
   if (content.kind === 'image') return <img className={styles.image} src={content.url} alt={target.path} />
   if (content.text === '') return <EmptyState title="This file is empty." />
   if (asMarkdown) return <Markdown className={styles.document} text={content.text} />
-  return <NumberedCode code={content.text} language={target.path} target={target} />
+  return <Source sessionId={sessionId} text={content.text} target={target} />
 }
 
 function Viewer({ paneId, target }: { readonly paneId: string; readonly target: FileTarget }): ReactNode {
@@ -91,7 +108,7 @@ function Viewer({ paneId, target }: { readonly paneId: string; readonly target: 
         <Banner className={styles.note}>The worktree is gone. This is the file in your project.</Banner>
       )}
       <div ref={body} role="group" aria-label={`File ${shown}`} tabIndex={0} className={styles.body}>
-        {file && <Content content={file.content} target={target} asMarkdown={isMarkdown && view === 'preview'} />}
+        {file && <Content sessionId={sessionId} content={file.content} target={target} asMarkdown={isMarkdown && view === 'preview'} />}
       </div>
     </div>
   )

@@ -152,8 +152,9 @@ export class Reader {
   #obey(request: Request): void {
     const revealed = typeof request === 'object' ? { ...request } : undefined
     if (revealed && !revealed.focus) this.setOpened(revealed.item, true)
+    if (revealed?.context !== undefined) this.setOpened(revealed.context, true)
     this.marks.setState({ revealed })
-    if (revealed) this.viewport.go({ item: revealed.item, offset: 12 })
+    if (revealed) this.viewport.go({ item: revealed.item, offset: revealed.context === undefined ? 12 : 160 })
     else if (request === 'latest') this.viewport.go()
     else this.viewport.release()
   }

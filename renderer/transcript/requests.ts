@@ -6,6 +6,8 @@ import type { Plan, PlanEntry, TranscriptItem } from '../../common/transcript/in
 export interface Revealed {
   readonly item: number
   readonly found?: Found
+  /** An earlier item to open, and to leave some room for. */
+  readonly context?: number
   /** The item is a prompt, whose heading takes the focus. */
   readonly focus?: boolean
 }

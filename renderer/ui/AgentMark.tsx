@@ -17,7 +17,7 @@ const usualAgents = new Map<string, LucideIcon>([
 const slots = [...usualAgents.keys()]
 
 /** The agent's colour, as a CSS value. */
-function agentColor(agent: string): string {
+export function agentColor(agent: string): string {
   const hash = (): number => new TextEncoder().encode(agent).reduce((sum, byte) => (sum * 31 + byte) % 997, 0)
   return `var(--agent-${usualAgents.has(agent) ? slots.indexOf(agent) : hash() % slots.length})`
 }

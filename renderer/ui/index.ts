@@ -1,5 +1,5 @@
 export { activateOnce } from './single-activation.ts'
-export { AgentMark } from './AgentMark.tsx'
+export { agentColor, AgentMark } from './AgentMark.tsx'
 export { Button, CopyButton, IconButton } from './Button.tsx'
 export { cx } from './class-names.ts'
 export { askText, confirm, showDialog } from './dialog-stack.tsx'

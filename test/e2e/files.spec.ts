@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Repository } from '../support/repository.ts'
-import { scriptedAgent } from '../support/scripted-agent.ts'
+import { script, scriptedAgent } from '../support/scripted-agent.ts'
 import { expect, test } from '../support/window.ts'
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=='
@@ -63,4 +63,23 @@ test('Go to file opens code at a line, Markdown and images, and the viewer follo
   await app.send('Look at `src/values.ts:40`')
   await app.transcript.getByRole('link', { name: 'src/values.ts:40' }).last().click()
   await expect(marked).toHaveText('export const value40 = 39')
+})
+
+test('a line that an agent wrote opens its transcript at the edit, with the reasoning', async ({ app, page, weft }) => {
+  Repository.create(weft.project, { 'limits.ts': 'export const rows = 10\n' })
+  weft.writeSettings({ agents: { mine: scriptedAgent() }, policy: { preset: 'full' } })
+  const content = 'export const rows = 10\nexport const retries = 3\n'
+  const steps = script({ think: 'Three tries ride out a restart.' }, { write: 'limits.ts', content })
+  await weft.run('--agent', 'mine', `Retry uploads\n${steps}`)
+  await app.open((await weft.run('--agent', 'mine', 'hello')).id)
+  await expect(app.composer).toBeFocused()
+  await page.keyboard.press('Control+p')
+  await page.getByRole('option', { name: 'limits.ts' }).click()
+
+  const authors = page.getByRole('button', { name: /^Line \d+ by/ })
+  await expect(authors).toHaveAccessibleName(/^Line 2 by mine: Retry uploads/)
+  await app.expectAccessible()
+  await authors.press('Enter')
+  await expect(app.transcript.locator('[aria-current]')).toContainText('retries = 3')
+  await expect(app.transcript.getByText('Three tries ride out a restart.', { exact: true })).toBeInViewport()
 })

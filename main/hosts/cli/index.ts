@@ -11,6 +11,7 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['tasks', () => import('./tasks.ts')],
   ['land', () => import('./land.ts')],
   ['agents', () => import('./agents.ts')],
+  ['blame', () => import('./blame.ts')],
   ['history', () => import('./history.ts')],
   ['doctor', () => import('./doctor.ts')],
   ['policy', () => import('./policy.ts')],

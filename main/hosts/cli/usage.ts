@@ -28,6 +28,7 @@ export const USAGE = `Usage:
   weft history export ID [--format md|json|html]
   weft history import (FILE | --agent ID [--cwd DIR])
   weft history reindex
+  weft blame FILE[:LINE] [--json]     Say which agent wrote each line, and for which prompt
 
   weft policy check [--agent ID] [--cwd DIR] [--preset NAME] [--json]
                     (--command LINE | --read PATH | --edit PATH | --fetch URL)

@@ -4,6 +4,7 @@ import { processes } from './initial/processes.ts'
 import { sessions } from './initial/sessions.ts'
 import { workspace } from './initial/workspace.ts'
 import { parking } from './second/parking.ts'
+import { blame } from './second/blame.ts'
 import { history } from './second/history.ts'
 import { reviews } from './second/reviews.ts'
 import { tasks } from './second/tasks.ts'
@@ -21,5 +22,6 @@ export const migrations: readonly string[] = [
     history,
     tasks,
     reviews,
+    blame,
   ].join(';\n'),
 ]

@@ -1,0 +1,1 @@
+export { blameFile } from './blame.ts'

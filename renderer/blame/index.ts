@@ -1,0 +1,1 @@
+export { useAuthorMargin } from './AuthorMargin.tsx'
