@@ -2,6 +2,7 @@ import { type ReactNode, useMemo, useState } from 'react'
 import type { LineChange } from '../../common/line-change.ts'
 import type { Comment } from '../../common/reviews.ts'
 import { type ChangedFile, type ChangeSet, pathsOf } from '../../common/workspace.ts'
+import { useAuthorMargin } from '../blame/index.ts'
 import type { DiffPlace, LineRange } from '../code/index.ts'
 import { useCall } from '../connection/index.ts'
 import { CommentBox } from './CommentBox.tsx'
@@ -30,6 +31,8 @@ export function ReviewedPatch({ sessionId, changes, file, split, review, onRever
   const { path, status } = file
   const loaded = useCall('workspace.patch', { sessionId, from, to, paths: pathsOf(file) })
   const plain = loaded.value
+  const blame = useCall('blame.snapshot', file.added > 0 ? { sessionId, snapshot: to, path } : undefined)
+  const margin = useAuthorMargin(blame.loading ? undefined : blame.value)
   const comments = review.comments.filter((comment) => comment.path === path)
 
   const [opened, setOpened] = useState<readonly LineRange[]>([])
@@ -67,6 +70,7 @@ export function ReviewedPatch({ sessionId, changes, file, split, review, onRever
         path={path}
         loaded={{ value: patch, error: loaded.error }}
         layout={split && hasBothSides ? 'split' : 'unified'}
+        margin={margin}
         onComment={(place) => review.begin(path, place)}
         renderAfterLine={(place) => {
           const here = commentsAt(place)

@@ -82,4 +82,9 @@ test('a line that an agent wrote opens its transcript at the edit, with the reas
   await authors.press('Enter')
   await expect(app.transcript.locator('[aria-current]')).toContainText('retries = 3')
   await expect(app.transcript.getByText('Three tries ride out a restart.', { exact: true })).toBeInViewport()
+
+  await page.getByRole('tab', { name: /^limits/ }).press('Delete')
+  await expect(authors).toBeHidden()
+  await app.button('Changes').click()
+  await expect(page.getByRole('group', { name: 'Changes', exact: true }).getByRole('button', { name: /^Line 2 by mine/ })).toBeVisible()
 })

@@ -42,13 +42,14 @@ export function Diff(props: DiffProps): ReactNode {
     renderAfterLine,
     onRevert,
     renderHidden,
+    margin,
   } = props
   const comparison = useComparison(props)
   const patch = props.patch ?? comparison?.patch
   const pieces = useGradually(useCallback(() => readPatch(patch ?? '', layout), [patch, layout]))
   const actions = useMemo(
-    () => ({ onComment, renderAfterLine, onRevert, renderHidden }),
-    [onComment, renderAfterLine, onRevert, renderHidden],
+    () => ({ onComment, renderAfterLine, onRevert, renderHidden, margin }),
+    [onComment, renderAfterLine, onRevert, renderHidden, margin],
   )
   const draw = useCallback(
     (rows: readonly DiffRow[], near: boolean) =>

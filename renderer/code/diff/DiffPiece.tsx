@@ -18,6 +18,8 @@ export interface DiffPlace {
 export interface LineActions {
   readonly onComment?: (place: DiffPlace) => void
   readonly renderAfterLine?: (place: DiffPlace) => ReactNode
+  /** What stands after a line's number. It gets the number on the new side, which a removed line lacks. */
+  readonly margin?: (line?: number) => ReactNode
   readonly onRevert?: (change: LineChange) => void
   /** Takes the place of a hunk's header. */
   readonly renderHidden?: (lines: LineRange) => ReactNode
@@ -84,7 +86,7 @@ function RevertButton({ change }: { readonly change?: LineChange }): ReactNode {
 }
 
 function Cell({ line, runs, side, tabStop }: CellProps): ReactNode {
-  const { onComment, renderHidden } = use(LineActionsContext)
+  const { onComment, renderHidden, margin } = use(LineActionsContext)
   if (!line) return <div className={styles.gap} />
   const { kind, text, hidden } = line
   if (hidden && renderHidden) return renderHidden(hidden)
@@ -94,6 +96,7 @@ function Cell({ line, runs, side, tabStop }: CellProps): ReactNode {
     <div className={styles.line} data-kind={kind}>
       {side !== 'new' && <span className={styles.number} data-number={line.old} />}
       {side !== 'old' && <span className={styles.number} data-number={line.new} />}
+      {side !== 'old' && margin?.(line.new)}
       {onComment && place && (
         <button
           type="button"
