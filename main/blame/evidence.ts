@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
 import type { FileDiff, ItemOf } from '../../common/transcript/index.ts'
-import { trimmedLines } from './align.ts'
+import { align, hashesOf, NO_MATCH, trimmedLines } from './align.ts'
 
 type Call = ItemOf<'tool'>
 
@@ -19,10 +19,11 @@ const TELLING_LENGTH = 8
 
 const textOf = ({ detail, name, title }: Call): string => detail.command ?? `${name} ${title ?? ''}`
 
-/** The lines that an edit has more of than the text which it replaced. */
+/** An edit's new text also has the lines around the change. */
 function addedBy({ oldText, newText }: FileDiff): string[] {
-  const old = Map.groupBy(trimmedLines(oldText ?? ''), (line) => line)
-  return trimmedLines(newText).filter((line) => old.get(line)?.pop() === undefined)
+  const lines = trimmedLines(newText)
+  const matches = align(hashesOf(trimmedLines(oldText ?? '')), hashesOf(lines))
+  return lines.filter((_, at) => matches[at] === NO_MATCH)
 }
 
 export interface TurnFacts {
@@ -39,13 +40,12 @@ export const opaqueCalls = (calls: readonly Call[]): Call[] =>
 /** Gives the function that tells which call wrote a line that is new in `path`. It gives nothing if that may be anyone. */
 export function evidenceFor(path: string, { promptItem, calls, shared }: TurnFacts): (line: string) => Evidence | undefined {
   const name = basename(path)
-  const wholeLines = new Map<string, number>()
+  const wholeLines = new Map<string, number[]>()
   const fragments: { text: string; item: number }[] = []
   for (const { detail, index: item, status } of calls) {
     for (const diff of status === 'completed' ? (detail.diffs ?? []) : []) {
       if (diff.path.split(/[/\\]/).at(-1) !== name) continue
-      const added = addedBy(diff)
-      for (const line of added) wholeLines.set(line, item)
+      for (const line of new Set(addedBy(diff))) wholeLines.set(line, [...(wholeLines.get(line) ?? []), item])
       // An edit can begin or end inside a line, or only take something out of one.
       const edges = [diff.newText.split('\n', 1)[0], diff.newText.slice(diff.newText.lastIndexOf('\n') + 1)]
       for (const text of diff.oldText ? edges : []) if (text?.trim()) fragments.push({ text: text.trim(), item })
@@ -57,11 +57,15 @@ export function evidenceFor(path: string, { promptItem, calls, shared }: TurnFac
   const mayGuess = opaque.length > 0 && !shared && !opaque.some((call) => BRINGS_LINES.test(textOf(call)))
   const likeliest = [naming, opaque].find((some) => some.length === 1)?.[0]?.index ?? promptItem
 
+  let previous = -1
   return (line) => {
+    // A line that several edits wrote, such as `}`, goes with the line before it.
+    const edits = wholeLines.get(line)
     const item =
-      wholeLines.get(line) ??
+      (edits?.includes(previous) ? previous : edits?.at(-1)) ??
       (line.length >= TELLING_LENGTH ? naming.findLast((call) => textOf(call).includes(line))?.index : undefined) ??
       fragments.findLast(({ text }) => (text.length >= TELLING_LENGTH || !shared) && /\w/.test(text) && line.includes(text))?.item
+    previous = item ?? -1
     if (item !== undefined) return { item, certain: true }
     return mayGuess ? { item: likeliest, certain: false } : undefined
   }

@@ -69,7 +69,8 @@ test('a line that an agent wrote opens its transcript at the edit, with the reas
   Repository.create(weft.project, { 'limits.ts': 'export const rows = 10\n' })
   weft.writeSettings({ agents: { mine: scriptedAgent() }, policy: { preset: 'full' } })
   const content = 'export const rows = 10\nexport const retries = 3\n'
-  const steps = script({ think: 'Three tries ride out a restart.' }, { write: 'limits.ts', content })
+  const filler = { say: 'Text.\n\n', times: 60 }
+  const steps = script(filler, { think: 'Three tries ride out a restart.' }, { write: 'limits.ts', content }, filler)
   await weft.run('--agent', 'mine', `Retry uploads\n${steps}`)
   await app.open((await weft.run('--agent', 'mine', 'hello')).id)
   await expect(app.composer).toBeFocused()
