@@ -94,9 +94,13 @@ const recordTurn = Effect.fnUntraced(function* (turn: PendingTurn) {
   const files = compared.flatMap(({ path, newer, lines, matches }) => {
     const inCommit = align(hashesOf(trimmedLines(committed?.(path) ?? '')), lines)
     const whoWrote = evidenceFor(path, { promptItem: turn.promptItem, calls, shared: isShared(path) })
-    const evidence = newer.map((line, at) =>
-      matches[at] === NO_MATCH && inCommit[at] === NO_MATCH && !removed.has(line) ? whoWrote(line) : undefined,
-    )
+    const evidence: (Evidence | undefined)[] = []
+    for (const [at, line] of newer.entries()) {
+      // A `}` finds a match in any older version, so it goes by the line before it.
+      const closesOwnLines = !/\w/.test(line) && evidence.at(-1) !== undefined
+      const isNew = matches[at] === NO_MATCH && (inCommit[at] === NO_MATCH || closesOwnLines) && !removed.has(line)
+      evidence.push(isNew ? whoWrote(line) : undefined)
+    }
     const stretches = stretchesOf(evidence)
     return stretches.length > 0 ? [{ path, lines, stretches, samples: samplesOf(newer.filter((_, at) => evidence[at])) }] : []
   })

@@ -68,7 +68,7 @@ function Conversation({ session }: { readonly session: SessionSummary }): ReactN
       {(!replay || state.activity === 'waiting') && (
         <div className={styles.dock}>
           {error && <Banner tone="danger">{error.message}</Banner>}
-          <RunningCommands sessionIds={[sessionId]} />
+          <RunningCommands sessionId={sessionId} />
           <PlanBar sessionId={sessionId} />
           <Notices state={state} />
           <HandOffNotice state={state} />

@@ -3,6 +3,7 @@ import { type CSSProperties, memo, type MouseEvent, type ReactNode, useEffect, u
 import { isFinished, type Task } from '../../common/tasks.ts'
 import { useAgentName, useRunName } from '../agents/index.ts'
 import { openSession, openView, SessionStatus, sessionTitle, useSession, useTaskStore } from '../app/index.ts'
+import { RunningCommands } from '../terminal/index.ts'
 import {
   AgentMark,
   attempt,
@@ -112,6 +113,7 @@ export const TaskRow = memo(function TaskRow({ task, depth, isRun, namesProject,
             </div>
             {problem && task.state === 'ready' && <p className={styles.problem}>{problem.message}</p>}
             {!finished && task.state !== 'landing' && <Conflicts task={task} />}
+            <RunningCommands sessionId={sessionId} />
           </div>
         </div>
       </th>

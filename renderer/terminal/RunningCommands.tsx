@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react'
 import { create } from 'zustand'
 import { useShallow } from 'zustand/shallow'
 import type { RunningCommand } from '../../common/terminal.ts'
-import { getSession, isRunning, useSessionStore } from '../app/index.ts'
+import { getSession, isRunning, useSessionStore, useTaskStore } from '../app/index.ts'
 import { call, subscribe } from '../connection/index.ts'
 import { Button, toastError } from '../ui/index.ts'
 import styles from './running.module.css'
@@ -44,8 +44,9 @@ function CommandRow({ pid, command, ports }: RunningCommand): ReactNode {
   )
 }
 
-/** What these sessions' agents have left running. During a turn only servers are listed, since the rest is at work. */
-export function RunningCommands({ sessionIds }: { readonly sessionIds: readonly string[] }): ReactNode {
+/** What the agents of a session's task have left running. During a turn only servers are listed, since the rest is at work. */
+export function RunningCommands(props: { readonly sessionId: string }): ReactNode {
+  const sessionIds = useTaskStore(({ byId }) => byId.get(props.sessionId)?.sessions) ?? [props.sessionId]
   const commands = useCommands(useShallow((all) => all.filter(({ sessionId }) => sessionIds.includes(sessionId))))
   const isLeft = ({ sessionId, ports }: RunningCommand): boolean => {
     const session = getSession(sessionId)
