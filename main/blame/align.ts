@@ -12,7 +12,12 @@ const OPEN_TAIL = 12
 
 /** A line keeps its author when only its indentation or its line ending changes. */
 export const trimmedLines = (text: string): string[] =>
-  text === '' ? [] : text.replace(/\n$/, '').split('\n').map((line) => line.trim())
+  text === ''
+    ? []
+    : text
+        .replace(/\n$/, '')
+        .split('\n')
+        .map((line) => line.trim())
 
 export const hashesOf = (lines: readonly string[]): Hashes => Int32Array.from(lines, (line) => crc32(line))
 

@@ -18,7 +18,9 @@ const NAMES_IN_USE = 5
 
 /** Paths that may be earlier names of a file: turns wrote lines of it there, and those lines are there no longer. */
 async function formerNames(root: string, candidates: ReturnType<typeof filesSharing>): Promise<string[]> {
-  const { gone = [], inUse = [] } = Object.groupBy(candidates, ({ path }) => (existsSync(join(root, path)) ? 'inUse' : 'gone'))
+  const { gone = [], inUse = [] } = Object.groupBy(candidates, ({ path }) =>
+    existsSync(join(root, path)) ? 'inUse' : 'gone',
+  )
   const names = gone.slice(0, FORMER_NAMES).map(({ path }) => path)
   for (const { path, shared } of inUse.slice(0, NAMES_IN_USE)) {
     const content = await readContent(join(root, path))
@@ -65,7 +67,8 @@ export const blameText = Effect.fnUntraced(function* (root: string, path: string
 /** The same for a file on disk. */
 export const blameFile = Effect.fnUntraced(function* (file: string) {
   const content = yield* Effect.promise(() => readContent(file, { images: false }))
-  if (content.kind !== 'text') return yield* new WeftError({ message: `${file}: ${content.kind === 'none' ? content.reason : ''}` })
+  if (content.kind !== 'text')
+    return yield* new WeftError({ message: `${file}: ${content.kind === 'none' ? content.reason : ''}` })
   const real = realpathSync.native(file)
   const root = yield* findRoot(dirname(real))
   return { ...(yield* blameText(root, relative(root, real).replaceAll(sep, '/'), content.text)), text: content.text }

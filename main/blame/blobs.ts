@@ -18,7 +18,10 @@ function* textsIn({ bytes }: GitOutput): Generator<string | undefined> {
 }
 
 /** The text of each object, such as `COMMIT:PATH`, in one call of git. What is missing or too large has none. */
-export const readBlobs = (git: Git, names: readonly string[]): Effect.Effect<Map<string, string | undefined>, WeftError> => {
+export const readBlobs = (
+  git: Git,
+  names: readonly string[],
+): Effect.Effect<Map<string, string | undefined>, WeftError> => {
   const asked = [...new Set(names)].filter((name) => !/[\r\n]/.test(name))
   return Effect.map(
     git(['cat-file', '--batch'], { input: asked.map((name) => `${name}\n`).join(''), limit: MAX_BYTES }),

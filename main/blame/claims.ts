@@ -9,7 +9,14 @@ export interface Claim extends Evidence {
 }
 
 /** How sure it is that a work tree's lines have come into the one that is asked about. */
-const RANK: Readonly<Record<Fate | 'here', number>> = { here: 4, 'own folder': 3, delivered: 3, seen: 2, open: 1, discarded: 0 }
+const RANK: Readonly<Record<Fate | 'here', number>> = {
+  here: 4,
+  'own folder': 3,
+  delivered: 3,
+  seen: 2,
+  open: 1,
+  discarded: 0,
+}
 /** A person may happen to type a line or two that an agent wrote elsewhere, but hardly this many. */
 const BEYOND_CHANCE = 3
 /** A file under another name is the same file if this share of the shorter one's lines is in both. */
@@ -24,7 +31,11 @@ function isSameFile(writing: Writing, lines: Hashes, matches: Int32Array): boole
 }
 
 /** Where the lines that a turn wrote are now. */
-function survivors(writing: Writing, matches: Int32Array, isUnique: (line: number) => boolean): (Evidence & { at: number })[] {
+function survivors(
+  writing: Writing,
+  matches: Int32Array,
+  isUnique: (line: number) => boolean,
+): (Evidence & { at: number })[] {
   const places = new Int32Array(writing.lines.length).fill(NO_MATCH)
   for (let at = 0; at < matches.length; at++) if (matches[at] !== NO_MATCH) places[matches[at] as number] = at
   return writing.stretches.flatMap(({ start, count, item, certain }) => {

@@ -38,7 +38,10 @@ export const opaqueCalls = (calls: readonly Call[]): Call[] =>
   calls.filter(({ detail }) => !CHANGES_NOTHING.has(detail.kind) && !detail.diffs?.length)
 
 /** Gives the function that tells which call wrote a line that is new in `path`. It gives nothing if that may be anyone. */
-export function evidenceFor(path: string, { promptItem, calls, shared }: TurnFacts): (line: string) => Evidence | undefined {
+export function evidenceFor(
+  path: string,
+  { promptItem, calls, shared }: TurnFacts,
+): (line: string) => Evidence | undefined {
   const name = basename(path)
   const wholeLines = new Map<string, number[]>()
   const fragments: { text: string; item: number }[] = []
@@ -64,7 +67,9 @@ export function evidenceFor(path: string, { promptItem, calls, shared }: TurnFac
     const item =
       (edits?.includes(previous) ? previous : edits?.at(-1)) ??
       (line.length >= TELLING_LENGTH ? naming.findLast((call) => textOf(call).includes(line))?.index : undefined) ??
-      fragments.findLast(({ text }) => (text.length >= TELLING_LENGTH || !shared) && /\w/.test(text) && line.includes(text))?.item
+      fragments.findLast(
+        ({ text }) => (text.length >= TELLING_LENGTH || !shared) && /\w/.test(text) && line.includes(text),
+      )?.item
     previous = item ?? -1
     if (item !== undefined) return { item, certain: true }
     return mayGuess ? { item: likeliest, certain: false } : undefined

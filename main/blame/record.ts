@@ -5,8 +5,9 @@ import { Database } from '../storage/database.ts'
 import { describeEdits, editsBetween, git, inStore, type Site, Sites } from '../workspace/index.ts'
 import { align, type Hashes, hashesOf, NO_MATCH, trimmedLines } from './align.ts'
 import { readBlobs } from './blobs.ts'
-import { type Evidence, evidenceFor, opaqueCalls } from './evidence.ts'
-import { changedMeanwhile, type PendingTurn, pendingTurns, saveTurn, type Stretch } from './rows.ts'
+import { evidenceFor, opaqueCalls } from './evidence.ts'
+import { changedMeanwhile, type PendingTurn, pendingTurns, saveTurn } from './rows.ts'
+import { stretchesOf, withClosers } from './stretches.ts'
 
 const PAGE_ITEMS = 100
 const MAX_FILES = 2000
@@ -35,7 +36,10 @@ const committedEarlier = Effect.fnUntraced(
     const until = `--min-age=${Math.floor(startedAt / 1000) - 1}`
     const commit = head && (yield* git(repository, ['rev-list', '--max-count=1', until, head, '--'])).text.trim()
     if (!commit) return () => undefined
-    const texts = yield* readBlobs((...call) => git(repository, ...call), paths.map((path) => `${commit}:${path}`))
+    const texts = yield* readBlobs(
+      (...call) => git(repository, ...call),
+      paths.map((path) => `${commit}:${path}`),
+    )
     return (path: string) => texts.get(`${commit}:${path}`)
   },
   Effect.orElseSucceed(() => () => undefined),
@@ -47,27 +51,24 @@ const changedTexts = Effect.fnUntraced(function* (site: Site, { before, after }:
     .filter(({ binary, added, removed }) => !binary && added + removed > 0)
     .slice(0, MAX_FILES)
     .map(({ path, from = path, status }) => ({ path, status, older: `${before}:${from}`, newer: `${after}:${path}` }))
-  const texts = yield* readBlobs((...call) => inStore(site, ...call), files.flatMap(({ older, newer }) => [older, newer]))
+  const texts = yield* readBlobs(
+    (...call) => inStore(site, ...call),
+    files.flatMap(({ older, newer }) => [older, newer]),
+  )
   return files.flatMap(({ path, status, older, newer }) => {
     const [from, to] = [status === 'added' ? '' : texts.get(older), status === 'deleted' ? '' : texts.get(newer)]
     return from === undefined || to === undefined ? [] : [{ path, older: trimmedLines(from), newer: trimmedLines(to) }]
   })
 })
 
-export function stretchesOf(evidence: readonly (Evidence | undefined)[]): Stretch[] {
-  const stretches: Stretch[] = []
-  for (const [start, found] of evidence.entries()) {
-    const last = stretches.at(-1)
-    if (!found) continue
-    if (last && last.start + last.count === start && last.item === found.item && last.certain === found.certain) last.count++
-    else stretches.push({ ...found, start, count: 1 })
-  }
-  return stretches
-}
-
 /** The longest lines are the least likely to be in other files. */
 const samplesOf = (written: readonly string[]): number[] => [
-  ...hashesOf([...new Set(written)].filter((line) => /\w/.test(line)).sort((a, b) => b.length - a.length).slice(0, SAMPLES)),
+  ...hashesOf(
+    [...new Set(written)]
+      .filter((line) => /\w/.test(line))
+      .sort((a, b) => b.length - a.length)
+      .slice(0, SAMPLES),
+  ),
 ]
 
 const recordTurn = Effect.fnUntraced(function* (turn: PendingTurn) {
@@ -94,15 +95,16 @@ const recordTurn = Effect.fnUntraced(function* (turn: PendingTurn) {
   const files = compared.flatMap(({ path, newer, lines, matches }) => {
     const inCommit = align(hashesOf(trimmedLines(committed?.(path) ?? '')), lines)
     const whoWrote = evidenceFor(path, { promptItem: turn.promptItem, calls, shared: isShared(path) })
-    const evidence: (Evidence | undefined)[] = []
-    for (const [at, line] of newer.entries()) {
-      // A `}` finds a match in any older version, so it goes by the line before it.
-      const closesOwnLines = !/\w/.test(line) && evidence.at(-1) !== undefined
-      const isNew = matches[at] === NO_MATCH && (inCommit[at] === NO_MATCH || closesOwnLines) && !removed.has(line)
-      evidence.push(isNew ? whoWrote(line) : undefined)
-    }
+    const evidence = withClosers(
+      newer,
+      newer.map((line, at) =>
+        matches[at] === NO_MATCH && inCommit[at] === NO_MATCH && !removed.has(line) ? whoWrote(line) : undefined,
+      ),
+    )
     const stretches = stretchesOf(evidence)
-    return stretches.length > 0 ? [{ path, lines, stretches, samples: samplesOf(newer.filter((_, at) => evidence[at])) }] : []
+    return stretches.length > 0
+      ? [{ path, lines, stretches, samples: samplesOf(newer.filter((_, at) => evidence[at])) }]
+      : []
   })
   yield* database.transaction((sql) => saveTurn(sql, turn.id, files))
 })

@@ -64,7 +64,11 @@ export function changedMeanwhile(sql: Sql, turn: PendingTurn): (path: string) =>
 }
 
 /** Does nothing if another process was first, or the session has been deleted. */
-export function saveTurn(sql: Sql, turn: number, files: readonly (WrittenFile & { samples: readonly number[] })[]): void {
+export function saveTurn(
+  sql: Sql,
+  turn: number,
+  files: readonly (WrittenFile & { samples: readonly number[] })[],
+): void {
   if (sql.run('DELETE FROM written_backlog WHERE checkpoint = ?', turn).changes === 0) return
   for (const { path, lines, stretches, samples } of files) {
     const { lastInsertRowid } = sql.run(

@@ -108,7 +108,14 @@ function Viewer({ paneId, target }: { readonly paneId: string; readonly target: 
         <Banner className={styles.note}>The worktree is gone. This is the file in your project.</Banner>
       )}
       <div ref={body} role="group" aria-label={`File ${shown}`} tabIndex={0} className={styles.body}>
-        {file && <Content sessionId={sessionId} content={file.content} target={target} asMarkdown={isMarkdown && view === 'preview'} />}
+        {file && (
+          <Content
+            sessionId={sessionId}
+            content={file.content}
+            target={target}
+            asMarkdown={isMarkdown && view === 'preview'}
+          />
+        )}
       </div>
     </div>
   )

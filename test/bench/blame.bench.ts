@@ -41,7 +41,9 @@ for (let other = AUTHORS; other < SESSIONS; other++) {
         id,
       )
       sql.run('INSERT INTO written_backlog VALUES (?)', turn)
-      saveTurn(sql, turn, [{ path: `src/file${other % 2000}.ts`, lines: written, stretches, samples: [...written.slice(0, 16)] }])
+      saveTurn(sql, turn, [
+        { path: `src/file${other % 2000}.ts`, lines: written, stretches, samples: [...written.subarray(0, 16)] },
+      ])
     }),
   )
 }

@@ -87,5 +87,7 @@ test('a line that an agent wrote opens its transcript at the edit, with the reas
   await page.getByRole('tab', { name: /^limits/ }).press('Delete')
   await expect(authors).toBeHidden()
   await app.button('Changes').click()
-  await expect(page.getByRole('group', { name: 'Changes', exact: true }).getByRole('button', { name: /^Line 2 by mine/ })).toBeVisible()
+  await expect(
+    page.getByRole('group', { name: 'Changes', exact: true }).getByRole('button', { name: /^Line 2 by mine/ }),
+  ).toBeVisible()
 })

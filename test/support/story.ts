@@ -43,9 +43,12 @@ export class Story {
 
   truthOf(text: string) {
     let heading = ''
-    return text.split('\n').slice(0, -1).map((line) => {
-      if (line.startsWith('function')) heading = line
-      return this.#authors.get(this.#authors.has(line) ? line : heading)!
-    })
+    return text
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => {
+        if (line.startsWith('function')) heading = line
+        return this.#authors.get(this.#authors.has(line) ? line : heading)!
+      })
   }
 }

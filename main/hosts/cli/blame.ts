@@ -19,7 +19,8 @@ function label({ sessionId, agent, at, prompt }: LineAuthor): string {
 export const command: Command = Effect.fnUntraced(function* (args) {
   const { values, positionals } = yield* parseArguments(args, { json: { type: 'boolean' } })
   const [named, ...extra] = positionals
-  if (named === undefined || extra.length > 0) return yield* new UsageError({ message: 'Use `weft blame FILE[:LINE]`.' })
+  if (named === undefined || extra.length > 0)
+    return yield* new UsageError({ message: 'Use `weft blame FILE[:LINE]`.' })
   // A file's own name may end in a colon and digits.
   const [, file = named, only] = (!existsSync(named) && /^(.+):(\d+)$/.exec(named)) || []
 
@@ -28,13 +29,17 @@ export const command: Command = Effect.fnUntraced(function* (args) {
   const rows = all.filter(({ line }) => only === undefined || line === Number(only))
   if (only !== undefined && rows.length === 0)
     return yield* new WeftError({ message: `${file} has no line ${only}. It has ${all.length}.` })
-  if (values.json) return yield* print(JSON.stringify(rows.map(({ line, author }) => ({ line, ...(author ?? NOBODY) }))))
+  if (values.json)
+    return yield* print(JSON.stringify(rows.map(({ line, author }) => ({ line, ...(author ?? NOBODY) }))))
 
   const source = text.split(/\r?\n/)
   const labels = rows.map(({ author }) => (author ? label(author) : ''))
   const width = labels.reduce((most, { length }) => Math.max(most, length), 0)
   const digits = String(all.length).length
-  const table = rows.map(({ line }, at) => `${labels[at]?.padEnd(width)} ${String(line).padStart(digits)}  ${source[line - 1]}`)
+  const table = rows.map(
+    ({ line }, at) => `${labels[at]?.padEnd(width)} ${String(line).padStart(digits)}  ${source[line - 1]}`,
+  )
   yield* print(printable(table.join('\n')))
-  if (only !== undefined && rows[0]?.author) yield* print(printable(`\nSession ${rows[0].author.sessionId}:\n${rows[0].author.prompt}`))
+  if (only !== undefined && rows[0]?.author)
+    yield* print(printable(`\nSession ${rows[0].author.sessionId}:\n${rows[0].author.prompt}`))
 })

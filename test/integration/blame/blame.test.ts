@@ -50,9 +50,15 @@ test('a line that only appeared during a turn is not the agent’s', async () =>
   const [mine, beside] = [await bench.session(), await bench.session()]
 
   // The user types while the agent only edits. Then the agent moves a line of the user's.
-  await bench.agentTurn(mine, () => (project.write({ 'b.txt': 'one\nagent\nuser\n' }), edited('b.txt', 'one\n', 'one\nagent\n')))
+  await bench.agentTurn(
+    mine,
+    () => (project.write({ 'b.txt': 'one\nagent\nuser\n' }), edited('b.txt', 'one\n', 'one\nagent\n')),
+  )
   await bench.writes(mine, { 'a.txt': 'the second line\nthe first line\n' })
-  expect([await bench.blame('b.txt'), await bench.blame('a.txt')]).toEqual([[null, mine.id, null], [null, null]])
+  expect([await bench.blame('b.txt'), await bench.blame('a.txt')]).toEqual([
+    [null, mine.id, null],
+    [null, null],
+  ])
 
   await bench.agentTurn(mine, async () => (await bench.writes(beside, { 'c.txt': 'either\n' }), ran('npm test')))
   expect(await bench.blame('c.txt')).toEqual([null])
@@ -69,7 +75,10 @@ test('a copy of an agent’s file is the user’s, and a deleted session leaves 
   const text = 'the first line\nthe second line\nthe third line\n'
   await bench.writes(session, { 'new.txt': text })
   bench.project.write({ 'copy.txt': text })
-  expect([await bench.blame('new.txt'), await bench.blame('copy.txt')]).toEqual([Array(3).fill(session.id), Array(3).fill(null)])
+  expect([await bench.blame('new.txt'), await bench.blame('copy.txt')]).toEqual([
+    Array(3).fill(session.id),
+    Array(3).fill(null),
+  ])
 
   await bench.delete(session)
   const rows = 'SELECT 1 FROM written_files UNION ALL SELECT 1 FROM written_samples'

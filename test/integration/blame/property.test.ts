@@ -12,7 +12,10 @@ const STEPS = Number(process.env.STEPS ?? 24)
 const SEEDS = (process.env.SEEDS ?? '1,2').split(',').map(Number)
 
 const filesIn = (folder: Repository) =>
-  folder.git('ls-files', '--cached', '--others').split('\n').filter((path) => path && existsSync(join(folder.root, path)))
+  folder
+    .git('ls-files', '--cached', '--others')
+    .split('\n')
+    .filter((path) => path && existsSync(join(folder.root, path)))
 
 const textOf = (folder: Repository, path: string) => readFileSync(join(folder.root, path), 'utf8')
 
@@ -32,8 +35,10 @@ async function play(seed: number) {
 
   /** A file that no open task has, so that nothing conflicts. */
   const freeFile = () => story.pick(filesIn(project).filter((path) => !tasks.some((task) => task.path === path)))
-  const userEdit = (folder: Repository, path: string) => folder.write({ [path]: story.change(textOf(folder, path), null) })
-  const rename = (folder: Repository, path: string) => renameSync(join(folder.root, path), join(folder.root, `n${++names}.js`))
+  const userEdit = (folder: Repository, path: string) =>
+    folder.write({ [path]: story.change(textOf(folder, path), null) })
+  const rename = (folder: Repository, path: string) =>
+    renameSync(join(folder.root, path), join(folder.root, `n${++names}.js`))
 
   const agentEdit = (session: Session, path: string, thenRename = false) =>
     bench.agentTurn(session, () => {
@@ -54,7 +59,10 @@ async function play(seed: number) {
     if (ending === 'keep') return bench.keep(session)
     const branch = session.files.git('branch', '--show-current').trim()
     if (ending === 'rebase and land')
-      await bench.agentTurn(session, () => (commitAll(session.files), session.files.git('rebase', 'main'), ran('git rebase main')))
+      await bench.agentTurn(
+        session,
+        () => (commitAll(session.files), session.files.git('rebase', 'main'), ran('git rebase main')),
+      )
     if (ending.endsWith('land')) return expect(await bench.land(session)).toMatchObject({ landed: true })
     commitAll(session.files)
     project.git('merge', '--quiet', ending === 'squash' ? '--squash' : '--no-edit', branch)
@@ -65,7 +73,9 @@ async function play(seed: number) {
     for (const path of filesIn(project)) {
       const [text, named] = [textOf(project, path), await bench.blame(path)]
       const truth = story.truthOf(text)
-      const wrong = text.split('\n').flatMap((line, at) => (named[at] && named[at] !== truth[at] ? `${path}:${at + 1} ${line}` : []))
+      const wrong = text
+        .split('\n')
+        .flatMap((line, at) => (named[at] && named[at] !== truth[at] ? `${path}:${at + 1} ${line}` : []))
       expect(wrong, text).toEqual([])
       score.agents += truth.filter(Boolean).length
       score.named += named.filter(Boolean).length
@@ -96,9 +106,13 @@ async function play(seed: number) {
   return score
 }
 
-test.each(SEEDS)("blame never names the wrong session, and names nearly all of agents' lines (seed %i)", { timeout: 120_000 }, async (seed) => {
-  const { agents, named } = await play(seed)
-  if (process.env.SEEDS) console.log(`Seed ${seed}: ${named} of ${agents}`)
-  expect(agents).toBeGreaterThan(50)
-  expect(named / agents).toBeGreaterThanOrEqual(0.95)
-})
+test.each(SEEDS)(
+  "blame never names the wrong session, and names nearly all of agents' lines (seed %i)",
+  { timeout: 120_000 },
+  async (seed) => {
+    const { agents, named } = await play(seed)
+    if (process.env.SEEDS) console.log(`Seed ${seed}: ${named} of ${agents}`)
+    expect(agents).toBeGreaterThan(50)
+    expect(named / agents).toBeGreaterThanOrEqual(0.95)
+  },
+)

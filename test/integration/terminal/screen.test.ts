@@ -55,7 +55,10 @@ describe.skipIf(process.platform === 'win32')('a terminal’s screen', () => {
     await expect.poll(look, { timeout: 30_000, interval: 300 }).toBe('exit')
     expect(received()).not.toContain('the end')
     draw()
-    expect(events.slice(-2)).toMatchObject([{ type: 'screen', text: expect.stringContaining('the end') }, { type: 'exit' }])
+    expect(events.slice(-2)).toMatchObject([
+      { type: 'screen', text: expect.stringContaining('the end') },
+      { type: 'exit' },
+    ])
   })
 
   test('answers a program that asks where the cursor is while no window watches', async () => {
@@ -63,6 +66,8 @@ describe.skipIf(process.platform === 'win32')('a terminal’s screen', () => {
     screen.watch('viewer', () => {})()
     screen.type('\r')
     let shown = received()
-    await eventually(() => (screen.watch('late', (event) => 'text' in event && (shown = event.text))(), shown)).toContain('[2;1R')
+    await eventually(
+      () => (screen.watch('late', (event) => 'text' in event && (shown = event.text))(), shown),
+    ).toContain('[2;1R')
   })
 })

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
 import { align, hashesOf, NO_MATCH, trimmedLines } from '../../../main/blame/align.ts'
 import { claimsOn } from '../../../main/blame/claims.ts'
-import { stretchesOf } from '../../../main/blame/record.ts'
 import type { Writing } from '../../../main/blame/rows.ts'
+import { stretchesOf, withClosers } from '../../../main/blame/stretches.ts'
 import { Story } from '../../support/story.ts'
 
 const hashed = (text: string) => hashesOf(trimmedLines(text))
@@ -18,9 +18,18 @@ test('through many edits of one file, no line goes to the wrong session, a closi
       const sessionId = story.below(3) ? `session ${turn}` : null
       const before = hashed(text)
       const lines = hashed((text = story.change(text, sessionId)))
-      const evidence = [...align(before, lines)].map((match) => (match === NO_MATCH ? { item: 1, certain: true } : undefined))
+      const evidence = [...align(before, lines)].map((match) =>
+        match === NO_MATCH ? { item: 1, certain: true } : undefined,
+      )
       const facts = { agent: 'coder', root: '/app', path: 'a.js', promptItem: 0, at: 0, fate: 'own folder' } as const
-      if (sessionId) writings.push({ ...facts, turn, sessionId, lines, stretches: stretchesOf(evidence) })
+      if (sessionId)
+        writings.push({
+          ...facts,
+          turn,
+          sessionId,
+          lines,
+          stretches: stretchesOf(withClosers(trimmedLines(text), evidence)),
+        })
     }
     const truth = story.truthOf(text)
     for (const [at, claim] of claimsOn({ root: '/app', path: 'a.js', lines: hashed(text) }, writings).entries()) {
