@@ -2,10 +2,12 @@
 // The git install takes the last commit.
 import assert from 'node:assert/strict'
 import { execFileSync, spawn } from 'node:child_process'
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { ROOT, stop, untilOutput, Weft } from './support/weft.ts'
+import { Client } from './support/client.ts'
+import { type SandboxLab, sandboxLab } from './support/sandbox-lab.ts'
+import { ROOT, stop, untilOutput } from './support/weft.ts'
 
 const PROGRAM = `
 import { Effect } from 'effect'
@@ -22,20 +24,52 @@ console.log(typeof createAgentApp(config).connect, probe.status)
 export const wrong: AcpBridgeConfig = { agentFactory: 1 }
 `
 
+function megabytesIn(folder: string) {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
+  return Math.round(files.reduce((sum, file) => sum + statSync(join(file.parentPath, file.name)).size, 0) / 1e6)
+}
+
+async function confinedTurn(lab: SandboxLab) {
+  const search = { calls: [{ name: 'grep', args: { pattern: 'exports.total' } }] }
+  const { id, results } = await lab.turn(
+    ['--agent', 'coder', '--worktree'],
+    ['printenv WEFT_SANDBOX; node build.js', search],
+  )
+  assert.match(results[0]!, /^confines\nE[A-Z]+\nE[A-Z]+/)
+  assert.match(results[1]!, /price.js:1/)
+  assert.deepEqual(lab.leaks(), [])
+  return id
+}
+
+async function terminal({ weft }: SandboxLab, sessionId: string) {
+  const client = await Client.start(weft)
+  const watching = { id: 'one', sessionId, viewer: 'test', columns: 80, rows: 24 }
+  await client.call('terminal.watch', watching)
+  await client.call('terminal.type', { id: 'one', text: 'tty\r' })
+  let shown = ''
+  await client.call('terminal.watch', watching, ({ text = '' }) => /\/dev\/(pts|tty)/.test((shown += text)))
+  client.close()
+}
+
 async function check(name: string, source: (folder: string) => string) {
-  await using weft = new Weft()
+  await using lab = await sandboxLab()
+  const { weft } = lab
   const cwd = join(weft.scratch, 'program')
   mkdirSync(cwd)
   writeFileSync(join(cwd, 'package.json'), '{ "type": "module" }')
   writeFileSync(join(cwd, 'program.ts'), PROGRAM)
-  execFileSync('npm', ['install', source(weft.scratch), '@types/node@24'], { cwd, stdio: 'inherit' })
+  const install = (what: string) => execFileSync('npm', ['install', '--no-audit', what], { cwd, stdio: 'inherit' })
+  install(source(weft.scratch))
+  const sizes = ['', 'weft', 'effect'].map((name) => megabytesIn(join(cwd, 'node_modules', name)))
+  console.log(`${name}: ${sizes[0]} MB installed, of which Weft is ${sizes[1]} and Effect ${sizes[2]}`)
+  install('@types/node@24')
 
   const env = { ...weft.env, PATH: `${join(cwd, 'node_modules/.bin')}:${weft.env.PATH}`, DISPLAY: ':0' }
   const run = (command: string, ...args: string[]) => execFileSync(command, args, { cwd, env, encoding: 'utf8' })
   assert.match(run('weft', 'run', '--agent', 'tour', '--preset', 'full', 'hello'), /The test passed/)
 
-  const onPty = `require('./node_modules/weft/dist/node/node-pty').spawn('tty').onData(console.log)`
-  assert.match(run('node', '--input-type=commonjs', '--eval', onPty), /^\/dev\//)
+  weft.script = join(cwd, 'node_modules/weft/dist/node/weft.js')
+  await terminal(lab, await confinedTurn(lab))
 
   for (const args of [['serve'], []]) {
     const server = spawn('weft', args, { cwd, env })

@@ -24,7 +24,7 @@ export class TerminalPane {
   /** Waits for the shell's prompt, and types a line. */
   async run(line: string) {
     await expect(this.input).toBeFocused()
-    await expect(this.screen).toContainText(/[$#]\s*$/)
+    await expect(this.screen).toContainText(/[$#%>]\s*$/)
     await this.page.keyboard.type(`${line}\n`)
   }
 

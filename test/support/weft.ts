@@ -56,6 +56,8 @@ export class Weft {
     TERM: 'dumb',
     AWS_EC2_METADATA_DISABLED: 'true',
   }
+  /** The command line's script. A test of an installed copy names that one. */
+  script = CLI
   readonly #children: ChildProcess[] = []
 
   constructor(settings?: object) {
@@ -78,7 +80,7 @@ export class Weft {
   }
 
   start(args: string[], env: Variables = {}) {
-    const child = spawn(process.execPath, [CLI, ...args], { cwd: this.project, env: { ...this.env, ...env } })
+    const child = spawn(process.execPath, [this.script, ...args], { cwd: this.project, env: { ...this.env, ...env } })
     this.#children.push(child)
     return child
   }
