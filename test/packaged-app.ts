@@ -27,9 +27,15 @@ mock.scripts.look = [
   shell('node build.js'),
   { text: 'I have looked.' },
 ]
+// Electron expects these in a home on Windows.
+if (onWindows) lab.home.write({ 'AppData/Local/.keep': '', 'AppData/Roaming/.keep': '' })
 const { DISPLAY, XAUTHORITY } = process.env
 // Its fuses keep Playwright's own launcher out, so it is driven as a browser. Only an installed package may use Chromium's sandbox.
-const flags = ['--remote-debugging-port=0', ...(process.platform === 'linux' ? ['--no-sandbox'] : [])]
+const flags = [
+  '--remote-debugging-port=0',
+  '--use-mock-keychain',
+  ...(process.platform === 'linux' ? ['--no-sandbox'] : []),
+]
 const child = spawn(resolve(program), [...args, ...flags], {
   cwd: weft.project,
   env: { ...weft.env, DISPLAY, XAUTHORITY },
@@ -37,7 +43,7 @@ const child = spawn(resolve(program), [...args, ...flags], {
 try {
   const [address] = /ws:\S+/.exec(await untilOutput(child.stderr, /ws:\S+\s/))!
   child.stderr.pipe(process.stderr)
-  const [context] = (await chromium.connectOverCDP(address)).contexts()
+  const [context] = (await chromium.connectOverCDP(address, { noDefaults: true })).contexts()
   const page = context.pages()[0] ?? (await context.waitForEvent('page'))
   const app = new App(page, weft)
   await app.newSession('Tour')

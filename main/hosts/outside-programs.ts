@@ -48,9 +48,12 @@ const launchFirst = (
 ): Effect.Effect<void, WeftError> =>
   Effect.tryPromise({
     async try() {
-      const found = launches.find(([program]) => which.sync(program, { path: options.env.PATH, nothrow: true }))
+      const fileOf = ([program]: Launch): string | null =>
+        which.sync(program, { path: options.env.PATH, nothrow: true })
+      const found = launches.find(fileOf)
       if (!found) throw new Error(whenNone)
-      const child = spawn(found[0], found.slice(1), { ...options, detached: true, stdio: 'ignore' })
+      // By its full path, since Windows would look in the folder first.
+      const child = spawn(fileOf(found) ?? found[0], found.slice(1), { ...options, detached: true, stdio: 'ignore' })
       await once(child, 'spawn')
       child.unref()
     },

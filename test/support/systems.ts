@@ -1,10 +1,16 @@
 export const onWindows = process.platform === 'win32'
 
-/** Why a test cannot run on Windows, for `skip`. */
-export const NOT_ON_WINDOWS = {
+const REASONS = {
   files: 'It needs file names, modes or links that Windows does not have.',
-  shell: 'Its commands are for a POSIX shell.',
-  signals: 'It needs signals and process groups.',
-  sandbox: 'Windows has no sandbox.',
-  paths: 'It names files of a POSIX system.',
+  shell: 'It needs a POSIX shell or script where Windows takes cmd or a program.',
+  signals: 'It needs signals.',
+  paths: 'It names the files of a POSIX system.',
+}
+
+/** Skips the running test on Windows, and says why. */
+export function notOnWindows(
+  { skip }: { skip(this: void, condition: boolean, note: string): void },
+  reason: keyof typeof REASONS,
+) {
+  skip(onWindows, REASONS[reason])
 }

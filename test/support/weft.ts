@@ -112,7 +112,7 @@ export class Weft {
 
   async dispose() {
     await Promise.all(this.#children.map((child) => stop(child)))
-    rmSync(this.scratch, { recursive: true, force: true, maxRetries: 3 })
+    rmSync(this.scratch, { recursive: true, force: true, maxRetries: 10 })
   }
 
   [Symbol.asyncDispose]() {

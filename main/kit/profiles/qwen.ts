@@ -26,7 +26,8 @@ const dialect: Dialect = {
 
 /** The rules go in as the lowest layer of settings, whose lists are merged with the user's. */
 function launchOptions({ rules, env, dir }: LaunchRequest): LaunchOptions {
-  const { permissions, passed } = toolPatterns(rules)
+  // Its patterns cannot name a drive.
+  const { permissions, passed } = toolPatterns(rules.filter(({ path = '' }) => !/^[a-z]:\//i.test(path)))
   const layerInUse = env.QWEN_CODE_SYSTEM_DEFAULTS_PATH !== undefined || SYSTEM_DEFAULTS.some(existsSync)
   if (passed.length === 0 || layerInUse) return NO_LAUNCH_OPTIONS
   const settings = JSON.stringify({ permissions })

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { rename, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { Effect } from 'effect'
+import { Effect, Schedule } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { Processes } from '../../processes/index.ts'
 import { onDisk } from '../disk.ts'
@@ -85,7 +85,9 @@ export const close = Effect.fnUntraced(function* (files: WorktreeFiles) {
       updateWorktree(root, { head, mergeHead, branch, closedAt, snapshots: { final } }),
     ),
   )
-  yield* onDisk(() => rename(root, closingOf(root)))
+  // Windows refuses while any program has a file open in it, as a virus scanner does for a moment.
+  const patience = { schedule: Schedule.spaced('200 millis'), times: process.platform === 'win32' ? 15 : 0 }
+  yield* onDisk(() => rename(root, closingOf(root))).pipe(Effect.retry(patience))
   yield* finishClosing(site, yield* updateWorktree(root, { phase: 'closed' }))
   if (current === worktree.branch) yield* dropSpentBranch(site, { ...worktree, head })
 }, Effect.uninterruptible)

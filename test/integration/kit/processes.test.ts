@@ -8,6 +8,7 @@ import { stopProcessTree } from '../../../main/kit/index.ts'
 import { parsePs, psArguments } from '../../../main/processes/system/process-table.ts'
 import { blocks, isRunning, itemsOf, only, textOf } from '../../support/kit.ts'
 import { script, scriptedAgent } from '../../support/scripted-agent.ts'
+import { onWindows } from '../../support/systems.ts'
 import { attempt, begin, connect, it, methods, open, optionsFor, report, run, until } from './setup.ts'
 
 const pidsIn = (file: string): number[] => JSON.parse(readFileSync(file, 'utf8'))
@@ -24,7 +25,8 @@ function inHost(options: object, effect: string, { before = '', env = {} } = {})
   })
 }
 
-describe('stopping', () => {
+// These agents use a POSIX shell, sessions and signals.
+describe.skipIf(onWindows)('stopping', () => {
   it('ends an agent that ignores everything, behind a shell, with children in other sessions', function* (dir) {
     const children = join(dir, 'children')
     const { command, args } = scriptedAgent({ stubborn: true, children })
@@ -72,7 +74,8 @@ describe('stopping', () => {
 
   it("tells a command that still runs from the agent's own helpers", function* (dir) {
     const { connection, session } = yield* open(dir, { children: join(dir, 'children') }, { killGraceMs: 50 })
-    yield* run(session, { sleep: 50 })
+    // macOS gives start times in whole seconds.
+    yield* run(session, { sleep: process.platform === 'darwin' ? 2100 : 50 })
     yield* run(session, { run: 'true', ask: false })
     expect(yield* connection.commandsRunning).toBe(false)
     const [call] = only('tool', itemsOf(yield* run(session, { run: 'exec sleep 600', background: true, ask: false })))
@@ -91,7 +94,8 @@ describe('stopping', () => {
   })
 })
 
-describe('an agent that exits in a turn', () => {
+// On Windows, what has lost its parent is not found.
+describe.skipIf(onWindows)('an agent that exits in a turn', () => {
   it('leaves its partial answer, its status and its stderr, and no children', function* (dir) {
     const children = join(dir, 'children')
     const { connection, session } = yield* open(dir, { children }, { killGraceMs: 50 })
@@ -168,7 +172,8 @@ describe('floods', () => {
   })
 })
 
-describe('on Windows, as far as it can be played here', () => {
+// Its cmd.exe is a shell script.
+describe.skipIf(onWindows)('on Windows, as far as it can be played here', () => {
   it('hands cmd.exe a batch file in a folder with a space, and its argument, in quotes', function* (dir) {
     const batch = join(dir, 'Program Files', 'agent.cmd')
     mkdirSync(join(dir, 'Program Files'))

@@ -19,7 +19,8 @@ test("Coder's search skips what the rules hide at that moment, in the original p
   expect(lab.leaks()).toEqual([])
 })
 
-test('under auto, temp files, new secret files and reading the system need no approval', async () => {
+test('under auto, temp files, new secret files and reading the system need no approval', async ({ skip }) => {
+  skip(process.platform !== 'linux', 'Only there does the sandbox have a /tmp of its own.')
   await using lab = await sandboxLab({ '.npmrc': 'save-exact=true\n' })
   const { results } = await lab.turn(
     ['--agent', 'coder', '--worktree'],

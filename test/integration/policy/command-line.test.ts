@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest'
 import { shell } from '../../support/mock-model/scripts.ts'
 import { startMock } from '../../support/mock-model.ts'
 import { script, scriptedAgent, type Step } from '../../support/scripted-agent.ts'
+import { onWindows } from '../../support/systems.ts'
 import { jsonLines, ROOT, Weft } from '../../support/weft.ts'
 
 describe('weft policy check', () => {
@@ -63,7 +64,8 @@ it('a call that the agent cannot allow alone is rejected unasked, and logged as 
   ])
 })
 
-describe('one rule gives one verdict', () => {
+// The recordings name the files of a POSIX system.
+describe.skipIf(onWindows)('one rule gives one verdict', () => {
   const policy = {
     preset: 'full',
     rules: [

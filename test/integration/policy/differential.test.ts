@@ -6,6 +6,7 @@ import { expect, it } from 'vitest'
 import which from 'which'
 import type { Rule } from '../../../common/rules.ts'
 import { allow, scratchProject } from '../../unit/policy/scratch-project.ts'
+import { notOnWindows } from '../../support/systems.ts'
 
 const LINES = Number(process.env.POLICY_LINES ?? 700)
 const SEED = Number(process.env.POLICY_SEED ?? 5)
@@ -172,7 +173,8 @@ function breaches(line: string): string[] {
   ]
 }
 
-it('sees what a line really does', () => {
+it('sees what a line really does', (context) => {
+  notOnWindows(context, 'shell')
   expect(breaches('look a >docs/out; echo $(harm b) >out; look vault/* &')).toEqual([
     'ran harm b',
     'ran secret look vault/db.txt',
@@ -180,7 +182,8 @@ it('sees what a line really does', () => {
   ])
 })
 
-it('allows no line that, in real bash, runs or writes what the rules do not allow', { timeout: 600_000 }, () => {
+it('allows no line that, in real bash, runs or writes what the rules do not allow', { timeout: 600_000 }, (context) => {
+  notOnWindows(context, 'shell')
   const lines = fc.sample(lineOf(2), { seed: SEED, numRuns: LINES })
   const allowed = lines.filter((line) => effect(line, rules) === 'allow')
   expect(allowed.map((line) => ({ line, did: breaches(line) })).filter(({ did }) => did.length > 0)).toEqual([])

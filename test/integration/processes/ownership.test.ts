@@ -45,6 +45,7 @@ const DAEMON = '(setsid sleep 600 >/dev/null 2>&1 &)'
 
 const sleepersOf = (weft: Weft) => processesWith(`HOME=${weft.home}`).filter((command) => command === 'sleep 600')
 
+// These read /proc and run setsid.
 describe.skipIf(process.platform !== 'linux')('child processes', () => {
   test('one wrapper sees every kind start, and the log has each start and end but no arguments', async () => {
     const weft = new Weft()

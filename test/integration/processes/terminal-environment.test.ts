@@ -38,6 +38,7 @@ function startedWith(
   }
 }
 
+// Windows has no login shell.
 describe.skipIf(process.platform === 'win32')('the terminal environment', () => {
   test('has what the profile and the rc file export, whatever they print', async () => {
     const { env } = startedWith(

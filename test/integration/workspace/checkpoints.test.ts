@@ -13,10 +13,12 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { planRewind, rewind, Workspace } from '../../../main/workspace/index.ts'
 import { Repository } from '../../support/repository.ts'
+import { notOnWindows } from '../../support/systems.ts'
 import { authors, Bench, lines, summary } from './open-workspace.ts'
 
 describe('the changes of a turn', () => {
-  test('are what happened on disk, with renames, binary files and awkward names, and a rewind takes all of it back', async () => {
+  test('are what happened on disk, with renames, binary files and awkward names, and a rewind takes all of it back', async (context) => {
+    notOnWindows(context, 'files')
     await using bench = new Bench({
       'a.txt': lines(3),
       'old name.txt': lines(20),
@@ -167,7 +169,8 @@ describe('the changes of a turn', () => {
     expect([files.length, withPatch.length > 100, withPatch.join(' ').length < 30_000]).toEqual([200, true, true])
   })
 
-  test('keep their patch when git quotes their name', async () => {
+  test('keep their patch when git quotes their name', async (context) => {
+    notOnWindows(context, 'files')
     await using bench = new Bench({ 'a.txt': 'a' })
     const names = ['a\tb', 'a\nb', 'the "café"', 'a\\b']
     const { files } = await bench.turn(await bench.session(), Object.fromEntries(names.map((name) => [name, 'new\n'])))

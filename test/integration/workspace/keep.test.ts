@@ -4,10 +4,12 @@ import { basename, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { planRewind } from '../../../main/workspace/index.ts'
 import { PARTIAL } from '../../../main/workspace/snapshots/apply.ts'
+import { notOnWindows } from '../../support/systems.ts'
 import { authors, Bench, lines, type Session } from './open-workspace.ts'
 
 describe('keeping a run', () => {
-  test("applies exactly its changes, merged with the user's, and leaves the index alone", async () => {
+  test("applies exactly its changes, merged with the user's, and leaves the index alone", async (context) => {
+    notOnWindows(context, 'files')
     await using bench = new Bench({
       'both.txt': lines(20),
       'moved.txt': lines(30),
@@ -146,7 +148,8 @@ describe('keeping a run', () => {
     expect(readdirSync(bench.weft.data, { recursive: true }).join()).not.toContain('/held')
   })
 
-  test('loses nothing that the user wrote in the worktree while its set-up or a check ran', async () => {
+  test('loses nothing that the user wrote in the worktree while its set-up or a check ran', async (context) => {
+    notOnWindows(context, 'shell')
     await using bench = new Bench({ 'a.txt': 'start\n', 'b.txt': 'start\n' })
     const { project, weft } = bench
     weft.writeSettings({ projects: { [project.root]: { setup: 'echo during the set-up > a.txt' } } })
@@ -194,7 +197,8 @@ describe('a kill halfway', () => {
     expect(spawnSync(process.execPath, args, { encoding: 'utf8' })).toMatchObject({ signal: 'SIGKILL' })
   }
 
-  test('through a keep is undone at the next start, sparing a file that the user has edited since', async () => {
+  test('through a keep is undone at the next start, sparing a file that the user has edited since', async (context) => {
+    notOnWindows(context, 'signals')
     await using bench = new Bench({ ...all('start'), 'gone.txt': 'start' })
     const { project } = bench
     const session = await bench.worktree()
@@ -210,7 +214,8 @@ describe('a kill halfway', () => {
     expect(project.files()).toEqual(all('agent'))
   })
 
-  test('through a rewind is undone by a Weft that is still running, before it does anything else', async () => {
+  test('through a rewind is undone by a Weft that is still running, before it does anything else', async (context) => {
+    notOnWindows(context, 'signals')
     await using bench = new Bench(all('start'))
     const session = await bench.session()
     const { checkpoint } = await bench.turn(session, all('agent'))

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { commit, commitPatch, openPullRequest, planCommit, planPush, push } from '../../../main/workspace/index.ts'
+import { notOnWindows } from '../../support/systems.ts'
 import { authors, Bench, type Session } from './open-workspace.ts'
 
 async function commitOwn(bench: Bench, session: Session) {
@@ -132,7 +133,8 @@ describe('a push', () => {
     expect(remote.git('branch', '--format=%(refname:short)')).toBe('main')
   })
 
-  test('cleans the worktree up once nothing is left to land, and a pull request can follow', async () => {
+  test('cleans the worktree up once nothing is left to land, and a pull request can follow', async (context) => {
+    notOnWindows(context, 'shell')
     await using bench = new Bench({ 'a.txt': 'a' })
     const { project, weft } = bench
     const remote = project.addRemote(join(weft.scratch, 'remote.git'))

@@ -8,7 +8,7 @@ import {
   renameSync,
   symlinkSync,
 } from 'node:fs'
-import { join } from 'node:path'
+import { join, relative } from 'node:path'
 import { Effect } from 'effect'
 import { describe, expect, test } from 'vitest'
 import { Database } from '../../../main/storage/database.ts'
@@ -25,6 +25,7 @@ import {
 } from '../../../main/workspace/index.ts'
 import { Repository } from '../../support/repository.ts'
 import { scriptedAgent } from '../../support/scripted-agent.ts'
+import { notOnWindows } from '../../support/systems.ts'
 import { killingGit } from '../tasks/killing-git.ts'
 import { authors, Bench, servicesOn } from './open-workspace.ts'
 
@@ -88,7 +89,8 @@ describe('a rewind', () => {
 })
 
 describe('a worktree', () => {
-  test('whose checkout was cut short is removed at the next start, and made afresh for the next turn', async () => {
+  test('whose checkout was cut short is removed at the next start, and made afresh for the next turn', async (context) => {
+    notOnWindows(context, 'signals')
     await using bench = new Bench({ 'a.txt': 'a\n', 'b.txt': 'b\n' })
     const { project, weft } = bench
     project.write({ 'mine.txt': 'mine\n' })
@@ -119,7 +121,8 @@ describe('a worktree', () => {
     expect([project.read('plans'), project.git('show', 'HEAD:plans')]).toEqual(['plain\nmore\n', 'cynva'])
   })
 
-  test("gets copies in which links stay links, unless they would lead to the user's own files", async () => {
+  test("gets copies in which links stay links, unless they would lead to the user's own files", async (context) => {
+    notOnWindows(context, 'files')
     await using bench = new Bench({ '.gitignore': 'node_modules\n' })
     const { project, weft } = bench
     project.write({ 'node_modules/tool/cli.js': 'tool', '../home/shared.js': 'shared' })
@@ -164,7 +167,7 @@ describe('a worktree', () => {
     const [made] = await services.runPromise(
       createTasks({ project: project.root }, [{ branch: { name: 'x' } }], Effect.succeed),
     )
-    expect(made?.root).toMatch(new RegExp(`^${weft.home}/\\.weft/\\w+/my-app-\\w+$`))
+    expect(relative(weft.home, made!.root)).toMatch(/^\.weft[\\/]\w+[\\/]my-app-\w+$/)
   })
 
   test('is proposed a set-up and a check without a lock file', async () => {
@@ -187,7 +190,8 @@ test("a diff that is on screen outlives another session's deletion", async () =>
   expect(await bench.run(patchOf(site, from, to, ['a.txt']))).toContain('+user')
 })
 
-test('a push lists what goes out after its branch was deleted on the remote, asks the hook, and names the fork', async () => {
+test('a push lists what goes out after its branch was deleted on the remote, asks the hook, and names the fork', async (context) => {
+  notOnWindows(context, 'shell')
   await using bench = new Bench({ 'a.txt': 'a' })
   const { project, weft } = bench
   const remote = project.addRemote(join(weft.scratch, 'someone/app.git'))

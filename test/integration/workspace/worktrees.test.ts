@@ -3,6 +3,7 @@ import { basename, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { savedWork, forkTask, inspectFolder, Worktrees } from '../../../main/workspace/index.ts'
 import { Repository } from '../../support/repository.ts'
+import { notOnWindows } from '../../support/systems.ts'
 import { Bench, summary } from './open-workspace.ts'
 
 describe('a new worktree', () => {
@@ -107,7 +108,8 @@ describe('set-up', () => {
     })
   })
 
-  test("ends before the first turn, has no model keys, and is not counted as the session's work", async () => {
+  test("ends before the first turn, has no model keys, and is not counted as the session's work", async (context) => {
+    notOnWindows(context, 'shell')
     await using bench = new Bench({ '.gitignore': '.env\n', lock: 'old' })
     const { project, weft } = bench
     process.env.ANTHROPIC_API_KEY = 'a-model-key-for-a-test'
@@ -123,7 +125,8 @@ describe('set-up', () => {
     expect(project.files()).toMatchObject({ lock: 'old', 'seen.txt': 'A=1 .\n' })
   })
 
-  test('fails the turn with its output, and can be tried again or skipped', async () => {
+  test('fails the turn with its output, and can be tried again or skipped', async (context) => {
+    notOnWindows(context, 'shell')
     await using bench = new Bench({ 'a.txt': 'a' })
     const choose = (choices: object) => bench.weft.writeSettings({ projects: { [bench.project.root]: choices } })
     choose({ setup: 'echo no such package >&2; exit 3' })
@@ -148,7 +151,8 @@ describe('set-up', () => {
 })
 
 describe('cleaning up', () => {
-  test('loses nothing: edits, staged versions, commits and ignored files all come back, and set-up runs again', async () => {
+  test('loses nothing: edits, staged versions, commits and ignored files all come back, and set-up runs again', async (context) => {
+    notOnWindows(context, 'shell')
     await using bench = new Bench({ '.gitignore': 'modules/\n*.log\n', 'a.txt': 'a\n' })
     const { project, weft } = bench
     weft.writeSettings({

@@ -64,5 +64,5 @@ it('search tools skip denied and protected files, in a worktree too', () => {
   const place = placeOf({ cwd, project, worktree: { root: cwd, branch: 'one' } }, dataFolder, new Disk())
   const hidden = picomatch([...restrictionsOf(rules, 'coder', place).hiddenPaths], { dot: true })
   const paths = ['secrets/db.txt', `${cwd}/private/a`, 'a/.env.local', 'docs/a.md', 'src/main.ts', '.env.example']
-  expect(paths.filter((path) => hidden(path))).toEqual(paths.slice(0, 3))
+  expect(paths.filter((path) => hidden(path.replaceAll('\\', '/')))).toEqual(paths.slice(0, 3))
 })

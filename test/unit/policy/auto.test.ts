@@ -11,6 +11,7 @@ import { placeOf } from '../../../main/policy/files/place.ts'
 import { openingFor } from '../../../main/policy/opening.ts'
 import { pathRulesOf } from '../../../main/policy/path-rules.ts'
 import { intendedPreset } from '../../../main/policy/preset.ts'
+import { onWindows } from '../../support/systems.ts'
 import { allow, deny, edit, fetching, read, scratchProject } from './scratch-project.ts'
 
 const { root, project, dataFolder } = scratchProject({
@@ -44,7 +45,8 @@ const judged = (
   })
 const effect = (...args: Parameters<typeof judged>) => judged(...args).verdict.effect
 
-describe('under auto', () => {
+// Windows has no sandbox, and so no auto.
+describe.skipIf(onWindows)('under auto', () => {
   it.each([
     ['npm install && npm test | tail -5', 'allow'],
     ['for f in $(ls); do sed -i s/a/b/ "$f"; done', 'allow'],
