@@ -4,7 +4,6 @@ const REASONS = {
   files: 'It needs file names, modes or links that Windows does not have.',
   shell: 'It needs a POSIX shell or script where Windows takes cmd or a program.',
   signals: 'It needs signals.',
-  paths: 'It names the files of a POSIX system.',
 }
 
 /** Skips the running test on Windows, and says why. */

@@ -197,7 +197,6 @@ describe('a line asks', () => {
         cat ~root/x
         cat @(a|b)
         cat {1..100000}
-        cat /proc/self/cwd/notes.txt
         cat <<EOF⏎$API_KEY⏎EOF
         echo $(ls
         ls )
@@ -216,6 +215,10 @@ describe('a line asks', () => {
       `echo ${'{a,b}'.repeat(19)}`,
     ]))
 })
+
+it.runIf(process.platform === 'linux')('a path that leads elsewhere for each process asks', () =>
+  expectLines('ask', ['cat /proc/self/cwd/notes.txt']),
+)
 
 describe('a deny rule', () => {
   it('matches its command through prefixes, paths, quoting, options and wrappers', () =>
