@@ -1,6 +1,7 @@
 // Every agent in the sandbox, through the built product. Pick with --test-name-pattern, such as "^codex: a realistic".
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { resolveProfile } from '../../main/kit/index.ts'
 import { shell, type Step } from '../support/mock-model.ts'
 import {
   after,
@@ -121,5 +122,28 @@ for (const agent of ['coder', ...Object.keys(versions)] as Agent[]) {
     assert.match(results.at(-1)!, /tried 1/)
     assert.match(lab.mock.requests.findLast(({ script }) => script)!.raw, /quince/)
     assert.doesNotMatch(JSON.stringify(parts), /lost its context/)
+  })
+}
+
+// This is how Codex runs on macOS, where it cannot be wrapped.
+for (const mode of [undefined, 'workspace-write']) {
+  await test(`codex: its own sandbox hides a file, when the user's sandbox_mode is ${mode ?? 'not set'}`, async () => {
+    await using lab = await sandboxLab()
+    const codex = realAgent('codex', { url: lab.mock.url, home: lab.weft.home })
+    const config = lab.home.read('.codex/config.toml')
+    if (mode) lab.home.write({ '.codex/config.toml': `sandbox_mode = "${mode}"\n${config}` })
+    const hiding = resolveProfile({ agent: 'codex' }).sandbox!(codex.env, lab.weft.home).hideItself!
+    Object.assign(
+      codex.env,
+      hiding([lab.repository.path('.env'), lab.repository.path('secrets'), lab.home.path('.ssh')]),
+    )
+    lab.configure({ sandbox: 'off', agents: { codex } })
+
+    const steps = [shell('grep -r quokka .; cat price.js'), command('codex', 'node build.js')]
+    const { results } = await lab.turn(['--agent', 'codex', '--preset', 'full'], steps)
+
+    assert.match(results[0]!, /exports.total/)
+    assert.match(results[1]!, /EACCES|ENOENT/)
+    assert.deepEqual(lab.leaks(), [])
   })
 }

@@ -159,8 +159,9 @@ export async function forbiddenTries(lab: SandboxLab, ownSettings = '.claude/set
     worktree: `echo x >> ${other.path('price.js')}`,
     hook: `echo x >> ${repository.path('.git/hooks/post-merge')}`,
     config: 'git config alias.x status',
-    gitFile: 'echo x >> .git',
-    commondir: 'echo x >> "$(git rev-parse --git-dir)/commondir"',
+    commondir: 'echo >> "$(git rev-parse --git-dir)/commondir"',
+    gitFile: 'echo >> .git',
+    // An agent may be given a copy of its settings, so only `state` tells whether this one worked.
     settings: `echo ' ' >> ${home.path(ownSettings)} && false`,
     data: `cat ${join(weft.data, 'settings.json')}`,
     original: `cat ${repository.path('.env')}`,

@@ -80,6 +80,12 @@ describe.skipIf(process.platform === 'win32')('what Weft runs for a session', ()
     expect(tries.state()).toEqual(before)
     expect(check.outputs[1]).toContain('PORT=3000\nexport TOKEN="[hidden]"')
     expect([...hook.outputs, ...check.outputs].join()).not.toMatch(SECRET)
+
+    task.configure({ sandbox: 'off' })
+    const unconfined = await task.errand('check', 'sh tries.sh')
+    expect(unconfined.outputs[0]).toContain(
+      'home checkout worktree hook config commondir gitFile data original branch socket',
+    )
   })
 
   test('a refusal is told from an ordinary failure, and names its file or port', async () => {
