@@ -44,8 +44,8 @@ export interface Breach {
   readonly sessionId: string
   /** For the agent and the user. */
   readonly explanation: string
-  /** Ends the agent, which is kept still until then. */
-  readonly kill: Effect.Effect<void>
+  /** Ends an outside agent, which is kept still until then. */
+  readonly kill?: Effect.Effect<void>
 }
 
 interface Request extends Omit<CellRequest, 'mayRead' | 'onChange'> {
@@ -122,7 +122,7 @@ export const openEnclosure = Effect.fnUntraced(function* (request: Request) {
     const processes = ended.length > 0 ? ` That ended ${listed(ended)}.` : ''
     breached = true
     const explanation = `Weft restarted the agent, ${cause}${processes} Go on with the task.`
-    onBreach({ sessionId: session.id, explanation, kill: held?.condemn() ?? Effect.void })
+    onBreach({ sessionId: session.id, explanation, kill: held?.condemn() })
   })
 
   /** The paths that a running process can reach and must not. */

@@ -1,6 +1,6 @@
 import { Cause, Deferred, Effect, Exit, Latch, Scope, Semaphore } from 'effect'
 import { failureOf, messageOf, WeftError } from '../../common/errors.ts'
-import type { PromptBlock } from '../../common/transcript/index.ts'
+import { type PromptBlock, textOf } from '../../common/transcript/index.ts'
 import type { AcceptedPrompt, TurnResult } from '../../common/turns.ts'
 import { noteRows, type Prompt, SessionStore, type Turn, turnRows } from '../history/index.ts'
 import type { Sql } from '../storage/database.ts'
@@ -175,15 +175,20 @@ export const makeRunner = Effect.fnUntraced(function* (id: string, { onChange, o
       active ? Effect.void : Effect.andThen(recorder.hold, listKilledTurn(parts)),
     ).pipe(Effect.scoped, Effect.provide(services), exclusively),
     restartAgent: Effect.fnUntraced(
-      function* (explanation, kill = Effect.void) {
+      function* (explanation, kill) {
         link.expire()
         yield* Effect.annotateLogs(Effect.logInfo('Restarting the agent'), { session: id })
         if (active?.sendUrgent && !Deferred.isDoneUnsafe(active.stop)) {
-          yield* change((sql) => add(sql, ownPrompt(explanation), true))
+          // An agent that is killed may not have saved the prompt yet.
+          const reminder = `The last request, in case you have lost it: "${textOf(active.turn.blocks)}"`
+          yield* change((sql) => {
+            if (kill) noteRows.addNote(sql, id, { kind: 'fact', text: reminder })
+            add(sql, ownPrompt(explanation), true)
+          })
           yield* Deferred.succeed(active.stop, 'cancelled')
-          return yield* kill
+          return yield* kill ?? Effect.void
         }
-        yield* kill
+        if (kill) yield* kill
         if (!link.current()) return
         yield* change((sql) => noteRows.addNote(sql, id, { kind: 'fact', text: explanation }))
         if (!active) yield* link.close

@@ -42,11 +42,12 @@ export class SessionRunners extends Context.Service<
       ).pipe(Effect.forkIn(parent))
 
       yield* Stream.runForEach(yield* (yield* Sandbox).breaches, ({ sessionId, explanation, kill }) => {
-        const restart = sessions.get(sessionId)?.session.restartAgent(explanation, kill) ?? kill
+        const end = kill ?? Effect.void
+        const restart = sessions.get(sessionId)?.session.restartAgent(explanation, kill) ?? end
         // One agent that is slow to close must not keep the next one running.
         return Effect.forkIn(
           Effect.ignore(
-            Effect.onError(restart, () => kill),
+            Effect.onError(restart, () => end),
             { log: 'Warn' },
           ),
           parent,

@@ -10,11 +10,12 @@ import type { Variables } from '../plan.ts'
 import { onPipes, Processes } from '../processes.ts'
 import type { PrivateNetwork } from './boundary.ts'
 import { type Address, createProxy, type HostJudge, splice } from './proxy.ts'
-import { listeningPorts } from './sockets.ts'
+import { listeningPorts, tcpCounts } from './sockets.ts'
 
 /** Inside the network. It is below the range of ports that the system hands out, and no well-known program uses it. */
 const PROXY_PORT = 31_287
-const LOOK_FOR_SERVERS_MS = 250
+const LOOK_FOR_SERVERS_MS = 400
+const LIST_ANYWAY_MS = 5000
 const RELAY_START_MS = 10_000
 
 /** Keeps the namespaces alive, and starts a relay for each line of its input. All inside ends when that input does. */
@@ -127,7 +128,12 @@ const openOnLinux = Effect.fnUntraced(function* (proxy: Server) {
     return () => (servers.delete(port), close())
   }
 
+  let seen = { counts: '', at: 0 }
   function followServers(): void {
+    // One socket may close as another opens, so the count alone is not trusted for long.
+    const counts = tcpCounts(holder.pid)
+    if (counts === seen.counts && performance.now() - seen.at < LIST_ANYWAY_MS) return
+    seen = { counts, at: performance.now() }
     const ports = listeningPorts(holder.pid)
     for (const [port, version] of ports) {
       if (relayed.has(port) || inbound.has(port)) continue

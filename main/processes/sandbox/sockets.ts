@@ -2,13 +2,15 @@ import { readFileSync, realpathSync, statSync } from 'node:fs'
 
 const LISTENING = '0A'
 
-function table(path: string): string[] {
+function textOf(path: string): string {
   try {
-    return readFileSync(path, 'utf8').split('\n').slice(1)
+    return readFileSync(path, 'utf8')
   } catch {
-    return [] // The process has ended, or the system is not Linux or has no IPv6.
+    return '' // The process has ended, or the system is not Linux or has no IPv6.
   }
 }
+
+const table = (path: string): string[] => textOf(path).split('\n').slice(1)
 
 /** The TCP ports that are listened on in a process's network, each with its IP version. */
 export function listeningPorts(pid: number | 'self'): Map<number, 4 | 6> {
@@ -19,6 +21,10 @@ export function listeningPorts(pid: number | 'self'): Map<number, 4 | 6> {
     })
   return new Map([...of('tcp6', 6), ...of('tcp', 4)])
 }
+
+/** Changes with the number of TCP sockets in a process's network. Listing them takes the kernel far longer. */
+export const tcpCounts = (pid: number): string =>
+  ['sockstat', 'sockstat6'].map((file) => /TCP6?: inuse \d+/.exec(textOf(`/proc/${pid}/net/${file}`))?.[0]).join()
 
 /** The files of the Unix sockets in Weft's own network. A read-only mount does not keep a process from connecting. */
 export function socketFiles(): string[] {
