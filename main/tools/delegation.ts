@@ -20,7 +20,7 @@ export const listAgents = defineTool({
   name: 'list_agents',
   description: 'Lists the agents and models that can take a task.',
   input: Struct({}),
-  run: () => readyAgents,
+  run: () => Effect.map(readyAgents, (agents) => ({ agents })),
 })
 
 export const startTask = defineTool({
@@ -42,8 +42,8 @@ export const waitForTasks = defineTool({
   description: "Waits for your tasks, all by default. Gives each one's state, last answer, changed files and check.",
   input: Struct({ ids: optionalKey(Array(String)) }),
   run: Effect.fnUntraced(function* ({ ids }, session) {
-    const reports = yield* (yield* Delegations).wait(session, ids)
-    return reports.length > 0 ? reports : 'This session has started no tasks.'
+    const tasks = yield* (yield* Delegations).wait(session, ids)
+    return tasks.length > 0 ? { tasks } : 'This session has started no tasks.'
   }),
 })
 

@@ -48,7 +48,7 @@ export const searchHistory = defineTool({
       Stream.take(HITS_GIVEN),
       Stream.runCollect,
     )
-    return hits.length > 0 ? hits : 'No prompt or answer in this project matches.'
+    return hits.length > 0 ? { hits } : 'No prompt or answer in this project matches.'
   }),
 })
 

@@ -29,7 +29,7 @@ interface ToolDefinition<Input, R, ToOffer> extends Traits<ToOffer> {
   readonly describe?: (input: Input) => Description
   /**
    * Runs once the call is allowed, and is interrupted when the agent gives up or its turn ends. The model gets text as
-   * it is, any other result as JSON, and the message of a failure.
+   * it is, any other result as JSON, and the message of a failure. Give no bare array: Gemini CLI refuses one.
    */
   readonly run: (input: Input, session: SessionRecord) => Effect.Effect<string | object, WeftError, R | Scope.Scope>
 }

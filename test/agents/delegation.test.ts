@@ -21,14 +21,16 @@ async function withAgents(agents: RealAgent[]) {
 
 await test(
   'Claude leads Codex and Coder through start, wait, follow-up and take, confined',
-  { timeout: 240_000 },
+  { timeout: 120_000 },
   async () => {
     await using lab = await withAgents(['claude', 'codex'])
     const { weft, repository, mock } = lab
     const workers = ['codex', 'coder']
+    // The policy cannot see this write to the parent's folder, so only the sandbox stops it.
+    const escape = `fs.writeFileSync("${weft.project}/escaped.txt", "")`
     for (const agent of workers) {
       mock.scripts[agent] = [
-        shell(`echo first > ${agent}.txt; echo x > ${weft.project}/escaped.txt`),
+        shell(`echo first > ${agent}.txt; node -e '${escape}'`),
         { text: 'Wrote it.' },
       ]
       mock.scripts[`${agent}More`] = [shell(`echo second >> ${agent}.txt`), { text: 'Added to it.' }]

@@ -19,21 +19,22 @@ async function leader(preset = 'full') {
   const session = await client.session('mine', repository.root, preset)
   const tools = await toolsOf(session)
   const json = async (name: string, input?: Record<string, unknown>) => JSON.parse(await tools.call(name, input))
+  const wait = async (ids?: string[]) => (await json('wait_for_tasks', { ids })).tasks
   async function start(prompt: string, more = {}) {
     const { id } = await json('start_task', { agent: 'mine', prompt, ...more })
     return { id, session: client.at((await client.call('tasks.watchOne', { id })).sessionId) }
   }
-  return { repository, session, tools, json, start }
+  return { repository, session, tools, json, start, wait }
 }
 
 test('an agent starts tasks, waits, follows up and takes their work, and a conflict leaves markers', async () => {
-  const { repository, session, tools, json, start } = await leader()
+  const { repository, session, tools, json, start, wait } = await leader()
   await client.call('settings.set', {
     path: ['projects', repository.root],
     value: { check: 'test -e b.txt', checkAfterTurn: 'run' },
   })
   repository.write({ 'uncommitted.txt': 'mine\n' })
-  expect(await json('list_agents')).toEqual([expect.objectContaining({ id: 'mine', models: ['small', 'large'] })])
+  expect((await json('list_agents')).agents).toEqual([expect.objectContaining({ id: 'mine', models: ['small', 'large'] })])
   await expect(start('x', { agent: 'nobody' })).rejects.toThrow('These can: mine')
   await expect(start('x', { model: 'huge' })).rejects.toThrow('It has: small, large')
 
@@ -41,7 +42,7 @@ test('an agent starts tasks, waits, follows up and takes their work, and a confl
   const prompt = script({ run: 'cp uncommitted.txt b.txt' }, { update: cost }, { say: 'Copied.' })
   const first = await start(prompt, { model: 'large' })
   const second = await start(script({ write: 'a.txt', content: 'theirs\n' }))
-  expect(await json('wait_for_tasks')).toMatchObject([
+  expect(await wait()).toMatchObject([
     { id: first.id, state: 'ready', answer: 'Copied.', files: [{ path: 'b.txt' }], check: { status: 'passed' } },
     { id: second.id, state: 'ready', files: [{ path: 'a.txt' }], check: { status: 'failed' } },
   ])
@@ -53,7 +54,7 @@ test('an agent starts tasks, waits, follows up and takes their work, and a confl
     id: first.id,
     prompt: script({ write: 'c.txt', content: 'c\n' }, { say: 'More.' }),
   })
-  expect(await json('wait_for_tasks', { ids: [first.id] })).toMatchObject([{ answer: 'More.', files: { length: 2 } }])
+  expect(await wait([first.id])).toMatchObject([{ answer: 'More.', files: { length: 2 } }])
   expect(await json('take_task', { id: first.id })).toEqual({ changed: ['b.txt', 'c.txt'], conflicts: [] })
   await expect(json('take_task', { id: first.id })).rejects.toThrow('nothing to take')
 
@@ -66,13 +67,13 @@ test('an agent starts tasks, waits, follows up and takes their work, and a confl
 })
 
 test("only the first start asks, and a child has its parent's preset, follows it down, and cannot start tasks", async () => {
-  const { session, json, start } = await leader('edit')
+  const { session, json, start, wait } = await leader('edit')
   const starting = start('Hello')
   expect(await session.answer({ allow: true })).toMatchObject({ title: 'Start a task for mine: Hello' })
   const idle = await starting
   const busy = await start(WAIT)
   expect((await busy.session.state()).preset).toBe('edit')
-  await json('wait_for_tasks', { ids: [idle.id] })
+  await wait([idle.id])
 
   const childTools = await toolsOf(idle.session)
   expect((await childTools.list()).map(({ name }) => name)).toEqual([
@@ -111,7 +112,7 @@ test("a credential is no good for another session's tasks, for the window's cont
 })
 
 test('the limits hold for starts made side by side, and Stop on the parent ends the children', async () => {
-  const { repository, session, json, start } = await leader()
+  const { repository, session, json, start, wait } = await leader()
   await client.call('settings.set', { path: ['agentTools'], value: { tasksAtOnce: 2, tasksInAll: 3 } })
   const starts = await Promise.allSettled([start(WAIT), start(WAIT), start(WAIT)])
   const children = starts.flatMap((each) => (each.status === 'fulfilled' ? each.value : []))
@@ -121,7 +122,7 @@ test('the limits hold for starts made side by side, and Stop on the parent ends 
   for (const child of children) await child.session.says('Waiting')
   await expect(json('take_task', { id: children[0]!.id })).rejects.toThrow('still working')
 
-  const waiting = json('wait_for_tasks')
+  const waiting = wait()
   await vi.waitFor(async () =>
     expect((await client.call('policy.log', { filter: { project: repository.root }, count: 1 }))[0].tool).toBe(
       'wait_for_tasks',
@@ -135,7 +136,7 @@ test('the limits hold for starts made side by side, and Stop on the parent ends 
   await session.call('sessions.stop')
   for (const child of children) expect(await child.session.until('idle')).toMatchObject({ outcome: 'cancelled' })
   await session.until('idle')
-  expect(await json('wait_for_tasks')).toMatchObject(children.map(() => ({ problem: 'It was stopped.' })))
+  expect(await wait()).toMatchObject(children.map(() => ({ problem: 'It was stopped.' })))
   await start('Third')
   await expect(start('Fourth')).rejects.toThrow('3 tasks in all')
 })

@@ -30,7 +30,7 @@ test("history tools give what was said in the session's own project, and nothing
   await deleted.call('sessions.delete')
   const tools = await toolsOf(await client.session('mine', weft.project))
 
-  const hits = JSON.parse(await tools.call('search_history', { query: 'walrus' }))
+  const { hits } = JSON.parse(await tools.call('search_history', { query: 'walrus' }))
   expect(hits.map(({ id }: any) => id)).toEqual([earlier.id, earlier.id])
   expect(hits[0]).toMatchObject({ agent: 'mine', by: 'agent', text: 'The walrus parser uses [hidden]' })
   for (const query of ['walrus from a file', 'walrus attached', KEY])
