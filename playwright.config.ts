@@ -11,6 +11,7 @@ export default defineConfig({
   forbidOnly: true,
   // A test that passes only the second time is listed as flaky, with the page as it was.
   retries: process.env.CI ? 1 : 0,
+  failOnFlakyTests: true,
   workers: 2,
   reporter: 'list',
   timeout: 120_000,

@@ -7,6 +7,5 @@ export { importAgentSessions } from './import-agent.ts'
 export { ResumingLayer } from './parking/resuming.ts'
 export { parkedSessions, PARKING_TOPIC, unpark } from './parking/rows.ts'
 export { existingFolder, type NewSession } from './sessions.ts'
-export type { TurnEvent } from './turn-context.ts'
 
 export const SessionsLayer = Layer.provideMerge(Sessions.layer, SessionRunners.layer)

@@ -30,10 +30,13 @@ await test(
     const escape = `fs.writeFileSync("${weft.project}/escaped.txt", "")`
     for (const agent of workers) {
       mock.scripts[agent] = [
-        shell(`echo first > ${agent}.txt; node -e '${escape}'`),
+        shell(`touch ${agent}.txt; echo first > ${agent}.txt; node -e '${escape}'`),
         { text: 'Wrote it.' },
       ]
-      mock.scripts[`${agent}More`] = [shell(`echo second >> ${agent}.txt`), { text: 'Added to it.' }]
+      mock.scripts[`${agent}More`] = [
+        shell(`touch ${agent}.txt; echo second >> ${agent}.txt`),
+        { text: 'Added to it.' },
+      ]
     }
     mock.scripts.lead = (request): Step => {
       const { results } = request

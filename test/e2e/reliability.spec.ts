@@ -55,6 +55,16 @@ test("one tab neither wipes another's draft nor loses its own", async ({ app, pa
   await expect(app.composer).toHaveValue('A long thought')
 })
 
+test('what is typed while the server is down is there after its restart', async ({ app, page }) => {
+  const { id } = await openSession(app)
+  await app.server!.stop('SIGKILL')
+  await expect(page.getByText('Reconnecting…')).toBeVisible()
+  await app.composer.fill('Typed in the dark')
+  await app.quit()
+  await app.open(id)
+  await expect(app.composer).toHaveValue('Typed in the dark')
+})
+
 test('a silent connection is noticed, and what was sent or typed meanwhile outlives a reload', async ({
   app,
   page,

@@ -5,7 +5,10 @@ import { basename, dirname, join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { ROOT, type Weft } from './weft.ts'
 
-/** A fixture of format 1, and the folder in which it was made. */
+/**
+ * A fixture of format 1, and the folder in which it was made.
+ * @public The script that makes it, among the fixtures, needs this too.
+ */
 export const WORKED_V1 = { root: '/tmp/worked-v1', archive: join(ROOT, 'test/fixtures/history/worked-v1.tar.gz') }
 
 const digestOf = (path: string) => createHash('sha256').update(path).digest('hex').slice(0, 16)

@@ -34,7 +34,9 @@ test('an agent starts tasks, waits, follows up and takes their work, and a confl
     value: { check: 'test -e b.txt', checkAfterTurn: 'run' },
   })
   repository.write({ 'uncommitted.txt': 'mine\n' })
-  expect((await json('list_agents')).agents).toEqual([expect.objectContaining({ id: 'mine', models: ['small', 'large'] })])
+  expect((await json('list_agents')).agents).toEqual([
+    expect.objectContaining({ id: 'mine', models: ['small', 'large'] }),
+  ])
   await expect(start('x', { agent: 'nobody' })).rejects.toThrow('These can: mine')
   await expect(start('x', { model: 'huge' })).rejects.toThrow('It has: small, large')
 
