@@ -21,7 +21,8 @@ export const trimmedLines = (text: string): string[] =>
 
 export const hashesOf = (lines: readonly string[]): Hashes => Int32Array.from(lines, (line) => crc32(line))
 
-export const BLANK = crc32('')
+/** The hash of an empty line. */
+export const BLANK = 0
 
 /** Where each line is in a range, unless it is there several times. */
 function placesIn(lines: Hashes, start: number, end: number): Map<number, number> {

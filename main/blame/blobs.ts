@@ -2,7 +2,7 @@ import { Effect } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import type { GitOutput } from '../workspace/index.ts'
 
-export const MAX_FILE_BYTES = 4 * 2 ** 20
+const MAX_FILE_BYTES = 4 * 2 ** 20
 const MAX_BYTES = 128 * 2 ** 20
 
 export type Git = (args: string[], options: { input: string; limit: number }) => Effect.Effect<GitOutput, WeftError>

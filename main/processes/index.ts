@@ -1,6 +1,6 @@
 export { withoutModelKeys } from './environment/model-keys.ts'
 export { TerminalEnvironment } from './environment/terminal-environment.ts'
-export { inShell, notStarted, type Owner, ownerVariables, type ProcessPlan, type Variables } from './plan.ts'
+export { inShell, notStarted, ownerVariables, type ProcessPlan, type Variables } from './plan.ts'
 export { onPipes, Processes, ProcessesLayer } from './processes.ts'
 export { type Pty, startOnPty } from './pty.ts'
 export { explainNotStarted, runNode, runProcess } from './run.ts'
