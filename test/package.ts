@@ -33,9 +33,9 @@ async function confinedTurn(lab: SandboxLab) {
   const search = { calls: [{ name: 'grep', args: { pattern: 'exports.total' } }] }
   const { id, results } = await lab.turn(
     ['--agent', 'coder', '--worktree'],
-    ['printenv WEFT_SANDBOX; node build.js', search],
+    [`node -e "fs.writeFile(os.homedir() + '/note', '', (error) => console.log(error?.code))"; node build.js`, search],
   )
-  assert.match(results[0]!, /^confines\nE[A-Z]+\nE[A-Z]+/)
+  assert.match(results[0]!, /^(E[A-Z]+\s*){3}$/)
   assert.match(results[1]!, /price.js:1/)
   assert.deepEqual(lab.leaks(), [])
   return id
