@@ -35,15 +35,17 @@ const TOOLCHAINS: readonly (readonly (readonly [lockFile: string, install: strin
   [['mix.lock', 'mix deps.get', 'mix test']],
 ]
 
+const [PYTHON, IN_VENV] = process.platform === 'win32' ? ['python', '.venv\\Scripts\\'] : ['python3', '.venv/bin/']
+
 /** For a project that keeps no lock file. These installs write none either. */
 const WITHOUT_LOCK_FILE: (typeof TOOLCHAINS)[number] = [
   ['package.json', 'npm install --no-package-lock', 'npm test'],
   [
     'requirements.txt',
-    'python3 -m venv .venv && .venv/bin/pip install -r requirements.txt',
-    '.venv/bin/python -m pytest',
+    `${PYTHON} -m venv .venv && ${IN_VENV}pip install -r requirements.txt`,
+    `${IN_VENV}python -m pytest`,
   ],
-  ['pyproject.toml', 'python3 -m venv .venv && .venv/bin/pip install -e . pytest', '.venv/bin/python -m pytest'],
+  ['pyproject.toml', `${PYTHON} -m venv .venv && ${IN_VENV}pip install -e . pytest`, `${IN_VENV}python -m pytest`],
   ['Cargo.toml', 'cargo fetch', 'cargo test'],
   ['go.mod', 'go mod download', 'go test ./...'],
   ['Gemfile', 'bundle install', 'bundle exec rake test'],
