@@ -64,6 +64,8 @@ export type Action = {
   readonly span?: Span
   /** It needs no rule: a host that the project is set up for, or a tool of Weft's own that does not ask. */
   readonly expected?: true
+  /** The shell may be in one of several folders, as after a `cd` that can fail, and this is what it does in one. */
+  readonly folderUnsure?: true
 } & (
   | RunAction
   | FileAction

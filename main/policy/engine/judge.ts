@@ -109,8 +109,17 @@ class Judge {
       : matchesSandbox(enclosure, path, kind, place)
   }
 
-  #record(outcome: Outcome | undefined, action: Action, about?: Pick<Ruling, 'file' | 'host'>): void {
-    if (!outcome) return
+  /** Whether a confined line only might name this file, which the sandbox keeps it from changing. */
+  #isLeftToSandbox({ folderUnsure }: Action, file?: FileRef): boolean {
+    const { enclosure, place } = this.#policy
+    if (!folderUnsure || !this.#confined || !enclosure || !file) return false
+    return file.guard !== 'secret' && !canWrite(enclosure, file.path, place)
+  }
+
+  #record(found: Outcome | undefined, action: Action, about?: Pick<Ruling, 'file' | 'host'>): void {
+    if (!found) return
+    const isNeedless = found.effect === 'ask' && !found.rule && this.#isLeftToSandbox(action, about?.file)
+    const outcome = isNeedless ? BY_PRESET : found
     const mayBeAllowed = outcome.effect === 'allow' || (outcome.effect === 'ask' && outcome.basis === 'preset')
     const unsure = this.#policy.unsure && mayBeAllowed && outcome.basis !== 'thought'
     const { effect, basis, rule } = unsure ? UNSURE : outcome

@@ -23,7 +23,7 @@ export function redirect(line: Line, node: Redirection, context: Context): Arg |
   }
 
   const { operator, target } = node
-  for (const folder of context.folders) {
+  line.inEachFolder(context, (folder) => {
     const paths = target ? expandWord(target, folder, variables, line.scene) : 'hidden'
     line.spend(paths.length, context)
     const guesses = target && typeof paths === 'string' ? guessWord(target, folder, variables, line.scene) : []
@@ -38,7 +38,7 @@ export function redirect(line: Line, node: Redirection, context: Context): Arg |
       if (operator.startsWith('<')) line.file('read', path, folder, span)
       if (operator.includes('>')) line.file('edit', path, folder, span)
     }
-  }
+  })
   return operator.startsWith('<') ? null : undefined
 }
 
@@ -62,7 +62,7 @@ export function simpleCommand(line: Line, node: Command, context: Context, walkS
   if (!first) return stay(context)
   const span = spanOf({ pos: first.pos, end: written.at(-1)?.end ?? first.end }, context)
 
-  const flows = context.folders.map((folder) => {
+  const flows = line.inEachFolder(context, (folder) => {
     const expanded = written.map((word): string[] | Unresolved => {
       if (word.type === 'Assignment') return [assigned(line, word, context)]
       const values = expandWord(word, folder, line.variablesIn(context), line.scene)

@@ -71,6 +71,14 @@ export class Line {
     this.actions.push(action)
   }
 
+  /** Walks a part of the line once for each folder that the shell may be in. */
+  inEachFolder<T>({ folders }: Context, walk: (folder: string) => T): T[] {
+    const first = this.actions.length
+    const results = folders.map(walk)
+    if (folders.length > 1) for (const action of this.actions.splice(first)) this.add({ ...action, folderUnsure: true })
+    return results
+  }
+
   /** Something that may reach any file, but runs no command of its own. */
   unresolved(why: string, span: Span, kind: ToolKind = 'read'): void {
     this.add({ type: 'unknown', kind, why, reaches: true, span })
