@@ -38,6 +38,9 @@ export function maySecret(name: string, folder: string): boolean {
 let matcher: ((path: string) => boolean) | undefined
 
 export function isSecretFile(path: string): boolean {
+  const parts = path.split(/[\\/]/).slice(-3)
+  const [name = '', folder = '', above = ''] = parts.toReversed()
+  if (!maySecret(name, folder) && !maySecret('', above)) return false
   matcher ??= picomatch([...secretGlobs], { dot: true, nocase: true })
-  return matcher(path.split(/[\\/]/).slice(-3).join('/'))
+  return matcher(parts.join('/'))
 }

@@ -21,16 +21,18 @@ export const isWarm = (site: Site): boolean => new Tracker(site).latest !== unde
 export const metMisspelt = (site: Site): boolean => isMisspelt(new Tracker(site).latest?.uncovered ?? '')
 
 const startTracking = Effect.fnUntraced(function* (tracker: Tracker) {
-  const reset = onDisk(() => tracker.reset())
   yield* creating(tracker.site)(createStore(tracker.site))
-  yield* reset
-  const borrowed = yield* Effect.catch(borrowIndex(tracker), ({ message }) =>
+  yield* onDisk(() => tracker.reset())
+  const borrowing = Effect.catch(borrowIndex(tracker), ({ message }) =>
     Effect.as(
       Effect.logInfo(`All files of ${tracker.site.root} are read, since its index is of no use: ${message}`),
       false,
     ),
   )
-  if (!borrowed) yield* reset
+  const readRules = readIgnoreRules(tracker.site, tracker.path('excludes'))
+  const [borrowed, rules] = yield* Effect.all([borrowing, readRules], { concurrency: 2 })
+  if (!borrowed) yield* onDisk(() => tracker.emptyIndex())
+  return rules
 })
 
 function mayIgnoreOthers({ deleted, modified, untracked, ignored }: Status, last: Latest): boolean {
@@ -49,7 +51,7 @@ const newlyIgnored = Effect.fnUntraced(function* (tracker: Tracker, rules: Ignor
 const updateIndex = Effect.fnUntraced(function* (tracker: Tracker, last: Latest | undefined) {
   const { site } = tracker
   const readRules = readIgnoreRules(site, tracker.path('excludes'))
-  let rules = last && areCurrent(last.rules) ? last.rules : yield* readRules
+  let rules = !last ? yield* startTracking(tracker) : areCurrent(last.rules) ? last.rules : yield* readRules
   let status = yield* statusOf(tracker)
   if (rules === last?.rules && mayIgnoreOthers(status, last)) rules = yield* readRules
   let dropped = last && rules !== last.rules ? yield* newlyIgnored(tracker, rules) : []
@@ -100,7 +102,6 @@ export const takeSnapshot = Effect.fnUntraced(
     const tracker = new Tracker(site)
     const last = tracker.latest
     if (last) yield* onDisk(() => rmSync(`${tracker.path('index')}.lock`, { force: true }))
-    else yield* startTracking(tracker)
 
     const { rules, changed, uncovered } = yield* updateIndex(tracker, last)
     let id = !changed && uncovered === last?.uncovered ? last.id : undefined

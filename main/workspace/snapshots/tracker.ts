@@ -49,6 +49,11 @@ export class Tracker {
     rmSync(this.folder, { recursive: true, force: true })
     mkdirSync(this.folder, { recursive: true })
     writeFileSync(join(this.folder, 'commondir'), '../..\n')
+    this.emptyIndex()
+  }
+
+  emptyIndex(): void {
+    rmSync(this.path('index'), { force: true })
     writeFileSync(this.path('HEAD'), 'ref: refs/heads/unborn\n')
   }
 
