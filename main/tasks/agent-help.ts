@@ -35,8 +35,9 @@ export const askAgent = Effect.fnUntraced(function* (task: TaskRecord, text: str
   if (result.outcome !== 'answered') return yield* whyNotDone(result)
 })
 
-/** What the user asked of a task at first. */
-export const intentOf = Effect.fnUntraced(function* ({ sessions: [first = ''] }: TaskRecord) {
+/** What the user asked of a task at first, or when it went on after landing. */
+export const intentOf = Effect.fnUntraced(function* ({ intent, sessions: [first = ''] }: TaskRecord) {
+  if (intent) return abridge(intent, INTENT_LIMIT)
   const prompts = yield* Effect.orElseSucceed((yield* Journal).prompts(first), () => [])
   return abridge(prompts.at(-1)?.text ?? '', INTENT_LIMIT)
 })

@@ -24,6 +24,7 @@ export const messageFor = Effect.fnUntraced(function* (task: TaskRecord) {
   const title = (yield* (yield* SessionStore).existing(task.sessions))[0]?.title ?? ''
   // A title that was not chosen by anyone is the start of the prompt, on one line.
   const prompt = yield* intentOf(task)
-  const isFromPrompt = prompt.replace(/\s+/g, ' ').trim().startsWith(title.replace(/…$/, ''))
+  const isFromPrompt =
+    task.intent !== undefined || prompt.replace(/\s+/g, ' ').trim().startsWith(title.replace(/…$/, ''))
   return (isFromPrompt && messageFrom(prompt)) || title || `Task ${task.id}`
 })

@@ -31,8 +31,9 @@ const isInFlux = ({ check, landing }: TaskRecord): boolean =>
 
 function isFollowed({ worktree, measure }: TaskRecord, { state, updatedAt, files }: Task): boolean {
   const isRecent = Date.now() - updatedAt < FOLLOWED_MS
-  if (worktree) return worktree.phase !== 'closed' || state === 'ready' || !measure || isRecent
-  return isRecent && state !== 'landed' && (files > 0 || state === 'working' || !measure)
+  if (!measure) return true
+  if (worktree) return worktree.phase !== 'closed' || state === 'ready' || isRecent
+  return isRecent && state !== 'landed' && (files > 0 || state === 'working')
 }
 
 const distinct = <A, E>(stream: Stream.Stream<A, E>): Stream.Stream<A, E> =>

@@ -1,3 +1,8 @@
+import { Effect } from 'effect'
+import { WeftError } from '../../common/errors.ts'
+
+export const refuse = (message: string): Effect.Effect<never, WeftError> => Effect.fail(new WeftError({ message }))
+
 /** A few names in a sentence. */
 export const listed = (names: readonly string[]): string =>
   names.length > 4 ? `${names.slice(0, 3).join(', ')} and ${names.length - 3} more` : names.join(', ')

@@ -58,7 +58,9 @@ export const readFiles = Effect.fnUntraced(function* (checkout: Checkout, headTr
   let tree = headTree
   if (taken.length > 0) {
     const index = yield* copyOfIndex(checkout, yield* indexFileOf(checkout))
-    yield* stage(checkout.root, index, pathsOf(taken))
+    // A merge leaves a submodule's checkout behind, so only the index says which commit a submodule is meant to be at.
+    const isSubmodule = (path: string): boolean => existsSync(join(checkout.root, path, '.git'))
+    yield* stage(checkout.root, index, pathsOf(taken.filter(({ path, unmerged }) => unmerged || !isSubmodule(path))))
     tree = yield* index.tree
   }
   const files: FilesOnDisk = {

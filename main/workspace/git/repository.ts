@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { asUtf8, exactPath, isMisspelt, onDisk, statOf } from '../disk.ts'
-import { ask, type Checkout, fieldsOf, git, gitAsUser, linesOf, literal } from './run.ts'
+import { ask, type Checkout, fieldsOf, git, gitAsUser, linesOf, literal, type Output } from './run.ts'
 
 /** The top of the repository that holds a folder. It starts no program, so other folders cost nothing. */
 export const findRoot = Effect.fnUntraced(function* (folder: string) {
@@ -28,15 +28,17 @@ export const findRoot = Effect.fnUntraced(function* (folder: string) {
 export const commitOf = (checkout: Checkout, revision: string): Effect.Effect<string | undefined, WeftError> =>
   ask(checkout, 'rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`)
 
+export const LOOK_UP = ['cat-file', '--batch-check=%(objectname)']
+export const asLines = (names: readonly string[]): string => names.map((name) => `${name}\n`).join('')
+export const idsIn = (output: Output): (string | undefined)[] =>
+  linesOf(output).map((line) => (line.includes(' ') ? undefined : line))
+
 /** The object that each name stands for, if any. */
 export const resolveAll = (
   checkout: Checkout,
   names: readonly string[],
 ): Effect.Effect<(string | undefined)[], WeftError> =>
-  Effect.map(
-    git(checkout, ['cat-file', '--batch-check=%(objectname)'], { input: names.map((name) => `${name}\n`).join('') }),
-    (output) => linesOf(output).map((line) => (line.includes(' ') ? undefined : line)),
-  )
+  Effect.map(git(checkout, LOOK_UP, { input: asLines(names) }), idsIn)
 
 /** False too when either commit no longer exists. */
 export const isAncestor = (checkout: Checkout, ancestor: string, commit: string): Effect.Effect<boolean> =>

@@ -1,17 +1,14 @@
 import { Effect } from 'effect'
 import type { Author } from '../../../common/workspace.ts'
 import type { Step } from '../checkpoints/authors.ts'
-import { asFields, git, linesOf, type Output } from '../git/run.ts'
+import { asLines, idsIn, LOOK_UP, resolveAll } from '../git/repository.ts'
+import { git } from '../git/run.ts'
 import { inStore, type Site } from '../snapshots/store.ts'
 
 /** How many versions of a file are put through git's filters: the oldest, and the latest few. */
 const CLEANED_VERSIONS = 4
-const LOOK_UP = ['cat-file', '--batch-check=%(objectname)']
-/** A batch of git's before 2.38 cannot take a name with a line break, so such a file is never preselected. */
+/** Git reads one name a line, so a file with a line break in its name is never preselected. */
 const canLookUp = (path: string): boolean => !/[\n\r]/.test(path)
-const asLines = (names: readonly string[]): string => asFields(names).replaceAll('\0', '\n')
-const idsIn = (output: Output): (string | undefined)[] =>
-  linesOf(output).map((line) => (line.includes(' ') ? undefined : line))
 
 /** The snapshots from before the task's steps that changed a file, latest first, back to somebody else's change of it. */
 function ownRun(steps: readonly Step[]): string[] {
@@ -39,7 +36,10 @@ export const attribute = Effect.fnUntraced(function* (site: Site, steps: readonl
     if (run.length > 0) runs.set(path, run)
   }
   if (runs.size === 0) return authors
-  const heads = idsIn(yield* git(site, LOOK_UP, { input: asLines([...runs.keys()].map((path) => `HEAD:${path}`)) }))
+  const heads = yield* resolveAll(
+    site,
+    [...runs.keys()].map((path) => `HEAD:${path}`),
+  )
   const committed = new Map([...runs.keys()].map((path, index) => [path, heads[index]]))
 
   const earlier = Effect.fnUntraced(function* (pick: (run: string[]) => string[]) {

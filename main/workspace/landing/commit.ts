@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Effect } from 'effect'
-import { WeftError } from '../../../common/errors.ts'
 import type { SessionRecord } from '../../../common/sessions.ts'
 import type { CommitPlan } from '../../../common/workspace.ts'
 import { stepsSince } from '../checkpoints/authors.ts'
@@ -19,6 +18,7 @@ import { filesOfTask, originOf, requireIdle } from '../tasks/files.ts'
 import { upToDate } from '../tasks/measure.ts'
 import { keepShown, taskOf } from '../tasks/rows.ts'
 import { pointAt } from '../tasks/work.ts'
+import { refuse } from '../wording.ts'
 import { Worktrees } from '../worktrees/worktrees.ts'
 import { attribute } from './attribution.ts'
 import { createCommit, hooksOf } from './hooks.ts'
@@ -63,8 +63,6 @@ export const commitPatch = Effect.fnUntraced(function* (session: SessionRecord, 
   const options = { accept: (status: number) => status === 1, limit: PATCH_LIMIT }
   return (yield* git(site, ['diff', '--ignore-submodules=dirty', ...PLAIN_DIFF, ...subject], options)).text
 })
-
-const refuse = (message: string): Effect.Effect<never, WeftError> => Effect.fail(new WeftError({ message }))
 
 /** Commits just `paths`, with the user's hooks and identity. Whatever else the user has staged stays staged. */
 export const commit = Effect.fnUntraced(function* (

@@ -8,7 +8,7 @@ import { Sites } from '../sites.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
 import type { Site } from '../snapshots/store.ts'
 import { snapshotsOfWork } from '../tasks/changes.ts'
-import { filesInWorktree, filesOfSession, requireIdle } from '../tasks/files.ts'
+import { filesOfSession, requireIdle, worktreeFilesOf } from '../tasks/files.ts'
 import { taskOf } from '../tasks/rows.ts'
 import { FOLDER, pointAt, readWork, unresolvedIn } from '../tasks/work.ts'
 import { listed } from '../wording.ts'
@@ -27,7 +27,7 @@ const filesOnDisk = Effect.fnUntraced(function* (site: Site) {
 export const updateFromFolder = Effect.fnUntraced(function* ({ root, task: id }: Worktree) {
   const sites = yield* Sites
   return yield* Effect.gen(function* () {
-    const files = yield* filesInWorktree(yield* taskOf(id))
+    const files = yield* worktreeFilesOf(id)
     yield* requireIdle(files.task)
     const work = yield* readWork(files)
     const unresolved = unresolvedIn(files.worktree, work)
@@ -59,7 +59,7 @@ export const updateFromFolder = Effect.fnUntraced(function* ({ root, task: id }:
 /** Merges a task's work into the folder of a session, which may be in a turn, and cleans the task's worktree up. */
 export const takeTask = Effect.fnUntraced(function* (taskId: string, into: SessionRecord) {
   const sites = yield* Sites
-  const files = yield* filesInWorktree(yield* taskOf(taskId))
+  const files = yield* worktreeFilesOf(taskId)
   const { site, worktree } = yield* filesOfSession(yield* taskOf(into.id), into)
   yield* requireIdle(files.task)
 

@@ -5,11 +5,18 @@ import { commitOf, gitPath, resolveAll } from '../git/repository.ts'
 import { fieldsOf, git, linesOf } from '../git/run.ts'
 import { describeTreeEdits, mergeTrees, treeEdits } from '../git/trees.ts'
 import { Sites } from '../sites.ts'
-import { filesInWorktree, isOnDisk, originOf, requireIdle, type WorktreeFiles } from '../tasks/files.ts'
+import {
+  filesInWorktree,
+  isOnDisk,
+  originOf,
+  requireIdle,
+  type WorktreeFiles,
+  worktreeFilesOf,
+} from '../tasks/files.ts'
 import { AT_REST, totalsOf } from '../tasks/measure.ts'
-import { type Landed, taskOf, type TaskRecord, updateTask } from '../tasks/rows.ts'
+import { type Landed, type TaskRecord, updateTask } from '../tasks/rows.ts'
 import { pointAt, readWork } from '../tasks/work.ts'
-import { listed, noteOn } from '../wording.ts'
+import { listed, noteOn, refuse } from '../wording.ts'
 import { leftoversOf } from '../worktrees/leftovers.ts'
 import { updateWorktree, type Worktree } from '../worktrees/rows.ts'
 import { Worktrees } from '../worktrees/worktrees.ts'
@@ -18,8 +25,6 @@ import { leaveOut } from './keep.ts'
 import { finishMove, moveTarget } from './move.ts'
 import { switchFiles } from './switch.ts'
 import { dependsOnUser, type Updated } from './update.ts'
-
-const filesNow = (id: string): ReturnType<typeof filesInWorktree> => Effect.flatMap(taskOf(id), filesInWorktree)
 
 /** Waits for the repository's one queue, which all of its checkouts and all Weft processes share. */
 export const queueFor = Effect.fnUntraced(function* (task: TaskRecord) {
@@ -36,23 +41,28 @@ export const retarget = Effect.fnUntraced(function* (task: TaskRecord, target: s
   yield* updateWorktree(site.root, { target })
 })
 
-/** The message of the task's commit, if it has made just one. */
+/** The message of the task's commit, if it has made just one, and that has all of its files. */
 export const ownCommitMessage = Effect.fnUntraced(function* (task: TaskRecord) {
   const { site, worktree } = yield* filesInWorktree(task)
-  const base = task.measure?.base
-  if (!base) return undefined
-  const args = [
-    'log',
-    '-z',
-    '--no-show-signature',
-    '--no-merges',
-    '--max-count=2',
-    '--format=%B',
-    `${base}..refs/heads/${worktree.branch}`,
-    '--',
-  ]
-  const messages = yield* Effect.orElseSucceed(Effect.map(git(originOf(site), args), fieldsOf), () => [])
-  return messages.length === 1 ? messages[0]?.trim() : undefined
+  const { base, paths = [] } = task.measure ?? {}
+  const log = (...options: string[]): Effect.Effect<string[]> =>
+    git(originOf(site), [
+      'log',
+      '-z',
+      '--no-show-signature',
+      '--no-merges',
+      '--max-count=2',
+      ...options,
+      `${base}..refs/heads/${worktree.branch}`,
+      '--',
+    ]).pipe(
+      Effect.map(fieldsOf),
+      Effect.orElseSucceed(() => []),
+    )
+  const [message, another] = base ? yield* log('--format=%B') : []
+  if (!message || another !== undefined) return undefined
+  const committed = new Set(yield* log('--format=', '--name-only', '--no-renames'))
+  return paths.every((path) => committed.has(path)) ? message.trim() : undefined
 })
 
 /**
@@ -65,7 +75,7 @@ export const requireIndependent = Effect.fnUntraced(function* <R>(
   check: Effect.Effect<boolean, WeftError, R>,
 ) {
   if (!withUsersWork) return
-  const files = yield* filesNow(id)
+  const files = yield* worktreeFilesOf(id)
   const repository = originOf(files.site)
   const whole = yield* mergeTrees(repository, {
     base: withUsersWork.without,
@@ -103,7 +113,7 @@ export const landUpdated = Effect.fnUntraced(function* (
   keepCommits: boolean,
 ) {
   return yield* Effect.gen(function* () {
-    const files = yield* filesNow(id)
+    const files = yield* worktreeFilesOf(id)
     const { target, tip, head, message } = updated
     const repository = originOf(files.site)
     yield* requireIdle(files.task)
@@ -139,7 +149,7 @@ export const landUpdated = Effect.fnUntraced(function* (
 
 /** The landed commit takes the place of the task's own, so that later work starts from it. Gives notes for the user. */
 const retireBranch = Effect.fnUntraced(function* (id: string) {
-  const files = yield* filesNow(id)
+  const files = yield* worktreeFilesOf(id)
   const { task, site, worktree } = files
   if (task.outcome?.kind !== 'landed' || !isOnDisk(worktree)) return []
   const { commit, byWeft, version } = task.outcome
@@ -169,12 +179,11 @@ export const cleanUp = Effect.fnUntraced(function* (worktree: Worktree) {
 /** Settles the move of a Land or undo whose process was killed. */
 export const finishLanding = Effect.fnUntraced(function* ({ root, task: id }: Worktree) {
   return yield* Effect.gen(function* () {
-    const { task, site } = yield* filesNow(id)
+    const { task, site } = yield* worktreeFilesOf(id)
     return task.move ? yield* finishMove(originOf(site), id, task.move) : task
   }).pipe((yield* Sites).exclusive(root))
 })
 
-const refuse = (message: string): Effect.Effect<never, WeftError> => Effect.fail(new WeftError({ message }))
 const MOVED = 'The target moved meanwhile, so nothing was changed. Try again.'
 
 /** Adds a commit that takes the work out of the target, once `check` has passed on that. The worktree gets the work back. */
@@ -185,7 +194,7 @@ const revertLanding = Effect.fnUntraced(function* <R>(
   check: Effect.Effect<void, WeftError, R>,
 ) {
   yield* (yield* Worktrees).ready(worktree)
-  const files = yield* filesNow(worktree.task)
+  const files = yield* worktreeFilesOf(worktree.task)
   const locked = (yield* Sites).exclusive(worktree.root)
   const { repository, tip, files: present } = yield* readWork(files)
   const [landed, before] = [yield* pointAt(repository, commit), yield* pointAt(repository, previous)]
@@ -217,7 +226,7 @@ const revertLanding = Effect.fnUntraced(function* <R>(
 
 /** Takes a landed task's commit off the target, or reverts it once the target has moved on or been pushed. Gives notes. */
 export const undoLanding = Effect.fnUntraced(function* <R>(id: string, check: Effect.Effect<void, WeftError, R>) {
-  const { task, site, worktree } = yield* filesNow(id)
+  const { task, site, worktree } = yield* worktreeFilesOf(id)
   const { outcome } = task
   const { target } = worktree
   if (outcome?.kind !== 'landed' || !outcome.byWeft || !outcome.previous || !target) {

@@ -58,6 +58,7 @@ const wasCutShort =
 const conclude = (taskId: string, { outcome, to }: Move): ReturnType<typeof updateTask> =>
   updateTask(taskId, ({ measure }) => ({
     move: undefined,
+    ...(!outcome && { intent: undefined }),
     outcome,
     measure: measure && { ...measure, key: outcome ? to : '', tip: to },
   }))
@@ -84,7 +85,7 @@ export const moveTarget = Effect.fnUntraced(
       return (yield* hasMoved) ? { moved: true } : yield* inTheWay(listed(plan.conflicts))
     if (plan)
       yield* Effect.mapError(plan.rehearse, (error) =>
-        error.message.includes('index.lock') ? error : inTheWay(error.message),
+        error.message.includes('index.lock') ? error : inTheWay(/'(.+)'/.exec(error.message)?.[1] ?? error.message),
       )
 
     const move: Move = { ...wanted, checkout: checkout?.root }

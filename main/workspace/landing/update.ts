@@ -7,16 +7,16 @@ import { currentBranch, isAncestor, resolveAll, uncommitted } from '../git/repos
 import { fieldsOf, git, literal } from '../git/run.ts'
 import { indexAt, mergeTrees, treeEdits, withSomeOf } from '../git/trees.ts'
 import { Sites } from '../sites.ts'
-import { nestedEdits } from '../tasks/changes.ts'
-import { filesInWorktree, present, requireIdle, type WorktreeFiles } from '../tasks/files.ts'
-import { taskOf, type TaskRecord } from '../tasks/rows.ts'
+import { filesInWorktree, requireIdle, type WorktreeFiles, worktreeFilesOf } from '../tasks/files.ts'
+import type { TaskRecord } from '../tasks/rows.ts'
 import { ownWork, type Point, readWork, unresolvedIn, type Work } from '../tasks/work.ts'
-import { listed } from '../wording.ts'
+import { listed, refuse } from '../wording.ts'
 import { freeBranch } from '../worktrees/branch-name.ts'
 import { isLockFile } from '../worktrees/proposal.ts'
 import { getWorktree, updateWorktree, type Worktree } from '../worktrees/rows.ts'
 import { runSetUp } from '../worktrees/set-up.ts'
 import { createCommit, hooksOf } from './hooks.ts'
+import { requireSubmodulesWhole, updateSubmodules } from './submodules.ts'
 import { overwriting, putBack, switchFiles } from './switch.ts'
 
 const UNDER_WAY = {
@@ -26,28 +26,17 @@ const UNDER_WAY = {
   REVERT_HEAD: 'revert',
 }
 
-const refuse = (message: string): Effect.Effect<never, WeftError> => Effect.fail(new WeftError({ message }))
-
 export const dependsOnUser = (paths: readonly string[]): WeftError =>
   new WeftError({
     message: `The task builds on uncommitted work of yours in ${listed(paths)}, which is never landed for you. Commit that work and land again, or use Keep.`,
   })
 
 /** Fails when a commit could not hold all of the work. */
-const requireCommittable = Effect.fnUntraced(function* (files: WorktreeFiles, { disk }: Work) {
-  const { root } = files.worktree
-  const misspelt = disk.skipped.filter(isMisspelt)
+const requireCommittable = Effect.fnUntraced(function* (files: WorktreeFiles, work: Work) {
+  const misspelt = work.disk.skipped.filter(isMisspelt)
   if (misspelt.length > 0)
     return yield* refuse(`The name of ${listed(misspelt)} is not UTF-8. Rename it, or commit it from a terminal.`)
-  if (!existsSync(join(root, '.gitmodules'))) return
-  const inside = yield* (yield* Sites).reading(files.site)(
-    Effect.flatMap(present(files), (now) => nestedEdits(files, now)),
-  )
-  const paths = inside.map(({ path }) => path).filter((path) => !disk.skipped.some((folder) => path.startsWith(folder)))
-  if (paths.length > 0)
-    return yield* refuse(
-      `The task changed files inside a submodule (${listed(paths)}), which a commit here cannot hold. Use Keep.`,
-    )
+  yield* requireSubmodulesWhole(files, work)
 })
 
 /** Weft commits on the task's own branch only. If the worktree has left it, that branch comes to where the worktree is. */
@@ -130,9 +119,40 @@ export interface Updated {
   readonly withUsersWork?: Record<'with' | 'without', string>
 }
 
-/** Commits a task's work and merges its target into it. A conflict leaves git in the merge, with markers in the files. */
+/** Merges the target into the task's commit. A conflict leaves git in the merge, with markers in the files. */
+const mergeTarget = Effect.fnUntraced(function* (
+  files: WorktreeFiles,
+  { repository, base: fork }: Work,
+  { branch, commit, tree, base }: Effect.Success<ReturnType<typeof commitWork>>,
+  tip: Required<Point> & { readonly name: string },
+) {
+  const {
+    tree: merged,
+    conflicts,
+    stages,
+    labels,
+  } = yield* mergeTrees(repository, { base, ours: tree, theirs: tip.tree })
+  const change = { from: tree, to: merged, staged: true, patch: {} }
+  if (conflicts.length > 0) {
+    yield* switchFiles(files, {
+      ...change,
+      merge: { commit: tip.commit, stages },
+      markers: { paths: conflicts, labels, with: tip.name },
+    })
+    return { head: { commit, tree: merged }, conflicts }
+  }
+  const message = `Merge ${tip.name} into ${branch}`
+  const isFastForward = commit === fork.commit && merged === tip.tree
+  const head = isFastForward
+    ? tip.commit
+    : yield* createCommit(repository, { tree: merged, parents: [commit, tip.commit], message })
+  yield* switchFiles(files, { ...change, head })
+  return { head: { commit: head, tree: merged }, conflicts }
+})
+
+/** Commits a task's work, and merges its target into it. */
 const update = Effect.fnUntraced(function* (taskId: string, wanted: string) {
-  const files = yield* filesInWorktree(yield* taskOf(taskId))
+  const files = yield* worktreeFilesOf(taskId)
   yield* requireIdle(files.task)
   const { root, gitFolder = '' } = files.worktree
   for (const [name, what] of Object.entries(UNDER_WAY)) {
@@ -150,41 +170,30 @@ const update = Effect.fnUntraced(function* (taskId: string, wanted: string) {
   if (unresolved.length > 0)
     return { target, tip, head: work.head, conflicts: unresolved, message: wanted, isSingle: false }
 
-  const { branch, commit, tree, base, message, withUsersWork } = yield* commitWork(files, work, wanted)
-  const found = { target, tip, message, withUsersWork }
-  if (!tip.commit || (work.base.commit === tip.commit && base === tip.tree)) {
-    return { ...found, head: { commit, tree }, conflicts: [], isSingle: work.head.commit === tip.commit }
-  }
+  const committed = yield* commitWork(files, work, wanted)
+  const { commit, tree, message, withUsersWork } = committed
+  const hasTarget = work.base.commit === tip.commit && committed.base === tip.tree
+  const { head, conflicts } =
+    hasTarget || !tip.commit
+      ? { head: { commit, tree }, conflicts: [] }
+      : yield* mergeTarget(files, work, committed, { commit: tip.commit, tree: tip.tree, name: target })
+  yield* updateSubmodules(files)
 
-  const merged = yield* mergeTrees(repository, { base, ours: tree, theirs: tip.tree })
-  const { conflicts, stages, labels } = merged
-  const change = { from: tree, to: merged.tree, staged: true, patch: {} }
-  let head = commit
-  if (conflicts.length > 0) {
-    yield* switchFiles(files, {
-      ...change,
-      merge: { commit: tip.commit, stages },
-      markers: { paths: conflicts, labels, with: target },
-    })
-  } else {
-    const parents = [commit, tip.commit]
-    head =
-      commit === work.base.commit && merged.tree === tip.tree
-        ? tip.commit
-        : yield* createCommit(repository, { tree: merged.tree, parents, message: `Merge ${target} into ${branch}` })
-    yield* switchFiles(files, { ...change, head })
+  // The check would otherwise run on the packages of before. After a conflict, the merge has only now been committed.
+  const arrived =
+    conflicts.length > 0 ? [] : yield* treeEdits(repository, work.mergeHead ? work.head.tree : tree, head.tree)
+  if (arrived.some(({ path }) => isLockFile(path)) && (yield* runSetUp(yield* worktreeFilesOf(taskId)))) {
+    yield* putBack(files, head.tree)
   }
-
-  // The check would otherwise run on the packages of before.
-  const arrived = (yield* treeEdits(repository, tree, merged.tree)).map(({ path }) => path)
-  if (
-    conflicts.length === 0 &&
-    arrived.some(isLockFile) &&
-    (yield* runSetUp(yield* filesInWorktree(yield* taskOf(taskId))))
-  ) {
-    yield* putBack(files, merged.tree)
+  return {
+    target,
+    tip,
+    head,
+    conflicts,
+    message,
+    withUsersWork,
+    isSingle: work.head.commit === tip.commit && head.commit === commit,
   }
-  return { ...found, head: { commit: head, tree: merged.tree }, conflicts, isSingle: false }
 })
 
 /** The same under the worktree's lock, which keeps a turn from starting meanwhile. */
@@ -196,7 +205,7 @@ export const updateFromTarget = Effect.fnUntraced(function* ({ root, task }: Wor
 /** Takes back what a check changed in tracked files, so that the agent finds them as the check did. */
 export const restoreAfterCheck = Effect.fnUntraced(function* ({ root, task: id }: Worktree) {
   yield* Effect.gen(function* () {
-    const files = yield* filesInWorktree(yield* taskOf(id))
+    const files = yield* worktreeFilesOf(id)
     const work = yield* readWork(files)
     if (work.tracked !== work.files) yield* putBack(files, work.files)
   }).pipe((yield* Sites).exclusive(root))

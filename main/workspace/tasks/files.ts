@@ -10,7 +10,7 @@ import { Sites } from '../sites.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
 import type { Site } from '../snapshots/store.ts'
 import { updateWorktree, type Worktree } from '../worktrees/rows.ts'
-import { authorOf, type TaskRecord } from './rows.ts'
+import { authorOf, taskOf, type TaskRecord } from './rows.ts'
 
 /** A work tree of a task's: its worktree, or else the user's folder. */
 export interface TaskFiles {
@@ -54,6 +54,10 @@ export const filesInWorktree = Effect.fnUntraced(function* (task: TaskRecord) {
   const files: WorktreeFiles = { task, worktree, site: yield* (yield* Sites).at(worktree) }
   return files
 })
+
+/** The same, from the task's record as it is now. */
+export const worktreeFilesOf = (id: string): ReturnType<typeof filesInWorktree> =>
+  Effect.flatMap(taskOf(id), filesInWorktree)
 
 /** Where a session's agent works. Fails with the reason when that has no git features. */
 export const filesOfSession = Effect.fnUntraced(function* (task: TaskRecord, session: SessionRecord) {

@@ -39,6 +39,7 @@ export const beginWork = Effect.fnUntraced(function* (session: SessionRecord, pr
   const { outcome, problem } = task
   const isAuthor = !task.reviews.includes(session.id)
   if (isAuthor && problem) yield* updateTask(task.id, { problem: undefined })
+  if (isAuthor && outcome && task.worktree) yield* updateTask(task.id, { intent: prompt, message: undefined })
   if (!session.worktree || !task.worktree) return
   const files = yield* filesInWorktree(task)
   if (files.worktree.unnamed) yield* Effect.ignore(nameBranch(files, prompt))

@@ -71,6 +71,8 @@ export interface Move {
 interface TaskFields {
   readonly createdAt: number
   readonly parent?: string
+  /** The prompt with which a task that had landed or been kept went on. */
+  readonly intent?: string
   /** The commit message, once the user or the agent has written one. */
   readonly message?: string
   /** Takes the place of the project's check. */

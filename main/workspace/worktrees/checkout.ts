@@ -1,9 +1,9 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { mkdir, symlink } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { Effect } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
-import { onDisk } from '../disk.ts'
+import { onDisk, parentsOf, statOf } from '../disk.ts'
 import { commitOf, emptyTree, gitPath } from '../git/repository.ts'
 import { asFields, type Checkout, fieldsOf, git } from '../git/run.ts'
 import { scratchCommit } from '../git/trees.ts'
@@ -14,22 +14,29 @@ import { takeSnapshot } from '../snapshots/snapshot.ts'
 import type { Site } from '../snapshots/store.ts'
 import { gitFolderNamedIn, originOf } from '../tasks/files.ts'
 
-/** Clones the submodules that the user has checked out from the user's own copies, which needs no network. */
-const cloneSubmodules = Effect.fnUntraced(function* (
+/** Clones each missing submodule that the user has checked out, from the user's copy, which needs no network. Gives their paths. */
+export const cloneSubmodules = Effect.fnUntraced(function* (
   source: Checkout,
-  root: string,
-): Effect.fn.Return<void, WeftError> {
-  if (!existsSync(join(root, '.gitmodules'))) return
-  const { env } = source
-  for (const entry of fieldsOf(yield* git({ root, env }, ['ls-files', '-z', '--stage']))) {
-    const [, pinned, path] = /^160000 (\w+) \d\t(.*)$/s.exec(entry) ?? []
+  checkout: Checkout,
+): Effect.fn.Return<string[], WeftError> {
+  const { root, env } = checkout
+  const cloned: string[] = []
+  if (!existsSync(join(root, '.gitmodules'))) return cloned
+  for (const entry of fieldsOf(yield* git(checkout, ['ls-files', '-z', '--stage']))) {
+    const [, pinned, path] = /^160000 (\w+) 0\t(.*)$/s.exec(entry) ?? []
     if (!pinned || !path || !existsSync(join(source.root, path, '.git'))) continue
     const original = { root: join(source.root, path), env }
     const copy = { root: join(root, path), env }
+    const isEmptyFolder =
+      [path, ...parentsOf(path)].every((each) => statOf(join(root, each))?.isDirectory()) &&
+      readdirSync(copy.root).length === 0
+    if (!isEmptyFolder) continue
     yield* git(source, ['clone', '--quiet', '--no-checkout', '--', original.root, copy.root])
     yield* git(copy, ['checkout', '--quiet', '--detach', (yield* commitOf(copy, pinned)) ?? 'HEAD'])
-    yield* cloneSubmodules(original, copy.root)
+    yield* cloneSubmodules(original, copy)
+    cloned.push(path)
   }
+  return cloned
 })
 
 /** Makes git forget a worktree whose folder is gone. It never knew one that failed early. */
@@ -63,7 +70,7 @@ export const checkOut = Effect.fnUntraced(function* (place: Site, branch: string
   const keys = yield* gitPath(origin, 'git-crypt')
   if (existsSync(keys)) yield* onDisk(() => symlink(keys, join(gitFolder, 'git-crypt'), 'junction'))
   yield* git(site, ['-c', 'checkout.workers=0', 'reset', '--quiet', '--hard', '--no-recurse-submodules'])
-  yield* cloneSubmodules(origin, site.root)
+  yield* cloneSubmodules(origin, site)
   return site
 })
 

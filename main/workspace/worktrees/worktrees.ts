@@ -7,15 +7,13 @@ import { onDisk } from '../disk.ts'
 import { finishSwitch } from '../landing/switch.ts'
 import { Sites } from '../sites.ts'
 import { Checks, outcomeOf } from '../tasks/checks.ts'
-import { filesInWorktree, isOnDisk, requireIdle } from '../tasks/files.ts'
+import { isOnDisk, requireIdle, worktreeFilesOf } from '../tasks/files.ts'
 import { taskOf } from '../tasks/rows.ts'
 import { close, finishClosing } from './closing.ts'
 import { bringBackLeftovers, leftoversOf } from './leftovers.ts'
 import { open } from './opening.ts'
 import { unfinishedWorktrees, updateWorktree, type Worktree } from './rows.ts'
 import { setUp } from './set-up.ts'
-
-const filesNow = (taskId: string): ReturnType<typeof filesInWorktree> => Effect.flatMap(taskOf(taskId), filesInWorktree)
 
 interface Preparation {
   readonly skipCommand?: boolean
@@ -24,11 +22,11 @@ interface Preparation {
 }
 
 const prepare = Effect.fnUntraced(function* (taskId: string, { skipCommand = false, queue }: Preparation) {
-  let files = yield* filesNow(taskId)
+  let files = yield* worktreeFilesOf(taskId)
   if (!isOnDisk(files.worktree)) {
     const opening = Effect.onError(open(files), () => Effect.ignore(repair(taskId)))
     yield* queue ? queue.withPermits(1)(opening) : opening
-    files = yield* filesNow(taskId)
+    files = yield* worktreeFilesOf(taskId)
   }
   if (files.worktree.switching) yield* finishSwitch(files, files.worktree.switching)
   if (files.worktree.phase !== 'open') return yield* setUp(files, skipCommand)
@@ -39,7 +37,7 @@ const prepare = Effect.fnUntraced(function* (taskId: string, { skipCommand = fal
 
 /** Removes a folder whose checkout was cut short, or finishes a change of its files. Hold the worktree's lock. */
 const repair = Effect.fnUntraced(function* (taskId: string) {
-  const files = yield* filesNow(taskId)
+  const files = yield* worktreeFilesOf(taskId)
   const { site, worktree } = files
   if (worktree.switching && isOnDisk(worktree)) yield* finishSwitch(files, worktree.switching)
   if (!worktree.building) return
@@ -89,7 +87,7 @@ const make = Effect.gen(function* () {
       yield* checks.stop(id)
       return yield* Effect.gen(function* () {
         if (outcome) yield* updateWorktree(root, { outcome })
-        const files = yield* filesNow(id)
+        const files = yield* worktreeFilesOf(id)
         yield* requireIdle(files.task)
         yield* close(files)
         return []

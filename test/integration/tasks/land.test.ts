@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { messageFor } from '../../../main/tasks/message.ts'
 import { Repository } from '../../support/repository.ts'
 import { lines, summary } from '../workspace/open-workspace.ts'
 import { Day, KEEP_BOTH } from './day.ts'
@@ -35,8 +36,8 @@ describe('landing', () => {
     expect(summary((await day.changes(session)).files)).toEqual(['added new.txt', 'modified shared.txt'])
 
     expect(await day.land(session)).toMatchObject([{ landed: true }])
-    expect(project.git('log', '--format=%an: %B', '-1')).toBe('Test User: Everything\n\nReviewed-by: hook')
-    expect(day.subjects()).toEqual(['Everything', 'Start'])
+    expect(project.git('log', '--format=%an: %B', '-1')).toBe('Test User: Task 1\n\nReviewed-by: hook')
+    expect(day.subjects()).toEqual(['Task 1', 'Start'])
     expect(project.git('log', '--all', '-p')).not.toMatch(/mine|\{\}/)
     expect(project.read('shared.txt')).toBe(lines(30, { 1: 'mine, staged', 15: 'agent', 30: 'mine' }))
     expect(day.uncommitted()).toEqual(before)
@@ -56,6 +57,8 @@ describe('landing', () => {
 
     await day.turn(session, { 'more.txt': 'more\n' })
     expect(await day.task(session)).toMatchObject({ state: 'ready', added: 1, removed: 0 })
+    await day.land(session)
+    expect(day.subjects()).toEqual(['Do it', 'Task 1', 'Start'])
   })
 
   test('sends a conflict and a failing check to the agent, and the target holds only what passed', async () => {
@@ -106,6 +109,8 @@ describe('landing', () => {
     const elsewhere = new Repository(join(weft.scratch, 'elsewhere'))
     project.git('worktree', 'add', '--quiet', elsewhere.root, 'main')
 
+    await day.task(session)
+    expect(await day.run(messageFor(await day.record(session)))).toBe('Step one')
     const [result] = await day.tasks((tasks) => tasks.land([session.id], { message: 'All of it', keepCommits: true }))
     expect(result?.message).toContain(elsewhere.root)
     expect([elsewhere.read('a.txt'), elsewhere.git('status', '--porcelain'), project.read('a.txt')]).toEqual([
@@ -133,25 +138,54 @@ describe('landing', () => {
     expect(readFileSync(`${session.cwd}.leftovers/.env`, 'utf8')).toBe('KEY=made-up')
   })
 
-  test('confines the check and the hooks as it does the agent, and tells the user of a check that the sandbox stops', async () => {
-    await using day = new Day({ 'a.txt': 'a\n' })
-    const outside = join(day.weft.home, 'outside')
-    const confined = { policy: { preset: 'auto' }, sandbox: 'on' }
-    day.configure({ check: `touch ${outside}` }, confined)
-    day.project.hook('pre-commit', `touch ${outside}-hook; echo formatted >> a.txt; git add a.txt`)
-    await day.restart()
-    const session = await day.start({ 'a.txt': 'agent\n' })
-    expect((await day.land(session))[0]?.message).toContain('The sandbox stopped the check')
-    expect([(await day.task(session)).next, day.prompts(), existsSync(outside)]).toEqual(['allow-check', [], false])
+  test.skipIf(process.platform === 'win32')(
+    'confines the check and the hooks as it does the agent, and tells the user of a check that the sandbox stops',
+    async () => {
+      await using day = new Day({ 'a.txt': 'a\n' })
+      const outside = join(day.weft.home, 'outside')
+      const confined = { policy: { preset: 'auto' }, sandbox: 'on' }
+      day.configure({ check: `touch ${outside}` }, confined)
+      day.project.hook('pre-commit', `touch ${outside}-hook; echo formatted >> a.txt; git add a.txt`)
+      await day.restart()
+      const session = await day.start({ 'a.txt': 'agent\n' })
+      expect((await day.land(session))[0]?.message).toContain('The sandbox stopped the check')
+      expect([(await day.task(session)).next, day.prompts(), existsSync(outside)]).toEqual(['allow-check', [], false])
 
-    day.configure({ check: `touch ${outside}`, checkOutside: true }, confined)
-    await day.restart()
-    expect(await day.land(session)).toMatchObject([{ landed: true }])
-    expect([existsSync(outside), existsSync(`${outside}-hook`), day.project.read('a.txt')]).toEqual([
-      true,
-      false,
-      'agent\nformatted\nformatted\n',
+      day.configure({ check: `touch ${outside}`, checkOutside: true }, confined)
+      await day.restart()
+      expect(await day.land(session)).toMatchObject([{ landed: true }])
+      expect([existsSync(outside), existsSync(`${outside}-hook`), day.project.read('a.txt')]).toEqual([
+        true,
+        false,
+        'agent\nformatted\nformatted\n',
+      ])
+    },
+  )
+
+  test('follows a submodule that the target moved, and refuses edits inside one', async () => {
+    await using day = new Day({ 'a.txt': 'a\n' }, { check: 'grep -q two lib/version' })
+    const { project } = day
+    const library = Repository.create(join(day.weft.scratch, 'library'), { version: 'one\n' })
+    project.git('-c', 'protocol.file.allow=always', 'submodule', 'add', library.root, 'lib')
+    project.commit({})
+    const [outside, inside] = [
+      await day.start({ 'a.txt': 'agent\n' }),
+      await day.start({ 'b.txt': 'b\n', 'lib/version': 'edited\n' }),
+    ]
+    library.commit({ version: 'two\n' })
+    new Repository(project.path('lib')).git('pull', '--quiet')
+    project.commit({ 'a.txt': 'user\n' }, 'Move the submodule')
+
+    day.onPrompt(`${KEEP_BOTH}; git add --all`)
+    expect(await day.land(outside, inside)).toMatchObject([
+      { landed: true, notes: [] },
+      { message: expect.stringContaining('inside a submodule (lib/version)') },
     ])
+    expect([project.git('show', '--format=', '--name-only'), project.git('status', '--porcelain')]).toEqual([
+      'a.txt',
+      '',
+    ])
+    expect([(await day.task(outside)).state, existsSync(outside.cwd)]).toEqual(['landed', false])
   })
 
   test('is undone by a checked revert once the target has moved on', async () => {
