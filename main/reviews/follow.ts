@@ -12,7 +12,7 @@ interface Trace {
 }
 
 /** Where a line is after `changes`. One that was itself changed or removed gives the nearest line, and is outdated. */
-export function followLine(line: number, changes: readonly LineChange[]): Pick<Comment, 'line' | 'outdated'> {
+function followLine(line: number, changes: readonly LineChange[]): Pick<Comment, 'line' | 'outdated'> {
   const last = changes.findLast(({ oldStart }) => oldStart <= line)
   if (!last) return { line }
   const { oldStart, oldCount, newStart, newCount } = last

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { isFinished } from '../../common/tasks.ts'
-import { useAgentName, useRunName } from '../agents/index.ts'
+import { useRunName } from '../agents/index.ts'
 import { isRunning, openSession, SessionStatus } from '../app/index.ts'
 import { totalOf } from '../changes/index.ts'
 import { Markdown } from '../markdown/index.ts'
@@ -32,8 +32,6 @@ const quiet = (text: string): ReactNode => <span className={styles.quiet}>{text}
 
 export function RunHeading({ run: { session, model, task } }: { readonly run: Run }): ReactNode {
   const name = useRunName(session)
-  const successor = useAgentName(task?.agent ?? '')
-  const handedOff = task !== undefined && task.sessionId !== session.id && task.worktree !== undefined
   const step = task && (isFinished(task) || task.state === 'landing' ? nextStep(task) : steps.land)
   return (
     <div className={styles.stack}>
@@ -43,9 +41,9 @@ export function RunHeading({ run: { session, model, task } }: { readonly run: Ru
           type="button"
           className={cx('truncate', styles.name)}
           data-tooltip="Open the session"
-          onClick={() => openSession(handedOff ? task.sessionId : session.id)}
+          onClick={() => openSession(session.id)}
         >
-          {handedOff ? `${name}, then ${successor}` : name}
+          {name}
         </button>
         <span className={cx('truncate', styles.quiet, styles.model)} data-tooltip={model}>
           {model}

@@ -9,6 +9,7 @@ import { discard, land, runCheck } from './actions.tsx'
 import { arrange, type Branch, canLand, isInFlight, isWork, type Section, tasksIn } from './arrange.ts'
 import styles from './overview.module.css'
 import { FanOutRow, ReviewRow, TaskRow } from './rows.tsx'
+import { useRowFocus } from './use-row-focus.ts'
 
 const headings: Record<Section, string> = {
   'needs-you': 'Needs you',
@@ -59,6 +60,7 @@ export function Overview(): ReactNode {
     (id: string, on: boolean) => setPicked((ids) => [...ids.filter((other) => other !== id), ...(on ? [id] : [])]),
     [],
   )
+  const onFocus = useRowFocus()
   const sections = arrange(tasks)
   const namesProject = new Set(tasks.map(({ project }) => project)).size > 1
   const landable = sections.flatMap(([, branches]) => branches.flatMap(tasksIn)).filter(canLand)
@@ -82,7 +84,7 @@ export function Overview(): ReactNode {
   )
 
   return (
-    <div className={styles.page}>
+    <div className={styles.page} onFocus={onFocus}>
       <div className={styles.column}>
         <div className={styles.top}>
           <h2>Tasks</h2>

@@ -20,7 +20,7 @@ import { openCommit, openPush } from '../changes/index.ts'
 import { call } from '../connection/index.ts'
 import { openHandOff } from '../handoff/index.ts'
 import { openTerminal } from '../terminal/index.ts'
-import { IconButton, Menu, type MenuEntry } from '../ui/index.ts'
+import { IconButton, type MenuEntry, openContextMenu } from '../ui/index.ts'
 import { openProjectChecks } from '../worktrees/index.ts'
 import { discard, keep, reopen, update } from './actions.tsx'
 import { canLand } from './arrange.ts'
@@ -84,8 +84,11 @@ export const TaskMenu = ({
   readonly task: Task
   readonly fromReview?: boolean
 }): ReactNode => (
-  <Menu
-    trigger={<IconButton size="small" icon={Ellipsis} label="Task actions" />}
-    items={() => entriesFor(task, fromReview)}
+  <IconButton
+    size="small"
+    icon={Ellipsis}
+    label="Task actions"
+    aria-haspopup="menu"
+    onClick={(event) => openContextMenu(event, entriesFor(task, fromReview))}
   />
 )

@@ -1,5 +1,5 @@
 import { CircleCheck, CircleX, History, ShieldAlert } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import type { Task, TaskCheck } from '../../common/tasks.ts'
 import { useSessionStore } from '../app/index.ts'
 import { AnsiText } from '../code/index.ts'
@@ -7,7 +7,7 @@ import { Button, cx, formatDuration, formatTime, Popover } from '../ui/index.ts'
 import { type Status, statusOf } from './status.ts'
 import styles from './tasks.module.css'
 
-export function useStatus(task: Task): Status {
+function useStatus(task: Task): Status {
   return statusOf(
     task,
     useSessionStore(({ byId }) => byId.get(task.sessionId)?.outcome),
@@ -71,18 +71,24 @@ export const CheckOutput = ({
 /** The result of a check, which opens to its output. It is `named` where no heading says what it is. */
 export function CheckResult({ check, named }: { readonly check: TaskCheck; readonly named?: boolean }): ReactNode {
   const { label, tone, icon } = results[check.status]
-  return (
-    <Popover
-      label="The check’s output"
-      trigger={
-        <Button size="small" variant="ghost" aria-label={`Check: ${label}`}>
-          <span className={styles.status} data-tone={tone}>
-            <StatusIcon icon={icon} />
-            {named ? `Check: ${label.toLowerCase()}` : label}
-          </span>
-        </Button>
-      }
+  // The pop-up is made at the first click, since one for each row would slow a long list down.
+  const [open, setOpen] = useState<boolean>()
+  const button = (
+    <Button
+      size="small"
+      variant="ghost"
+      aria-label={`Check: ${label}`}
+      onClick={open === undefined ? () => setOpen(true) : undefined}
     >
+      <span className={styles.status} data-tone={tone}>
+        <StatusIcon icon={icon} />
+        {named ? `Check: ${label.toLowerCase()}` : label}
+      </span>
+    </Button>
+  )
+  if (open === undefined) return button
+  return (
+    <Popover label="The check’s output" trigger={button} open={open} onOpenChange={setOpen}>
       <div className={cx(styles.stack, styles.output)}>
         <p>
           <code>{check.command}</code> {summaryOf(check)}

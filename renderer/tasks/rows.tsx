@@ -93,7 +93,12 @@ export const TaskRow = memo(function TaskRow({ task, depth, isRun, namesProject,
   const finished = isFinished(task)
   const facts = [!isRun && agentName, depth === 0 && namesProject && baseName(task.project)].filter(Boolean)
   return (
-    <tr className={styles.row} data-finished={finished || undefined} data-selected={selected || undefined}>
+    <tr
+      className={styles.row}
+      data-task={id}
+      data-finished={finished || undefined}
+      data-selected={selected || undefined}
+    >
       <td className={styles.select}>
         {canLand(task) && (
           <Checkbox hideLabel label={`Select ${title}`} checked={selected} onChange={(on) => onSelect(id, on)} />

@@ -12,6 +12,7 @@ import {
   type LucideIcon,
   MessageSquare,
   Pencil,
+  Upload,
 } from 'lucide-react'
 import type { LandingStep, NextAction, Task } from '../../common/tasks.ts'
 import { formatDateTime, formatTime, plural, type Tone } from '../ui/index.ts'
@@ -53,6 +54,7 @@ const trouble = (label: string, icon = CircleAlert): Status => ({ label, tone: '
 function stopped({ worktree, files }: Task, outcome?: string): Status {
   if (worktree?.phase === 'failed') return trouble('Set-up failed')
   if (worktree?.phase === 'preparing') return { label: 'Setting up', tone: 'accent' }
+  if (worktree?.outcome === 'pushed') return { label: 'Pushed', tone: 'success', icon: Upload }
   if (outcome === 'error') return trouble('The agent failed')
   if (outcome === 'interrupted') return { label: 'Interrupted', tone: 'warning', icon: CircleAlert }
   return { label: files > 0 ? 'Stopped' : 'No changes', tone: 'neutral', icon: CircleDashed }

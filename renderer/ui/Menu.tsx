@@ -82,13 +82,16 @@ interface ContextMenu {
 
 const useContextMenu = create<{ menu?: ContextMenu }>(() => ({}))
 
-/** For `onContextMenu`, which the Menu key and Shift+F10 also raise. */
+/**
+ * For `onContextMenu`, which the Menu key and Shift+F10 also raise. It also serves the `onClick` of a button in a long
+ * list, where a `Menu` in each row would be slow to draw.
+ */
 export function openContextMenu(event: MouseEvent | globalThis.MouseEvent, items: readonly MenuEntry[]): void {
   event.preventDefault()
   event.stopPropagation()
-  useContextMenu.setState({
-    menu: { at: new DOMRect(event.clientX, event.clientY), items, opener: document.activeElement },
-  })
+  const button = event.type === 'click' && event.currentTarget instanceof Element ? event.currentTarget : undefined
+  const at = button?.getBoundingClientRect() ?? new DOMRect(event.clientX, event.clientY)
+  useContextMenu.setState({ menu: { at, items, opener: button ?? document.activeElement } })
 }
 
 /** The focus goes back at once, so that a dialog which the chosen entry opens returns it to the same place. */

@@ -130,7 +130,7 @@ test('one prompt goes to three agents, whose runs are compared and checked, and 
     .getByRole('button', { name: 'Cancel' })
     .click()
   await app.button('Compare').first().click()
-  await expect(run('three, then one').getByRole('button', { name: 'Land' })).toBeVisible()
+  await expect(run('one 2').getByRole('button', { name: 'Land' })).toBeVisible()
 })
 
 test("a worktree session's work is commented on, committed and pushed, without the user's own", async ({
@@ -175,7 +175,7 @@ test("a worktree session's work is commented on, committed and pushed, without t
   await expect(page.getByRole('list', { name: 'Commits', exact: true })).toContainText('Welcome people')
   await app.expectAccessible()
   await app.button('Push').click()
-  await expect(page.getByText('Pushed friendlier')).toBeVisible()
+  await expect(page.getByRole('group', { name: 'Task' })).toContainText('Pushed')
   expect(remote.git('log', '--format=%an: %s', '--name-only', 'main..friendlier')).toBe(
     'Test User: Welcome people\n\ngreet.js',
   )

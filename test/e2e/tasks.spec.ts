@@ -280,7 +280,10 @@ test('a failed check goes to the agent, a parked task waits in sight, and a move
 
   project.commit({ 'c.txt': 'c\n' }, 'Add c')
   await app.button('Update').click()
-  await expect(app.button('Check: Stale')).toBeVisible()
+  await app.button('Check: Stale').click()
+  await expect(page.getByRole('dialog')).toContainText('The files have changed since.')
+  await page.keyboard.press('Escape')
+  await expect(app.button('Check: Stale')).toBeFocused()
 
   const resetsAt = new Date(Date.now() + 3_600_000).toISOString()
   await app.send(script({ say: 'So far.' }, { error: { code: -32003, message: 'No quota', data: { resetsAt } } }))
@@ -300,4 +303,7 @@ test('a failed check goes to the agent, a parked task waits in sight, and a move
   await page.getByRole('toolbar').getByRole('button', { name: 'Land' }).click()
   await expect(section(page, 'Done')).toContainText('Landed')
   expect(moved.read('b.txt')).toBe('b\n')
+
+  await section(page, 'Done').getByRole('button', { name: 'Undo' }).press('Enter')
+  await expect(section(page, 'Needs you').or(section(page, 'Ready')).getByRole('link')).toBeFocused()
 })
