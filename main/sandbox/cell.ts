@@ -75,7 +75,9 @@ const identity = (path: string): string => `${statOf(path)?.ino} ${statOf(path)?
 function gapsOf(site: Site, level: Level): string[] {
   if (level !== 'confines') return []
   return [
-    ...(process.platform === 'darwin' ? ['On macOS, programs on loopback and the Keychain can be reached.'] : []),
+    ...(process.platform === 'darwin'
+      ? ['On macOS, programs on loopback, the Keychain and mktemp’s files can be reached.']
+      : []),
     ...(site.repository && !canCommit(site)
       ? ["Git's own files are read-only here, so a commit needs your approval."]
       : []),

@@ -1,3 +1,3 @@
 export type { Enclosure } from './enclosure.ts'
 export { addressesIn, configuredIn, secure } from './hosts.ts'
-export { type AgentToEnclose, type Errand, type ErrandBoundary, Sandbox } from './sandbox.ts'
+export { type AgentToEnclose, type Errand, Sandbox } from './sandbox.ts'

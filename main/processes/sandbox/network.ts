@@ -10,7 +10,7 @@ import type { Variables } from '../plan.ts'
 import { onPipes, Processes } from '../processes.ts'
 import type { PrivateNetwork } from './boundary.ts'
 import { type Address, createProxy, type HostJudge, splice } from './proxy.ts'
-import { listeningPorts, tcpCounts } from './sockets.ts'
+import { listeningPorts, tcpSockets } from './sockets.ts'
 
 /** Inside the network. It is below the range of ports that the system hands out, and no well-known program uses it. */
 const PROXY_PORT = 31_287
@@ -95,13 +95,16 @@ const openOnLinux = Effect.fnUntraced(function* (proxy: Server) {
   )
   const holder = yield* startHolder()
 
+  /** Until the first ports have been forwarded nothing runs inside, so every socket there is a relay's. */
+  let isEmpty = true
+
   async function lead(port: number, server: Server): Promise<void> {
     const path = join(folder, `out-${port}`)
     outbound.set(port, await listen(server, { path }))
     if (relayed.has(port)) return
     relayed.add(port)
     holder.relay(`TCP4-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=512`, `UNIX-CONNECT:${path}`)
-    await until(() => listeningPorts(holder.pid).has(port))
+    await until(() => (isEmpty ? tcpSockets(holder.pid) >= relayed.size : listeningPorts(holder.pid).has(port)))
   }
 
   /** Offers a server on its own port of the machine's loopback, or on any other if that is taken. */
@@ -128,12 +131,12 @@ const openOnLinux = Effect.fnUntraced(function* (proxy: Server) {
     return () => (servers.delete(port), close())
   }
 
-  let seen = { counts: '', at: 0 }
+  let seen = { count: 0, at: 0 }
   function followServers(): void {
     // One socket may close as another opens, so the count alone is not trusted for long.
-    const counts = tcpCounts(holder.pid)
-    if (counts === seen.counts && performance.now() - seen.at < LIST_ANYWAY_MS) return
-    seen = { counts, at: performance.now() }
+    const count = tcpSockets(holder.pid)
+    if (count === seen.count && performance.now() - seen.at < LIST_ANYWAY_MS) return
+    seen = { count, at: performance.now() }
     const ports = listeningPorts(holder.pid)
     for (const [port, version] of ports) {
       if (relayed.has(port) || inbound.has(port)) continue
@@ -162,6 +165,7 @@ const openOnLinux = Effect.fnUntraced(function* (proxy: Server) {
           splice(client, connect({ ...address, allowHalfOpen: true, noDelay: true })),
         )
       await Promise.all(added.map((address) => lead(address.port, serverFor(address))))
+      isEmpty = false
     })
 
   return { entry: { proxyPort: PROXY_PORT, holder: holder.pid }, forward, servers }

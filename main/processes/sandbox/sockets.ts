@@ -22,9 +22,11 @@ export function listeningPorts(pid: number | 'self'): Map<number, 4 | 6> {
   return new Map([...of('tcp6', 6), ...of('tcp', 4)])
 }
 
-/** Changes with the number of TCP sockets in a process's network. Listing them takes the kernel far longer. */
-export const tcpCounts = (pid: number): string =>
-  ['sockstat', 'sockstat6'].map((file) => /TCP6?: inuse \d+/.exec(textOf(`/proc/${pid}/net/${file}`))?.[0]).join()
+/** How many TCP sockets a process's network has. Listing them takes the kernel a hundred times as long. */
+export const tcpSockets = (pid: number): number =>
+  ['sockstat', 'sockstat6']
+    .map((file) => Number(/TCP6?: inuse (\d+)/.exec(textOf(`/proc/${pid}/net/${file}`))?.[1] ?? 0))
+    .reduce((sum, count) => sum + count)
 
 /** The files of the Unix sockets in Weft's own network. A read-only mount does not keep a process from connecting. */
 export function socketFiles(): string[] {
