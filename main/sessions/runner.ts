@@ -11,7 +11,14 @@ import { LiveState } from './live-state.ts'
 import { makeQuestions } from './questions.ts'
 import { makeRecorder } from './recorder.ts'
 import { runTurn } from './turn.ts'
-import { type ActiveTurn, ownPrompt, type RunnerParts, type StopReason, type TurnEvent } from './turn-context.ts'
+import {
+  type ActiveTurn,
+  ownPrompt,
+  type RunnerParts,
+  STOPPED_EARLY,
+  type StopReason,
+  type TurnEvent,
+} from './turn-context.ts'
 import { publishWaiting } from './waiting.ts'
 
 type Result<A> = Effect.Effect<A, WeftError>
@@ -92,8 +99,8 @@ export const makeRunner = Effect.fnUntraced(function* (id: string, { onChange, o
     const result: TurnResult = stopped ? { outcome: 'stopped' } : { outcome: 'failed', failure, refused: false }
     if (!stopped) state.set({ problem: failure })
     return change((sql) => {
-      const ended = turnRows.endTurns(sql, id, result)
-      if (!ended.includes(turn.id)) turnRows.setTurnState(sql, turn.id, 'held', { outcome: 'held', failure: failure })
+      turnRows.endTurns(sql, id, result)
+      turnRows.holdStarting(sql, turn.id, failure)
       // A stop has held the queue already, and what was typed since is meant to go next.
       if (!stopped) turnRows.holdQueue(sql, id)
     }).pipe(Effect.andThen(Effect.logWarning(`The turn did not run: ${failure.message}`)))
@@ -201,9 +208,14 @@ export const makeRunner = Effect.fnUntraced(function* (id: string, { onChange, o
         if (!active) return
         state.set({ phase: 'stopping' })
         yield* Effect.annotateLogs(Effect.logInfo('Stopping the turn'), { session: id, turn: active.turn.id, reason })
+        const { turn } = active
         yield* Deferred.succeed(active.stop, reason)
         yield* Effect.ignore(
-          change((sql) => turnRows.holdQueue(sql, id)),
+          change((sql) => {
+            // At once, so that a Resume finds it even while its agent is still being called off.
+            turnRows.holdStarting(sql, turn.id, STOPPED_EARLY)
+            turnRows.holdQueue(sql, id)
+          }),
           { log: 'Warn' },
         )
       },

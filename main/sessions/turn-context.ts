@@ -35,4 +35,6 @@ export interface ActiveTurn {
   sendUrgent?: () => void
 }
 
+export const STOPPED_EARLY = { message: 'Stopped before the prompt was sent.' }
+
 export const ownPrompt = (text: string): Prompt => ({ blocks: [{ type: 'text', text }], automatic: true })

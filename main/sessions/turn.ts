@@ -10,16 +10,13 @@ import { type Conversation, converse, type Finish } from './conversation.ts'
 import { listKilledTurn, recordChanges } from './killed-turn.ts'
 import { chosenModel, requireChosenModel } from './model-choice.ts'
 import { promptForAgent } from './prompt-for-agent.ts'
-import { type ActiveTurn, ownPrompt, type RunnerParts, type StopReason } from './turn-context.ts'
+import { type ActiveTurn, ownPrompt, type RunnerParts, STOPPED_EARLY, type StopReason } from './turn-context.ts'
 
 const unlessStopped = <A, E, R>(
   effect: Effect.Effect<A, E, R>,
   { stop }: ActiveTurn,
 ): Effect.Effect<A, E | WeftError, R> =>
-  Effect.raceFirst(
-    effect,
-    Effect.andThen(Deferred.await(stop), new WeftError({ message: 'Stopped before the prompt was sent.' })),
-  )
+  Effect.raceFirst(effect, Effect.andThen(Deferred.await(stop), new WeftError(STOPPED_EARLY)))
 
 const isCommand = ({ commands }: SessionControls, text: string): boolean =>
   commands?.some(({ name }) => text.split(/\s/, 1)[0] === `/${name}`) ?? false

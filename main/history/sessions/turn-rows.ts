@@ -1,6 +1,6 @@
 // Only the holder of a session's lease queues, starts or ends its turns. When the lease changes hands, the turns that
 // were running end and those that had not run are held.
-import { type PromptBlock, textOf } from '../../../common/transcript/index.ts'
+import { type Failure, type PromptBlock, textOf } from '../../../common/transcript/index.ts'
 import type { QueuedPrompt, TurnResult, TurnState } from '../../../common/turns.ts'
 import type { Sql } from '../../storage/database.ts'
 import { addNote } from './note-rows.ts'
@@ -96,6 +96,12 @@ export function holdQueue(sql: Sql, sessionId: string): void {
     sql.run('DELETE FROM turn_states WHERE id = ?', id)
   }
   sql.run(`UPDATE turn_states SET state = 'held', urgent = 0 WHERE session_id = ? AND state = 'queued'`, sessionId)
+}
+
+/** It does nothing once the turn is running, or has been held already. */
+export function holdStarting(sql: Sql, turnId: string, failure: Failure): void {
+  if (sql.get(`SELECT 1 FROM turn_states WHERE id = ? AND state = 'starting'`, turnId))
+    setTurnState(sql, turnId, 'held', { outcome: 'held', failure })
 }
 
 export function resumeQueue(sql: Sql, sessionId: string): void {

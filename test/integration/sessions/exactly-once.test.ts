@@ -4,7 +4,7 @@ import { Client } from '../../support/client.ts'
 import { script } from '../../support/scripted-agent.ts'
 import { withAgent } from './setup.ts'
 
-const SEEDS = (process.env.SEEDS ?? '1,2').split(',').map(Number)
+const SEEDS = (process.env.SEEDS ?? '1,6').split(',').map(Number)
 const STEPS = 60
 const KILLS = 2
 
