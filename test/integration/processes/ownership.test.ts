@@ -8,10 +8,10 @@ import { installAgent, logIn } from '../../../main/agents/setup/index.ts'
 import { type ProcessPlan, Processes, runProcess } from '../../../main/processes/index.ts'
 import { OnStart } from '../../../main/processes/processes.ts'
 import { servicesIn } from '../../../main/services.ts'
-import { Sessions } from '../../../main/sessions/index.ts'
 import { Database } from '../../../main/storage/database.ts'
 import { Installation } from '../../../main/storage/installation.ts'
-import { createWorktree, folderIn, joinWorktree, Worktrees } from '../../../main/workspace/index.ts'
+import { createSessionIn, Tasks } from '../../../main/tasks/index.ts'
+import { createTasks } from '../../../main/workspace/index.ts'
 import { isRunning } from '../../support/kit.ts'
 import { shell, startMock } from '../../support/mock-model.ts'
 import { serveAgentPackage } from '../../support/npm-registry.ts'
@@ -63,11 +63,10 @@ describe.skipIf(process.platform !== 'linux')('child processes', () => {
     const inTerminal = (plan: ProcessPlan) => Effect.orDie(Effect.map(runProcess(plan), ({ status }) => status))
     await run(logIn('mine', 'terminal', { show() {}, inTerminal }))
     await run(Agents.use((agents) => Effect.scoped(agents.open(newRecord({ agent: 'tour', cwd: weft.home }), {}))))
-    const tree = await run(createWorktree({ project: weft.project, branch: 'weft/run' }))
-    const place = { cwd: folderIn(tree), project: weft.project, worktree: { root: tree.root, branch: tree.branch } }
-    const session = await run(Sessions.use((sessions) => sessions.create({ agent: 'mine', ...place })))
-    await run(joinWorktree(tree.root, session.id))
-    await run(Worktrees.use((worktrees) => worktrees.check(session, 'true')))
+    const requests = [{ branch: { whole: 'weft/run', exact: false } }]
+    const [tree] = await run(createTasks({ project: weft.project }, requests, Effect.succeed))
+    const session = await run(createSessionIn(tree!, { agent: 'mine' }))
+    await run(Tasks.use((tasks) => tasks.check(session.id, 'true')))
 
     expect([...seen].sort()).toEqual(['agent', 'check', 'install', 'login', 'set-up', 'tool', 'worker'])
     const log = readFileSync(join(weft.data, 'logs/weft.log'), 'utf8')
