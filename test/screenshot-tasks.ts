@@ -84,11 +84,13 @@ await page.getByRole('dialog').getByRole('button', { name: 'Review' }).click()
 await expect(page.getByText('One finding.')).toBeVisible()
 await page.getByRole('button', { name: /^Tasks/ }).click()
 
-async function take(name: string) {
+async function take(name: string, colorScheme: 'light' | 'dark' = 'light') {
+  await page.emulateMedia({ colorScheme })
   await page.mouse.move(0, 0)
   await page.waitForTimeout(1500)
-  await page.screenshot({ path: `docs/images/${name}-light.png` })
+  await page.screenshot({ path: `docs/images/${name}-${colorScheme}.png` })
 }
+await take('overview', 'dark')
 await take('overview')
 await app.button('Read the review').click()
 await take('review')

@@ -1,4 +1,4 @@
-// Takes the README's pictures: the real app and the real bundled agents, on a scripted model.
+// Takes the picture of the window: the real app and the real bundled agents, on a scripted model.
 import { execSync } from 'node:child_process'
 import { chromium, expect } from '@playwright/test'
 import { launchOptions } from './support/browser.ts'
@@ -77,10 +77,7 @@ await app.send('Fix the login redirect, and commit')
 await app.button('Allow').waitFor({ timeout: 60_000 })
 await page.keyboard.press('Control+\\')
 await expect(page.getByText('Compare origins')).toBeVisible()
-for (const colorScheme of ['light', 'dark'] as const) {
-  await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
-  await page.waitForTimeout(1500)
-  await page.screenshot({ path: `docs/images/window-${colorScheme}.png` })
-}
+await page.waitForTimeout(1500)
+await page.screenshot({ path: 'docs/images/window-light.png' })
 await browser.close()
 await mock.close()
