@@ -163,7 +163,7 @@ const retireBranch = Effect.fnUntraced(function* (id: string) {
     ...noteOn(
       skipped,
       (names) =>
-        `New files that may hold secrets, very large ones and nested repositories land only once they are added to git: find ${names} in ${leftoversOf(site.root)}.`,
+        `New files that may hold secrets, very large ones and nested repositories have not landed: find ${names} in ${leftoversOf(site.root)}.`,
     ),
     ...(yield* leaveOut(files, work)),
   ]

@@ -7,6 +7,7 @@ import { endSpan, beginSpan } from '../checkpoints/record.ts'
 import { onDisk } from '../disk.ts'
 import { Sites } from '../sites.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
+import { listed } from '../wording.ts'
 import { bringBackLeftovers, putAway } from '../worktrees/leftovers.ts'
 import { folderIn } from '../worktrees/location.ts'
 import { wasWrittenSinceSetUp } from '../worktrees/rows.ts'
@@ -55,7 +56,10 @@ const checkWorktree = Effect.fnUntraced(function* (task: TaskRecord, { command, 
     version: work.files,
     exact: work.tracked === work.files && (strict === true || strays.length === 0),
   }
-  return yield* settingAside(files, work, runAndRecord(task, command, folderIn(files.worktree), subject))
+  const result = yield* settingAside(files, work, runAndRecord(task, command, folderIn(files.worktree), subject))
+  if (!strict || strays.length === 0 || result.exitCode === 0) return result
+  const hint = `Weft ran this without ${listed(strays)}, which will not land. A new secret or very large file lands once it is added to git, and the files of a nested repository once its .git folder is removed.`
+  return { ...result, output: `${result.output}\n${hint}\n` }
 }, Effect.scoped)
 
 /** In the user's folder a checkpoint tells the check's writes from the agent's, and the result is for the files after it. */

@@ -162,6 +162,17 @@ describe('landing', () => {
     },
   )
 
+  test('tells the agent when the check failed without a repository that it made', async () => {
+    await using day = new Day({ 'a.txt': 'a\n' }, { check: 'test -f app/main.js' })
+    const session = await day.start(({ files }) => {
+      files.write({ 'a.txt': 'agent\n' })
+      Repository.create(files.path('app'), { 'main.js': '' })
+    })
+    day.onPrompt('rm -rf app/.git')
+    expect(await day.land(session)).toMatchObject([{ landed: true }])
+    expect([day.prompts(), day.project.git('ls-files')]).toEqual([[expect.stringContaining('without app/')], 'a.txt\napp/main.js'])
+  })
+
   test('follows a submodule that the target moved, and refuses edits inside one', async () => {
     await using day = new Day({ 'a.txt': 'a\n' }, { check: 'grep -q two lib/version' })
     const { project } = day
