@@ -4,7 +4,7 @@ import { Effect } from 'effect'
 import { createRuns } from '../../main/runs/index.ts'
 import { planCommit, Workspace } from '../../main/workspace/index.ts'
 import { Day } from '../integration/tasks/day.ts'
-import { lines } from '../integration/workspace/open-workspace.ts'
+import { lines, type Session } from '../integration/workspace/open-workspace.ts'
 import { Repository } from '../support/repository.ts'
 import { fillRepository, pathOf } from './large-repository.ts'
 import { elapsedMs, medians, report } from './measure.ts'
@@ -75,19 +75,21 @@ const someWork = () =>
 
 for (const place of ['worktree', 'folder'] as const) {
   await using day = new Day(Object.fromEntries(Array.from({ length: 100 }, (_, n) => [pathOf(n), lines(40)])))
-  const session = place === 'worktree' ? await day.worktree() : await day.session()
-  let turns = 0
-  const after = async (total: number) => {
-    while (turns < total) {
-      day.project.write({ [pathOf(99)]: `user ${turns}` })
-      await day.turn(session, { [pathOf(turns % 10)]: lines(40, { 1: `turn ${++turns}` }) })
+  const after = async (turns: number) => {
+    const session = place === 'worktree' ? await day.worktree() : await day.session()
+    for (let turn = 0; turn < turns; turn++) {
+      day.project.write({ [pathOf(99)]: `user ${++count}` })
+      await day.turn(session, { [pathOf(turn % 10)]: lines(40, { 1: `turn ${count}` }) })
     }
-    return medians(9, {
-      changes: () => elapsedMs(() => day.changes(session)),
-      plan: () => elapsedMs(() => day.run(planCommit(session))),
-    })
+    return session
   }
-  const [few, many] = [await after(TURNS / 10), await after(TURNS)]
-  report(`Changes in a ${place} after ${TURNS} turns, to after ${TURNS / 10}`, many.changes / few.changes, 'x', 1.5)
-  report(`The commit plan in a ${place} after ${TURNS} turns, to after ${TURNS / 10}`, many.plan / few.plan, 'x', 1.5)
+  const [many, few] = [await after(TURNS), await after(TURNS / 10)]
+  const subjects = {
+    Changes: (session: Session) => day.changes(session),
+    'The commit plan': (session: Session) => day.run(planCommit(session)),
+  }
+  for (const [name, load] of Object.entries(subjects)) {
+    const ms = await medians(15, { many: () => elapsedMs(() => load(many)), few: () => elapsedMs(() => load(few)) })
+    report(`${name} in a ${place} after ${TURNS} turns, to after ${TURNS / 10}`, ms.many / ms.few, 'x', 1.5)
+  }
 }

@@ -170,7 +170,10 @@ describe('landing', () => {
     })
     day.onPrompt('rm -rf app/.git')
     expect(await day.land(session)).toMatchObject([{ landed: true }])
-    expect([day.prompts(), day.project.git('ls-files')]).toEqual([[expect.stringContaining('without app/')], 'a.txt\napp/main.js'])
+    expect([day.prompts(), day.project.git('ls-files')]).toEqual([
+      [expect.stringContaining('without app/')],
+      'a.txt\napp/main.js',
+    ])
   })
 
   test('follows a submodule that the target moved, and refuses edits inside one', async () => {
