@@ -1,4 +1,4 @@
 export { remoteCommands } from './commands.ts'
 export { HostBadge } from './HostBadge.tsx'
-export { forwardLinks, remoteHost } from './link.ts'
+export { forwardLinks, openAddress, remoteHost } from './link.ts'
 export { LinkTrouble } from './LinkTrouble.tsx'

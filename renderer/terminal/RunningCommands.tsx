@@ -5,7 +5,8 @@ import { useShallow } from 'zustand/shallow'
 import type { RunningCommand } from '../../common/terminal.ts'
 import { getSession, isRunning, useSessionStore, useTaskStore } from '../app/index.ts'
 import { call, subscribe } from '../connection/index.ts'
-import { Button, toastError } from '../ui/index.ts'
+import { openAddress } from '../remote/index.ts'
+import { attempt, Button, toastError } from '../ui/index.ts'
 import styles from './running.module.css'
 
 const useCommands = create<readonly RunningCommand[]>(() => [])
@@ -32,7 +33,7 @@ function CommandRow({ pid, command, ports }: RunningCommand): ReactNode {
           size="small"
           variant="ghost"
           icon={ExternalLink}
-          onClick={() => window.open(`http://localhost:${port}`, '_blank', 'noreferrer')}
+          onClick={() => attempt(() => openAddress(`http://localhost:${port}`))}
         >
           Open :{port}
         </Button>

@@ -251,7 +251,7 @@ test('a review fills the window, with viewed marks, more context, reverts, and c
     /long\.txt.*figure.*digit/s,
   ])
 
-  await app.button('Give to the agent').click()
+  await app.button('Give to the agent').dblclick()
   await expect(app.button('Give to the agent')).toBeHidden()
   await app.open(id)
   await expect(app.transcript).toContainText(
