@@ -115,7 +115,12 @@ export const makeSessionTurns = Effect.gen(function* () {
         return last?.type === 'text' ? last.text.trim() : ''
       }),
     lastResult: (id) => store.read((sql) => turnRows.lastResultOf(sql, id)),
-    show: (id, update) => Effect.map(runners.open(id), ({ recorder }) => recorder.add([{ type: 'update', update }])),
+    show: Effect.fnUntraced(function* (id, update) {
+      const { recorder } = yield* runners.open(id)
+      recorder.add([{ type: 'update', update }])
+      // The recorder keeps what it could not write, and tries again.
+      yield* Effect.ignore(recorder.flush)
+    }),
     queue: (id) => store.read((sql) => turnRows.queueOf(sql, id)),
     note: (id, text) => store.change(id, (sql) => noteRows.addNote(sql, id, { kind: 'fact', text: text })),
     notesFor: (id) => store.read((sql) => noteRows.joinNotes(noteRows.unsentNotes(sql, id)) ?? ''),

@@ -18,12 +18,17 @@ type Result<A> = Effect.Effect<A, WeftError>
 
 /** What follows a turn: the check, if the project wants it, the task was given one, or it is a run of a fan-out. */
 const checkAfterTurn = Effect.fnUntraced(function* (id: string) {
-  const task = yield* workspace.measureTask(yield* taskOf(id))
+  const task = yield* taskOf(id)
   const { check, checkAfterTurn: wanted } = yield* settingsFor(task)
   const [{ group } = { group: undefined }] = yield* (yield* Sessions).summaries(task.sessions)
   const mode = task.checkCommand ? 'mend' : (wanted ?? (group && task.worktree ? 'run' : 'off'))
-  const hasWork = task.checkCommand !== undefined || (!task.outcome && task.measure?.files)
-  if (check && mode !== 'off' && hasWork) yield* checkAndMend(task.id, check, mode === 'mend' ? MOST_MENDS : 0)
+  if (!check || mode === 'off') return
+  if (task.checkCommand === undefined) {
+    // A folder outside git cannot be measured, and has no checks.
+    const { outcome, measure } = yield* Effect.orElseSucceed(workspace.measureTask(task), () => task)
+    if (outcome || !measure?.files) return
+  }
+  yield* checkAndMend(task.id, check, mode === 'mend' ? MOST_MENDS : 0)
 })
 
 const mend = Effect.fnUntraced(function* (task: TaskRecord, check: workspace.StoredCheck) {
@@ -60,6 +65,8 @@ const make = Effect.gen(function* () {
   const context = yield* Effect.context<Needs>()
   // At most one of these goes on for a task. Those that prompt the agent see to the end of that turn themselves.
   const errands = yield* FiberMap.make<string, unknown, WeftError>()
+  // A turn that resolves a conflict for Keep is followed by that Keep, and not by the check.
+  const beingKept = new Set<string>()
   const checkedTurns = new Map<string, string>()
   yield* Effect.catch(recoverLandings, ({ message }) => Effect.logWarning(message))
 
@@ -89,7 +96,7 @@ const make = Effect.gen(function* () {
     const task = yield* taskOf(sessionId)
     if (checkedTurns.get(task.id) === turnId) return
     checkedTurns.set(task.id, turnId)
-    if (isLanding(task) || FiberMap.hasUnsafe(errands, task.id)) return
+    if (isLanding(task) || beingKept.has(task.id) || FiberMap.hasUnsafe(errands, task.id)) return
     const rest = (yield* Sessions).idle(sessionId)
     yield* inBackground(
       task.id,
@@ -114,7 +121,10 @@ const make = Effect.gen(function* () {
     ...overview,
     stop,
     land: Effect.fnUntraced(function* (ids, options) {
-      for (const id of ids) yield* FiberMap.remove(errands, (yield* taskOf(id)).id)
+      for (const task of yield* Effect.forEach(ids, taskOf)) {
+        // Land takes a check's place, but must not cut short an agent that is mending one.
+        if (yield* Effect.isSuccess(workspace.requireIdle(task))) yield* FiberMap.remove(errands, task.id)
+      }
       const results = yield* queue.land(ids, options)
       yield* overview.refresh([])
       return results
@@ -154,7 +164,14 @@ const make = Effect.gen(function* () {
         }),
       ),
     update: (id) => act(id, update),
-    keep: (id, resolve) => act(id, (task) => keep(task, resolve)),
+    keep: (id, resolve) =>
+      act(id, (task) =>
+        Effect.acquireUseRelease(
+          Effect.sync(() => beingKept.add(task.id)),
+          () => keep(task, resolve),
+          () => Effect.sync(() => beingKept.delete(task.id)),
+        ),
+      ),
     discard: (id) => Effect.andThen(stop(id), act(id, discard)),
     undo: (id) =>
       act(id, (stored) =>

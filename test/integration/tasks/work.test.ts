@@ -243,6 +243,23 @@ test('a fan-out checks each run by itself, Compare follows a hand-off, and a sec
   ])
 })
 
+test('the check can follow each turn and have its failure mended, and a folder outside git just has none', async () => {
+  await using day = new Day({ 'a.txt': 'a\n' })
+  const wishes = { check: 'test -f mended', checkAfterTurn: 'mend' }
+  day.configure({}, { projects: { [day.project.root]: wishes, [day.weft.home]: wishes } })
+  day.onPrompt('touch mended')
+  const service = await day.run(Sessions)
+  const after = async ({ id }: Session) => {
+    const turnId = await day.run(service.prompt(id, [{ type: 'text', text: script({ write: 'b.txt', content: 'b' }) }]))
+    return day.tasks((tasks) => tasks.settle(id, turnId))
+  }
+  expect(await after(await day.session({ agent: 'helper' }))).toMatchObject({ check: { status: 'passed' }, files: 2 })
+  expect(await after(await day.session({ agent: 'helper', cwd: day.weft.home }))).toMatchObject({
+    check: null,
+    problem: undefined,
+  })
+})
+
 test('a branch is named after the first prompt, and the agent drafts its commit message outside the conversation', async () => {
   await using day = new Day({ 'a.txt': 'a\n' })
   const log = join(day.weft.scratch, 'drafts')
