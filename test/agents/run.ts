@@ -29,7 +29,7 @@ if (isIsolated()) {
   if (everything) {
     installAcpx()
     installToolchains()
-    node('scripts/install-sandbox.ts')
+    node('scripts/install-programs.ts')
     node('scripts/install-browser.ts')
   }
   process.exitCode = runIsolated([process.execPath, import.meta.filename, ...named])

@@ -109,3 +109,10 @@ test('a call fails with a message when main reports a defect that names no reque
   await expect(page.getByRole('alert')).toContainText('Out of cheese')
   await expect(app.composer).toHaveValue('Precious words')
 })
+
+test('a double click takes the tour once', async ({ app, page, weft }) => {
+  await app.open()
+  await page.getByRole('button', { name: /^Take the tour/ }).dblclick()
+  await expect(app.button('Allow')).toBeVisible()
+  expect(JSON.parse((await weft.cli(['history', 'list', '--json'])).stdout)).toHaveLength(1)
+})

@@ -257,6 +257,7 @@ test('a review fills the window, with viewed marks, more context, reverts, and c
   await expect(app.transcript).toContainText(
     /Please address.*near line 12.*Keep the word.*line 14:.*number 12.*And this one/s,
   )
+  await expect(app.transcript.getByRole('heading', { name: /^You: Please address/ })).toHaveCount(1)
 })
 
 test('a failed check goes to the agent, a parked task waits in sight, and a moved project is found again', async ({
