@@ -54,13 +54,16 @@ export type McpServerSettings = typeof McpServerSettings.Type
 export const ProjectSettings = Struct({
   copy: key(Array(NonEmptyString), 'Ignored files to copy into each new worktree.'),
   setup: key(String, 'The command that prepares a new worktree.'),
-  check: key(String, 'The command that tells whether the work is sound. Nothing lands unless it passes.'),
+  check: key(
+    String,
+    'The command that tells whether the work is sound. Where there is one, nothing lands unless it passes.',
+  ),
   checkAfterTurn: key(
     Schema.Literals(['off', 'run', 'mend']),
     'Whether the check follows each turn that changed files. With "mend", a failure goes back to the agent.',
   ),
   checkOutside: key(Schema.Boolean, 'Whether the check runs outside the sandbox.'),
-  reviewer: key(String, 'The agent that reviews each task before it reads as ready.'),
+  reviewer: key(String, 'The agent that reviews each task after its turn.'),
   modes: key(Variables, 'By agent: the mode to start in, instead of its asking mode.'),
   sandbox: key(SandboxSetting, "For this project, instead of the agent's or the general setting."),
   starterRulesOffered: key(Schema.Boolean, 'Whether the starter rules have been offered.'),

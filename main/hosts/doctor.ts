@@ -17,8 +17,8 @@ type Finding = { readonly problem: string; readonly fix?: string } | undefined
 /** Gives nothing when all is well. */
 type Check = Effect.Effect<Finding, never, Services>
 
-/** The first with `merge-tree --write-tree`. */
-const OLDEST_GIT = '2.38'
+/** The first with `merge-tree --stdin`, which foresees conflicts. */
+const OLDEST_GIT = '2.39'
 const ROOM_BYTES = 2 ** 30
 
 const allOf = (problems: readonly string[]): Finding =>
@@ -30,7 +30,7 @@ const git: Check = Effect.gen(function* () {
   const version = /\d+\.\d+/.exec(String(stdout))?.[0]
   if (!version) return { problem: `git does not run. ${stderr.trim()}` }
   if (version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) >= 0) return undefined
-  return { problem: `This is git ${version}, and landing a task needs ${OLDEST_GIT} or newer.` }
+  return { problem: `This is git ${version}, and tasks need ${OLDEST_GIT} or newer.` }
 }).pipe(Effect.catch(({ message }) => Effect.succeed({ problem: `${message} Checkpoints and worktrees need it.` })))
 
 const shell: Check = Effect.gen(function* () {

@@ -12,7 +12,7 @@ export const dataFolderPath = (): string =>
   resolve(expandHome(process.env.WEFT_HOME || envPaths('weft', { suffix: '' }).data))
 
 /** Many native builds break on a path with a space, and on macOS the data folder has one. */
-const worktreesOf = (root: string): string =>
+export const worktreesOf = (root: string): string =>
   /\s/.test(root) && !/\s/.test(homedir())
     ? join(homedir(), '.weft', createHash('sha256').update(root).digest('hex').slice(0, 6))
     : join(root, 'worktrees')

@@ -25,7 +25,10 @@ function ChecksDialog({ folder, check, action, onClose }: ChecksDialogProps): Re
   const agents = useAgentOptions()
   const change = (some: Partial<typeof choices>): void => setChoices({ ...choices, ...some })
   const { busy, error, submit } = useSubmit(async () => {
-    await call('workspace.remember', { folder, ...choices, check: choices.check.trim() })
+    // Unset, it reads as off but still checks the runs of a fan-out, so it is saved only once it is chosen.
+    const isDefault = choices.checkAfterTurn === 'off' && projectSettings(folder).checkAfterTurn === undefined
+    const checkAfterTurn = isDefault ? undefined : choices.checkAfterTurn
+    await call('workspace.remember', { folder, ...choices, checkAfterTurn, check: choices.check.trim() })
     onClose(true)
   })
   return (

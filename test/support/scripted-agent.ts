@@ -118,7 +118,7 @@ export interface Flags {
 
 export const scriptedAgent = (flags: Flags = {}) => ({
   command: process.execPath,
-  args: [join(import.meta.dirname, 'scripted-agent', 'main.ts'), JSON.stringify(flags)],
+  args: [join(import.meta.dirname, 'scripted-agent', 'start.mjs'), JSON.stringify(flags)],
 })
 
 export const script = (...steps: Step[]) => JSON.stringify(steps)

@@ -32,9 +32,10 @@ export const USAGE = `Usage:
 
   weft policy check [--agent ID] [--cwd DIR] [--preset NAME] [--json]
                     (--command LINE | --read PATH | --edit PATH | --fetch URL)
-  weft policy log [--json]
+  weft policy log [--agent ID] [--outcome NAME] [--json]
 
   weft doctor [--json]                Try the sandbox and the rest of what Weft needs
+  weft --version
 
 Presets: read-only, ask, edit, auto, full. A PROMPT of - is read from stdin.
 WEFT_HOME names the data folder. Exit status: 0 done, 1 failed, 2 wrong usage, 130 cancelled.`

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os'
 import { basename, dirname, join, relative, resolve, sep } from 'node:path'
 import type { SessionRecord } from '../../../common/sessions.ts'
+import { worktreesOf } from '../../storage/data-folder.ts'
 import { type Disk, isInside } from './disk.ts'
 
 /** Where a request is made. Every path is resolved. */
@@ -13,7 +14,9 @@ export interface Place {
   /** The git directories of the repository, wherever `.git` points. */
   readonly gitFolders: readonly string[]
   readonly dataFolder: string
-  /** The session's own worktree or sample project, inside the data folder. */
+  /** Where new worktrees go, which may be outside the data folder. */
+  readonly worktrees: string
+  /** The session's own worktree or sample project, inside one of those two. */
   readonly ownFolder?: string
 }
 
@@ -71,7 +74,10 @@ export function placeOf(session: Whereabouts, givenDataFolder: string, disk: Dis
   }
 
   const tour = join(dataFolder, 'tour')
-  const inOwnWorktree = worktree && isInside(join(dataFolder, 'worktrees'), dirname(worktree.root))
+  const worktrees = real(worktreesOf(givenDataFolder))
+  const inOwnWorktree = [join(dataFolder, 'worktrees'), worktrees].some(
+    (folder) => worktree && isInside(folder, dirname(worktree.root)),
+  )
   return {
     cwd,
     project: worktree ? join(worktree.original, relative(worktree.root, cwd)) : cwd,
@@ -79,6 +85,7 @@ export function placeOf(session: Whereabouts, givenDataFolder: string, disk: Dis
     worktree,
     gitFolders: repository ? [repository.own, repository.shared] : [],
     dataFolder,
+    worktrees,
     ownFolder: inOwnWorktree ? worktree?.root : isInside(tour, cwd) ? tour : undefined,
   }
 }

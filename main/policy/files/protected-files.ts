@@ -19,15 +19,16 @@ const GRANTS_POWER = new RegExp(
 
 const HOLDS_SECRETS = /\/\.(ssh|aws|gnupg)$|^\/proc\/[^/]+\/environ$/i
 
-export function guardOf(path: string, { cwd, gitFolders, dataFolder, ownFolder }: Place): FileRef['guard'] {
+export function guardOf(path: string, { cwd, gitFolders, dataFolder, worktrees, ownFolder }: Place): FileRef['guard'] {
   // A project is not protected for the name of a folder above it.
   const name = (isInside(cwd, path) ? sep + relative(cwd, path) : path).replaceAll(sep, '/')
   if (isSecretFile(path) || HOLDS_SECRETS.test(name) || path === join(dataFolder, 'secrets.json')) return 'secret'
-  const weftsOwn = isInside(dataFolder, path) && !(ownFolder && isInside(ownFolder, path))
+  const weftsOwn =
+    (isInside(dataFolder, path) || isInside(worktrees, path)) && !(ownFolder && isInside(ownFolder, path))
   const grantsPower = GRANTS_POWER.test(name) || GRANTS_POWER.test(`/${path.split(sep).slice(-2).join('/')}`)
   return weftsOwn || grantsPower || gitFolders.some((folder) => isInside(folder, path)) ? 'power' : undefined
 }
 
 /** Whether the repository's git directory or Weft's data folder lies in `folder`. */
-export const holdsPower = (folder: string, { gitFolders, dataFolder }: Place): boolean =>
-  [...gitFolders, dataFolder].some((held) => isInside(folder, held))
+export const holdsPower = (folder: string, { gitFolders, dataFolder, worktrees }: Place): boolean =>
+  [...gitFolders, dataFolder, worktrees].some((held) => isInside(folder, held))

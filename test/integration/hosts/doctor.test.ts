@@ -23,7 +23,7 @@ test('weft doctor names what is wrong with a machine, in a report that is safe t
   writeFileSync(join(data, 'settings.json'), JSON.stringify(settings))
   const env = { PATH: `${programs}:${weft.env.PATH}`, SHELL: join(programs, 'bash'), WEFT_HOME: data }
   expect(await problems(env)).toEqual({
-    git: 'This is git 2.9, and landing a task needs 2.38 or newer.',
+    git: 'This is git 2.9, and tasks need 2.39 or newer.',
     shell: expect.stringContaining('did not tell its environment'),
     agents: 'mine: missing.',
     models: 'The model "big" has no key.',

@@ -1,5 +1,9 @@
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
+import { Disk } from '../../../main/policy/files/disk.ts'
+import { placeOf } from '../../../main/policy/files/place.ts'
+import { guardOf } from '../../../main/policy/files/protected-files.ts'
+import { worktreesOf } from '../../../main/storage/data-folder.ts'
 import { type Rule, ruleProblem } from '../../../common/rules.ts'
 import type { ToolDetail } from '../../../common/transcript/index.ts'
 import { assess } from '../../../main/policy/assess.ts'
@@ -318,4 +322,12 @@ it.each([
   const lines = ['cat privé/a', 'cat src/a.clé', 'make déploie', 'just publié-tout', 'cat public/a']
   const effects = lines.map((line) => effect(line.normalize(requestForm), rules, 'full'))
   expect(effects).toEqual(['deny', 'deny', 'deny', 'deny', 'allow'])
+})
+
+it("other tasks' worktrees are protected where they lie outside the data folder", () => {
+  const spaced = join(root, 'Application Support/weft')
+  const [own, other] = ['one', 'two'].map((name) => join(worktreesOf(spaced), name)) as [string, string]
+  const place = placeOf({ cwd: own, project, worktree: { root: own, branch: 'one' } }, spaced, new Disk())
+  expect(other.startsWith(spaced)).toBe(false)
+  expect([own, other].map((folder) => guardOf(join(folder, 'a.txt'), place))).toEqual([undefined, 'power'])
 })
