@@ -14,7 +14,10 @@ const CLOCK_SLACK_MS = process.platform === 'linux' ? 20 : 1000
  * The commands that agents have started and that still run. `firstTurns` has, by session, when its agent was first
  * prompted: what is older than that is the agent itself, or a helper such as an MCP server.
  */
-export async function listSessionCommands(firstTurns: ReadonlyMap<string, number>): Promise<RunningCommand[]> {
+export async function listSessionCommands(
+  firstTurns: ReadonlyMap<string, number>,
+  startedBy = Infinity,
+): Promise<RunningCommand[]> {
   const earliest = Math.min(...firstTurns.values()) - CLOCK_SLACK_MS
   const recent = (await readProcessTable()).filter(
     ({ startedAt, parent }) => startedAt >= earliest && parent !== process.pid,
@@ -36,6 +39,7 @@ export async function listSessionCommands(firstTurns: ReadonlyMap<string, number
   const below = new Set(owned.flatMap((entry) => treeOf(entry).slice(1)))
   return Promise.all(
     owned
+      .filter(({ startedAt }) => startedAt <= startedBy)
       // An agent's own sandbox can stay for a while after its command has ended.
       .filter((entry) => !below.has(entry) && !treeOf(entry).every(({ command }) => SANDBOX.test(command)))
       .map(async (top) => {

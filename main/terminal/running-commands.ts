@@ -6,6 +6,8 @@ import { Sandbox } from '../sandbox/index.ts'
 
 /** Outside Linux a look starts programs, so it is taken less often. */
 const LOOK_EVERY_MS = process.platform === 'linux' ? 1500 : 5000
+/** Agents run helpers of their own, such as `ps`, which are gone before anyone could read of them. */
+const BRIEF_MS = 1000
 
 /** Follows the commands that agents have left running, for as long as a window watches. */
 export const makeRunningCommands = Effect.gen(function* () {
@@ -18,9 +20,9 @@ export const makeRunningCommands = Effect.gen(function* () {
     const times = [...agents.turnTimes()]
     // Nothing can have started since the last look unless a turn has run.
     if (latest.length === 0 && times.every(([, { last }]) => last < lookedAt)) return latest
-    lookedAt = Date.now()
+    lookedAt = Date.now() - BRIEF_MS
     const firstTurns = new Map(times.map(([sessionId, { first }]) => [sessionId, first]))
-    const commands = await listSessionCommands(firstTurns).catch(() => [])
+    const commands = await listSessionCommands(firstTurns, lookedAt).catch(() => [])
     return (latest = commands.map((command) => ({
       ...command,
       ports: command.ports.map((port) => sandbox.portOutside(command.sessionId, port)),

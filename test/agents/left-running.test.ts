@@ -34,7 +34,8 @@ for (const agent of ['coder', ...Object.keys(versions)]) {
       const sessions = yield* Sessions
       const { id } = yield* sessions.create({ agent, cwd: weft.project, preset: 'full' })
       yield* sessions.awaitTurn(id, yield* sessions.prompt(id, [{ type: 'text', text: 'LAB:serve' }]))
-      const [commands] = yield* Stream.runCollect(Stream.take((yield* makeRunningCommands).changes, 1))
+      const lists = Stream.filter((yield* makeRunningCommands).changes, (list) => list.length > 0)
+      const [commands] = yield* Stream.runCollect(Stream.take(lists, 1))
       return commands!.map(({ command, ports }) => [command, ports])
     })
       .pipe(
