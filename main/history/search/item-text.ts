@@ -133,9 +133,31 @@ export function withAndWithoutMarks(markdown: string): string {
   return bare.length === markdown.length ? markdown : `${markdown}\n${bare}`
 }
 
+const MARKS = new RegExp(`(?:${SYNTAX.source})+`, 'g')
+/** Anything else may be part of a word. */
+const BETWEEN_WORDS = /^[\s!-/:-@[-`{-~]?$/
+
+/** The same for words alone. Only those with a mark inside are given twice, since most of an answer has none. */
+function withJoinedWords(markdown: string): string {
+  const joined = [markdown]
+  const isInWord = (index: number): boolean => !BETWEEN_WORDS.test(markdown.charAt(index))
+  let [start, end] = [0, 0]
+  const finishWord = (): unknown => joined.push(markdown.slice(start, end).replace(SYNTAX, ''))
+  for (const { index, 0: marks } of markdown.matchAll(MARKS)) {
+    if (!isInWord(index - 1) || !isInWord(index + marks.length)) continue
+    if (index > end) {
+      finishWord()
+      for (start = index; isInWord(start - 1);) start--
+    }
+    for (end = index + marks.length; isInWord(end);) end++
+  }
+  finishWord()
+  return joined.join('\n')
+}
+
 function roughText({ text, format }: Field): string {
   if (format === 'patch') return patchLines(text)
-  return format === 'markdown' ? withAndWithoutMarks(text) : withoutTerminalCodes(text)
+  return format === 'markdown' ? withJoinedWords(text) : withoutTerminalCodes(text)
 }
 
 /** Has every word that the item shows, and some more. It parses nothing, so it is cheap enough for every write. */
