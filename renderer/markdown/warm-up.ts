@@ -7,5 +7,7 @@ export function warmUp(): void {
   // A regular expression is compiled to machine code on its second use.
   parse(sample)
   parse(sample)
-  void document.fonts.load(`1em ${getComputedStyle(document.documentElement).getPropertyValue('--font-mono')}`)
+  const font = `1em ${getComputedStyle(document.documentElement).getPropertyValue('--font-mono')}`
+  // The server may have gone meanwhile, and code is then shown in the system's font.
+  document.fonts.load(font).catch(() => {})
 }

@@ -79,7 +79,7 @@ export const test = base.extend<{ weft: Weft; app: App }>({
   },
   app: async ({ page, weft }, use, { title }) => {
     const errors: string[] = []
-    page.on('pageerror', (error) => errors.push(error.stack ?? error.message))
+    page.on('pageerror', (error) => errors.push(error.stack || `${error.name}: ${error.message}`))
     page.on('console', (message) => /Content Security Policy/.test(message.text()) && errors.push(message.text()))
     await use(new App(page, weft))
     if (base.info().status !== 'passed') {
