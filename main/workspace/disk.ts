@@ -44,3 +44,6 @@ export const withSlashes = (path: string): string => path.replaceAll(sep, '/')
 export function* parentsOf(path: string): Generator<string> {
   for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) yield path.slice(0, end)
 }
+
+/** Snapshots leave out larger files, and so does Land unless git tracks them. */
+export const FILE_SIZE_LIMIT = 50 * 2 ** 20

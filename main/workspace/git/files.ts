@@ -5,13 +5,11 @@ import { Effect, Schedule } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import { isSecretFile } from '../../../common/secret-files.ts'
 import { holdsSecret } from '../../policy/index.ts'
-import { isMisspelt, onDisk, parentsOf, statOf } from '../disk.ts'
+import { FILE_SIZE_LIMIT, isMisspelt, onDisk, parentsOf, statOf } from '../disk.ts'
 import type { Edit } from '../snapshots/diff.ts'
 import { gitPath, uncommitted } from './repository.ts'
 import { asFields, type Checkout, fieldsOf, git } from './run.ts'
 import { mergeTrees, type ScratchIndex, scratchIndex, SUBMODULE, treeEdits, withSomeOf } from './trees.ts'
-
-const FILE_SIZE_LIMIT = 50 * 2 ** 20
 
 const indexFileOf = (checkout: Checkout): Effect.Effect<string, WeftError> =>
   checkout.gitFolder ? Effect.succeed(join(checkout.gitFolder, 'index')) : gitPath(checkout, 'index')

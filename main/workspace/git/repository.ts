@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { asUtf8, exactPath, isMisspelt, onDisk, statOf } from '../disk.ts'
-import { ask, type Checkout, fieldsOf, git, gitAsUser, linesOf, literal, type Output } from './run.ts'
+import { ask, type Checkout, fieldsOf, git, gitAsUser, linesOf, type Output } from './run.ts'
 
 /** The top of the repository that holds a folder. It starts no program, so other folders cost nothing. */
 export const findRoot = Effect.fnUntraced(function* (folder: string) {
@@ -112,8 +112,8 @@ export const uncommitted = Effect.fnUntraced(function* (checkout: Checkout) {
 
 const FILE_COUNT_LIMIT = 250_000
 
-const listFiles = Effect.fnUntraced(function* (checkout: Checkout, options: string[], within: readonly string[]) {
-  const args = ['ls-files', '-z', '--others', '--exclude-standard', ...options, '--', ...within.map(literal)]
+const listFiles = Effect.fnUntraced(function* (checkout: Checkout, options: string[]) {
+  const args = ['ls-files', '-z', '--others', '--exclude-standard', ...options]
   const output = yield* git(checkout, args, { limit: FILE_COUNT_LIMIT * 200 })
   const paths = fieldsOf(output)
   if (!output.cut && paths.length <= FILE_COUNT_LIMIT) return paths
@@ -123,15 +123,14 @@ const listFiles = Effect.fnUntraced(function* (checkout: Checkout, options: stri
 })
 
 /** Ignored files, and ignored folders with a final slash and without their contents. */
-export const ignoredIn = (checkout: Checkout, within: readonly string[] = []): Effect.Effect<string[], WeftError> =>
-  Effect.map(listFiles(checkout, ['--ignored', '--directory'], within), (paths) =>
+export const ignoredIn = (checkout: Checkout): Effect.Effect<string[], WeftError> =>
+  Effect.map(listFiles(checkout, ['--ignored', '--directory']), (paths) =>
     // Git also names a folder that merely holds nothing but ignored files, and then goes on to list those.
     paths.filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path))),
   )
 
 /** Tracked files and untracked ones that are not ignored. A submodule or nested repository is one entry. */
-export const visibleIn = (checkout: Checkout, within: readonly string[] = []): Effect.Effect<string[], WeftError> =>
-  listFiles(checkout, ['--cached'], within)
+export const visibleIn = (checkout: Checkout): Effect.Effect<string[], WeftError> => listFiles(checkout, ['--cached'])
 
 /** The files that git does not ignore, whose names are not UTF-8, and which were written at or after `time`. */
 export const misspeltSince = Effect.fnUntraced(function* (checkout: Checkout, time: number) {

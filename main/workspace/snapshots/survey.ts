@@ -3,12 +3,11 @@ import { join, relative } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { isSecretFile } from '../../../common/secret-files.ts'
-import { isMisspelt, onDisk, parentsOf, statOf, withSlashes } from '../disk.ts'
+import { FILE_SIZE_LIMIT, isMisspelt, onDisk, parentsOf, statOf, withSlashes } from '../disk.ts'
 import { fieldsOf } from '../git/run.ts'
 import type { Site } from './store.ts'
 import type { Tracker } from './tracker.ts'
 
-const FILE_SIZE_LIMIT = 50 * 2 ** 20
 const NEW_BYTES_LIMIT = 2 * 2 ** 30
 const NEW_FILES_LIMIT = 250_000
 const FILES_PER_SLICE = 1000
