@@ -4,7 +4,7 @@ import { filterParams, SESSION_FILTER } from '../sessions/listing.ts'
 import type { QueryWord } from './query.ts'
 import { isRebuilding } from './search-index.ts'
 
-// docs/history.md has what each of these numbers saves.
+// docs/performance.md has what each of these numbers saves.
 const MOST_COMPLETIONS = 16
 /** How many segments are filtered at once, and how many are read before a wide prefix counts as rare. */
 const BATCH = 256
