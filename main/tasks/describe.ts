@@ -24,12 +24,13 @@ function stateFor(
   check: TaskCheck | null,
   waiting?: Waiting,
 ): TaskState {
-  const { landing, outcome, worktree } = record
+  const { landing, outcome, turn, worktree } = record
   if (waiting?.reason === 'answer') return 'waiting'
   if (landing && isAlive(landing.runner)) return 'landing'
   const isBusy = members.some(({ id, activity }) => activity !== 'idle' && !(outcome && record.reviews.includes(id)))
   if (isBusy || check?.status === 'running') return 'working'
   if (waiting) return 'waiting'
+  if (turn && isAlive(turn.runner)) return 'working'
   if (outcome) return outcome.kind
   if (worktree?.outcome === 'discarded') return 'discarded'
   return isReviewDue(record) ? 'working' : 'ready'

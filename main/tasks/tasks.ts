@@ -2,7 +2,7 @@ import { Context, Effect, FiberMap, Layer, type Scope, Stream } from 'effect'
 import { WeftError } from '../../common/errors.ts'
 import type { LandResult, Task, TaskCheck } from '../../common/tasks.ts'
 import type { KeepResult } from '../../common/workspace.ts'
-import { isAlive } from '../processes/index.ts'
+import { isAlive, ownIdentity } from '../processes/index.ts'
 import { Sessions } from '../sessions/index.ts'
 import * as workspace from '../workspace/index.ts'
 import { authorOf, Checks, outcomeOf, taskOf, type TaskRecord, updateTask } from '../workspace/index.ts'
@@ -65,6 +65,7 @@ const make = Effect.gen(function* () {
   const context = yield* Effect.context<Needs>()
   // At most one of these goes on for a task. Those that prompt the agent see to the end of that turn themselves.
   const errands = yield* FiberMap.make<string, unknown, WeftError>()
+  const settling = yield* FiberMap.make<string>()
   // A turn that resolves a conflict for Keep is followed by that Keep, and not by the check.
   const beingKept = new Set<string>()
   const checkedTurns = new Map<string, string>()
@@ -104,11 +105,35 @@ const make = Effect.gen(function* () {
     )
   }, Effect.provide(context))
 
-  yield* Stream.runForEach(yield* (yield* Sessions).turnEvents, (event) =>
-    event.type === 'ended' && event.last
-      ? Effect.ignore(followTurn(event.sessionId, event.turnId, event.result.outcome === 'answered'))
-      : Effect.void,
-  ).pipe(Effect.forkScoped)
+  const settle = Effect.fnUntraced(
+    function* (sessionId: string, turnId: string) {
+      const { outcome } = yield* (yield* Sessions).awaitTurn(sessionId, turnId)
+      yield* (yield* Sessions).idle(sessionId)
+      yield* followTurn(sessionId, turnId, outcome === 'answered')
+      const errand = FiberMap.getUnsafe(errands, (yield* taskOf(sessionId)).id)
+      if (errand._tag === 'Some')
+        yield* Effect.catch(outcomeOf(errand.value, 'The check'), ({ message }) => Effect.logInfo(message))
+    },
+    (effect, sessionId, turnId) =>
+      Effect.ensuring(
+        effect,
+        Effect.ignore(updateTask(sessionId, ({ turn }) => (turn?.id === turnId ? { turn: undefined } : {}))),
+      ),
+    Effect.provide(context),
+  )
+
+  /** Until a turn's work is measured and checked, the task must not read as ready with the figures from before it. */
+  const markUntilSettled = Effect.fnUntraced(function* (sessionId: string, turnId: string) {
+    const task = yield* taskOf(sessionId)
+    if (authorOf(task) !== sessionId) return
+    yield* updateTask(task.id, { turn: { id: turnId, runner: ownIdentity() } })
+    yield* FiberMap.run(settling, task.id, Effect.ignore(settle(sessionId, turnId)))
+  }, Effect.provide(context))
+
+  yield* Stream.runForEach(yield* (yield* Sessions).turnEvents, ({ sessionId, turnId, ...event }) => {
+    if (event.type === 'started') return Effect.ignore(markUntilSettled(sessionId, turnId))
+    return event.last ? Effect.ignore(followTurn(sessionId, turnId, event.result.outcome === 'answered')) : Effect.void
+  }).pipe(Effect.forkScoped)
 
   const stop = Effect.fnUntraced(function* (id: string) {
     const task = yield* taskOf(id)
@@ -129,15 +154,7 @@ const make = Effect.gen(function* () {
       yield* overview.refresh([])
       return results
     }, Effect.provide(context)),
-    settle: Effect.fnUntraced(function* (sessionId, turnId) {
-      const { outcome } = yield* (yield* Sessions).awaitTurn(sessionId, turnId)
-      yield* (yield* Sessions).idle(sessionId)
-      yield* followTurn(sessionId, turnId, outcome === 'answered')
-      const errand = FiberMap.getUnsafe(errands, (yield* taskOf(sessionId)).id)
-      if (errand._tag === 'Some')
-        yield* Effect.catch(outcomeOf(errand.value, 'The check'), ({ message }) => Effect.logInfo(message))
-      return yield* overview.get(sessionId)
-    }, Effect.provide(context)),
+    settle: (sessionId, turnId) => Effect.andThen(settle(sessionId, turnId), overview.get(sessionId)),
     check: (id, command) =>
       act(id, (task) =>
         Effect.flatMap(chooseCheck(task, command), (chosen) =>

@@ -81,6 +81,8 @@ interface TaskFields {
   readonly measure?: Measure
   /** Where the work went. New work in the task ends it. */
   readonly outcome?: Landed | Kept
+  /** The author's latest turn, until its work has been measured and the check after it has run. */
+  readonly turn?: { readonly id: string; readonly runner: ProcessIdentity }
   /** The process that will have a second agent review the work, and the version that was last reviewed. */
   readonly reviewDue?: ProcessIdentity
   readonly reviewed?: string
