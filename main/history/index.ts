@@ -4,6 +4,7 @@ import { Recovery } from './sessions/recovery.ts'
 import { SessionStore } from './sessions/session-store.ts'
 
 export { Journal, SessionStore }
+export type { Deletion } from './sessions/erase.ts'
 export * as noteRows from './sessions/note-rows.ts'
 export { updateSession } from './sessions/session-rows.ts'
 export * as turnRows from './sessions/turn-rows.ts'

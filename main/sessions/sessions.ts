@@ -5,7 +5,7 @@ import { WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import type { AgentNote } from '../../common/turns.ts'
 import { Agents } from '../agents/index.ts'
-import { SessionStore } from '../history/index.ts'
+import { type Deletion, SessionStore } from '../history/index.ts'
 import { DataFolder, expandHome } from '../storage/data-folder.ts'
 import { Workspace } from '../workspace/index.ts'
 import { SessionRunners } from './runners.ts'
@@ -35,7 +35,7 @@ export class Sessions extends Context.Service<
       create(request: NewSession): Effect.Effect<SessionRecord, WeftError>
       /** Stops any turn and lets go of the agent. The next prompt brings it back. */
       close(id: string): Effect.Effect<void>
-      delete(id: string): Effect.Effect<void, WeftError>
+      delete(id: string, options?: Deletion): Effect.Effect<void, WeftError>
     }
 >()('weft/Sessions') {
   static readonly layer = Layer.effect(
@@ -79,14 +79,14 @@ export class Sessions extends Context.Service<
         create,
         close: (id) => runners.close(id),
         delete: Effect.fnUntraced(
-          function* (id) {
+          function* (id, options) {
             yield* turns.stop(id)
             yield* runners.close(id)
             const record = yield* store.get(id)
             yield* store.lease(id)
             yield* agents.forget(record)
             yield* workspace.forget(record)
-            yield* store.delete(id)
+            yield* store.delete(id, options)
           },
           Effect.scoped,
           Effect.uninterruptible,

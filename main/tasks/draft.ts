@@ -54,7 +54,7 @@ export const draft = Effect.fnUntraced(function* (task: TaskRecord, kind: keyof 
 
   const { id } = yield* Effect.acquireRelease(
     sessions.create({ agent, choices, cwd: project, preset: 'read-only', title: 'Drafting a message' }),
-    (session) => Effect.ignore(sessions.delete(session.id)),
+    (session) => Effect.ignore(sessions.delete(session.id, { scratch: true })),
   )
   const result = yield* sessions.prompt(id, [{ type: 'text', text }], { automatic: true }).pipe(
     Effect.flatMap((turnId) => sessions.awaitTurn(id, turnId)),

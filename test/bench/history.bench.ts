@@ -1,7 +1,9 @@
 // SCALE=0.05 gives a quicker run, with fewer stored sessions.
 import { statSync } from 'node:fs'
 import { type Entry, Sequencer } from '../../common/transcript/index.ts'
+import { erase } from '../../main/history/sessions/erase.ts'
 import { listSessions } from '../../main/history/sessions/listing.ts'
+import { scrub } from '../../main/history/sessions/scrub.ts'
 import { usage } from '../../main/history/turns/usage.ts'
 import { killAndCheck, weftToKill } from '../integration/history/crash.ts'
 import { newRecord, type OpenHistory, scratchHistory } from '../integration/history/store.ts'
@@ -89,7 +91,9 @@ async function addSession(
   report('Usage of 30 days', await elapsedMs(() => run(usage(month))), 'ms')
 
   const [newest] = await run(sessions.recent(1))
-  report('Deleting a session, until no trace is left', await elapsedMs(() => run(sessions.delete(newest.id))), 'ms')
+  const erasing = await elapsedMs(() => run(erase(database, newest.id)))
+  report('Deleting a session: its rows, its words, the log and the backups', erasing, 'ms', 1000)
+  report('  until stray copies have gone too', erasing + (await elapsedMs(() => run(scrub(database)))), 'ms', 1000)
 }
 
 for (const megabytes of [1, 4]) {

@@ -4,7 +4,7 @@ import type { SessionRecord } from '../../../common/sessions.ts'
 import type { AgentNote } from '../../../common/turns.ts'
 import { Database, type Sql } from '../../storage/database.ts'
 import { journalTopic } from '../journal/journal.ts'
-import { erase } from './erase.ts'
+import { type Deletion, erase } from './erase.ts'
 import { dropLease, foreignLeases, setWaiting, takeLease, waitsOf } from './lease-rows.ts'
 import { addNote } from './note-rows.ts'
 import { scrub } from './scrub.ts'
@@ -125,13 +125,13 @@ const make = Effect.gen(function* () {
     leasedElsewhere: database.read((sql) => new Map(foreignLeases(sql).map(({ sessionId, pid }) => [sessionId, pid]))),
     setWaiting: (id, waiting) => write(id, (sql) => setWaiting(sql, id, waiting)),
     waits: database.read(waitsOf),
-    delete: (id) =>
+    delete: (id, options) =>
       write(id, (sql) => {
         takeLease(sql, getSession(sql, id).id)
         setHidden(sql, id, true)
       }).pipe(
-        Effect.andThen(erase(database, id)),
-        Effect.andThen(Effect.mapError(scrub(database), tracesRemain)),
+        Effect.andThen(erase(database, id, options)),
+        Effect.andThen(options?.scratch ? Effect.void : Effect.mapError(scrub(database), tracesRemain)),
         // It goes on if the caller leaves. If Weft quits, the next start finishes it.
         Effect.forkIn(scope),
         Effect.flatMap(Fiber.join),
@@ -179,7 +179,7 @@ export class SessionStore extends Context.Service<
     /** The program in which a turn waits for the user, by session. */
     readonly waits: Result<ReadonlyMap<string, string>>
     /** Removes the session and its text from the file, the write-ahead log, the index and backups. */
-    delete(id: string): Result<void>
+    delete(id: string, options?: Deletion): Result<void>
   }
 >()('weft/SessionStore') {
   static readonly layer = Layer.effect(SessionStore, make)

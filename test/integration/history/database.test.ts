@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
-import { existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { Effect, Layer } from 'effect'
@@ -113,6 +113,36 @@ test('a deleted word does not stay behind as the key of a page of the index', as
   await run(sessions.delete(id))
   expect(bytesIn(scratch.folder)).not.toContain('fidential')
   expect(await search('cow')).toHaveLength(1)
+})
+
+test("a session that format 1 stored leaves no text behind, not even in the migration's backup", async () => {
+  await using scratch = scratchHistory()
+  cpSync(join(import.meta.dirname, '../../fixtures/history/data-v1'), scratch.folder, { recursive: true })
+  const { run, sessions } = await scratch.open()
+  const [session] = await run(sessions.recent(1))
+  const title = session.title.toLowerCase()
+  expect(readFileSync(`${scratch.file}.backup-v1`, 'latin1').toLowerCase()).toContain(title)
+  await run(sessions.delete(session.id))
+  expect(bytesIn(scratch.folder)).not.toContain(title)
+})
+
+test('the rows, the log and the backups go before the file is rewritten', async () => {
+  await using scratch = scratchHistory()
+  const { run, add, database } = await scratch.open()
+  const id = await add(turn('Zyzzyva', 'ok'))
+  writeFileSync(`${scratch.file}.backup-v1`, 'Zyzzyva')
+  await run(erase(database, id))
+  expect(bytesIn(scratch.folder)).not.toContain('yzzyva')
+})
+
+test("deleting a scratch session of Weft's own starts no rewrite, and keeps the backup", async () => {
+  await using scratch = await folderWithSession()
+  const { run, database, sessions, search } = await scratch.open()
+  writeFileSync(`${scratch.file}.backup-v1`, '')
+  await run(sessions.delete(scratch.id, { scratch: true }))
+  expect(await search('keep')).toEqual([])
+  expect(await run(database.read((sql) => sql.all('SELECT * FROM erasures')))).toEqual([])
+  expect(existsSync(`${scratch.file}.backup-v1`)).toBe(true)
 })
 
 test('the next start finishes the scrubbing that a process left', async () => {
