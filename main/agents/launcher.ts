@@ -41,7 +41,7 @@ export interface Launch {
   /** The part of its environment that comes from the settings and the rules, and not from the terminal. */
   readonly chosenEnv: Variables
   readonly session: Pick<SessionOptions, 'mcpServers' | 'systemPrompt' | 'meta'>
-  /** Puts a failure of this agent into words for the user, with keys blanked. */
+  /** Puts a failure of this agent into words for the user. Keys are blanked here, since tasks store the words. */
   readonly explain: (error: KitError | WeftError) => WeftError
 }
 
@@ -82,9 +82,7 @@ const make = Effect.gen(function* () {
     const usersServers = yield* Effect.forEach(mcpServersFor(settings, id, variables, place.cwd), mcpLogins.route)
     const mcpServers = [...ownTools, ...usersServers]
 
-    const explain: Launch['explain'] = (error) => {
-      return new WeftError(redactor.data(failureOf(explainFailure(agent, error))))
-    }
+    const explain: Launch['explain'] = (error) => new WeftError(redactor.data(failureOf(explainFailure(agent, error))))
     const launch = (plan: AgentPlan, session: Launch['session']): Launch => {
       const chosenEnv = { ...added, ...plan.env }
       const process = { ...plan, name: id, env: { ...env, ...chosenEnv } }

@@ -3,7 +3,7 @@ import type { AgentInfo } from '../../common/agents.ts'
 import type { Settings } from '../../common/settings.ts'
 import { type AuthMethodInfo, commandLine } from '../kit/index.ts'
 import { availableModels, isStrandsAgent } from '../models/index.ts'
-import { Secrets, SettingsFile } from '../settings/index.ts'
+import { SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { type AgentDefinition, catalogue, runsInWorker } from './catalogue.ts'
 import { TerminalEnvironment, type Variables } from '../processes/index.ts'
@@ -34,7 +34,6 @@ function workerFacts(agent: AgentDefinition, settings: Settings, keys: Variables
 const make = Effect.gen(function* () {
   const data = yield* DataFolder
   const settingsFile = yield* SettingsFile
-  const secrets = yield* Secrets
   const terminal = yield* TerminalEnvironment
   const sightings = new Map<string, Sighting & Pick<AgentDefinition, 'configured'>>()
   const revision = yield* SubscriptionRef.make(0)
@@ -76,7 +75,7 @@ const make = Effect.gen(function* () {
       const { id, name, kind, description, profile } = agent
       const facts = runsInWorker(agent) ? workerFacts(agent, settings, variables) : programFacts(agent, variables)
       const verified = kind !== 'known' || profile.verified
-      return secrets.redactor.data({
+      return {
         id,
         name,
         kind,
@@ -87,7 +86,7 @@ const make = Effect.gen(function* () {
         installed: false,
         configured: false,
         ...facts,
-      })
+      }
     })
   })
 

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { Effect, Queue, Stream } from 'effect'
 import type { TrafficLine, TrafficUpdate } from '../../common/agents.ts'
-import { BLANK, isSecretName, type Redactor } from '../settings/index.ts'
+import { BLANK, HARMLESS_START, isSecretName, type Redactor } from '../settings/index.ts'
 
 const MAX_LINES = 1000
 const MAX_LINE_LENGTH = 8192
@@ -12,8 +12,6 @@ const MEMBER = new RegExp(String.raw`"([\w-]{1,64})":\s*${JSON_STRING}`, 'g')
 const NAMED_VALUE = new RegExp(String.raw`(\{"name":${JSON_STRING},"value":)${JSON_STRING}`, 'g')
 const STREAMED = new RegExp(String.raw`"(text|data)":\s*(${JSON_STRING})`, 'g')
 const STREAM_IDS = /"(?:sessionId|toolCallId)":\s*"[^"]*"/g
-/** So few characters give no key away, and hiding them would blank ordinary words. */
-const HARMLESS = 3
 
 /** Hides what is secret by its place: a member named like a key, and the variables and headers of MCP servers. */
 function hideByPlace(text: string, channel: TrafficLine['channel']): string {
@@ -104,7 +102,7 @@ export class TrafficLog {
       else this.#tails.set(stream, joined.slice(-undecided))
       if (this.#tails.size > MAX_LINES) this.#tails.clear()
       const endsKey = this.#redactor.text(joined) !== tail + this.#redactor.text(piece)
-      return endsKey || undecided > HARMLESS ? `"${name}":"${BLANK}"` : member
+      return endsKey || undecided > HARMLESS_START ? `"${name}":"${BLANK}"` : member
     })
     return { ...line, text }
   }

@@ -17,9 +17,6 @@ const VERBATIM: ReadonlySet<string> = new Set<Calls['_tag']>([
   'view.watch',
 ])
 
-/** Fields that the window sends back to name something, and that would name nothing with a part blanked. */
-const isName = (field: string): boolean => /^(id|cwd|project|root|folder|paths?|absolute|branch)$|Ids?$/.test(field)
-
 /** Blanks keys in all that main sends to one window, so that no handler has to. */
 export class KeyBlanker {
   readonly #redactor: Redactor
@@ -36,6 +33,6 @@ export class KeyBlanker {
   blank(message: FromServerEncoded): FromServerEncoded {
     const id = 'requestId' in message ? String(message.requestId) : ''
     const verbatim = message._tag === 'Exit' ? this.#verbatim.delete(id) : this.#verbatim.has(id)
-    return verbatim ? message : this.#redactor.data(message, isName)
+    return verbatim ? message : this.#redactor.shown(message)
   }
 }

@@ -93,15 +93,17 @@ const CHECKS: Readonly<Record<string, Check>> = {
   data,
 }
 
-/** Tries each thing that Weft needs of the machine. The findings are fit to paste: no key, account or home folder. */
-export const diagnose: Effect.Effect<Diagnosis[], never, Services> = Effect.gen(function* () {
-  const { redactor } = yield* Secrets
-  const safe = (text: string | undefined): string | null =>
-    text === undefined ? null : redactor.text(text).replaceAll(homedir(), '~')
-  return yield* Effect.forEach(
-    Object.entries(CHECKS),
-    ([name, check]) =>
-      Effect.map(check, (found) => ({ name, ok: !found, problem: safe(found?.problem), fix: safe(found?.fix) })),
-    { concurrency: 'unbounded' },
-  )
-})
+const withoutHome = (text: string | undefined): string | null => text?.replaceAll(homedir(), '~') ?? null
+
+/** Tries each thing that Weft needs of the machine. The findings are fit to paste: they name no account or home folder. */
+export const diagnose: Effect.Effect<Diagnosis[], never, Services> = Effect.forEach(
+  Object.entries(CHECKS),
+  ([name, check]) =>
+    Effect.map(check, (found) => ({
+      name,
+      ok: !found,
+      problem: withoutHome(found?.problem),
+      fix: withoutHome(found?.fix),
+    })),
+  { concurrency: 'unbounded' },
+)

@@ -3,7 +3,7 @@ import { Effect } from 'effect'
 import type { Probe, Verdict } from '../../common/approvals.ts'
 import { WeftError } from '../../common/errors.ts'
 import type { Preset } from '../../common/rules.ts'
-import { Secrets, SettingsFile } from '../settings/index.ts'
+import { SettingsFile } from '../settings/index.ts'
 import { DataFolder, expandHome } from '../storage/data-folder.ts'
 import { usualEnclosure } from './engine/enclosure.ts'
 import { Disk } from './files/disk.ts'
@@ -16,7 +16,7 @@ export const check = Effect.fnUntraced(function* (question: {
   readonly cwd: string
   readonly agent?: string
   readonly preset?: Preset
-}): Effect.fn.Return<Verdict, WeftError, SettingsFile | Secrets | DataFolder> {
+}): Effect.fn.Return<Verdict, WeftError, SettingsFile | DataFolder> {
   const { assessWithGit, requestFor } = yield* Effect.promise(() => import('./assess.ts'))
   const { root: dataFolder } = yield* DataFolder
   const state = yield* (yield* SettingsFile).current
@@ -28,5 +28,5 @@ export const check = Effect.fnUntraced(function* (question: {
   const session = { ...question, cwd, project, worktree: own }
   const enclosure = intendedPreset(session, state.settings) === 'auto' ? usualEnclosure(disk) : undefined
   const { verdict } = yield* assessWithGit(requestFor(question.probe), { state, dataFolder, session, enclosure })
-  return (yield* Secrets).redactor.data(verdict)
+  return verdict
 })

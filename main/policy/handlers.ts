@@ -42,7 +42,7 @@ export const PolicyHandlers = Own.toLayer(
           if (JSON.stringify(rule ?? {}).includes(BLANK))
             throw new WeftError({ message: `A rule cannot hold a key, which shows as ${BLANK}.` })
           if (!replaces) return addRules(current, rule ? [rule] : [])
-          const edits = replaceRule(current, (each) => sameRule(redactor.data(each), replaces), rule)
+          const edits = replaceRule(current, (each) => sameRule(redactor.shown(each), replaces), rule)
           return rule ? edits : removed.remember(replaces, edits)
         }),
       'policy.restoreRule': ({ rule }) => settings.update((current) => removed.restore(rule, current)),

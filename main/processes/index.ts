@@ -1,5 +1,6 @@
 export { withoutModelKeys } from './environment/model-keys.ts'
 export { TerminalEnvironment } from './environment/terminal-environment.ts'
+export { OutputEnd } from './output-end.ts'
 export { inShell, notStarted, ownerVariables, type ProcessPlan, type Variables } from './plan.ts'
 export { onPipes, Processes, ProcessesLayer } from './processes.ts'
 export { type Pty, startOnPty } from './pty.ts'

@@ -2,6 +2,7 @@ import { Effect } from 'effect'
 import type { CommandRun } from '../../common/workspace.ts'
 import { Secrets } from '../settings/index.ts'
 import { TerminalEnvironment } from './environment/terminal-environment.ts'
+import { OutputEnd } from './output-end.ts'
 import { inShell, type ProcessPlan } from './plan.ts'
 import { runProcess } from './run.ts'
 
@@ -17,23 +18,21 @@ export const runUserCommand = Effect.fnUntraced(function* <E, R>(
   onProgress: (run: CommandRun) => Effect.Effect<unknown, E, R>,
 ) {
   const env = yield* (yield* TerminalEnvironment).forPrograms(place.cwd)
-  const { redactor } = yield* Secrets
+  const output = new OutputEnd((yield* Secrets).redactor, OUTPUT_LIMIT)
   const startedAt = Date.now()
-  let output = ''
-  const append = (text: string): void => void (output = (output + text).slice(-2 * OUTPUT_LIMIT))
-  const soFar = (): CommandRun => ({ command, output: redactor.text(output).slice(-OUTPUT_LIMIT) })
-  yield* onProgress(soFar())
 
-  let reported = output
-  yield* Effect.suspend(() => (reported === output ? Effect.void : ((reported = output), onProgress(soFar())))).pipe(
+  let reported = ''
+  const report = Effect.suspend(() => onProgress({ command, output: (reported = output.text) }))
+  yield* report
+  yield* Effect.suspend(() => (reported === output.text ? Effect.void : report)).pipe(
     Effect.delay(PROGRESS_MS),
     Effect.forever,
     Effect.forkScoped,
   )
-  const exitCode = yield* runProcess({ ...place, ...inShell(command), env }, { onOutput: append }).pipe(
+  const exitCode = yield* runProcess({ ...place, ...inShell(command), env }, { onOutput: output.add }).pipe(
     Effect.map(({ status }) => status ?? KILLED),
-    Effect.catchTag('ProcessNotStarted', ({ message }) => Effect.sync(() => (append(message), NOT_STARTED))),
+    Effect.catchTag('ProcessNotStarted', ({ message }) => Effect.sync(() => (output.add(message), NOT_STARTED))),
   )
-  const run: CommandRun = { ...soFar(), exitCode, duration: Date.now() - startedAt }
+  const run: CommandRun = { command, output: output.final, exitCode, duration: Date.now() - startedAt }
   return run
 }, Effect.scoped)

@@ -1,6 +1,5 @@
 import type { Part } from '../../common/transcript/index.ts'
-import type { Redactor } from '../settings/index.ts'
-import { StreamBlanker } from './stream-blanker.ts'
+import { type Redactor, StreamBlanker } from '../settings/index.ts'
 
 export interface TimedPart {
   readonly part: Part

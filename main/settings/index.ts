@@ -6,9 +6,10 @@ import { SettingsFile } from './settings-file.ts'
 
 export { editText, type SettingsEdit, type TextEdit } from './edit-text.ts'
 export { projectKey, projectSettings } from './projects.ts'
-export { BLANK, isSecretName, Redactor } from './redactor.ts'
+export { BLANK, HARMLESS_START, isSecretName, Redactor } from './redactor.ts'
 export { type Cipher, Keychain, Secrets } from './secrets.ts'
 export { describeProblem, SettingsFile } from './settings-file.ts'
+export { StreamBlanker } from './stream-blanker.ts'
 
 const BlankKeys = Layer.effect(
   Blanking,

@@ -2,6 +2,12 @@ export const BLANK = '[hidden]'
 
 export const isSecretName = (name: string): boolean => /(^|[_-])(api)?(key|token|secret)$|^authorization$/i.test(name)
 
+/** Fields that are sent back to name something, and that would name nothing with a part blanked. */
+const isName = (field: string): boolean => /^(id|cwd|project|root|folder|paths?|absolute|branch)$|Ids?$/.test(field)
+
+/** So few characters give no key away, and hiding them would damage ordinary words. */
+export const HARMLESS_START = 3
+
 /** What people enter for a server that wants no key, with the separators left out. */
 const PLACEHOLDER =
   /^(sk|api)?(lmstudio|llamacpp|no(t|api|ne)?(key)?(needed|required|used)|(dummy|fake|placeholder)(api)?(key|value|token)?|your\w*key(here)?|changeme|x+|0+)$/
@@ -20,7 +26,8 @@ export class Redactor {
 
   add(value: string | undefined): void {
     if (value === undefined || !couldBeKey(value) || this.#known.has(value)) return
-    this.#known.add(value)
+    // The log, an agent's traffic and a tool's result hold JSON, which escapes quotes and backslashes.
+    this.#known.add(value).add(JSON.stringify(value).slice(1, -1))
     this.#update()
   }
 
@@ -53,6 +60,11 @@ export class Redactor {
     return Object.fromEntries(
       Object.entries(data).map(([key, value]) => [key, spare?.(key) ? value : this.data(value, spare)]),
     ) as T
+  }
+
+  /** Data as a window or a script gets it. */
+  shown<T>(data: T): T {
+    return this.data(data, isName)
   }
 
   /** How many characters at the end of streamed text could be the start of a key, and must wait for what follows. */

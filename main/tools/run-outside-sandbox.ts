@@ -1,7 +1,8 @@
 import { Effect, Schema } from 'effect'
 import { OUTSIDE_TOOL } from '../../common/approvals.ts'
-import { explainNotStarted, runProcess, TerminalEnvironment } from '../processes/index.ts'
+import { explainNotStarted, OutputEnd, runProcess, TerminalEnvironment } from '../processes/index.ts'
 import { Sandbox } from '../sandbox/index.ts'
+import { Secrets } from '../settings/index.ts'
 import { defineTool } from './tool.ts'
 
 const OUTPUT_KEPT = 30_000
@@ -25,18 +26,13 @@ does not see the sandbox's /tmp.`,
     const { cwd, id: sessionId } = session
     const boundary = yield* (yield* Sandbox).outside(session)
     const env = yield* (yield* TerminalEnvironment).forPrograms(cwd)
-    let output = ''
-    let printed = 0
-    const onOutput = (text: string): void => {
-      output = (output + text).slice(-OUTPUT_KEPT)
-      printed += text.length
-    }
+    const output = new OutputEnd((yield* Secrets).redactor, OUTPUT_KEPT)
     const { status } = yield* runProcess(
       { purpose: 'command', command: 'bash', args: ['-c', command], cwd, env, boundary, owner: { sessionId } },
-      { onOutput },
+      { onOutput: output.add },
     ).pipe(Effect.mapError(explainNotStarted))
-    const cut = printed > output.length ? `[The first ${printed - output.length} characters are left out.]\n` : ''
+    const cut = output.dropped > 0 ? `[The first ${output.dropped} characters are left out.]\n` : ''
     const end = status === null ? 'A signal ended the command.' : `Exit status ${status}`
-    return `${cut}${output.trimEnd()}\n${end}`.trimStart()
+    return `${cut}${output.final.trimEnd()}\n${end}`.trimStart()
   }),
 })

@@ -3,7 +3,6 @@ import { dirname, join } from 'node:path'
 import { Effect, Exit } from 'effect'
 import { messageOf, WeftError } from '../../../common/errors.ts'
 import type { AcpProfile } from '../../kit/index.ts'
-import { Secrets } from '../../settings/index.ts'
 import { DataFolder } from '../../storage/data-folder.ts'
 import { withFileLock } from '../../storage/file-lock.ts'
 import { explainNotStarted, runProcess, TerminalEnvironment } from '../../processes/index.ts'
@@ -39,7 +38,6 @@ function progressReader(report: Report): (log: string) => void {
 }
 
 const runNpm = Effect.fnUntraced(function* (npm: Package, folder: string, report: Report) {
-  const { redactor } = yield* Secrets
   const env = yield* (yield* TerminalEnvironment).forPrograms()
   const starter = findNpm(env)
   if (!starter)
@@ -72,7 +70,7 @@ const runNpm = Effect.fnUntraced(function* (npm: Package, folder: string, report
   const complaints = log.split('\n').filter((line) => !/^npm (info|http|verbose)/.test(line))
   return yield* new WeftError({
     message: `npm could not install ${npm.package}. Check your connection and npm's settings, then try again.`,
-    detail: redactor.text(complaints.slice(-20).join('\n').trim()),
+    detail: complaints.slice(-20).join('\n').trim(),
   })
 })
 

@@ -13,7 +13,7 @@ import {
   uninstallAgent,
 } from '../../agents/setup/index.ts'
 import { explainNotStarted, notStarted, Processes } from '../../processes/index.ts'
-import { type Command, parseArguments, print, printable, tell, UsageError } from './command.ts'
+import { type Command, parseArguments, print, printable, printJson, tell, UsageError } from './command.ts'
 
 const thisTerminal: LoginHost = {
   show: (text) => process.stderr.write(printable(text)),
@@ -57,7 +57,7 @@ const list = Effect.fnUntraced(function* (json: boolean) {
   const found = (yield* statuses.list).filter(({ status }) => status === 'found')
   yield* Effect.forEach(found, ({ id }) => checkAgent(id), { concurrency: CHECKS_AT_ONCE })
   const agents = yield* statuses.list
-  yield* print(json ? JSON.stringify(agents) : table(agents))
+  yield* json ? printJson(agents) : print(table(agents))
 })
 
 const chooseMethod = Effect.fnUntraced(function* (id: string) {
@@ -97,6 +97,6 @@ export const command: Command = Effect.fnUntraced(function* (args) {
   else if (action === 'uninstall') yield* uninstallAgent(id)
   else yield* logInHere(id, values.method ?? (yield* chooseMethod(id)))
   const agents = yield* infoOf(id)
-  yield* print(values.json ? JSON.stringify(agents[0]) : table(agents))
+  yield* values.json ? printJson(agents[0]) : print(table(agents))
   return agents[0]?.status === 'failed' ? 1 : 0
 })

@@ -5,7 +5,7 @@ import type { LineAuthor } from '../../../common/blame.ts'
 import { WeftError } from '../../../common/errors.ts'
 import { oneLine } from '../../../common/one-line.ts'
 import { blameFile } from '../../blame/index.ts'
-import { type Command, parseArguments, print, printable, UsageError } from './command.ts'
+import { type Command, parseArguments, print, printable, printJson, UsageError } from './command.ts'
 
 const NOBODY = { sessionId: null, item: null, agent: null, prompt: null, at: null }
 const PROMPT_WIDTH = 32
@@ -29,8 +29,7 @@ export const command: Command = Effect.fnUntraced(function* (args) {
   const rows = all.filter(({ line }) => only === undefined || line === Number(only))
   if (only !== undefined && rows.length === 0)
     return yield* new WeftError({ message: `${file} has no line ${only}. It has ${all.length}.` })
-  if (values.json)
-    return yield* print(JSON.stringify(rows.map(({ line, author }) => ({ line, ...(author ?? NOBODY) }))))
+  if (values.json) return yield* printJson(rows.map(({ line, author }) => ({ line, ...(author ?? NOBODY) })))
 
   const source = text.split(/\r?\n/)
   const labels = rows.map(({ author }) => (author ? label(author) : ''))

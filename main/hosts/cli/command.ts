@@ -2,6 +2,8 @@ import { parseArgs, type ParseArgsOptionsConfig } from 'node:util'
 import { Data, Effect, type Scope } from 'effect'
 import { messageOf, type WeftError } from '../../../common/errors.ts'
 import type { Services } from '../../services.ts'
+import { Secrets } from '../../settings/index.ts'
+import { Blanking } from '../../storage/blanking.ts'
 
 /** The command line itself is wrong: exit status 2. */
 export class UsageError extends Data.TaggedError('UsageError')<{ readonly message: string }> {}
@@ -24,18 +26,26 @@ export const parseArguments = <const Options extends ParseArgsOptionsConfig>(
     catch: (error) => new UsageError({ message: messageOf(error) }),
   })
 
-/** Writes a result to stdout, and waits until it has been taken, or until the stream has reported why it was not. */
+/**
+ * Writes text from the database, which has its keys blanked already, to stdout. It waits until the text has been taken,
+ * or until the stream has reported why it was not.
+ */
 export const write = (text: string): Effect.Effect<void> =>
   Effect.callback((resume) => {
     const done = (): void => resume(Effect.void)
     process.stdout.write(text, (error) => (error ? setImmediate(done) : done()))
   })
 
-export const print = (line: string): Effect.Effect<void> => write(`${line}\n`)
+/** Writes a result to stdout, with keys blanked. */
+export const print = (line: string): Effect.Effect<void> =>
+  Effect.flatMap(Blanking, (blank) => write(`${blank(line)}\n`))
 
-/** Writes a message to stderr. */
+export const printJson = (data: unknown, indent?: number): Effect.Effect<void, never, Secrets> =>
+  Effect.flatMap(Secrets, ({ redactor }) => write(`${JSON.stringify(redactor.shown(data), null, indent)}\n`))
+
+/** Writes a message to stderr, with keys blanked. */
 export const tell = (message: string): Effect.Effect<void> =>
-  Effect.sync(() => void process.stderr.write(`${message}\n`))
+  Effect.map(Blanking, (blank) => void process.stderr.write(`${blank(message)}\n`))
 
 /** Shows control characters in agents' text, which a terminal would otherwise obey. */
 export const printable = (text: string): string =>

@@ -3,7 +3,7 @@ import { Effect } from 'effect'
 import type { Diagnosis } from '../../../common/doctor.ts'
 import { Installation } from '../../storage/installation.ts'
 import { diagnose } from '../doctor.ts'
-import { type Command, parseArguments, print, printable, UsageError } from './command.ts'
+import { type Command, parseArguments, print, printable, printJson, UsageError } from './command.ts'
 
 const NAME_WIDTH = 10
 
@@ -15,6 +15,6 @@ export const command: Command = Effect.fnUntraced(function* (args) {
   if (positionals.length > 0) return yield* new UsageError({ message: 'Use `weft doctor [--json]`.' })
   const diagnoses = yield* diagnose
   const system = `Weft ${(yield* Installation).version}, Node ${process.versions.node}, ${process.platform} ${release()} ${process.arch}`
-  yield* print(values.json ? JSON.stringify(diagnoses) : printable([system, ...diagnoses.map(describe)].join('\n')))
+  yield* values.json ? printJson(diagnoses) : print(printable([system, ...diagnoses.map(describe)].join('\n')))
   return diagnoses.every(({ ok }) => ok) ? 0 : 1
 })

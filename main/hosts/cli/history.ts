@@ -6,7 +6,7 @@ import { ExportFormat, type HistoryFilter, LARGEST_IMPORT } from '../../../commo
 import { exportSession, importFile, listSessions, reindex, search, tooLarge } from '../../history/index.ts'
 import { importAgentSessions } from '../../sessions/index.ts'
 import { Database } from '../../storage/database.ts'
-import { type Command, parseArguments, print, printable, tell, UsageError, write } from './command.ts'
+import { type Command, parseArguments, print, printable, printJson, tell, UsageError, write } from './command.ts'
 
 const DEFAULT_HITS = 100
 const SELECTION = {
@@ -53,7 +53,7 @@ const list: Command = Effect.fnUntraced(function* (args) {
       pinned,
       archived,
     }))
-    return yield* print(JSON.stringify(rows))
+    return yield* printJson(rows)
   }
   if (sessions.length === 0) return yield* tell('There are no sessions.')
   const width = sessions.reduce((widest, { agent }) => Math.max(widest, agent.length), 0)
@@ -88,7 +88,7 @@ const searchAll: Command = Effect.fnUntraced(function* (args) {
     item,
     at: new Date(at).toISOString(),
   }))
-  if (json) yield* print(JSON.stringify(hits))
+  if (json) yield* printJson(hits)
   else if (hits.length === 0) yield* tell('Nothing matches.')
   else
     yield* print(

@@ -1,7 +1,7 @@
 import { Effect, Stream } from 'effect'
 import type { LandingStep, LandResult } from '../../../common/tasks.ts'
 import { Tasks } from '../../tasks/index.ts'
-import { type Command, parseArguments, print, printable, tell, UsageError } from './command.ts'
+import { type Command, parseArguments, print, printable, printJson, tell, UsageError } from './command.ts'
 import { answerRequests } from './run/ask.ts'
 
 const SLOW_STEPS: Partial<Record<LandingStep, string>> = {
@@ -35,7 +35,7 @@ export const command: Command = Effect.fnUntraced(function* (args) {
   yield* answerRequests
   if (!json) yield* Effect.forEach(ids, (id) => reportSteps(id, `${id}: `))
   const results = yield* (yield* Tasks).land(ids, { message, target, keepCommits: values['keep-commits'] })
-  if (json) yield* print(JSON.stringify(results, null, 2))
+  if (json) yield* printJson(results, 2)
   for (const result of results) {
     const line = `${result.id}: ${describeResult(result)}`
     if (!result.landed) yield* tell(line)

@@ -4,7 +4,7 @@ import { Preset } from '../../../common/rules.ts'
 import { Agents } from '../../agents/index.ts'
 import { check, matchingEntries } from '../../policy/index.ts'
 import { Database } from '../../storage/database.ts'
-import { type Command, parseArguments, print, printable, tell, UsageError, write } from './command.ts'
+import { type Command, parseArguments, print, printable, printJson, tell, UsageError, write } from './command.ts'
 
 const text = { type: 'string' } as const
 const json = { type: 'boolean' } as const
@@ -35,7 +35,7 @@ const checkCommand: Command = Effect.fnUntraced(function* (args) {
     yield* Effect.catch((yield* Agents).require(agent), ({ message }) => tell(printable(`weft: ${message}`)))
 
   const { effect, reason, rule, findings } = yield* check({ probe, cwd, agent, preset })
-  if (values.json) return yield* print(JSON.stringify({ effect, reason, rule }))
+  if (values.json) return yield* printJson({ effect, reason, rule })
   const parts = findings.length > 1 ? findings.map((finding) => `  ${finding.effect.padEnd(5)} ${finding.reason}`) : []
   yield* print(printable([`${effect}: ${reason}`, ...parts].join('\n')))
 })

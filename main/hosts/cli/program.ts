@@ -1,7 +1,8 @@
 import { Cause, Effect } from 'effect'
-import { WeftError } from '../../../common/errors.ts'
+import { failureOf, WeftError } from '../../../common/errors.ts'
 import { servicesIn } from '../../services.ts'
 import { describeProblem, SettingsFile } from '../../settings/index.ts'
+import { Blanking } from '../../storage/blanking.ts'
 import { dataFolderPath } from '../../storage/data-folder.ts'
 import { type Command, printable, tell, UsageError } from './command.ts'
 import { wrongUsage } from './usage.ts'
@@ -37,11 +38,13 @@ export async function runProgram(program: ReturnType<Command>): Promise<number> 
   })
   // The work goes on when nobody reads the messages.
   process.stderr.on('error', () => {})
-  const exit = await Effect.runPromiseExit(
-    Effect.provide(Effect.scoped(Effect.andThen(reportSettingsProblems, program)), servicesIn(dataFolderPath())),
-    {
-      signal: stop.signal,
-    },
+  const exit = await Effect.andThen(reportSettingsProblems, program).pipe(
+    Effect.scoped,
+    Effect.catchTag('WeftError', (error) =>
+      Effect.flatMap(Blanking, (blank) => new WeftError(blank(failureOf(error)))),
+    ),
+    Effect.provide(servicesIn(dataFolderPath())),
+    (all) => Effect.runPromiseExit(all, { signal: stop.signal }),
   )
   if (unwritten) return report(Cause.fail(new WeftError({ message: `The output is incomplete: ${unwritten.message}` })))
   return exit._tag === 'Success' ? (exit.value ?? 0) : report(exit.cause)

@@ -4,7 +4,7 @@ import { hasWork, type Task } from '../../../common/tasks.ts'
 import { existingFolder } from '../../sessions/index.ts'
 import { Tasks } from '../../tasks/index.ts'
 import { relocate, taskOf } from '../../workspace/index.ts'
-import { type Command, parseArguments, print, printable, tell, UsageError } from './command.ts'
+import { type Command, parseArguments, print, printable, printJson, tell, UsageError } from './command.ts'
 
 const isWithin = (folder: string, path: string): boolean =>
   `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : folder + sep)
@@ -48,7 +48,7 @@ export const command: Command = Effect.fnUntraced(function* (args) {
     (worktree !== undefined && isWithin(worktree.root, folder))
   yield* tasks.refresh()
   const found = (yield* tasks.list).filter(isWanted)
-  if (values.json) return yield* print(JSON.stringify(found, null, 2))
+  if (values.json) return yield* printJson(found, 2)
   const shown = found.filter(hasWork)
   yield* shown.length > 0 ? print(shown.map(lineFor).join('\n')) : tell('There are no tasks.')
 })

@@ -32,3 +32,17 @@ test('a key is blanked in rows and results but not in what an approval will writ
   expect(weft.prompts().at(-1)).toEqual([`Then ${words}`])
   expect(await session.call('workspace.commitPatch', { path: 'config.txt' })).toContain(`+${blanked}`)
 })
+
+test('the command line blanks a key in results, JSON and errors, also where JSON escapes it', async () => {
+  await using weft = withAgent()
+  const quoted = 'made-up"pass\\word-1'
+  Object.assign(weft.env, { MY_API_KEY: KEY, DB_SECRET: quoted })
+  const [text, json, error] = await Promise.all([
+    weft.cli(['policy', 'check', '--command', `deploy ${KEY}`]),
+    weft.cli(['policy', 'check', '--json', '--command', `deploy ${KEY}`]),
+    weft.cli(['blame', JSON.stringify(quoted)]),
+  ])
+  expect(text.stdout).toContain('deploy [hidden]')
+  expect(JSON.parse(json.stdout).reason).toContain('deploy [hidden]')
+  expect(error.stderr).toContain('"[hidden]"')
+})

@@ -134,3 +134,11 @@ test('an agent that was given no shell is offered no way to run a command', asyn
   expect((await tools.client.listTools()).tools.map(({ name }) => name)).not.toContain('run_outside_sandbox')
   expect((await tools.outside('true')).text).toBe('This session has no tool run_outside_sandbox.')
 })
+
+test('no half of a key is left where long output is cut', async () => {
+  await using tools = await openTools({ policy: { preset: 'full' } })
+  const key = 'sk-made-up-0123456789abcdef'
+  tools.secrets.redactor.add(key)
+  const { text } = await tools.outside(`printf 'Some words, and ${key}%29988s' .`)
+  expect(text).toMatch(/^\[The first 12 characters are left out.]\nand \[hidden] +\.\nExit status 0$/)
+})

@@ -1,7 +1,7 @@
 import { Deferred, Effect, Semaphore } from 'effect'
 import type { Task } from '../../../../common/tasks.ts'
 import { Tasks } from '../../../tasks/index.ts'
-import { print } from '../command.ts'
+import { printJson } from '../command.ts'
 import { describeResult, reportSteps } from '../land.ts'
 import { tellAbout } from './printers.ts'
 
@@ -13,8 +13,8 @@ interface Wishes {
 
 const OUTPUT_SHOWN = 4000
 
-const report = ({ json }: Wishes, { sessionId }: Task, update: object): Effect.Effect<void> =>
-  json ? print(JSON.stringify({ type: 'update', update, sessionId })) : Effect.void
+const report = ({ json }: Wishes, { sessionId }: Task, update: object): ReturnType<typeof printJson> =>
+  json ? printJson({ type: 'update', update, sessionId }) : Effect.void
 
 /** Gives whether the check that was asked for has passed. */
 const reportCheck = Effect.fnUntraced(function* (wishes: Wishes, task: Task, label: string) {

@@ -8,10 +8,10 @@ import { Journal, SessionStore } from '../../../history/index.ts'
 import { SecondAgent } from '../../../reviews/index.ts'
 import { createRuns } from '../../../runs/index.ts'
 import { existingFolder, SessionRunners, Sessions } from '../../../sessions/index.ts'
-import { projectSettings, SettingsFile } from '../../../settings/index.ts'
+import { projectSettings, type Secrets, SettingsFile } from '../../../settings/index.ts'
 import { Tasks } from '../../../tasks/index.ts'
 import { whyNoGit, requireWorktree, taskOf, updateTask } from '../../../workspace/index.ts'
-import { type Command, print, tell, UsageError } from '../command.ts'
+import { type Command, printJson, tell, UsageError } from '../command.ts'
 import { readRunArguments } from './arguments.ts'
 import { answerRequests } from './ask.ts'
 import { makeFinish } from './finish.ts'
@@ -59,7 +59,7 @@ const follow = Effect.fnUntraced(function* (
   { prompt, json }: Request,
   printer: Printer,
   label: string,
-  finish: (task: Task) => Effect.Effect<boolean, WeftError, Tasks>,
+  finish: (task: Task) => Effect.Effect<boolean, WeftError, Tasks | Secrets>,
 ) {
   const tasks = yield* Tasks
   const journal = yield* Journal
@@ -114,9 +114,7 @@ export const command: Command = Effect.fnUntraced(function* (args) {
   const { finish, beaten } = yield* makeFinish({ ...request, check })
   const several = sessions.length > 1
   for (const { id, agent, cwd } of sessions) {
-    yield* request.json
-      ? print(JSON.stringify({ type: 'session', id, agent, cwd }))
-      : tell(`Session ${id}: ${agent} in ${cwd}`)
+    yield* request.json ? printJson({ type: 'session', id, agent, cwd }) : tell(`Session ${id}: ${agent} in ${cwd}`)
   }
   yield* answerRequests
 

@@ -1,7 +1,4 @@
-import type { Redactor } from '../settings/index.ts'
-
-/** So few characters give no key away, and holding them back would clip ordinary words. */
-const HARMLESS = 3
+import { HARMLESS_START, type Redactor } from './redactor.ts'
 
 /** Blanks keys in text that arrives in pieces, also when a key is split between two. */
 export class StreamBlanker {
@@ -18,7 +15,7 @@ export class StreamBlanker {
     const text = this.#redactor.text(this.#tail + piece)
     const from = text.startsWith(this.#tail.slice(0, this.#passed)) ? this.#passed : 0
     const tailStart = text.length - this.#redactor.undecidedTail(text)
-    const to = Math.max(from, Math.min(text.length, tailStart + HARMLESS))
+    const to = Math.max(from, Math.min(text.length, tailStart + HARMLESS_START))
     this.#tail = text.slice(tailStart)
     this.#passed = to - tailStart
     return text.slice(from, to)
