@@ -119,7 +119,9 @@ const make = Effect.gen(function* () {
     if (!files) return NOTHING
     const { site } = files
     return yield* Effect.gen(function* () {
-      const [before, head] = yield* Effect.all([takeSnapshot(site), headOf(site)], { concurrency: 2 })
+      // Starting a program blocks for milliseconds, so the snapshot's slower git gets to start first.
+      const readHead = Effect.andThen(Effect.yieldNow, headOf(site))
+      const [before, head] = yield* Effect.all([takeSnapshot(site), readHead], { concurrency: 2 })
       const label = headline(redactor.text(text.slice(0, 2000)))
       const id = yield* beginSpan(site, { sessionId: session.id, kind: 'turn', item, label, before })
       return { ...files, head, before, id, startedAt }

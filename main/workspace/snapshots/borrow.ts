@@ -1,19 +1,20 @@
 import { existsSync, linkSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
-import { copyFile, utimes } from 'node:fs/promises'
-import { join, relative, resolve } from 'node:path'
+import { readFile, utimes, writeFile } from 'node:fs/promises'
+import { join, relative } from 'node:path'
 import { Effect } from 'effect'
+import type { WeftError } from '../../../common/errors.ts'
 import { asUtf8, onDisk, statOf, withSlashes } from '../disk.ts'
-import { ask, git, linesOf, type Output } from '../git/run.ts'
-import { inStore, NO_OBJECT, type Site, type Store } from './store.ts'
+import { git, linesOf } from '../git/run.ts'
+import { entriesIn, type IndexEntry } from './index-file.ts'
+import { commitTree, inStore, NO_OBJECT, type Site, type Store } from './store.ts'
 import { isCoverable } from './survey.ts'
 import type { Tracker } from './tracker.ts'
+import type { UserGit } from './user-git.ts'
 
 /** Below about 700 files, reading them all is as quick. */
 const SMALL_INDEX = 64 * 1024
 const WORTH_A_PACK = 500
 const OBJECT_FILE = /^(pack-\w+\.(pack|idx)|[\da-f]{38})$/
-/** An entry of `ls-files --debug`: flag, mode, blob, stage, path, and the size that the file had on disk. */
-const ENTRY = /(\S) (\d+) (\w+) (\d)\t([^\0]+)\0(?:.*\n){4} +size: (\d+).*\n/g
 
 export const borrowedBy = ({ store }: Store): string => join(store, 'borrowed')
 
@@ -55,73 +56,59 @@ const sizesOf = Effect.fnUntraced(function* (site: Site, objects: string, ids: r
   return yield* lookUp
 })
 
-/** Latin-1 keeps every byte of a name. */
-const exactly = ({ bytes }: Output): string => bytes.toString('latin1')
-
 /** A filter can change a file's bytes without changing its size. */
-const filteredIn = Effect.fnUntraced(function* (site: Site) {
-  if (!(yield* ask(site, 'config', '--get-regexp', '^filter\\.'))) return new Set<string>()
-  return new Set(exactly(yield* git(site, ['ls-files', '-z', '--', '.', ':(exclude,attr:!filter)'])).split('\0'))
+const filteredIn = (site: Site): Effect.Effect<string[], WeftError> =>
+  Effect.map(git(site, ['ls-files', '-z', '--', '.', ':(exclude,attr:!filter)']), ({ bytes }) =>
+    bytes.toString('latin1').split('\0'),
+  )
+
+/** Takes entries out of the tracker's index, and gives the tree of the rest. */
+const treeWithout = Effect.fnUntraced(function* (tracker: Tracker, entries: readonly IndexEntry[]) {
+  const input = Buffer.from(entries.map(({ path }) => `${NO_OBJECT}\t${path}\0`).join(''), 'latin1')
+  if (entries.length > 0) yield* tracker.git(['update-index', '-z', '--index-info'], { input })
+  return yield* tracker.writeTree()
 })
 
 /**
  * Starts a tracker from the user's index, so that a file whose blob is known to be its very bytes is not read again.
- * Tells whether it did.
+ * If it did, it gives the tree of the tracker's HEAD.
  */
-export const borrowIndex = Effect.fnUntraced(function* (tracker: Tracker) {
+export const borrowIndex = Effect.fnUntraced(function* (tracker: Tracker, user: UserGit) {
   const { site } = tracker
-  const query = ['rev-parse', '--git-path', 'index', '--git-path', 'objects', '--show-object-format']
-  const [indexPath = '', objectsPath = '', format] = linesOf(yield* git(site, query))
-  const [index, objects] = [resolve(site.root, indexPath), resolve(site.root, objectsPath)]
-  const stats = statOf(index)
-  if (!stats || stats.size < SMALL_INDEX || format !== 'sha1' || !existsSync(objects)) return false
+  const stats = statOf(user.index)
+  if (!stats || stats.size < SMALL_INDEX || !user.isSha1 || !existsSync(user.objects)) return undefined
 
-  // Git doubts entries that are as new as their index, so the copy must not look newer.
-  yield* onDisk(async () => {
-    await copyFile(index, tracker.path('index'))
+  const copy = onDisk(async () => {
+    const index = await readFile(user.index)
+    await writeFile(tracker.path('index'), index)
+    // Git doubts entries that are as new as their index, so the copy must not look newer.
     await utimes(tracker.path('index'), stats.atime, stats.mtime)
+    return entriesIn(index)
   })
-  const [listing, filtered] = yield* Effect.all(
-    [
-      tracker.git(['ls-files', '-z', '-v', '--stage', '--debug']),
-      filteredIn(site),
-      Effect.ignore(linkObjects(site, objects)),
-    ],
+  const [filtered, entries] = yield* Effect.all(
+    [user.hasFilters ? filteredIn(site) : Effect.succeed([]), copy, Effect.ignore(linkObjects(site, user.objects))],
     { concurrency: 3 },
   )
 
   const own = `${withSlashes(relative(site.root, site.dataFolder))}/`
-  const candidates: { path: string; id: string; size: number }[] = []
-  const doubtful: string[] = []
-  for (const [, flag, mode, id = '', stage, path = '', size] of exactly(listing).matchAll(ENTRY)) {
+  const isFiltered = new Set(filtered)
+  const { plain = [], doubtful = [] } = Object.groupBy(entries, ({ path, size, isOrdinary }) => {
     const name = /[^\0-\x7f]/.test(path) ? asUtf8(path) : path
-    const isPlain = flag === 'H' && stage === '0' && mode !== '160000' && !filtered.has(path) && !name.startsWith(own)
-    if (isPlain && isCoverable(name, Number(size))) candidates.push({ path, id, size: Number(size) })
-    else doubtful.push(path)
-  }
-  if (candidates.length === 0) return false
+    const isPlain = isOrdinary && !isFiltered.has(path) && !name.startsWith(own) && isCoverable(name, size)
+    return isPlain ? 'plain' : 'doubtful'
+  })
+  if (plain.length === 0) return undefined
 
-  // Converted line endings and encodings show as a difference in size.
-  const sizes = yield* sizesOf(
-    site,
-    objects,
-    candidates.map(({ id }) => id),
-  )
-  for (const [at, { path, size }] of candidates.entries()) if (sizes[at] !== size) doubtful.push(path)
-  if (doubtful.length > 0) {
-    const input = Buffer.from(doubtful.map((path) => `${NO_OBJECT}\t${path}\0`).join(''), 'latin1')
-    yield* tracker.git(['update-index', '-z', '--index-info'], { input })
-  }
-
-  const tree = (yield* tracker.git(['write-tree', '--missing-ok'])).text.trim()
   // Git takes a borrowed tree for whole. Listing its folders fails if it is not, as in a clone with a reference.
-  const [commit] = yield* Effect.all(
-    [
-      inStore(site, ['commit-tree', tree], { input: '[]' }),
-      inStore(site, ['ls-tree', '-r', '-d', '--name-only', tree]),
-    ],
-    { concurrency: 2 },
+  const wholeTree = Effect.tap(treeWithout(tracker, doubtful), (tree) =>
+    inStore(site, ['ls-tree', '-r', '-d', '--name-only', tree]),
   )
-  yield* onDisk(() => tracker.moveHead(commit.text.trim()))
-  return true
+  const ids = plain.map(({ id }) => id)
+  const [likely, sizes] = yield* Effect.all([wholeTree, sizesOf(site, user.objects, ids)], { concurrency: 2 })
+  // Converted line endings and encodings show as a difference in size.
+  const converted = plain.filter(({ size }, at) => sizes[at] !== size)
+  const tree = converted.length > 0 ? yield* treeWithout(tracker, converted) : likely
+  const head = yield* commitTree(site, tree, '[]')
+  yield* onDisk(() => tracker.moveHead(head))
+  return tree
 })

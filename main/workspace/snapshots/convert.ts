@@ -6,7 +6,7 @@ import { asFields, type Checkout, fieldsOf, git, type Output } from '../git/run.
 import { indexAt, indexEntries, SUBMODULE } from '../git/trees.ts'
 import { type Edit, sameVersion, type Version } from './diff.ts'
 import { uncoveredBy } from './snapshot.ts'
-import { inStore, NO_OBJECT, type Store } from './store.ts'
+import { commitTree, inStore, NO_OBJECT, type Store } from './store.ts'
 
 // A snapshot holds files as they are on disk, and a repository as its filters and line endings make them. So a file goes
 // from one to the other by being written out and read in.
@@ -52,7 +52,7 @@ export const deriveSnapshot = Effect.fnUntraced(function* (
   }
   const tree = (yield* inSnapshot(['write-tree', '--missing-ok'])).text.trim()
   const { text } = yield* inStore(store, ['cat-file', 'commit', snapshot])
-  return (yield* inStore(store, ['commit-tree', tree], { input: text.slice(text.indexOf('\n\n') + 2) })).text.trim()
+  return yield* commitTree(store, tree, text.slice(text.indexOf('\n\n') + 2))
 }, Effect.scoped)
 
 const versionsIn = (listing: Output): Map<string, Version> =>

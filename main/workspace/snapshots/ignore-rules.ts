@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { Effect } from 'effect'
 import { onDisk } from '../disk.ts'
-import { ask, type Checkout, fieldsOf, git, linesOf } from '../git/run.ts'
+import { type Checkout, fieldsOf, git } from '../git/run.ts'
+import type { UserGit } from './user-git.ts'
 
 /** What decides which files are ignored, apart from the `.gitignore` files that git finds by itself. */
 export interface IgnoreRules {
@@ -32,21 +32,12 @@ const submodulesOf = Effect.fnUntraced(function* (checkout: Checkout) {
 })
 
 /** Reads the rules, and joins the user's patterns from outside the work tree into the file `excludes`. */
-export const readIgnoreRules = Effect.fnUntraced(function* (checkout: Checkout, excludes: string) {
-  const { HOME = homedir(), XDG_CONFIG_HOME } = checkout.env
-  const inGitFolder = ['info/exclude', 'index', 'config'].flatMap((name) => ['--git-path', name])
-  const [own, global = join(XDG_CONFIG_HOME || join(HOME, '.config'), 'git/ignore'), submodules] = yield* Effect.all(
-    [
-      git(checkout, ['rev-parse', ...inGitFolder]),
-      ask(checkout, 'config', '--path', 'core.excludesFile'),
-      submodulesOf(checkout),
-    ],
-    { concurrency: 3 },
-  )
-  const files = [global, ...linesOf(own)].map((path) => resolve(checkout.root, path))
+export const readIgnoreRules = Effect.fnUntraced(function* (checkout: Checkout, user: UserGit, excludes: string) {
+  const submodules = yield* submodulesOf(checkout)
+  const files = [...user.excludes, user.index, user.config]
   const stamp = yield* onDisk(() => stampOf(files))
   yield* onDisk(() => {
-    const patterns = files.slice(0, 2).filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile())
+    const patterns = user.excludes.filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile())
     writeFileSync(excludes, patterns.map((file) => readFileSync(file, 'utf8').replace(/^\uFEFF/, '')).join('\n'))
   })
   const forced = yield* git(checkout, [...TRACKED_BUT_IGNORED, ...(submodules.length ? ['--recurse-submodules'] : [])])

@@ -6,9 +6,10 @@ import { asFields, fieldsOf } from '../git/run.ts'
 import { borrowIndex } from './borrow.ts'
 import { areCurrent, type IgnoreRules, readIgnoreRules, TRACKED_BUT_IGNORED } from './ignore-rules.ts'
 import { creating, holdingFiles } from './locks.ts'
-import { createStore, inStore, NO_OBJECT, packing, type Site, type Store } from './store.ts'
+import { commitTree, createStore, inStore, NO_OBJECT, packing, type Site, type Store } from './store.ts'
 import { emptyFolders, overlooked, type Status, statusOf, survey } from './survey.ts'
 import { type Latest, Tracker } from './tracker.ts'
+import { readUserGit } from './user-git.ts'
 
 const MANY_FILES = 500
 /** Git looks inside a nested repository, as in any folder, once the index has an entry there. */
@@ -20,19 +21,21 @@ export const isWarm = (site: Site): boolean => new Tracker(site).latest !== unde
 /** Whether the latest snapshot left out a name that is not UTF-8. */
 export const metMisspelt = (site: Site): boolean => isMisspelt(new Tracker(site).latest?.uncovered ?? '')
 
+/** Gives the ignore rules, and the tree of the tracker's HEAD if it has one. */
 const startTracking = Effect.fnUntraced(function* (tracker: Tracker) {
-  yield* creating(tracker.site)(createStore(tracker.site))
+  const { site } = tracker
+  const [user] = yield* Effect.all([readUserGit(site), creating(site)(createStore(site))], { concurrency: 2 })
   yield* onDisk(() => tracker.reset())
-  const borrowing = Effect.catch(borrowIndex(tracker), ({ message }) =>
+  const borrowing = Effect.catch(borrowIndex(tracker, user), ({ message }) =>
     Effect.as(
-      Effect.logInfo(`All files of ${tracker.site.root} are read, since its index is of no use: ${message}`),
-      false,
+      Effect.logInfo(`All files of ${site.root} are read, since its index is of no use: ${message}`),
+      undefined,
     ),
   )
-  const readRules = readIgnoreRules(tracker.site, tracker.path('excludes'))
-  const [borrowed, rules] = yield* Effect.all([borrowing, readRules], { concurrency: 2 })
-  if (!borrowed) yield* onDisk(() => tracker.emptyIndex())
-  return rules
+  const readRules = readIgnoreRules(site, user, tracker.path('excludes'))
+  const [rules, tree] = yield* Effect.all([readRules, borrowing], { concurrency: 2 })
+  if (!tree) yield* onDisk(() => tracker.emptyIndex())
+  return { rules, tree }
 })
 
 function mayIgnoreOthers({ deleted, modified, untracked, ignored }: Status, last: Latest): boolean {
@@ -47,11 +50,15 @@ const newlyIgnored = Effect.fnUntraced(function* (tracker: Tracker, rules: Ignor
   return fieldsOf(yield* tracker.git(TRACKED_BUT_IGNORED)).filter((path) => !forced.has(path))
 })
 
-/** Brings the index up to date with the work tree. Submodules and nested repositories count as plain folders. */
+/**
+ * Brings the index up to date with the work tree, and gives its tree if that is still HEAD's. Submodules and nested
+ * repositories count as plain folders.
+ */
 const updateIndex = Effect.fnUntraced(function* (tracker: Tracker, last: Latest | undefined) {
   const { site } = tracker
-  const readRules = readIgnoreRules(site, tracker.path('excludes'))
-  let rules = !last ? yield* startTracking(tracker) : areCurrent(last.rules) ? last.rules : yield* readRules
+  const readRules = Effect.flatMap(readUserGit(site), (user) => readIgnoreRules(site, user, tracker.path('excludes')))
+  const start = last ?? (yield* startTracking(tracker))
+  let rules = !last || areCurrent(last.rules) ? start.rules : yield* readRules
   let status = yield* statusOf(tracker)
   if (rules === last?.rules && mayIgnoreOthers(status, last)) rules = yield* readRules
   let dropped = last && rules !== last.rules ? yield* newlyIgnored(tracker, rules) : []
@@ -85,7 +92,7 @@ const updateIndex = Effect.fnUntraced(function* (tracker: Tracker, last: Latest 
       const empty = yield* onDisk(() => emptyFolders(site, rules.submodules))
       return {
         rules,
-        changed,
+        tree: changed ? undefined : start.tree,
         uncovered: JSON.stringify([...new Set([...status.ignored, ...uncovered, ...empty])].sort()),
       }
     }
@@ -103,14 +110,11 @@ export const takeSnapshot = Effect.fnUntraced(
     const last = tracker.latest
     if (last) yield* onDisk(() => rmSync(`${tracker.path('index')}.lock`, { force: true }))
 
-    const { rules, changed, uncovered } = yield* updateIndex(tracker, last)
-    let id = !changed && uncovered === last?.uncovered ? last.id : undefined
-    if (id && rules === last?.rules) return id
-    if (!id) {
-      const tree = (yield* tracker.git(['write-tree', '--missing-ok'])).text.trim()
-      id = (yield* inStore(site, ['commit-tree', tree], { input: uncovered })).text.trim()
-    }
-    yield* onDisk(() => tracker.remember({ root: site.root, id, uncovered, rules }))
+    const { rules, tree: known, uncovered } = yield* updateIndex(tracker, last)
+    if (known && uncovered === last?.uncovered && rules === last.rules) return last.id
+    const tree = known ?? (yield* tracker.writeTree())
+    const id = yield* commitTree(site, tree, uncovered)
+    yield* onDisk(() => tracker.remember({ root: site.root, id, tree, uncovered, rules }))
     return id
   },
   // The tracker may be what is broken, so the next snapshot starts without it.

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Effect } from 'effect'
+import { Effect } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import type { Output, RunOptions } from '../git/run.ts'
 import type { IgnoreRules } from './ignore-rules.ts'
@@ -9,6 +9,7 @@ import { digestOf, inStore, type Site, type Store } from './store.ts'
 export interface Latest {
   readonly root: string
   readonly id: string
+  readonly tree: string
   /** The paths that it left out, as in its commit message. */
   readonly uncovered: string
   readonly rules: IgnoreRules
@@ -77,6 +78,10 @@ export class Tracker {
     }
     const env = { GIT_DIR: this.folder, GIT_WORK_TREE: this.site.root, ...options.env }
     return inStore(this.site, args, { ...options, env, config, cwd: this.site.root })
+  }
+
+  writeTree(): Effect.Effect<string, WeftError> {
+    return Effect.map(this.git(['write-tree', '--missing-ok']), ({ text }) => text.trim())
   }
 
   #replace(name: string, text: string): void {

@@ -45,12 +45,18 @@ export const unregister = (site: Site): Effect.Effect<void> =>
     ? Effect.void
     : Effect.ignore(git(originOf(site), ['worktree', 'remove', '--force', '--force', site.root]))
 
-/** Adds the worktree on `branch`, which is made at `commit` unless it exists, without its files. Gives its git folder. */
-const register = Effect.fnUntraced(function* (site: Site, branch: string, commit: string | undefined) {
+/** A worktree's branch, which is made at `commit` unless it exists. A repository may have no commit. */
+interface Branch {
+  readonly branch: string
+  readonly commit?: string
+  readonly exists?: boolean
+}
+
+/** Adds the worktree without its files, and gives its git folder. */
+const register = Effect.fnUntraced(function* (site: Site, { branch, commit, exists }: Branch) {
   const origin = originOf(site)
   const add = ['worktree', 'add', '--quiet', '--no-checkout']
   yield* onDisk(() => mkdir(dirname(site.root), { recursive: true, mode: 0o700 }))
-  const exists = yield* commitOf(origin, `refs/heads/${branch}`)
   if (exists) yield* git(origin, [...add, site.root, branch])
   else if (commit) yield* git(origin, [...add, '-b', branch, site.root, commit])
   // Git before 2.42 cannot add a worktree on an unborn branch, so it starts at a commit that nothing refers to.
@@ -60,14 +66,14 @@ const register = Effect.fnUntraced(function* (site: Site, branch: string, commit
   return gitFolder
 })
 
-/** Makes the worktree's folder, and gives its site. A repository may have no commit. */
-export const checkOut = Effect.fnUntraced(function* (place: Site, branch: string, commit: string | undefined) {
+/** Makes the worktree's folder, and gives its site. */
+export const checkOut = Effect.fnUntraced(function* (place: Site, branch: Branch) {
   const origin = originOf(place)
   // Git stumbles over another worktree that is half registered. Writing the files, which is what takes time, needs no lock.
-  const gitFolder = yield* (yield* Sites).exclusive(`register ${origin.root}`)(register(place, branch, commit))
+  const registering = (yield* Sites).exclusive(`register ${origin.root}`)(register(place, branch))
+  const [gitFolder, keys] = yield* Effect.all([registering, gitPath(origin, 'git-crypt')], { concurrency: 2 })
   const site: Site = { ...place, gitFolder }
   // git-crypt looks for its keys in each worktree's own git folder.
-  const keys = yield* gitPath(origin, 'git-crypt')
   if (existsSync(keys)) yield* onDisk(() => symlink(keys, join(gitFolder, 'git-crypt'), 'junction'))
   yield* git(site, ['-c', 'checkout.workers=0', 'reset', '--quiet', '--hard', '--no-recurse-submodules'])
   yield* cloneSubmodules(origin, site)

@@ -25,15 +25,25 @@ export type BranchChoice = { readonly name: string } | { readonly whole: string;
 export type Source = Pick<Worktree, 'project' | 'target' | 'base' | 'aside' | 'snapshots' | 'worked'> &
   Partial<Pick<Worktree, 'head' | 'carried'>> & { readonly origin: Site; readonly parent?: string }
 
-/** Records a task and makes its branch. Its worktree is checked out by `Worktrees.start`. */
-const addTask = Effect.fnUntraced(function* ({ origin, parent, ...source }: Source, choice: BranchChoice) {
+/** Git cannot have both a branch "weft" and branches below "weft/". */
+const isPrefixFree = (origin: Site): Effect.Effect<boolean, WeftError> =>
+  Effect.map(commitOf(origin, 'refs/heads/weft'), (commit) => commit === undefined)
+
+/** Makes a branch whose name another could take. */
+const reserve = Effect.fnUntraced(function* (source: Source, wanted: string, exact: boolean) {
+  const branch = yield* freeBranch(source.origin, wanted, exact)
+  const commit = source.head ?? source.base
+  if (commit) yield* git(source.origin, ['update-ref', `refs/heads/${branch}`, commit, ''])
+  return branch
+})
+
+/** Records a task. `Worktrees.start` checks out its worktree, and makes its branch if a new id keeps the name free. */
+const addTask = Effect.fnUntraced(function* (from: Source, choice: BranchChoice, prefixFree?: boolean) {
+  const { origin, parent, ...source } = from
   const id = randomBytes(4).toString('hex')
   const wanted = 'name' in choice ? `weft/${id}/${choice.name || 'task'}` : choice.whole
-  // A new id cannot be taken, so only a branch called "weft" can be in the way.
-  const isFree = 'name' in choice && !(yield* commitOf(origin, 'refs/heads/weft'))
-  const branch = isFree ? wanted : yield* freeBranch(origin, wanted, 'exact' in choice && choice.exact)
-  const commit = source.head ?? source.base
-  if (commit) yield* git(origin, ['update-ref', `refs/heads/${branch}`, commit, ''])
+  const isFree = 'name' in choice && (prefixFree ?? (yield* isPrefixFree(origin)))
+  const branch = isFree ? wanted : yield* reserve(from, wanted, 'exact' in choice && choice.exact)
   const worktree: Worktree = {
     carried: [],
     ...source,
@@ -69,16 +79,21 @@ export const createTasks = Effect.fnUntraced(function* <Request extends { readon
 ) {
   const sites = yield* Sites
   const origin = yield* sites.inFolder(project)
-  const base = yield* commitOf(origin, revision ?? 'HEAD')
-  if (revision !== undefined && !base) {
-    return yield* new WeftError({ message: `${origin.root} has no branch, tag or commit named “${revision}”.` })
-  }
-  const target = yield* targetFor(origin, revision, base)
+  const readBranches = Effect.gen(function* () {
+    const base = yield* commitOf(origin, revision ?? 'HEAD')
+    if (revision !== undefined && !base) {
+      return yield* new WeftError({ message: `${origin.root} has no branch, tag or commit named “${revision}”.` })
+    }
+    return { base, target: yield* targetFor(origin, revision, base), prefixFree: yield* isPrefixFree(origin) }
+  })
   return yield* Effect.gen(function* () {
-    const final = revision === undefined ? yield* takeSnapshot(origin) : undefined
+    const [final, { base, target, prefixFree }] = yield* Effect.all(
+      [revision === undefined ? takeSnapshot(origin) : Effect.undefined, readBranches],
+      { concurrency: 2 },
+    )
     const source = { origin, project, target, base, snapshots: { final } }
     return yield* Effect.forEach(requests, (request) =>
-      Effect.flatMap(addTask(source, request.branch), (worktree) => onEach(worktree, request)),
+      Effect.flatMap(addTask(source, request.branch, prefixFree), (worktree) => onEach(worktree, request)),
     )
   }).pipe(sites.reading(origin))
 })

@@ -21,9 +21,12 @@ import { updateWorktree, type Worktree } from './rows.ts'
 /** A branch that the user has since checked out or added to is theirs now, and the task goes on beside it. */
 const placeFor = Effect.fnUntraced(function* (origin: Site, { branch, head, base }: Worktree) {
   const [last, tip, users] = yield* resolveAll(origin, [`${head ?? base}^{commit}`, `refs/heads/${branch}`, 'HEAD'])
+  const commit = last ?? users
+  if (last && !tip) return { branch, commit }
   const hasMoved = head !== undefined && tip !== undefined && tip !== head
-  const isTaken = hasMoved || (yield* branchesInUse(origin)).includes(branch)
-  return { branch: isTaken ? yield* freeBranch(origin, branch) : branch, commit: last ?? users }
+  if (hasMoved || (yield* branchesInUse(origin)).includes(branch))
+    return { branch: yield* freeBranch(origin, branch), commit }
+  return { branch, commit, exists: tip !== undefined }
 })
 
 /** Puts a new worktree's files in place, and records them as its start. Whatever of them is not committed is the user's. */
@@ -69,15 +72,15 @@ export const open = Effect.fnUntraced(function* (files: WorktreeFiles) {
   }
 
   yield* updateWorktree(root, { phase: 'preparing', building: true, readyAt: undefined, snapshots: { final } })
-  const { branch, commit } = yield* placeFor(originOf(files.site), worktree)
-  const site = yield* checkOut(files.site, branch, commit)
+  const place = yield* placeFor(originOf(files.site), worktree)
+  const site = yield* checkOut(files.site, place)
   if (isNew) yield* fillNew(site, final)
   else if (final) yield* overlay(site, final)
   if (worktree.aside) yield* Effect.ignore(pinAside(site, worktree.task, worktree.aside))
   const restored = yield* restoreIndex(site, worktree)
   const { gitFolder } = site
   yield* updateWorktree(root, {
-    branch,
+    branch: place.branch,
     gitFolder,
     building: undefined,
     outcome: undefined,

@@ -5,9 +5,11 @@ import { Effect } from 'effect'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { Sites } from '../../../main/workspace/sites.ts'
+import { entriesIn } from '../../../main/workspace/snapshots/index-file.ts'
 import { takeSnapshot } from '../../../main/workspace/snapshots/snapshot.ts'
 import { inStore } from '../../../main/workspace/snapshots/store.ts'
 import { Repository } from '../../support/repository.ts'
+import { Weft } from '../../support/weft.ts'
 import { Bench, summary } from './open-workspace.ts'
 
 /** Enough files for the first snapshot to start from the user's index. */
@@ -107,6 +109,7 @@ test.each(['packed', 'loose'])(
     expect(await snapshot(bench)).toEqual(onDisk(project))
     const { store } = await siteOf(bench)
     expect(filesUnder(join(store, 'objects')).length, 'only the doubtful files were read').toBeLessThan(20)
+    project.git('--git-dir', store, 'fsck', '--strict', '--no-dangling')
     const session = await bench.session()
     const turn = await bench.turn(session, { many: null, 'same-size.rot': null, 'lines.crlf': null })
     expect(inGitFolder()).toEqual(gitBefore)
@@ -118,6 +121,33 @@ test.each(['packed', 'loose'])(
     expect(project.files()).toEqual(before)
   },
 )
+
+test('an index is read as git reads it, in every version, and refused if it lacks some entries', async () => {
+  await using weft = new Weft()
+  const files = { a: '1', [`${'deep/'.repeat(40)}b`]: '22', 'e/f': '333', 'e/é.txt': '4444', later: '55555' }
+  const project = Repository.create(weft.project, files)
+  const read = () => entriesIn(fs.readFileSync(project.path('.git/index')))
+  const expected = Object.entries(files).map(([path, text]) => ({
+    path: Buffer.from(path).toString('latin1'),
+    id: project.git('rev-parse', `:${path}`),
+    size: text.length,
+    isOrdinary: true,
+  }))
+  expect(read()).toEqual(expected)
+
+  project.git('update-index', '--skip-worktree', 'e/f')
+  expected[2]!.isOrdinary = false
+  for (const version of ['3', '4']) {
+    project.git('update-index', '--index-version', version)
+    expect(read()).toEqual(expected)
+  }
+
+  project.git('update-index', '--split-index')
+  expect(read).toThrow('extension link')
+  project.git('update-index', '--no-split-index')
+  project.git('sparse-checkout', 'set', '--cone', '--sparse-index', 'e')
+  expect(read).toThrow('extension sdir')
+})
 
 test('the versions of a large file are stored as differences', async () => {
   await using bench = new Bench({ 'a.txt': 'a' })
