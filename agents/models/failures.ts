@@ -11,6 +11,7 @@ const NO_CREDIT = /insufficient_quota|credit balance|insufficient (credits|balan
 
 const ABOUT_EFFORT =
   /reasoning[._ ](effort|summar)|'reasoning'|thinking[._ ]?(type|level|budget|config)|adaptive|output_config|\beffort\b|support thinking/i
+const ABOUT_IMAGES = /image|multi-?modal|\bvision\b/i
 
 /** An error inside a stream has no status of its own. These are the ones that it would have had. */
 const STATUS_BY_NAME: [RegExp, number][] = [
@@ -68,6 +69,8 @@ export interface Diagnosis {
   readonly retry?: { readonly reason: string; readonly afterMs?: number }
   /** Set, to the provider's words, when it may take the same request without a reasoning effort. */
   readonly refusesEffort?: string
+  /** The same, without its images. */
+  readonly refusesImages?: string
 }
 
 /** Turns whatever a provider's client has thrown into a message that says what to do. */
@@ -82,6 +85,8 @@ export function diagnose(thrown: unknown, name: string, model: WorkerModel): Dia
   const clues = chain.map((link) => `${link.name} ${String(link.code)} ${link.message}`).join(' ')
   const place = model.baseUrl ?? providers[model.provider].name
   const fix = (message: string, kind?: Details['kind']): Diagnosis => ({ error: modelsProblem(message, kind) })
+  // OpenRouter refuses an image with 404, and llama.cpp with 500. A model's id may have "vision" in it.
+  const isAboutImages = [400, 404, 422, 500].includes(status) && ABOUT_IMAGES.test(said.replaceAll(model.model, ''))
 
   if (chain.some((link) => link instanceof BadAnswer)) {
     const reason = `The model "${name}" failed: ${said}`
@@ -103,6 +108,8 @@ export function diagnose(thrown: unknown, name: string, model: WorkerModel): Dia
     return fix(
       `The account behind the model "${name}" is out of credit. Add some, or choose another model. ${place} said: ${said}`,
     )
+  if (isAboutImages && !OVERFLOW.test(clues))
+    return { error: new Error(`The model "${name}" failed: ${said}`), refusesImages: said }
   if (status === 429 || status >= 500) {
     const reason = status >= 500 ? `${place} is overloaded or failing` : `The rate limit of ${place} is reached`
     const seconds = Number(chain.find((link) => link.headers)?.headers?.get('retry-after') ?? Number.NaN)

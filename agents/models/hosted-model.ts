@@ -16,6 +16,7 @@ import { assertUsable, diagnose } from './failures.ts'
 import { BadAnswer } from './http.ts'
 import { connect } from './providers.ts'
 import { OFF } from './reasoning.ts'
+import { noteRefusedImages, withoutRefusedImages } from './refused-images.ts'
 import { fitReasoning } from './signed-reasoning.ts'
 
 const RETRY_DELAYS_MS = [1000, 3000]
@@ -86,9 +87,10 @@ export class HostedModel extends Model {
     given: Message[],
     options: StreamOptions = {},
   ): ReturnType<Model['streamAggregated']> {
-    const { messages, provenance } = fitReasoning(given, options, this.#settings)
     const delays = [...RETRY_DELAYS_MS]
     while (true) {
+      const readable = withoutRefusedImages(given, this.#settings)
+      const { messages, provenance } = fitReasoning(readable, options, this.#settings)
       try {
         const result = yield* super.streamAggregated(messages, options)
         const { role, content, metadata } = result.message
@@ -96,7 +98,11 @@ export class HostedModel extends Model {
       } catch (thrown) {
         options.cancelSignal?.throwIfAborted()
         if (thrown instanceof MaxTokensError) throw thrown
-        const { error, retry, refusesEffort } = diagnose(thrown, this.#name, this.#settings)
+        const { error, retry, refusesEffort, refusesImages } = diagnose(thrown, this.#name, this.#settings)
+        if (refusesImages && noteRefusedImages(readable, this.#settings)) {
+          this.#warn(`The model "${this.#name}" refused an image, and goes on without the images so far.`, refusesImages)
+          continue
+        }
         if (refusesEffort && this.#effort) {
           this.#refusesEffort = true
           forgetReasoning(this.#settings)
