@@ -82,7 +82,7 @@ function preview(
 export const edit = defineTool({
   name: 'edit',
   description:
-    'Replaces text in a file, and shows the changed lines. old_string must occur exactly once, whitespace included, unless replace_all is set.',
+    'Replaces text in a file, and shows the changed lines. old_string must occur exactly once, whitespace included, unless replace_all is set. If something else has changed the file since you read it, such as a command or a merge, read it again first.',
   input,
   async describe(call, place) {
     const path = absolutePath(place.cwd, call.path)

@@ -57,7 +57,12 @@ export function cacheVariables(folder: string, { home, checkout }: Site, env: Va
   )
   // Maven splits this at spaces. It reads what the user has already from the tail.
   const maven = `-Dmaven.repo.local=${join(folder, 'maven')} -Dmaven.repo.local.tail=${join(home, '.m2/repository')}`
-  return { ...Object.fromEntries([...variables, ...pnpm]), MAVEN_OPTS: `${env.MAVEN_OPTS ?? ''} ${maven}`.trim() }
+  return {
+    ...Object.fromEntries([...variables, ...pnpm]),
+    MAVEN_OPTS: `${env.MAVEN_OPTS ?? ''} ${maven}`.trim(),
+    // With a new cache npm ends its output with an advertisement for its next version, which hides the result from `tail`.
+    npm_config_update_notifier: 'false',
+  }
 }
 
 /** Sends programs to the proxy. Loopback is the sandbox's own, so it is reached directly. */
