@@ -7,6 +7,9 @@ import { accountOf, Workspace } from '../workspace/index.ts'
 import { chosenModel } from './model-choice.ts'
 import type { RunnerParts } from './turn-context.ts'
 
+/** Some agents title a session by cutting its prompt short. Weft's own title has more of it. */
+const isCutFrom = (whole: string, title: string): boolean => title.endsWith('…') && whole.startsWith(title.slice(0, -1))
+
 /** More than an account has room for. */
 const ITEMS_RECALLED = { first: 10, last: 1000 }
 
@@ -40,7 +43,7 @@ export const makeAgentLink = Effect.fnUntraced(function* ({ id, state, recorder,
     if (!controls) return
     yield* store.mergeControls(id, controls)
     const title = controls.title?.trim()
-    if (title) yield* store.update(id, ({ renamed }) => (renamed ? {} : { title }))
+    if (title) yield* store.update(id, (old) => (old.renamed || isCutFrom(old.title, title) ? {} : { title }))
   }).pipe(Effect.catch((error) => Effect.logWarning(error.message)))
   yield* Queue.take(controlsChanged).pipe(
     Effect.andThen(saveControls),
