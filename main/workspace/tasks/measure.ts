@@ -148,7 +148,9 @@ const measureFolder = Effect.fnUntraced(function* (files: TaskFiles) {
 const measureWorktree = Effect.fnUntraced(function* (files: WorktreeFiles) {
   const { task, site, worktree } = files
   const { outcome, measure } = task
-  if (worktree.switching || (!worktree.worked && worktree.phase !== 'open')) return undefined
+  // Until its first checkout has recorded what it starts from, all that it was given would count as its work.
+  const mayHaveWork = worktree.phase === 'open' || (worktree.worked && worktree.snapshots.start)
+  if (worktree.switching || !mayHaveWork) return undefined
   if (!isOnDisk(worktree)) {
     // The files of a closed worktree cannot change, so only a new commit on the target is news.
     if (outcome?.kind === 'kept') return measure ? undefined : yield* measureFolder({ task, site: originOf(site) })
