@@ -1,4 +1,5 @@
 import { Context, Effect, Layer, Semaphore, Stream } from 'effect'
+import type { TaskOrder } from '../../common/approvals.ts'
 import { WeftError } from '../../common/errors.ts'
 import { oneLine } from '../../common/one-line.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
@@ -23,12 +24,6 @@ const WAITED_SHARE = 0.8
 
 const briefing = (parent: string): string =>
   `Another agent (${parent}) gives you this task. You work in a git worktree of your own, made from its files. It will read your last message and take your changes, so end with a short report. You need not commit.`
-
-interface TaskRequest {
-  readonly agent: string
-  readonly prompt: string
-  readonly model?: string
-}
 
 const requirePrompt = (prompt: string): Effect.Effect<void, WeftError> =>
   prompt.trim() ? Effect.void : Effect.fail(new WeftError({ message: 'The prompt is empty.' }))
@@ -64,7 +59,7 @@ const make = Effect.gen(function* () {
   })
 
   const start = Effect.fnUntraced(
-    function* (parent: SessionRecord, { agent, prompt, model }: TaskRequest) {
+    function* (parent: SessionRecord, { agent, prompt, model }: TaskOrder) {
       yield* requirePrompt(prompt)
       yield* requireRoom(parent, 'tasksInAll')
       yield* requireRoom(parent, 'tasksAtOnce')

@@ -1,4 +1,5 @@
 import { Effect, Schema } from 'effect'
+import { START_TASK_TOOL, TaskOrder } from '../../common/approvals.ts'
 import { oneLine } from '../../common/one-line.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { Delegations, readyAgents } from '../delegation/index.ts'
@@ -25,10 +26,10 @@ export const listAgents = defineTool({
 
 export const startTask = defineTool({
   ...forLeaders,
-  name: 'start_task',
+  name: START_TASK_TOOL,
   description: `Has another agent work in its own copy of your files, and gives the task's id at once. It sees only \
 the prompt. This costs money: use it when the user asks for other agents or parallel work.`,
-  input: Struct({ agent: String, prompt: String, model: optionalKey(String) }),
+  input: TaskOrder,
   asks: 'first',
   describe: ({ agent, prompt }) => ({ title: `Start a task for ${agent}: ${oneLine(prompt)}` }),
   run: Effect.fnUntraced(function* (request, session) {

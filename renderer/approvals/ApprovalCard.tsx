@@ -1,4 +1,4 @@
-import { FilePen, FileSearch, FileX, Globe, type LucideIcon, ShieldOff, SquareTerminal, Wrench } from 'lucide-react'
+import { FilePen, FileSearch, FileX, GitFork, Globe, type LucideIcon, ShieldOff, SquareTerminal, Wrench } from 'lucide-react'
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useId, useRef, useState } from 'react'
 import { CONNECT, type PendingRequest, subjectOf, type UserAnswer, type Verdict } from '../../common/approvals.ts'
 import { ruleSubject } from '../../common/rules.ts'
@@ -9,6 +9,7 @@ import { attempt, Button, isComposing, Kbd, TextField } from '../ui/index.ts'
 import styles from './approvals.module.css'
 import { useNote } from './pending.ts'
 import { RequestBody } from './RequestBody.tsx'
+import { taskOrderIn, TaskRequest } from './TaskRequest.tsx'
 
 const MAX_REASONS = 3
 
@@ -16,6 +17,7 @@ function headingOf(request: PendingRequest, agentName: string): [LucideIcon, str
   const { name, outside, detail } = request
   const { kind, command, url, diffs } = detail
   if (name === CONNECT) return [Globe, `${agentName} wants to connect to ${subjectOf(request)}`]
+  if (taskOrderIn(request)) return [GitFork, `${agentName} wants to start a task`]
   if (outside) return [ShieldOff, 'Run a command outside the sandbox']
   if (command || kind === 'execute') return [SquareTerminal, 'Run a command']
   if (kind === 'delete') return [FileX, 'Delete']
@@ -62,6 +64,7 @@ export function ApprovalCard({ request, aside, onAnswer }: ApprovalCardProps): R
   const [answered, setAnswered] = useState(false)
   const [Icon, heading] = headingOf(request, useAgentName(request.agent))
   const reasons = reasonsOf(verdict)
+  const order = taskOrderIn(request)
 
   async function answer(given: UserAnswer): Promise<void> {
     if (root.current?.contains(document.activeElement)) onAnswer()
@@ -140,7 +143,7 @@ export function ApprovalCard({ request, aside, onAnswer }: ApprovalCardProps): R
         <span className="truncate">{heading}</span>
         <span className={styles.end}>{aside}</span>
       </div>
-      {request.name !== CONNECT && <RequestBody request={request} />}
+      {order ? <TaskRequest agent={order.agent} model={order.model} prompt={order.prompt} /> : request.name !== CONNECT && <RequestBody request={request} />}
       <div id={id} className={styles.reasons}>
         {reasons.slice(0, MAX_REASONS).map((reason) => (
           <Reason key={reason} text={reason} />

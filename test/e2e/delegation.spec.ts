@@ -27,6 +27,7 @@ test('a task that an agent starts is a live card that opens it, and @ offers age
   await app.composer.pressSequentially('LAB:lead with @cod')
   await page.getByRole('option', { name: 'coder Agent' }).click()
   await app.composer.press('Enter')
+  await expect(page.getByRole('group', { name: /^Approval: .* wants to start a task/ })).toContainText('at your cost')
   await app.button('Allow').click()
   const card = app.transcript.getByRole('group', { name: 'Task: Write the parser' })
   await expect(card).toContainText('Working')
