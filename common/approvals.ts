@@ -22,7 +22,11 @@ export const OUTSIDE_TOOL = 'run_outside_sandbox'
 
 /** The tool by which one agent gives another a task, and its input. */
 export const START_TASK_TOOL = 'start_task'
-export const TaskOrder = Schema.Struct({ agent: Schema.String, prompt: Schema.String, model: Schema.optionalKey(Schema.String) })
+export const TaskOrder = Schema.Struct({
+  agent: Schema.String,
+  prompt: Schema.String,
+  model: Schema.optionalKey(Schema.String),
+})
 export type TaskOrder = typeof TaskOrder.Type
 
 /** Where a part of a command line starts and ends. */

@@ -37,7 +37,9 @@ async function gitFacts(place: Workplace): Promise<string[]> {
   return [
     `Git branch: ${branch.replace('## ', '')}`,
     ...(isWorktree(root)
-      ? [`This is a git worktree, at ${root}. Work here, never in the main checkout, and stay on this branch. Uncommitted changes that you did not make came with it: leave them as they are.`]
+      ? [
+          `This is a git worktree, at ${root}. Work here, never in the main checkout, and stay on this branch. Uncommitted changes that you did not make came with it: leave them as they are.`,
+        ]
       : []),
     `In the working folder: ${(await namesIn(place.cwd, place, MAX_NAMES)).join(' ')}`,
     changes.length > 0 ? 'Git status:' : 'Git status: clean',

@@ -100,7 +100,10 @@ export class HostedModel extends Model {
         if (thrown instanceof MaxTokensError) throw thrown
         const { error, retry, refusesEffort, refusesImages } = diagnose(thrown, this.#name, this.#settings)
         if (refusesImages && noteRefusedImages(readable, this.#settings)) {
-          this.#warn(`The model "${this.#name}" refused an image, and goes on without the images so far.`, refusesImages)
+          this.#warn(
+            `The model "${this.#name}" refused an image, and goes on without the images so far.`,
+            refusesImages,
+          )
           continue
         }
         if (refusesEffort && this.#effort) {

@@ -1,4 +1,14 @@
-import { FilePen, FileSearch, FileX, GitFork, Globe, type LucideIcon, ShieldOff, SquareTerminal, Wrench } from 'lucide-react'
+import {
+  FilePen,
+  FileSearch,
+  FileX,
+  GitFork,
+  Globe,
+  type LucideIcon,
+  ShieldOff,
+  SquareTerminal,
+  Wrench,
+} from 'lucide-react'
 import { type KeyboardEvent, type MouseEvent, type ReactNode, useId, useRef, useState } from 'react'
 import { CONNECT, type PendingRequest, subjectOf, type UserAnswer, type Verdict } from '../../common/approvals.ts'
 import { ruleSubject } from '../../common/rules.ts'
@@ -143,7 +153,11 @@ export function ApprovalCard({ request, aside, onAnswer }: ApprovalCardProps): R
         <span className="truncate">{heading}</span>
         <span className={styles.end}>{aside}</span>
       </div>
-      {order ? <TaskRequest agent={order.agent} model={order.model} prompt={order.prompt} /> : request.name !== CONNECT && <RequestBody request={request} />}
+      {order ? (
+        <TaskRequest agent={order.agent} model={order.model} prompt={order.prompt} />
+      ) : (
+        request.name !== CONNECT && <RequestBody request={request} />
+      )}
       <div id={id} className={styles.reasons}>
         {reasons.slice(0, MAX_REASONS).map((reason) => (
           <Reason key={reason} text={reason} />

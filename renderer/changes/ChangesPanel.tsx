@@ -121,7 +121,7 @@ function Changes({ sessionId, task, checkpoints, wide = false }: ChangesProps): 
           onChange={setChoice}
         />
         {scope === 'all' && hasUnseen && (
-          <Button size="small" onClick={() => setChoice('unseen')}>
+          <Button size="small" variant="primary" onClick={() => setChoice('unseen')}>
             Show what is new
           </Button>
         )}

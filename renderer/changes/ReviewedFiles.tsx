@@ -54,7 +54,7 @@ export function ReviewedFiles({ wide, children, ...common }: ReviewedFilesProps)
   }
 
   return (
-    <div className={styles.columns}>
+    <div className={styles.columns} data-split={common.split}>
       {wide && files.length > 0 && (
         <nav className={styles.index} aria-label="Changed files">
           <p>

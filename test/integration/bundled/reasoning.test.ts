@@ -135,22 +135,28 @@ test.each([
   [400, 'messages[3]: unknown variant `image_url`, expected `text`'],
   [404, 'No endpoints found that support image input'],
   [500, 'image input is not supported'],
-])('a model that refuses an image with %i goes on without it, and another model still gets it', async (status, message) => {
-  const { start, mock } = await setUp(files)
-  mock.scripts.look = ({ model, raw, step }) =>
-    model === 'blind' && raw.includes('data:image') ? { error: { status, message } } : work[Math.min(step, 1)]!
-  mock.scripts.again = [{ text: 'Again.' }]
-  const models = { mock: on('openai-compatible', 'blind', mock.url), seeing: on('openai-compatible', 'seeing', mock.url) }
-  const client = await start({ models }, showsEverything)
+])(
+  'a model that refuses an image with %i goes on without it, and another model still gets it',
+  async (status, message) => {
+    const { start, mock } = await setUp(files)
+    mock.scripts.look = ({ model, raw, step }) =>
+      model === 'blind' && raw.includes('data:image') ? { error: { status, message } } : work[Math.min(step, 1)]!
+    mock.scripts.again = [{ text: 'Again.' }]
+    const models = {
+      mock: on('openai-compatible', 'blind', mock.url),
+      seeing: on('openai-compatible', 'seeing', mock.url),
+    }
+    const client = await start({ models }, showsEverything)
 
-  expect(await client.prompt('LAB:look')).toMatchObject({ stopReason: 'end_turn' })
-  expect(client.of('notice')).toMatchObject([{ description: message }])
-  await client.prompt('LAB:again')
-  expect(mock.requests.at(-1)!.raw).toContain('cannot read')
-  await client.request('session/set_config_option', { configId: 'model', value: 'seeing' })
-  await client.prompt('LAB:again')
-  expect(mock.requests.map(({ raw }) => raw.includes('data:image'))).toEqual([false, true, false, false, true])
-})
+    expect(await client.prompt('LAB:look')).toMatchObject({ stopReason: 'end_turn' })
+    expect(client.of('notice')).toMatchObject([{ description: message }])
+    await client.prompt('LAB:again')
+    expect(mock.requests.at(-1)!.raw).toContain('cannot read')
+    await client.request('session/set_config_option', { configId: 'model', value: 'seeing' })
+    await client.prompt('LAB:again')
+    expect(mock.requests.map(({ raw }) => raw.includes('data:image'))).toEqual([false, true, false, false, true])
+  },
+)
 
 test.each([
   ['claude-3-5-haiku-latest', undefined],
