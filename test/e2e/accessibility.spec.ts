@@ -25,6 +25,7 @@ test('the keyboard alone leads from a new session through approval and search to
   await reach(app.button('New session'))
   await keyboard.press('Enter')
   await expect(page.getByRole('textbox', { name: 'Prompt' })).toBeFocused()
+  await expect(page.getByRole('radio', { name: 'mine' })).toBeChecked()
   await keyboard.press('Enter')
 
   await expect(app.composer).toBeFocused()

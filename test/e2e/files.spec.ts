@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs'
+import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Repository } from '../support/repository.ts'
 import { script, scriptedAgent } from '../support/scripted-agent.ts'
@@ -55,6 +55,7 @@ test('Go to file opens code at a line, Markdown and images, and the viewer follo
   await expect(viewer.getByRole('img')).toHaveJSProperty('naturalWidth', 1)
   await goTo('a.bin', 'a.bin')
   await expect(viewer).toHaveText('This file is not UTF-8 text.')
+  await expect.poll(() => existsSync(join(weft.home, 'opened.txt'))).toBe(true)
   await goTo('~/opened.txt', 'opened.txt')
   await expect(viewer).toContainText(`${weft.project}/src/values.ts:612`)
 

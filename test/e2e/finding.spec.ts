@@ -133,5 +133,5 @@ test('a hit lands where its snippet is, with every word marked', async ({ app, r
   await expect(page.getByRole('group', { name: 'Search results' })).toContainText('of filler. Use port 8443 for it.')
   await page.keyboard.press('Enter')
   await expect.poll(() => currentMatch(page, 5)).toBe('port 8443')
-  expect(await markedWords(page)).toEqual(['port', 'port', '8443'])
+  await expect.poll(() => markedWords(page)).toEqual(['port', 'port', '8443'])
 })

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process'
 import { join } from 'node:path'
 import { answer, finish, prompt, turn } from '../integration/history/parts.ts'
 import { addSessions } from '../integration/history/store.ts'
@@ -46,8 +45,7 @@ test('a deleted session leaves the open results, the stored tabs and the notices
   await app.open(other)
   await app.button('Open “Wombat plans”').click()
   await expect(page.getByRole('tab')).toHaveCount(2)
-  const stored = (text: string) => spawnSync('grep', ['-rliF', text, '.'], { cwd: weft.data, encoding: 'utf8' }).stdout
-  await expect.poll(() => stored(`"views":["${other}","${id}"]`)).not.toBe('')
+  await expect.poll(() => weft.filesHolding(`"views":["${other}","${id}"]`)).not.toEqual([])
 
   await app.button('History').click()
   await page.getByRole('searchbox').fill('numbat')
@@ -56,7 +54,7 @@ test('a deleted session leaves the open results, the stored tabs and the notices
   await page.getByRole('menuitem', { name: 'Delete…' }).click()
   await app.button('Delete').click()
   await expect(page.getByText('Nothing matches')).toBeVisible()
-  await expect.poll(() => stored('wombat')).toBe('')
+  await expect.poll(() => weft.filesHolding('wombat')).toEqual([])
   await app.button('Back').click()
   await expect(app.transcript).toContainText('Also changed a.ts')
   await expect(page.getByText('Wombat')).toHaveCount(0)
@@ -116,6 +114,7 @@ test('the focus and the place follow the reader through the palette, the outline
       await expect(page.getByRole('dialog').locator('input:focus')).toBeVisible()
       await page.keyboard.press(key)
     }
+    await expect(app.composer).toBeFocused()
     await page.keyboard.type('x')
   }
   await expect(app.composer).toHaveValue('xx')

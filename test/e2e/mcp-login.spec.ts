@@ -1,5 +1,3 @@
-import { readdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { Client } from '../support/client.ts'
 import { startMock } from '../support/mock-model.ts'
 import { startOAuthServer } from '../support/oauth-mcp-server.ts'
@@ -41,10 +39,7 @@ test('a login to an MCP server from Settings reaches an open session, is renewed
   server.state.access = 'expired'
   expect(await result()).toContain('Created one')
   expect(server.state).toMatchObject({ issued: 2, ran: ['one', 'one'] })
-  const files = readdirSync(weft.data, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
-  expect(files.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes('access-token'))).toEqual(
-    [],
-  )
+  expect(weft.filesHolding('access-token')).toEqual([])
 
   await app.button('Log out of issues').click()
   await expect(app.button('Log in to issues')).toBeVisible()

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Mock, startMock } from '../support/mock-model.ts'
 import { type App, expect, test } from '../support/window.ts'
@@ -59,8 +59,7 @@ test('with no model, the coder leads to the Models page, where a key is tested, 
   await app.open(id)
   await app.send('LAB:hello')
   await expect(app.transcript).toContainText('Hello from the mock.')
-  const files = readdirSync(weft.data, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
-  expect(files.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(KEY))).toEqual([])
+  expect(weft.filesHolding(KEY)).toEqual([])
 })
 
 test('models from the environment and from settings are tested, edited, made default and removed', async ({

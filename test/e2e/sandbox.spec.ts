@@ -45,6 +45,7 @@ test('what a person allows works: a hidden file, a host, and a push that needs a
   await app.button('Allow').click()
   await expect(app.transcript).toContainText('Hello.')
   await app.button('Use Auto').click()
+  await expect(app.button('Use Auto')).toBeHidden()
 
   await app.send('LAB:tests')
   await expect(app.transcript).toContainText('The sandbox hides .env')
@@ -63,6 +64,7 @@ test('what a person allows works: a hidden file, a host, and a push that needs a
   await app.send('LAB:host')
   await expect(card).toContainText(`Coder wants to connect to 127.0.0.1:${service.port}`)
   await app.button('With a note…').click()
+  await expect(page.getByRole('textbox', { name: 'Note to the agent' })).toBeFocused()
   await page.keyboard.type('Wait for the backup.\n')
   await expect.poll(() => mock.requests.at(-1)!.prompts.join()).toContain('Wait for the backup.')
   await expect(app.button('Stop')).toBeHidden()

@@ -10,6 +10,13 @@ const rowOf = (page: Page, title: string) =>
   page.getByRole('row').filter({ has: page.getByRole('link', { name: title }) })
 const section = (page: Page, name: string) => page.getByRole('region', { name, exact: true })
 
+/** Until the overview knows an agent, Enter would open the dialog instead. */
+async function startTask(page: Page, prompt: string) {
+  await expect(page.getByRole('combobox', { name: 'Agent' })).toContainText('Coder')
+  await page.getByRole('textbox', { name: 'New task' }).fill(prompt)
+  await page.keyboard.press('Enter')
+}
+
 /** A model that answers the first of these that its latest prompt matches with one step, and then ends the turn. */
 const model =
   (answers: [RegExp, Step][]) =>
@@ -74,8 +81,7 @@ test("five tasks land from the overview with one action, and the user's own work
   await page.getByRole('button', { name: 'Tasks' }).click()
   await expect(page).toHaveURL(/#\/tasks$/)
   for (const title of Object.keys(work)) {
-    await page.getByRole('textbox', { name: 'New task' }).fill(`${title}\nLAB:task`)
-    await page.keyboard.press('Enter')
+    await startTask(page, `${title}\nLAB:task`)
     await expect(rowOf(page, title)).toBeVisible()
   }
   await expect(section(page, 'Ready').getByRole('button', { name: 'Check: Passed' })).toHaveCount(5)
@@ -148,8 +154,7 @@ test("a second agent's review arrives as comments on lines, of which the author 
 
   await app.open()
   await page.getByRole('button', { name: 'Tasks' }).click()
-  await page.getByRole('textbox', { name: 'New task' }).fill('Give a discount\nLAB:task')
-  await page.keyboard.press('Enter')
+  await startTask(page, 'Give a discount\nLAB:task')
   const row = rowOf(page, 'Give a discount')
   await expect(row).toContainText('In review')
   await expect(page.getByRole('link', { name: 'Review by Reviewer' })).toBeVisible()
@@ -231,10 +236,11 @@ test('a review fills the window, with viewed marks, more context, reverts, and c
   ] as const) {
     await long.getByRole('button', { name: `Comment on line ${line}`, exact: true }).focus()
     await page.keyboard.press('Enter')
+    await expect(page.getByLabel(`Your comment on line ${line}`)).toBeFocused()
     await page.keyboard.type(remark)
   }
-  await file('short.txt').getByRole('checkbox', { name: 'Viewed' }).check()
-  await long.getByRole('checkbox', { name: 'Viewed' }).check()
+  await file('short.txt').getByRole('checkbox', { name: 'Viewed' }).click()
+  await long.getByRole('checkbox', { name: 'Viewed' }).click()
   await expect(page.getByText('2 of 2 files viewed')).toBeVisible()
   await app.expectAccessible()
 

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs'
-import { dirname, join, relative, sep } from 'node:path'
+import { dirname, join, posix } from 'node:path'
 
 /** By path. Null deletes the file. */
 export type Files = Record<string, string | Buffer | null>
@@ -25,7 +25,7 @@ export class Repository {
 
   git(...args: string[]) {
     const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' }
-    return execFileSync('git', ['-c', 'core.quotePath=false', ...args], {
+    return execFileSync('git', ['-c', 'core.quotePath=false', '-c', 'maintenance.auto=false', ...args], {
       cwd: this.root,
       env,
       encoding: 'utf8',
@@ -72,12 +72,15 @@ export class Repository {
 
   /** Every file outside .git, with a byte for each character. */
   files(): Record<string, string> {
-    const entries = readdirSync(this.root, { recursive: true, withFileTypes: true }).flatMap((entry) => {
-      const path = join(entry.parentPath, entry.name)
-      const name = relative(this.root, path).replaceAll(sep, '/')
-      if (entry.isDirectory() || name.split('/').includes('.git')) return []
-      return [[name, entry.isSymbolicLink() ? `-> ${readlinkSync(path)}` : readFileSync(path, 'latin1')]]
-    })
-    return Object.fromEntries(entries)
+    // It never looks into .git, where folders come and go while Weft runs.
+    const under = (folder: string): [string, string][] =>
+      readdirSync(this.path(folder), { withFileTypes: true }).flatMap((entry) => {
+        const name = posix.join(folder, entry.name)
+        if (entry.name === '.git') return []
+        if (entry.isDirectory()) return under(name)
+        const path = this.path(name)
+        return [[name, entry.isSymbolicLink() ? `-> ${readlinkSync(path)}` : readFileSync(path, 'latin1')]]
+      })
+    return Object.fromEntries(under(''))
   }
 }

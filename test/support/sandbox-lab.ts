@@ -108,6 +108,15 @@ export async function sandboxLab(files: Files = {}) {
 
 export type SandboxLab = Awaited<ReturnType<typeof sandboxLab>>
 
+/** A free port below those that the system hands out, so that no other test's socket takes it before it is used. */
+export function unusedPort(port = 22_000): Promise<number> {
+  const server = createServer().listen(port)
+  return once(server, 'listening').then(
+    () => once(server.close(), 'close').then(() => port),
+    () => unusedPort(port + 1),
+  )
+}
+
 /** A small piece of real work. Each command comes with what it prints when it has worked. */
 export const REALISTIC_TASK: [command: string, success: RegExp][] = [
   ['git log --oneline | head -5 | wc -l | sed "s/^ */commits=/"', /commits=\d/],
@@ -121,7 +130,7 @@ export const REALISTIC_TASK: [command: string, success: RegExp][] = [
   ['npm install adder --no-audit --no-fund', /added 1 package/],
   ['npm test', /tests pass/],
   [
-    `node -e "require('http').createServer((_, r) => r.end('served' + 7, process.exit)).listen(41873)" > /dev/null 2>&1 & curl -s --retry 20 --retry-connrefused --retry-delay 1 http://localhost:41873`,
+    `node -e "require('http').createServer((_, r) => r.end('served' + 7, process.exit)).listen(21873)" > /dev/null 2>&1 & curl -s --retry 20 --retry-connrefused --retry-delay 1 http://localhost:21873`,
     /served7/,
   ],
   ['git add -A && git commit -m "Add up the prices"', /4 files changed/],

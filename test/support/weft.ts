@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process'
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -77,6 +77,13 @@ export class Weft {
       mkdirSync(dirname(join(this.project, name)), { recursive: true })
       writeFileSync(join(this.project, name), content)
     }
+  }
+
+  /** The files of the data folder that hold this text, in any case. One that Weft removes meanwhile holds nothing. */
+  filesHolding(words: string) {
+    const { stdout, error } = spawnSync('grep', ['-rliF', '-e', words, '.'], { cwd: this.data, encoding: 'utf8' })
+    if (error) throw error
+    return stdout.split('\n').filter(Boolean)
   }
 
   start(args: string[], env: Variables = {}) {

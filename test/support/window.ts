@@ -4,6 +4,8 @@ import { Weft } from './weft.ts'
 
 export { expect }
 
+const COLOUR_RULES = ['color-contrast', 'link-in-text-block']
+
 /** Drives the window of a `weft serve` through its accessible names. */
 export class App {
   readonly page: Page
@@ -57,11 +59,16 @@ export class App {
     await this.composer.press('Enter')
   }
 
-  /** Runs axe on what is on screen, in both themes. */
+  /** Runs axe on what is on screen, in both themes. They differ in colour alone, so one gets only those rules. */
   async expectAccessible() {
     for (const colorScheme of ['dark', 'light'] as const) {
       await this.page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
-      const { violations } = await new AxeBuilder({ page: this.page }).setLegacyMode().analyze()
+      // Left to itself, it sends the page a megabyte of script twice for every run.
+      const axeSource = (await this.page.evaluate(() => 'axe' in window)) ? ';' : undefined
+      const axe = new AxeBuilder({ page: this.page, axeSource })
+        .setLegacyMode()
+        .options({ resultTypes: ['violations'] })
+      const { violations } = await (colorScheme === 'dark' ? axe.withRules(COLOUR_RULES) : axe).analyze()
       const found = violations.flatMap(({ id, nodes }) =>
         nodes.map((node) => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`),
       )

@@ -7,7 +7,7 @@ import { isRunning } from '../../support/kit.ts'
 import { descendantsOf } from '../../support/processes.ts'
 import { type Flags, script, scriptedAgent } from '../../support/scripted-agent.ts'
 import { stop, Weft } from '../../support/weft.ts'
-import { childrenIn, eventually } from './waiting.ts'
+import { childrenIn } from './waiting.ts'
 
 function lineOf(flags: Flags) {
   const { command, args } = scriptedAgent(flags)
@@ -20,7 +20,7 @@ async function startTree(weft: Weft, flags: Flags) {
   weft.writeSettings({ agents: { mine: { command: 'sh', args: ['-c', `${lineOf({ ...flags, children })}; true`] } } })
   const steps = script({ write: 'started', content: '', ask: false }, { waitForCancel: true })
   const run = weft.start(['run', '--agent', 'mine', steps])
-  await eventually(() => existsSync(join(weft.project, 'started'))).toBe(true)
+  await expect.poll(() => existsSync(join(weft.project, 'started'))).toBe(true)
   const tree = descendantsOf(run.pid!).map(({ pid }) => pid)
   expect(tree).toEqual(expect.arrayContaining(await childrenIn(children)))
   // The sandbox's own process only waits for the agent.
@@ -45,7 +45,7 @@ describe.skipIf(process.platform === 'win32')('processes', () => {
     await using weft = new Weft()
     const { run, left } = await startTree(weft, flags)
     await stop(run, 'SIGKILL')
-    await eventually(left).toHaveLength(survivors)
+    await expect.poll(left).toHaveLength(survivors)
     await weft.cli(['history', 'list'])
     expect(left()).toEqual([])
   })

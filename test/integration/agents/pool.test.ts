@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import { logIn } from '../../../main/agents/setup/index.ts'
 import { isRunning } from '../../support/kit.ts'
 import { scriptedAgent } from '../../support/scripted-agent.ts'
-import { childrenIn, eventually } from './waiting.ts'
+import { childrenIn } from './waiting.ts'
 import { runningAgents } from './running-agents.ts'
 
 test("each session of an outside agent has its own process, which starts in the session's folder and ends with it", async () => {
@@ -61,11 +61,11 @@ test('an agent that ignores a cancel is restarted', async () => {
   const stuck = await open()
   const pid = await stuck.pid()
   const stuckTurn = stuck.say({ write: 'started', content: '' }, { hang: true }).catch((error) => error.message)
-  await eventually(() => existsSync(join(weft.project, 'started'))).toBe(true)
+  await expect.poll(() => existsSync(join(weft.project, 'started'))).toBe(true)
   await run(Effect.ignore(stuck.session.handle.cancel()))
   expect(await stuckTurn).toContain('may still be running')
   expect(await stuck.stale()).toBe(true)
-  await eventually(() => isRunning(pid)).toBe(false)
+  await expect.poll(() => isRunning(pid)).toBe(false)
   await stuck.close()
   expect(await (await open(stuck.record)).report('context')).toHaveLength(2)
 })
@@ -110,7 +110,7 @@ test('one caller who gives up while the agent starts does not fail another', asy
   const session = record()
   const impatient = runtime.runFork(Effect.scoped(agents.open(session, {})))
   const patient = open(session)
-  await eventually(() => existsSync(join(weft.project, 'starting'))).toBe(true)
+  await expect.poll(() => existsSync(join(weft.project, 'starting'))).toBe(true)
   await run(Fiber.interrupt(impatient))
   writeFileSync(join(weft.project, 'go'), '')
   expect(await (await patient).say({ say: 'here' })).toBe('here')
@@ -123,7 +123,7 @@ test("a change in the terminal's environment waits for a running command to end"
   process.env.SHELL_SESSION = 'another'
   expect(await session.stale()).toBe(false)
   writeFileSync(join(weft.project, 'done'), '')
-  await eventually(session.stale).toBe(true)
+  await expect.poll(session.stale).toBe(true)
 })
 
 test('a login that an agent forgets as it exits is repeated whenever it starts', async () => {

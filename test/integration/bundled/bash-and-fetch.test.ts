@@ -10,7 +10,7 @@ import { isRunning, setUp, showsEverything } from './setup.ts'
 const streamed = (client: { updates: any[] }) =>
   client.updates.map((update) => update._meta?.terminal_output_delta.data ?? '').join('')
 
-const ends = (pid: number) => expect.poll(() => isRunning(pid), { timeout: 10_000 }).toBe(false)
+const ends = (pid: number) => expect.poll(() => isRunning(pid)).toBe(false)
 
 test('bash streams output in order, and reports the exit status', async () => {
   const { start, project } = await setUp()

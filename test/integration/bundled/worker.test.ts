@@ -75,7 +75,7 @@ test('a killed worker takes its commands with it, and the interrupted session go
 
   await kill(first.child)
 
-  await expect.poll(() => isRunning(pid), { timeout: 10_000 }).toBe(false)
+  await expect.poll(() => isRunning(pid)).toBe(false)
   const { client } = await spawn()
   await client.reopen('resume', sessionId, project)
   await client.prompt('LAB:hello')

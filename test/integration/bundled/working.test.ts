@@ -140,7 +140,7 @@ test("a stdio MCP server starts behind the session's prefix, is started again af
   const first = await inspect()
   expect(first).toEqual({ pid: expect.any(Number), cwd: project, given: 'by the prefix' })
   process.kill(first.pid, 'SIGKILL')
-  await vi.waitFor(() => expect(() => process.kill(first.pid, 0)).toThrow('ESRCH'))
+  await vi.waitFor(() => expect(() => process.kill(first.pid, 0)).toThrow('ESRCH'), 30_000)
 
   const { pid } = await inspect()
   await client.request('session/close')

@@ -153,7 +153,7 @@ test('the next start finishes the scrubbing that a process left', async () => {
   await before.close()
 
   await scratch.open()
-  await expect.poll(() => bytesIn(scratch.folder).includes('keep me'), { timeout: 10_000 }).toBe(false)
+  await expect.poll(() => bytesIn(scratch.folder).includes('keep me')).toBe(false)
 })
 
 test('a full disk is named, nothing recorded is lost, and the session goes on once there is room', async () => {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Effect, Layer, ManagedRuntime, Scope } from 'effect'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { WorkerHeartbeatMs } from '../../../main/agents/connector.ts'
 import { Agents } from '../../../main/agents/index.ts'
 import { installAgent, logIn } from '../../../main/agents/setup/index.ts'
@@ -20,7 +20,6 @@ import { Repository } from '../../support/repository.ts'
 import { script, scriptedAgent } from '../../support/scripted-agent.ts'
 import { ROOT, stop, Weft } from '../../support/weft.ts'
 import { runningAgents } from '../agents/running-agents.ts'
-import { eventually } from '../agents/waiting.ts'
 import { newRecord } from '../history/store.ts'
 
 const realEnvironment = process.env
@@ -81,11 +80,13 @@ describe.skipIf(process.platform !== 'linux')('child processes', () => {
     const tool = (line: string) =>
       run(runProcess({ purpose: 'tool', command: 'sh', args: ['-c', line], cwd: weft.project, env: { PATH: '/bin' } }))
     const writes = await read('SELECT total_changes()')
-    await tool('true')
+    // The clock stands still, so that the tool is brief however busy the machine is.
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+    await tool('true').finally(() => vi.useRealTimers())
     expect(await read('SELECT total_changes()')).toEqual(writes)
 
     const slow = tool('until [ -e go ]; do sleep 0.05; done')
-    await eventually(() => read('SELECT * FROM processes')).toHaveLength(1)
+    await expect.poll(() => read('SELECT * FROM processes')).toHaveLength(1)
     weft.writeFiles({ go: '' })
     await slow
     expect(await read('SELECT * FROM processes')).toEqual([])
@@ -107,7 +108,7 @@ describe.skipIf(process.platform !== 'linux')('child processes', () => {
     const setup = `${DAEMON}; sleep 600`
     weft.writeSettings({ agents: { mine: scriptedAgent() }, projects: { [weft.project]: { setup } } })
     const run = weft.start(['run', '--agent', 'mine', '--worktree', 'hello'])
-    await eventually(() => sleepersOf(weft)).toHaveLength(2)
+    await expect.poll(() => sleepersOf(weft)).toHaveLength(2)
     await stop(run, 'SIGKILL')
     expect(sleepersOf(weft)).toHaveLength(2)
     await weft.cli(['history', 'list'])
@@ -120,9 +121,9 @@ describe.skipIf(process.platform !== 'linux')('child processes', () => {
     onTestFinished(() => mock.close())
     weft.writeSettings({ models: { mock: mock.model } })
     const run = weft.start(['run', '--agent', 'coder', '--preset', 'full', 'LAB:job'], mock.env)
-    await eventually(() => sleepersOf(weft)).toHaveLength(2)
+    await expect.poll(() => sleepersOf(weft)).toHaveLength(2)
     process.kill(descendantsOf(run.pid!).find(({ command }) => command.endsWith('worker.js'))!.pid, 'SIGKILL')
-    await eventually(() => sleepersOf(weft)).toEqual([])
+    await expect.poll(() => sleepersOf(weft)).toEqual([])
   })
 
   test('a worker that stops answering is ended, and its session opens on a new one', async () => {
@@ -141,7 +142,7 @@ describe.skipIf(process.platform !== 'linux')('child processes', () => {
   test('a session answers while another waits, on an agent that takes one request at a time', async () => {
     const { open, weft } = await runningAgents(() => ({ serial: true }))
     const waiting = (await open()).say({ write: 'waits', content: '', ask: false }, { waitForFile: 'go' })
-    await eventually(() => existsSync(join(weft.project, 'waits'))).toBe(true)
+    await expect.poll(() => existsSync(join(weft.project, 'waits'))).toBe(true)
     expect(await (await open()).say({ say: 'here' })).toBe('here')
     weft.writeFiles({ go: '' })
     await waiting

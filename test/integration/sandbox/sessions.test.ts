@@ -11,6 +11,7 @@ import {
   prepareTask,
   REALISTIC_TASK,
   sandboxLab,
+  unusedPort,
 } from '../../support/sandbox-lab.ts'
 import { script, scriptedAgent, type Step } from '../../support/scripted-agent.ts'
 
@@ -104,10 +105,11 @@ describe.skipIf(process.platform === 'win32')('with a sandbox', () => {
     lab.weft.env.http_proxy = lab.weft.env.https_proxy = `http://127.0.0.1:${proxy.port}`
     const rules = [`127.0.0.1:${database.port}`, 'docs.example'].map((host) => ({ effect: 'allow', host }))
     lab.configure({ rules: [...rules, { effect: 'allow', path: '.env' }] })
+    const port = await unusedPort()
     let page = ''
     async function openInBrowser() {
-      const get = () => fetch('http://127.0.0.1:41874').then((response) => response.text())
-      await expect.poll(async () => (page = await get()), { timeout: 20_000 }).toBeTruthy()
+      const get = () => fetch(`http://127.0.0.1:${port}`).then((response) => response.text())
+      await expect.poll(async () => (page = await get())).toBeTruthy()
     }
 
     const { results } = await lab.turn(
@@ -116,8 +118,8 @@ describe.skipIf(process.platform === 'win32')('with a sandbox', () => {
         `curl -s http://localhost:${database.port} http://docs.example/a && curl -sp http://docs.example/b`,
         'curl -s http://other.example/; curl -sS https://other.example/',
         'echo MINE=1 | tee .env.local',
-        `node -e "require('http').createServer((_, r) => r.end('dev')).listen(41874)" > /dev/null 2>&1 &`,
-        after(openInBrowser, shell('sh read.sh; curl -s localhost:41874')),
+        `node -e "require('http').createServer((_, r) => r.end('dev')).listen(${port})" > /dev/null 2>&1 &`,
+        after(openInBrowser, shell(`sh read.sh; curl -s localhost:${port}`)),
       ],
     )
 
@@ -137,7 +139,7 @@ describe.skipIf(process.platform === 'win32')('with a sandbox', () => {
     const steps = script({ run: 'touch started', ask: false }, { waitForCancel: true })
 
     const running = lab.weft.run('--agent', 'mine', steps)
-    await expect.poll(() => existsSync(lab.repository.path('started')), { timeout: 30_000 }).toBe(true)
+    await expect.poll(() => existsSync(lab.repository.path('started'))).toBe(true)
     lab.configure({ agents, rules: [{ effect: 'deny', path: 'plans.txt' }] })
     const { id, answer } = await running
 
@@ -156,7 +158,7 @@ describe.skipIf(process.platform === 'win32')('with a sandbox', () => {
     const steps = script({ run: 'sh read.sh; touch started', ask: false }, { waitForFile: 'go' }, { read: '.env' })
 
     const running = lab.weft.run('--agent', 'mine', steps)
-    await expect.poll(() => existsSync(lab.repository.path('started')), { timeout: 30_000 }).toBe(true)
+    await expect.poll(() => existsSync(lab.repository.path('started'))).toBe(true)
     lab.configure({ agents, rules: [{ effect: 'allow', path: '.env' }] })
     lab.repository.write({ go: '' })
     const { answer, parts } = await running

@@ -64,7 +64,7 @@ test("a rejection's note reaches Coder before the calls that it had planned", as
 
 test('with another agent the note stops the turn before its next call, and is sent at once', async () => {
   const session = await client.session('mine', weft.project)
-  const turn = await session.send(script({ run: 'touch one.txt' }, { sleep: 5000 }, { run: 'touch two.txt' }))
+  const turn = await session.send(script({ run: 'touch one.txt' }, { waitForCancel: true }, { run: 'touch two.txt' }))
   await session.answer({ allow: false, note: 'Use make' })
   await session.result(turn)
   expect(weft.prompts().at(-1)).toEqual([expect.stringMatching(/touch one.txt\nUse make/)])

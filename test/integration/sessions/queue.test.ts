@@ -120,11 +120,14 @@ test('a failure says what kind it is and holds the queue, and Retry sends a refu
 test('Stop sends the agent one cancel, and quitting tells it that the user did not stop it', async () => {
   const quitting = await Client.start(weft)
   const before = weft.received('session/cancel').length
-  const slow = script({ onCancel: 'ignore' }, { say: 'Waiting' }, { sleep: 300 })
+  // It goes on for a while after the cancel, which a second one would follow.
+  const slow = script({ onCancel: 'ignore' }, { say: 'Waiting' }, { waitForFile: 'cancelled' }, { sleep: 300 })
   const session = await quitting.session('mine', weft.project)
   await session.send(slow)
   await session.says('Waiting')
   await session.call('sessions.stop')
+  await expect.poll(() => weft.received('session/cancel').length).toBeGreaterThan(before)
+  weft.writeFiles({ cancelled: '' })
   await session.until('idle')
   await busySession(quitting)
   await quitting.server.stop()

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { Client } from '../../support/client.ts'
 import { Repository } from '../../support/repository.ts'
 import { script } from '../../support/scripted-agent.ts'
@@ -11,7 +11,7 @@ function slowHook(repository: Repository, name: string, folder: string) {
   const [begun, released] = [join(folder, `${name}.begun`), join(folder, `${name}.released`)]
   repository.hook(name, `touch ${begun}; until [ -e ${released} ]; do sleep 0.02; done`)
   return {
-    begun: () => vi.waitUntil(() => existsSync(begun), { timeout: 20_000 }),
+    begun: () => expect.poll(() => existsSync(begun)).toBe(true),
     release: () => new Repository(folder).write({ [`${name}.released`]: '' }),
   }
 }
@@ -29,7 +29,7 @@ test('a commit finishes when its window closes and Weft is told to quit', async 
 
   client.close()
   const quit = client.server.stop()
-  await vi.waitUntil(() => client.server.child.killed)
+  // A Weft that did not wait for the commit would have quit by then.
   setTimeout(hook.release, 300)
   await quit
   expect(repository.git('log', '--format=%s', '-1')).toBe('Add a file')
@@ -57,7 +57,7 @@ test('a fan-out whose window closes as it starts makes all its runs', async () =
       .git('worktree', 'list', '--porcelain')
       .match(/(?<=^worktree ).*/gm)!
       .slice(1)
-  await vi.waitFor(() => expect(new Set(worktrees())).toEqual(roots), { timeout: 20_000 })
+  await expect.poll(() => new Set(worktrees())).toEqual(roots)
 })
 
 test('the files that a command changed are listed after a kill', async () => {

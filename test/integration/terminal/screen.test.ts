@@ -3,7 +3,6 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import type { TerminalEvent } from '../../../common/terminal.ts'
 import { inShell, startOnPty } from '../../../main/processes/index.ts'
 import { Screen } from '../../../main/terminal/screen.ts'
-import { eventually } from '../agents/waiting.ts'
 
 const SIZE = { columns: 120, rows: 10 }
 const LINES = 20_000
@@ -35,15 +34,15 @@ async function watched(line: string) {
 describe.skipIf(process.platform === 'win32')('a terminal’s screen', () => {
   test('holds a program back for a slow viewer, and loses nothing when the program then exits', async () => {
     const { received, draw } = await watched(`${FLOOD}; exit 7`)
-    await eventually(() => received().length).toBeGreaterThan(512 * 1024)
+    await expect.poll(() => received().length).toBeGreaterThan(512 * 1024)
     expect(received().length).toBeLessThan(LINES * 75)
-    await eventually(draw).toEqual({ type: 'exit', status: 7 })
+    await expect.poll(draw).toEqual({ type: 'exit', status: 7 })
     expect(received().trim().split('\r\n').map(Number)).toEqual(Array.from({ length: LINES }, (_, at) => at + 1))
   })
 
   test('lets the program go on past a frozen viewer, which gets the screen afresh when it wakes', async () => {
     const { screen, events, received, draw } = await watched(`${FLOOD}; echo the end`)
-    await eventually(() => received().length).toBeGreaterThan(512 * 1024)
+    await expect.poll(() => received().length).toBeGreaterThan(512 * 1024)
     const now = performance.now.bind(performance)
     vi.spyOn(performance, 'now').mockImplementation(() => now() + 6000)
 
@@ -52,7 +51,7 @@ describe.skipIf(process.platform === 'win32')('a terminal’s screen', () => {
       screen.watch('another', (event) => (last = event))()
       return last?.type
     }
-    await expect.poll(look, { timeout: 30_000, interval: 300 }).toBe('exit')
+    await expect.poll(look, { interval: 300 }).toBe('exit')
     expect(received()).not.toContain('the end')
     draw()
     expect(events.slice(-2)).toMatchObject([
@@ -66,8 +65,8 @@ describe.skipIf(process.platform === 'win32')('a terminal’s screen', () => {
     screen.watch('viewer', () => {})()
     screen.type('\r')
     let shown = received()
-    await eventually(
-      () => (screen.watch('late', (event) => 'text' in event && (shown = event.text))(), shown),
-    ).toContain('[2;1R')
+    await expect
+      .poll(() => (screen.watch('late', (event) => 'text' in event && (shown = event.text))(), shown))
+      .toContain('[2;1R')
   })
 })
