@@ -25,7 +25,7 @@ export {
 } from './landing/finish.ts'
 export { keep, unkeep } from './landing/keep.ts'
 export { openPullRequest, planPush, push } from './landing/push.ts'
-export { restoreAfterCheck, targetCommits, type Updated, updateFromTarget } from './landing/update.ts'
+export { refreshWorktree, restoreAfterCheck, targetCommits, type Updated, updateFromTarget } from './landing/update.ts'
 export { savedWork } from './saved-work.ts'
 export { describeEdits, editsBetween, patchOf, rawEdits } from './snapshots/diff.ts'
 export { inStore, type Site } from './snapshots/store.ts'

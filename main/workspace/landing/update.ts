@@ -3,11 +3,12 @@ import { join } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { isMisspelt } from '../disk.ts'
+import { refreshIndex } from '../git/files.ts'
 import { currentBranch, isAncestor, resolveAll, uncommitted } from '../git/repository.ts'
 import { fieldsOf, git, literal } from '../git/run.ts'
 import { indexAt, mergeTrees, treeEdits, withSomeOf } from '../git/trees.ts'
 import { Sites } from '../sites.ts'
-import { filesInWorktree, requireIdle, type WorktreeFiles, worktreeFilesOf } from '../tasks/files.ts'
+import { filesInWorktree, isOnDisk, requireIdle, type WorktreeFiles, worktreeFilesOf } from '../tasks/files.ts'
 import type { TaskRecord } from '../tasks/rows.ts'
 import { ownWork, type Point, readWork, unresolvedIn, type Work } from '../tasks/work.ts'
 import { listed, refuse } from '../wording.ts'
@@ -200,6 +201,12 @@ const update = Effect.fnUntraced(function* (taskId: string, wanted: string) {
 export const updateFromTarget = Effect.fnUntraced(function* ({ root, task }: Worktree, message: string) {
   const updated: Updated = yield* (yield* Sites).exclusive(root)(update(task, message))
   return updated
+})
+
+/** Git reads a file again and again while it is no older than the index, as many are in a fresh worktree. This ends that. */
+export const refreshWorktree = Effect.fnUntraced(function* (task: TaskRecord) {
+  const { site, worktree } = yield* filesInWorktree(task)
+  if (isOnDisk(worktree)) yield* (yield* Sites).exclusive(site.root)(refreshIndex(site))
 })
 
 /** Takes back what a check changed in tracked files, so that the agent finds them as the check did. */
