@@ -43,7 +43,7 @@ export const recoverLandings = Effect.gen(function* () {
   for (const { id, worktree, landing } of yield* workspace.tasksBeingLanded) {
     if (!worktree || (landing && isAlive(landing.runner))) continue
     yield* Effect.gen(function* () {
-      const { outcome } = yield* workspace.finishLanding(worktree)
+      const { outcome } = yield* workspace.measureTask(yield* workspace.finishLanding(worktree))
       const hasLanded = outcome?.kind === 'landed'
       if (hasLanded) yield* cleanUp(worktree)
       const problem = hasLanded
@@ -131,6 +131,7 @@ export const landTask = Effect.fnUntraced(function* (id: string, options: LandOp
   if (stored.move) yield* workspace.finishLanding(worktree)
   if (options.target !== undefined) yield* workspace.retarget(stored, options.target)
   yield* (yield* workspace.Checks).stop(id)
+  yield* workspace.refreshWorktree(stored)
 
   const task = yield* workspace.measureTask(yield* taskOf(id))
   const { outcome, measure } = task

@@ -143,7 +143,8 @@ export const planCheckout = Effect.fnUntraced(function* (checkout: Checkout, car
     })
   return {
     conflicts: [...new Set([...staged.conflicts, ...files.conflicts])],
-    rehearse: Effect.andThen(files.rehearse, writeIndex('--dry-run')),
-    write: Effect.all([writeIndex(), files.write, refreshIndex(checkout)]),
+    rehearse: Effect.all([files.rehearse, writeIndex('--dry-run')], { concurrency: 2 }),
+    // The files go first. Left behind the index by a kill, they would read as an edit that takes the change back.
+    write: Effect.all([files.write, writeIndex(), refreshIndex(checkout)]),
   }
 })

@@ -3,8 +3,9 @@ import { WeftError } from '../../../common/errors.ts'
 import { isMisspelt } from '../disk.ts'
 import { commitOf, gitPath, resolveAll } from '../git/repository.ts'
 import { fieldsOf, git, linesOf } from '../git/run.ts'
-import { describeTreeEdits, mergeTrees, treeEdits } from '../git/trees.ts'
+import { describeTreeEdits, mergeFavouringOurs, mergeTrees, treeEdits } from '../git/trees.ts'
 import { Sites } from '../sites.ts'
+import type { Site } from '../snapshots/store.ts'
 import {
   filesInWorktree,
   isOnDisk,
@@ -14,8 +15,8 @@ import {
   worktreeFilesOf,
 } from '../tasks/files.ts'
 import { AT_REST, totalsOf } from '../tasks/measure.ts'
-import { type Landed, type TaskRecord, updateTask } from '../tasks/rows.ts'
-import { pointAt, readWork } from '../tasks/work.ts'
+import { type Landed, type Move, taskOf, type TaskRecord, updateTask } from '../tasks/rows.ts'
+import { pointAt, pointsAt, readWork } from '../tasks/work.ts'
 import { listed, noteOn, refuse } from '../wording.ts'
 import { leftoversOf } from '../worktrees/leftovers.ts'
 import { updateWorktree, type Worktree } from '../worktrees/rows.ts'
@@ -176,12 +177,33 @@ export const cleanUp = Effect.fnUntraced(function* (worktree: Worktree) {
   return [...notes, ...(yield* (yield* Worktrees).close(worktree))]
 })
 
+/**
+ * An undo that was killed leaves its change staged, and the user may have committed that since. The worktree then gets the
+ * work back on top of that commit. Gives whether that was so.
+ */
+const followCommittedUndo = Effect.fnUntraced(function* (worktree: Worktree, repository: Site, move: Move) {
+  const point = yield* pointsAt(repository, [move.from, move.to, `refs/heads/${move.target}`])
+  const [from, to, tip] = [point(0), point(1), point(2)]
+  if (move.outcome || tip.commit === to.commit) return false
+  const undone = yield* mergeTrees(repository, { base: from.tree, ours: tip.tree, theirs: to.tree })
+  if (undone.tree !== tip.tree || undone.conflicts.length > 0) return false
+  yield* (yield* Worktrees).ready(worktree)
+  const files = yield* worktreeFilesOf(worktree.task)
+  const { files: present } = yield* readWork(files)
+  const { tree } = yield* mergeFavouringOurs(repository, { base: to.tree, ours: present, theirs: tip.tree })
+  const change = { from: present, to: tree, head: tip.commit, staged: true, patch: {} }
+  yield* (yield* Sites).exclusive(worktree.root)(switchFiles(files, change))
+  return true
+})
+
 /** Settles the move of a Land or undo whose process was killed. */
-export const finishLanding = Effect.fnUntraced(function* ({ root, task: id }: Worktree) {
-  return yield* Effect.gen(function* () {
-    const { task, site } = yield* worktreeFilesOf(id)
-    return task.move ? yield* finishMove(originOf(site), id, task.move) : task
-  }).pipe((yield* Sites).exclusive(root))
+export const finishLanding = Effect.fnUntraced(function* (worktree: Worktree) {
+  const { task, site } = yield* worktreeFilesOf(worktree.task)
+  if (!task.move) return task
+  const isDone = yield* followCommittedUndo(worktree, originOf(site), task.move)
+  return yield* Effect.flatMap(taskOf(task.id), (now) =>
+    now.move ? finishMove(originOf(site), task.id, now.move, isDone) : Effect.succeed(now),
+  ).pipe((yield* Sites).exclusive(worktree.root))
 })
 
 const MOVED = 'The target moved meanwhile, so nothing was changed. Try again.'

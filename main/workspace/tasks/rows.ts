@@ -58,7 +58,7 @@ export interface Kept {
   readonly taken?: boolean
 }
 
-/** A move of the target, from just before it until the checkout that has the target is up to date. */
+/** A move of the target, from before its checkout is touched until the branch has moved. */
 export interface Move {
   readonly target: string
   readonly from?: string

@@ -5,7 +5,7 @@ import type { WeftError } from '../../../common/errors.ts'
 import { parentsOf, statOf } from '../disk.ts'
 import { type FilesOnDisk, readFiles } from '../git/files.ts'
 import { currentBranch, emptyTree, isAncestor, resolveAll } from '../git/repository.ts'
-import { git, linesOf } from '../git/run.ts'
+import { type Checkout, git, linesOf } from '../git/run.ts'
 import { mergeFavouringOurs, treeEdits, withSomeOf } from '../git/trees.ts'
 import { treeOfSnapshot } from '../snapshots/convert.ts'
 import type { Site } from '../snapshots/store.ts'
@@ -41,7 +41,7 @@ const EMPTY_SHA1_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
 
 /** Looks up commits, and whether trees still exist, with one call of git. `point` gives a commit by its place in the list. */
 const lookUp = Effect.fnUntraced(function* (
-  site: Site,
+  site: Checkout,
   commits: readonly (string | undefined)[],
   trees: typeof commits = [],
 ) {
@@ -54,8 +54,13 @@ const lookUp = Effect.fnUntraced(function* (
   }
 })
 
+export const pointsAt = (
+  checkout: Checkout,
+  names: readonly (string | undefined)[],
+): Effect.Effect<(index: number) => Point, WeftError> => Effect.map(lookUp(checkout, names), ({ point }) => point)
+
 export const pointAt = (site: Site, name: string | undefined): Effect.Effect<Point, WeftError> =>
-  Effect.map(lookUp(site, [name]), ({ point }) => point(0))
+  Effect.map(pointsAt(site, [name]), (point) => point(0))
 
 /** A task whose target is unknown or gone is for the user's present branch, if that holds the commit that it began at. */
 const likelyTarget = Effect.fnUntraced(function* (repository: Site, { target, base, branch }: Worktree) {

@@ -57,7 +57,8 @@ export const removeSparing = (folder: string, leftovers: string, safeUntil: (pat
   dissolve(folder, leftovers, {
     drops: canBeMadeAgain,
     // The change time, since a file that is moved or unpacked into place keeps an old modification time.
-    keeps: (path) => path !== '.git' && (statOf(exactPath(folder, path))?.ctimeMs ?? Infinity) >= safeUntil(asUtf8(path)),
+    keeps: (path) =>
+      path !== '.git' && (statOf(exactPath(folder, path))?.ctimeMs ?? Infinity) >= safeUntil(asUtf8(path)),
   })
 
 /** Moves files out of a worktree, until `bringBackLeftovers`. */

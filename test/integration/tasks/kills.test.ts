@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
@@ -6,15 +8,20 @@ import { lines, type Session } from '../workspace/open-workspace.ts'
 import { Day } from './day.ts'
 import { killingGit } from './killing-git.ts'
 
+/** While the target moves: after its checkout's files, after the index, and after the branch. */
+const MOVE_KILLS = [
+  ['before', '*read-tree -m -i [0-9a-f]*'],
+  ['before', '*update-ref -m weft: *'],
+  ['after', '*update-ref -m weft: *'],
+] as const
+
 /** Where Weft is killed: just before or after a git call that matches, or in the check. In the order of Land's steps. */
 const KILLS = [
   ['after', '*--git-dir*read-tree -m -u --no-recurse-submodules [0-9a-f]*'],
   ['after', '*update-ref -m commit:*'],
   ['before', '*--git-dir*update-ref refs/heads/*'],
   ['check', ''],
-  ['before', '*update-ref -m weft: land*'],
-  ['after', '*update-ref -m weft: land*'],
-  ['after', '*read-tree -m -i*'],
+  ...MOVE_KILLS,
   ['before', '*worktree remove*'],
 ] as const
 
@@ -78,6 +85,12 @@ test(
         project.git('stash', '--quiet', '--include-untracked')
         work()
         project.git('stash', 'pop', '--quiet', '--index')
+      }
+      const commitStaged = () => {
+        const entry = `100644,${project.git('rev-parse', ':staged.txt')},staged.txt`
+        project.git('reset', '--quiet', 'staged.txt')
+        project.git('commit', '--quiet', '--allow-empty', '--message=Meanwhile')
+        project.git('update-index', '--cacheinfo', entry)
       }
       const commitAll = ({ session: { files } }: Model) =>
         files.git('status', '--porcelain') && files.commit({}, 'Agent')
@@ -151,9 +164,13 @@ test(
         const { status } = await weft.cli(['land', task.session.id], { env: killingGit(weft, when, call) })
         expect(status, `${story}: killed ${when} ${call}`).toBeNull()
         rmSync(killInCheck, { force: true })
-        await day.restart()
         const commit = project.git('rev-parse', 'main')
-        if (commit !== tip) {
+        // Before Weft's next start the user commits all that is staged, bar the work that must stay uncommitted.
+        const staged = project.git('diff', '--cached', '--name-only').split('\n')
+        const commitsWork = staged.includes(task.file)
+        if (MOVE_KILLS.some(([, each]) => each === call)) commitStaged()
+        await day.restart()
+        if (commit !== tip || commitsWork) {
           undoable = { task, before: { ...task }, commit }
           markLanded(task)
           expect(existsSync(task.session.cwd), story).toBe(false)
@@ -168,3 +185,35 @@ test(
     }
   },
 )
+
+test('an undo that is killed is whole or has not happened, also when the user commits before the next start', async () => {
+  await using day = new Day({ 'a.txt': lines(20) })
+  const { project, weft } = day
+  const work = { 'a.txt': lines(20, { 1: 'agent' }), 'new.txt': 'agent\n' }
+  const session = await day.start(work)
+  const [services, tasks] = ['services.ts', 'tasks/index.ts'].map((file) =>
+    import.meta.resolve(`../../../main/${file}`),
+  )
+  const undo = `
+    const [{ Effect }, { servicesIn }, { Tasks }] = await Promise.all(['effect', '${services}', '${tasks}'].map((name) => import(name)))
+    await Effect.runPromise(Effect.provide(Tasks.use((tasks) => tasks.undo('${session.id}')), servicesIn(process.argv[1])))`
+
+  // The first commit moves the target on, so the second round has to revert. The last undo moves the branch back.
+  for (const [round, [when, call]] of [MOVE_KILLS[0], MOVE_KILLS[1], MOVE_KILLS[1]].entries()) {
+    expect(await day.land(session)).toMatchObject([{ landed: true }])
+    const env = { ...weft.env, ...killingGit(weft, when, call) }
+    const child = spawn(process.execPath, ['--input-type=module', '-e', undo, weft.data], { env, stdio: 'inherit' })
+    expect(await once(child, 'exit')).toEqual([null, 'SIGKILL'])
+    project.write({ 'user.txt': `${round}` })
+    project.git('add', 'user.txt')
+    project.git('commit', '--quiet', '--message=Meanwhile')
+    await day.restart()
+
+    const isUndone = round > 0
+    expect([project.files(), project.git('status', '--porcelain')]).toEqual([
+      { ...(isUndone ? { 'a.txt': lines(20) } : work), 'user.txt': `${round}` },
+      '',
+    ])
+    expect(await day.task(session)).toMatchObject({ state: isUndone ? 'ready' : 'landed', added: 2, removed: 1 })
+  }
+})

@@ -263,6 +263,11 @@ describe('a Land that cannot finish says why, and loses nothing', () => {
     await refused(day, session, /in the way.*a\.txt/)
     project.git('reset', '--quiet', '--hard')
 
+    project.git('update-index', '--skip-worktree', 'a.txt')
+    project.write({ 'a.txt': 'mine, and hidden\n' })
+    await refused(day, session, /in the way.*: a\.txt\. Git hides your changes/)
+    project.write({ 'a.txt': 'a\n' })
+
     project.git('-c', 'sequence.editor=echo break >', 'rebase', '--interactive', 'HEAD')
     await refused(day, session, 'A rebase is under way on main')
     project.git('rebase', '--abort')
