@@ -55,7 +55,8 @@ export { slugOf } from './worktrees/branch-name.ts'
 export { branchOffTask, createTasks, forkTask } from './worktrees/create.ts'
 export { folderIn } from './worktrees/location.ts'
 export { inspectFolder, rememberPreparation, whyNoGit } from './worktrees/proposal.ts'
-export { type Worktree, worktreeOf } from './worktrees/rows.ts'
+export { onDisk, statOf } from './disk.ts'
+export { allWorktrees, getWorktree, type Worktree, worktreeOf } from './worktrees/rows.ts'
 export { stateOf } from './worktrees/worktrees.ts'
 export { Checks, FileFinder, Sites, Workspace, Worktrees }
 

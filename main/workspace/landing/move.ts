@@ -99,7 +99,8 @@ export const moveTarget = Effect.fnUntraced(
     const { target, from, to } = wanted
     const ref = `refs/heads/${target}`
     const point = yield* pointsAt(repository, [from, to, ref])
-    if (point(2).commit !== from) return { moved: true }
+    const moved = { moved: true, checkout: undefined }
+    if (point(2).commit !== from) return moved
 
     return yield* Effect.gen(function* () {
       const checkout = yield* checkoutOf(repository, target)
@@ -114,7 +115,7 @@ export const moveTarget = Effect.fnUntraced(
     }).pipe(
       Effect.catch((error) =>
         Effect.flatMap(resolveAll(repository, [ref]), ([now]) =>
-          now === from || now === to ? error : Effect.succeed({ moved: true, checkout: undefined }),
+          now === from || now === to ? error : Effect.succeed(moved),
         ),
       ),
     )
