@@ -34,6 +34,8 @@ const SLICE_MS = 2
 /** Elsewhere one watcher covers a whole tree. */
 const WATCHES_EACH_FOLDER = process.platform === 'linux'
 
+const ignore = (): void => {}
+
 export function matcherOf({ base, glob }: PathSet): (path: string) => boolean {
   if (glob === undefined) return (path) => path === base
   // Parentheses are also plain characters, in the folder names of web frameworks.
@@ -116,7 +118,13 @@ export class Tree {
       return this.#forgetWatcher(folder)
     const prefix = folder.endsWith(sep) ? folder : folder + sep
     const folderName = basename(folder)
-    for (const entry of entries) this.#note(prefix + entry.name, entry.name, folderName, entry.isDirectory())
+    // Most files are ruled out before they get a path, which would be most of what a search allocates.
+    const isRuled = this.#search.sets.some(({ base, glob }) => glob === undefined || isWithin(base, prefix))
+    for (const entry of entries) {
+      const isFolder = entry.isDirectory()
+      if (isFolder || isRuled || maySecret(entry.name, folderName))
+        this.#note(prefix + entry.name, entry.name, folderName, isFolder)
+    }
   }
 
   #note(path: string, name: string, folderName: string, isFolder: boolean): void {
@@ -138,7 +146,7 @@ export class Tree {
         if (name) this.#changed(join(folder, name), event === 'rename')
       })
       this.#unwatched.delete(folder)
-      return watcher.on('error', () => {})
+      return watcher.on('error', ignore)
     } catch {
       this.#unwatched.set(folder, statOf(folder)?.mtimeMs ?? 0)
       return undefined
