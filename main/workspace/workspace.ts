@@ -21,6 +21,7 @@ import { filesOfSession, type TaskFiles } from './tasks/files.ts'
 import { beginWork } from './tasks/new-turn.ts'
 import { taskOf } from './tasks/rows.ts'
 import { headline, listed } from './wording.ts'
+import { nestFlatBranch } from './worktrees/renaming.ts'
 import { worktreeOf } from './worktrees/rows.ts'
 import { Worktrees } from './worktrees/worktrees.ts'
 
@@ -89,7 +90,9 @@ const make = Effect.gen(function* () {
   const checks = yield* Checks
   const { redactor } = yield* Secrets
   const context =
-    yield* Effect.context<Effect.Services<ReturnType<typeof forgetSession | typeof changesIn | typeof beginWork>>>()
+    yield* Effect.context<
+      Effect.Services<ReturnType<typeof forgetSession | typeof changesIn | typeof beginWork | typeof nestFlatBranch>>
+    >()
   const turns = new Map<string, OpenTurn | TurnChanges>()
   const upkeep = yield* makeUpkeep
   const warmUps = yield* FiberMap.make<string>()
@@ -132,11 +135,13 @@ const make = Effect.gen(function* () {
   }, Effect.provide(context))
 
   return Workspace.of({
-    ready: (session) =>
-      Effect.andThen(
-        ready(session),
-        Effect.asVoid(FiberMap.run(warmUps, session.id, warmUp(session), { onlyIfMissing: true })),
-      ),
+    ready: Effect.fnUntraced(function* (session) {
+      yield* ready(session)
+      yield* Effect.catch(nestFlatBranch(session), ({ message }) =>
+        Effect.logWarning(`The branch of ${session.cwd} keeps its name: ${message}`),
+      )
+      yield* FiberMap.run(warmUps, session.id, warmUp(session), { onlyIfMissing: true })
+    }, Effect.provide(context)),
     beforeTurn: Effect.fnUntraced(
       function* (session, prompt) {
         sites.turns.add(session.id)

@@ -1,24 +1,18 @@
 import { Effect } from 'effect'
 import type { SessionRecord } from '../../../common/sessions.ts'
-import { SessionStore } from '../../history/index.ts'
-import { currentBranch } from '../git/repository.ts'
-import { git } from '../git/run.ts'
 import { Sites } from '../sites.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
 import { slugOf } from '../worktrees/branch-name.ts'
+import { renameBranch } from '../worktrees/renaming.ts'
 import { updateWorktree } from '../worktrees/rows.ts'
 import { filesInWorktree, type WorktreeFiles } from './files.ts'
 import { taskOf, updateTask } from './rows.ts'
 import { readWork } from './work.ts'
 
 /** A task that was made before its prompt was written gets its branch's name from that prompt. */
-const nameBranch = Effect.fnUntraced(function* ({ task, site, worktree }: WorktreeFiles, prompt: string) {
-  const branch = worktree.branch.replace(/[^/]+$/, (old) => slugOf(prompt) || old)
-  if (branch === worktree.branch || (yield* currentBranch(site)) !== worktree.branch) return
-  yield* git(site, ['branch', '--move', branch])
-  yield* updateWorktree(site.root, { branch })
-  const store = yield* SessionStore
-  for (const id of task.sessions) yield* store.update(id, { worktree: { root: site.root, branch } })
+const nameBranch = Effect.fnUntraced(function* (files: WorktreeFiles, prompt: string) {
+  const branch = files.worktree.branch.replace(/[^/]+$/, (old) => slugOf(prompt) || old)
+  if (branch !== files.worktree.branch) yield* renameBranch(files, branch)
 })
 
 /** After a squash in a terminal the branch still holds the landed work, so new work must be counted from its files. */

@@ -65,6 +65,8 @@ export interface Worktree extends WorktreeState {
   readonly switching?: Switch
   /** The branch is to be named after the first prompt. */
   readonly unnamed?: boolean
+  /** The branch `weft/NAME` that version 0.1 made for it, until that is renamed. */
+  readonly flatBranch?: string
   /** It holds files that an agent wrote, so its set-up is confined. */
   readonly worked?: boolean
   /** When set-up ended. Older files that snapshots do not cover can be made again. */

@@ -15,9 +15,12 @@ import { around, seatbelt } from '../../../main/processes/sandbox/seatbelt.ts'
 import { type Errand, Sandbox } from '../../../main/sandbox/index.ts'
 import { Tree } from '../../../main/sandbox/tree.ts'
 import { servicesIn } from '../../../main/services.ts'
+import { taskOf, Workspace } from '../../../main/workspace/index.ts'
+import { allWorktrees } from '../../../main/workspace/worktrees/rows.ts'
 import { Repository } from '../../support/repository.ts'
 import { forbiddenTries, NONE_WORKED, sandboxLab, SECRET } from '../../support/sandbox-lab.ts'
 import { Weft } from '../../support/weft.ts'
+import { unpackWorkedV1 } from '../../support/worked-v1.ts'
 import { newRecord } from '../history/store.ts'
 
 afterEach(() => void vi.unstubAllEnvs())
@@ -86,6 +89,40 @@ describe.skipIf(process.platform === 'win32')('what Weft runs for a session', ()
     expect(unconfined.outputs[0]).toContain(
       'home checkout worktree hook config commondir gitFile data original branch socket',
     )
+  })
+
+  test("a released worktree's branch is renamed for auto unless it was pushed, and then only it can be moved", async () => {
+    await using weft = new Weft()
+    unpackWorkedV1(weft)
+    vi.stubEnv('HOME', weft.home)
+    vi.stubEnv('TERM', 'dumb')
+    await using runtime = ManagedRuntime.make(servicesIn(weft.data))
+    const run = runtime.runPromise
+    const [store, workspace, sandbox] = await run(Effect.all([SessionStore, Workspace, Sandbox]))
+    const { root, task, branch } = (await run(allWorktrees))[0]!
+    const [id = ''] = (await run(taskOf(task))).sessions
+    const files = new Repository(root)
+    const branchUnder = async (preset: 'edit' | 'auto') => {
+      await run(workspace.ready(await run(store.update(id, { preset }))))
+      return files.git('branch', '--show-current')
+    }
+    files.git('branch', 'weft/other')
+    const start = files.git('rev-parse', 'HEAD')
+
+    expect(await branchUnder('edit')).toBe(branch)
+    files.git('update-ref', `refs/remotes/origin/${branch}`, 'HEAD')
+    expect(await branchUnder('auto')).toBe(branch)
+    files.git('update-ref', '-d', `refs/remotes/origin/${branch}`)
+    expect(await branchUnder('auto')).toBe(branch.replace('weft/', `weft/${task}/`))
+
+    const line =
+      'git add -A && git -c user.name=A -c user.email=a@example.com commit -qm Work; git branch -f weft/other'
+    await Effect.gen(function* () {
+      const { boundary } = yield* sandbox.forErrand('hook', yield* store.get(id))
+      yield* runProcess({ purpose: 'check', ...inShell(line), cwd: root, env: weft.env as Variables, boundary })
+    }).pipe(Effect.scoped, run)
+    expect(files.git('log', '-1', '--format=%s')).toBe('Work')
+    expect(files.git('rev-parse', 'weft/other')).toBe(start)
   })
 
   test('a refusal is told from an ordinary failure, and names its file or port', async () => {

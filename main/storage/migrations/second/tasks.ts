@@ -33,6 +33,7 @@ FROM worktrees, json_each(record, '$.sessions') AS member JOIN sessions ON sessi
 DELETE FROM worktrees WHERE root NOT IN (SELECT root FROM tasks);
 UPDATE worktrees SET record = json_patch(record, json_object(
   'task', substr(root, -8), 'worked', json('true'), 'sessions', NULL, 'begun', NULL, 'check', NULL,
+  'flatBranch', iif(record ->> 'branch' GLOB 'weft/*' AND record ->> 'branch' NOT GLOB '*/*/*', record ->> 'branch', NULL),
   'outcome', nullif(record ->> 'outcome', 'kept'),
   'snapshots', json_object(
     'first', coalesce(record ->> '$.snapshots.unprepared', record ->> '$.snapshots.start'),
