@@ -1,11 +1,10 @@
 import { randomBytes } from 'node:crypto'
-import { once } from 'node:events'
 import type { IncomingMessage, ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
 import { Context, Effect, Layer, Scope } from 'effect'
 import { WEFT_SERVER } from '../../common/approvals.ts'
 import { messageOf, WeftError } from '../../common/errors.ts'
 import type { ToolDetail } from '../../common/transcript/index.ts'
+import { listenOnLoopback } from '../http.ts'
 import type { AcpConnection, McpServerConfig, SessionOptions } from '../kit/index.ts'
 
 /** Answers the MCP requests of one session. */
@@ -43,22 +42,17 @@ const make = Effect.gen(function* () {
   }
 
   const listen = Effect.tryPromise({
-    async try() {
-      const { createServer } = await import('node:http')
-      const server = createServer((request, response) => void answer(request, response).catch(() => response.destroy()))
-      await once(server.listen(0, '127.0.0.1').unref(), 'listening')
-      return server
-    },
+    try: () => listenOnLoopback((request, response) => void answer(request, response).catch(() => response.destroy())),
     catch: (error) => new WeftError({ message: `Weft cannot listen on loopback for its tools: ${messageOf(error)}` }),
   })
 
-  const server = yield* Effect.acquireRelease(listen, (http) =>
-    Effect.sync(() => http.close().closeAllConnections()),
-  ).pipe(
-    Effect.map((http): HttpServerConfig => {
-      const url = `http://127.0.0.1:${(http.address() as AddressInfo).port}/mcp`
-      return { name: WEFT_SERVER, type: 'http', url, headers: [] }
-    }),
+  const server = yield* Effect.acquireRelease(listen, ({ close }) => Effect.sync(close)).pipe(
+    Effect.map(({ origin }): HttpServerConfig => ({
+      name: WEFT_SERVER,
+      type: 'http',
+      url: `${origin}/mcp`,
+      headers: [],
+    })),
     Scope.provide(layerScope),
     Effect.uninterruptible,
     Effect.cached,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js'
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/sdk/shared/auth.js'
-import { type Listener, listenOnLoopback } from './loopback.ts'
+import { type Listener, listenOnLoopback } from '../../http.ts'
 
 const REQUEST_MS = 30_000
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { buffer } from 'node:stream/consumers'
 import { pipeline } from 'node:stream/promises'
-import { type Listener, listenOnLoopback } from './loopback.ts'
+import { type Listener, listenOnLoopback } from '../../http.ts'
 
 /** These are about one connection, or the encoding that fetch undoes, and must not be passed on. */
 const OWN_HEADERS =

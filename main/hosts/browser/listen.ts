@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
-import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http'
+import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import type { Duplex } from 'node:stream'
+import { http } from '../../http.ts'
 import { refusalOf } from './gate.ts'
 
 export interface Routes {
@@ -11,12 +12,12 @@ export interface Routes {
 }
 
 export const refuseUpgrade = (socket: Duplex, status: number): void =>
-  void socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`)
+  void socket.end(`HTTP/1.1 ${status} ${http.STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`)
 
 /** Serves the window on loopback, and gives its address with a new token. Requests wait until `routes` are ready. */
 export async function listen(port: number, routes: Promise<Routes>): Promise<URL> {
   const token = randomBytes(24).toString('base64url')
-  const server = createServer((request, response) => {
+  const server = http.createServer((request, response) => {
     // A page cannot add the token to the requests for its own scripts, and they are the same for everyone.
     const refusal = refusalOf(request, request.url?.startsWith('/assets/') ? undefined : token)
     if (refusal) response.writeHead(refusal.status, { 'content-type': 'text/plain' }).end(refusal.message)

@@ -1,9 +1,9 @@
 import { once } from 'node:events'
-import { Agent, createServer, type IncomingMessage, request, type Server } from 'node:http'
-import { request as requestOverTls } from 'node:https'
+import type { IncomingMessage, Server } from 'node:http'
 import { connect } from 'node:net'
 import { type Duplex, pipeline } from 'node:stream'
 import { messageOf } from '../../../common/errors.ts'
+import { http } from '../../http.ts'
 import type { Variables } from '../plan.ts'
 
 export interface Address {
@@ -49,8 +49,8 @@ async function dial(address: Address, env: Variables): Promise<Duplex> {
   const path = `${address.host.includes(':') ? `[${address.host}]` : address.host}:${address.port}`
   const login = decodeURIComponent(`${upstream.username}:${upstream.password}`)
   const headers = { host: path, ...(upstream.username && { 'proxy-authorization': `Basic ${btoa(login)}` }) }
-  const send = upstream.protocol === 'https:' ? requestOverTls : request
-  const asking = send(upstream.origin, { method: 'CONNECT', path, headers }).end()
+  const { request } = upstream.protocol === 'https:' ? await import('node:https') : http
+  const asking = request(upstream.origin, { method: 'CONNECT', path, headers }).end()
   const [{ statusCode }, socket, head] = (await once(asking, 'connect')) as [IncomingMessage, Duplex, Buffer]
   if (statusCode === 200) return (socket.unshift(head), socket)
   socket.destroy()
@@ -63,7 +63,7 @@ export function createProxy(judge: HostJudge, env: Variables): Server {
   const proxyEnv = { ...env, no_proxy: no_proxy.startsWith('*,') ? '*' : no_proxy }
 
   // A request may wait for a person, so nothing times out.
-  const server = createServer({ requestTimeout: 0 }, (incoming, response) => {
+  const server = http.createServer({ requestTimeout: 0 }, (incoming, response) => {
     const { url = '', method, headers } = incoming
     const address = url.startsWith('http://') ? addressOf(url) : undefined
     if (!address) return void response.writeHead(400).end('This is a proxy. Give it a whole http:// address.\n')
@@ -74,7 +74,7 @@ export function createProxy(judge: HostJudge, env: Variables): Server {
       if (refusal) return void response.writeHead(403).end(`${refusal}\n`)
       // The Host header follows the address that was judged, so that it cannot name another site on that server.
       const options = { method, headers: { ...headers, host: new URL(url).host }, signal: gone.signal }
-      const outgoing = incoming.pipe(request(url, { ...options, agent: new Agent({ proxyEnv }) }))
+      const outgoing = incoming.pipe(http.request(url, { ...options, agent: new http.Agent({ proxyEnv }) }))
       const [answer] = (await once(
         outgoing.on('error', () => {}),
         'response',
