@@ -17,20 +17,23 @@ import { forgetSession, type ImportableSession, listSessions, replaySession } fr
 import { ToolEndpoint } from './tool-endpoint.ts'
 import { trial } from './trial.ts'
 
+const NEEDS = [
+  Launcher,
+  Pool,
+  Sandbox,
+  ToolEndpoint,
+  Connector,
+  Statuses,
+  SessionBindingStore,
+  SettingsFile,
+  DataFolder,
+]
+
 const make = Effect.gen(function* () {
   const launcher = yield* Launcher
   const pool = yield* Pool
   // Picked, so that the layer's own scope does not take the place of a caller's.
-  const services = Context.make(Launcher, launcher).pipe(
-    Context.add(Pool, pool),
-    Context.add(Sandbox, yield* Sandbox),
-    Context.add(ToolEndpoint, yield* ToolEndpoint),
-    Context.add(Connector, yield* Connector),
-    Context.add(Statuses, yield* Statuses),
-    Context.add(SessionBindingStore, yield* SessionBindingStore),
-    Context.add(SettingsFile, yield* SettingsFile),
-    Context.add(DataFolder, yield* DataFolder),
-  )
+  const services = Context.pick(...NEEDS)(yield* Effect.context<(typeof NEEDS)[number]['Identifier']>())
 
   const opened = new Map<string, AgentSession>()
   const open = Effect.fnUntraced(function* (record: SessionRecord, callbacks: SessionCallbacks) {

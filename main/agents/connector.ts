@@ -16,7 +16,7 @@ import { writeFileAtomically } from '../storage/write-file.ts'
 import { type AgentDefinition, runsInWorker } from './catalogue.ts'
 import { describeExit, type KitError } from './failures.ts'
 import type { Launch } from './launcher.ts'
-import { TrafficLog } from './traffic-log.ts'
+import { makeTrafficLogs, type TrafficLog } from './traffic-log.ts'
 
 /** All bundled sessions hang if the worker does, so one that stops answering is replaced. */
 export const WorkerHeartbeatMs = Context.Reference('weft/WorkerHeartbeatMs', { defaultValue: () => 10_000 })
@@ -32,31 +32,26 @@ const writeLaunchFiles = ({ agent, process: { files = {} } }: Launch): Effect.Ef
     catch: (error) => new WeftError({ message: `The rules for ${agent.name} were not written: ${messageOf(error)}` }),
   })
 
-interface Hooks extends Pick<ConnectAgentOptions, 'onQuestion' | 'handshakeTimeoutMs'> {
+interface Hooks extends Pick<ConnectAgentOptions, 'onQuestion'> {
   /** Gets what the agent prints apart from its messages. */
   readonly onOutput?: (text: string) => void
 }
 
 const make = Effect.gen(function* () {
   const processes = yield* Processes
-  const { redactor } = yield* Secrets
   const { version } = yield* Installation
   const bindings = yield* SessionBindingStore
   const heartbeatMs = yield* WorkerHeartbeatMs
-  const logs = new Map<string, TrafficLog>()
+  const logs = yield* makeTrafficLogs((yield* Secrets).redactor)
   const loginOnStart = new Map<string, string>()
 
-  const log = (agent: AgentDefinition, sessionId = ''): TrafficLog => {
-    const key = runsInWorker(agent) ? agent.id : `${agent.id}\0${sessionId}`
-    const found = logs.get(key) ?? new TrafficLog(redactor)
-    logs.set(key, found)
-    return found
-  }
+  const log = (agent: AgentDefinition, sessionId = ''): Effect.Effect<TrafficLog, never, Scope.Scope> =>
+    logs(runsInWorker(agent) ? agent.id : `${agent.id}\0${sessionId}`)
 
   const connect = Effect.fnUntraced(function* (launch: Launch, { onOutput, ...options }: Hooks = {}) {
     const { id, name, profile } = launch.agent
     const { command, args, cwd, env, meta, owner } = launch.process
-    const traffic = log(launch.agent, owner?.sessionId)
+    const traffic = yield* log(launch.agent, owner?.sessionId)
     yield* writeLaunchFiles(launch)
     const spawn = yield* processes.prepare(launch.process, onPipes)
     const connection = yield* connectAgent(id, {
@@ -104,7 +99,7 @@ export class Connector extends Context.Service<
   {
     connect(launch: Launch, hooks?: Hooks): Effect.Effect<AcpConnection, KitError | WeftError, Scope.Scope>
     /** One log follows a session's agent across restarts, so that the last words of a crash can still be read. */
-    log(agent: AgentDefinition, sessionId: string): TrafficLog
+    log(agent: AgentDefinition, sessionId: string): Effect.Effect<TrafficLog, never, Scope.Scope>
     /** By agent: a login method that lasts only as long as a process, and so is repeated whenever one starts. */
     readonly loginOnStart: Map<string, string>
   }

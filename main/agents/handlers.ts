@@ -53,7 +53,7 @@ export const AgentsHandlers = AgentsContract.toLayer(
       'agents.traffic': Effect.fnUntraced(function* ({ sessionId }) {
         const record = yield* sessions.get(sessionId)
         const agent = yield* launcher.find(record.agent)
-        return connector.log(agent, sessionId).follow()
+        return (yield* connector.log(agent, sessionId)).follow()
       }, Stream.unwrap),
     }
   }),

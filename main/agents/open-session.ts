@@ -25,7 +25,6 @@ export interface AgentSession {
   readonly contextLost: boolean
   /** Whose login or key pays, if the agent says. */
   readonly account: Effect.Effect<string | undefined>
-  readonly looseMode: Effect.Effect<string | undefined>
   /** The process has ended or is to be replaced, or would now be started differently. Open the session again. */
   readonly stale: Effect.Effect<boolean>
   /** Waits until its sandbox is known to be whole. If this gives false, it is stale and must get no prompt. */
@@ -148,7 +147,6 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
       files: connection.features.embeddedContext,
     },
     account: Effect.map(connection.authStatus, ({ account }) => account),
-    looseMode: Effect.map(handle.snapshot, ({ looseMode }) => looseMode),
     stale: Effect.orElseSucceed(stale, () => true),
     confirm: confined.confirm,
     ended: Effect.asVoid(connection.ended),

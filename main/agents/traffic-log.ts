@@ -1,11 +1,13 @@
 import { stripVTControlCharacters } from 'node:util'
-import { Effect, Queue, Stream } from 'effect'
+import { Effect, Queue, RcMap, Stream } from 'effect'
 import type { TrafficLine, TrafficUpdate } from '../../common/agents.ts'
 import { BLANK, HARMLESS_START, isSecretName, type Redactor } from '../settings/index.ts'
 
 const MAX_LINES = 1000
 const MAX_LINE_LENGTH = 8192
 const REFRESH = '150 millis'
+/** A log can take 8 MB, and each session of an outside agent has one. */
+const KEPT_UNUSED = '1 hour'
 
 const JSON_STRING = String.raw`"(?:[^"\\]|\\.)*"?`
 const MEMBER = new RegExp(String.raw`"([\w-]{1,64})":\s*${JSON_STRING}`, 'g')
@@ -113,3 +115,10 @@ export class TrafficLog {
     return { ...line, text: text.slice(0, text.length - halfKey), cut: line.cut + halfKey }
   }
 }
+
+/** Gives the log with a name. It lasts while a process or an inspector holds it, and for a while after that. */
+export const makeTrafficLogs = Effect.fnUntraced(function* (redactor: Redactor) {
+  const lookup = (_name: string): Effect.Effect<TrafficLog> => Effect.sync(() => new TrafficLog(redactor))
+  const logs = yield* RcMap.make({ lookup, idleTimeToLive: KEPT_UNUSED })
+  return (name: string) => RcMap.get(logs, name)
+})

@@ -3,8 +3,8 @@ import { join } from 'node:path'
 import { Predicate } from 'effect'
 import { parse } from 'jsonc-parser'
 import type { AgentGrants } from '../../common/approvals.ts'
+import { withHome } from '../paths.ts'
 import { Disk } from './files/disk.ts'
-import { withHome } from './files/locate.ts'
 
 const MAX_GRANTS = 200
 /** The keys under which agents list what they no longer ask about. */

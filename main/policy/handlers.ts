@@ -3,6 +3,7 @@ import { PolicyContract } from '../../common/contract/policy.ts'
 import { WeftError } from '../../common/errors.ts'
 import { sameRule } from '../../common/rules.ts'
 import { SessionStore } from '../history/index.ts'
+import { isWithin } from '../paths.ts'
 import { BLANK, projectKey, projectSettings, Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
 import { Database } from '../storage/database.ts'
@@ -10,7 +11,6 @@ import { Approvals } from './approvals.ts'
 import { denyRule, preview, suggestions } from './audit/hindsight.ts'
 import { AUDIT_TOPIC, matchingEntries } from './audit/rows.ts'
 import { check } from './check.ts'
-import { isInside } from './files/disk.ts'
 import { addGrants, allGrants, GRANTS_TOPIC, grantsOf, revokeGrant } from './grants.ts'
 import { RemovedRules } from './removed-rules.ts'
 import { addRules, replaceRule } from './rule-edits.ts'
@@ -65,7 +65,7 @@ export const PolicyHandlers = Own.toLayer(
       'policy.starterRules': Effect.fnUntraced(function* ({ sessionId }) {
         const { project } = yield* sessions.get(sessionId)
         const current = (yield* settings.current).settings
-        if (isInside(folder.root, project) || projectSettings(current, project).starterRulesOffered) return []
+        if (isWithin(folder.root, project) || projectSettings(current, project).starterRulesOffered) return []
         return starterRules(project)
       }),
       'policy.answerStarterRules': Effect.fnUntraced(function* ({ sessionId, accept }) {

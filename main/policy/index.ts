@@ -4,7 +4,8 @@ import { SandboxPolicy } from './sandbox-policy.ts'
 
 export { Approvals, SandboxPolicy }
 export type { PathSet } from './path-rules.ts'
-export { holdsSecret, smallText, withoutNpmCredentials } from './files/holds-secret.ts'
+export { smallText } from './files/disk.ts'
+export { holdsSecret, withoutNpmCredentials } from './files/holds-secret.ts'
 export { intendedPreset } from './preset.ts'
 export type { SandboxRules } from './sandbox-policy.ts'
 export type { Decision } from './approvals.ts'

@@ -2,17 +2,18 @@ import { dirname, relative, sep } from 'node:path'
 import type { Opening } from '../../common/approvals.ts'
 import type { Rule } from '../../common/rules.ts'
 import type { Refusal } from '../../common/transcript/index.ts'
+import { isWithin } from '../paths.ts'
 import { assess, type Circumstances, requestFor } from './assess.ts'
 import { escapeGlob } from './engine/match-path.ts'
-import { Disk, isInside } from './files/disk.ts'
+import { Disk } from './files/disk.ts'
 import type { Place } from './files/place.ts'
 
 function ruleToOpen(refusal: Refusal, { cwd, home, project }: Place): Rule {
   if (refusal.type === 'host') return { effect: 'allow', host: refusal.host, project }
   const written = (path: string): string => {
-    const short = isInside(cwd, path)
+    const short = isWithin(cwd, path)
       ? `./${relative(cwd, path)}`
-      : isInside(home, path)
+      : isWithin(home, path)
         ? `~/${relative(home, path)}`
         : path
     return escapeGlob(short.replaceAll(sep, '/')).replace(/^\.\/(?=[^~])/, '')
@@ -22,7 +23,7 @@ function ruleToOpen(refusal: Refusal, { cwd, home, project }: Place): Rule {
   // A new file can only be made where its folder is writable. That is never the whole home folder.
   const entry = new Disk().entry(path)
   const folder = entry === 'folder' ? path : dirname(path)
-  const alone = entry === 'file' || isInside(folder, home)
+  const alone = entry === 'file' || isWithin(folder, home)
   return { effect: 'allow', kind: 'edit', path: alone ? written(path) : `${written(folder)}/**`, project }
 }
 

@@ -1,8 +1,9 @@
 import { isAbsolute, join, relative } from 'node:path'
 import type { Rule } from '../../common/rules.ts'
+import { isWithin } from '../paths.ts'
 import { changesFiles, isLoopback, readsFiles } from './engine/actions.ts'
 import { anchorsOf, basesOf, parsePathPattern } from './engine/match-path.ts'
-import { type Disk, isInside } from './files/disk.ts'
+import { type Disk } from './files/disk.ts'
 import type { Place } from './files/place.ts'
 
 /** `base` with all that it holds, or else what `glob` matches below it. The base is absolute, and may not exist. */
@@ -45,7 +46,7 @@ export function pathSetsOf({ effect, path = '' }: Rule, place: Place, disk: Disk
   const { worktree } = place
   // A rule about a path in the project holds for the same path in its worktree.
   const inWorktree = (base: string): string[] =>
-    worktree && isAbsolute(base) && isInside(worktree.original, base) && !isInside(worktree.root, base)
+    worktree && isAbsolute(base) && isWithin(worktree.original, base) && !isWithin(worktree.root, base)
       ? [join(worktree.root, relative(worktree.original, base))]
       : []
   const bases = basesOf(pattern, generous, anchorsOf(place, disk), disk).flatMap((base) => [base, ...inWorktree(base)])
@@ -67,7 +68,7 @@ export function pathRulesOf(rules: readonly Rule[], place: Place, disk: Disk): P
     denied: sets(hidesPath),
     readOnly: sets(freezesPath),
     opened: found(allowsReading).flatMap(({ base, literal }) => (literal ? [base] : [])),
-    writable: sets(allowsChanges).filter(({ base }) => !isInside(place.cwd, base)),
+    writable: sets(allowsChanges).filter(({ base }) => !isWithin(place.cwd, base)),
     ports: [...new Set(rules.flatMap(loopbackPort))],
   }
 }

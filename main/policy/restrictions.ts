@@ -2,11 +2,11 @@ import { homedir } from 'node:os'
 import { isAbsolute, join, normalize, relative, sep } from 'node:path'
 import type { Rule } from '../../common/rules.ts'
 import { secretGlobs } from '../../common/secret-files.ts'
+import { isWithin, withHome } from '../paths.ts'
 import { readsFiles } from './engine/actions.ts'
 import { asGlob, escapeGlob } from './engine/match-path.ts'
 import { appliesTo } from './engine/rule-set.ts'
-import { Disk, isInside } from './files/disk.ts'
-import { withHome } from './files/locate.ts'
+import { Disk } from './files/disk.ts'
 import type { Place } from './files/place.ts'
 import { pathSetsOf } from './path-rules.ts'
 
@@ -30,7 +30,7 @@ export function restrictionsOf(all: readonly Rule[], agent: string, place: Place
   const inWorktree = own.flatMap((rule) => {
     const path = normalize(withHome(rule.path ?? '', place.home))
     const { worktree } = place
-    return worktree && isAbsolute(path) && isInside(worktree.original, path)
+    return worktree && isAbsolute(path) && isWithin(worktree.original, path)
       ? [{ ...rule, path: join(worktree.root, relative(worktree.original, path)) }]
       : []
   })

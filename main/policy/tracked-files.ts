@@ -2,8 +2,9 @@ import { homedir } from 'node:os'
 import { relative, sep } from 'node:path'
 import { Effect } from 'effect'
 import type { Rule } from '../../common/rules.ts'
+import { isWithin } from '../paths.ts'
 import { runProcess } from '../processes/index.ts'
-import { Disk, isInside } from './files/disk.ts'
+import { Disk } from './files/disk.ts'
 import { type Place, repositoryRoot } from './files/place.ts'
 import { type PathSet, pathSetsOf } from './path-rules.ts'
 
@@ -14,7 +15,7 @@ const absentFromHistory = new Map<string, number>()
 
 /** Git's globs lack braces and groups, so a glob that has them stands for all that is in its base. */
 function pathspecsOf({ base, glob }: PathSet, root: string): string[] {
-  if (!isInside(root, base)) return isInside(base, root) ? ['.'] : []
+  if (!isWithin(root, base)) return isWithin(base, root) ? ['.'] : []
   const folder = relative(root, base).replaceAll(sep, '/')
   if (glob === undefined || /[{(]/.test(glob) || /[*?[\\]/.test(folder)) return [`:(literal,icase)${folder || '.'}`]
   const pattern = `:(glob,icase)${folder && `${folder}/`}${glob}`

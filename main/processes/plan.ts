@@ -1,6 +1,6 @@
-import { statSync } from 'node:fs'
 import { Data } from 'effect'
 import { messageOf } from '../../common/errors.ts'
+import { isFolder } from '../paths.ts'
 import type { Boundary } from './sandbox/boundary.ts'
 
 export type Variables = Readonly<Record<string, string>>
@@ -43,14 +43,6 @@ export class ProcessNotStarted extends Data.TaggedError('ProcessNotStarted')<{
   readonly message: string
   readonly reason: 'missing' | 'missing-folder' | 'not-executable' | 'spawn-failed'
 }> {}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory()
-  } catch {
-    return false
-  }
-}
 
 /** The system reports a missing folder and a missing program with the same code. */
 export function whyNotStarted(cwd: string | undefined, error: unknown): ProcessNotStarted['reason'] {

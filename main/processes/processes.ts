@@ -1,11 +1,11 @@
 import { type ChildProcessWithoutNullStreams, spawn as spawnDirectly } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { sep } from 'node:path'
 import spawn from 'cross-spawn'
 import { Context, Effect, Fiber, Layer, type Scope } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import { onWindowsPath } from '../../common/windows-path.ts'
+import { isWithin } from '../paths.ts'
 import { ownerVariables, type ProcessPlan } from './plan.ts'
 import { MARK, openRegistry, type Registry } from './registry.ts'
 import { confine } from './sandbox/confine.ts'
@@ -126,9 +126,7 @@ function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Servi
 
   const stopIn = (folder: string): Effect.Effect<void> =>
     Effect.suspend(() => {
-      const inside = [...running].filter(
-        ({ plan }) => plan.purpose !== 'tool' && `${plan.cwd}${sep}`.startsWith(folder + sep),
-      )
+      const inside = [...running].filter(({ plan }) => plan.purpose !== 'tool' && isWithin(folder, plan.cwd ?? ''))
       return Effect.forEach(inside, ({ stop }) => stop, { concurrency: 'unbounded', discard: true })
     })
 

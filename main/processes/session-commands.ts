@@ -1,14 +1,12 @@
 import type { RunningCommand } from '../../common/terminal.ts'
 import { SESSION_VARIABLE } from './plan.ts'
 import { portsOf, withDetails } from './system/process-details.ts'
-import { readProcessTable } from './system/process-table.ts'
+import { CLOCK_SLACK_MS, readProcessTable } from './system/process-table.ts'
 
 const SESSION = new RegExp(`(?:^| )${SESSION_VARIABLE}=([\\w-]+)`)
 /** Programs that only start another, whose command line says more. */
 const WRAPPER = /^(\S*\/)?(-?(ba|z|da)?sh|bwrap|nsenter|sandbox-exec|setsid|nohup|env|\S*-sandbox)( |$)/
 const SANDBOX = /^(\S*\/)?(bwrap|\S*-sandbox) /
-/** Start times come in hundredths of a second on Linux, and in whole seconds from `ps`. */
-const CLOCK_SLACK_MS = process.platform === 'linux' ? 20 : 1000
 
 /**
  * The commands that agents have started and that still run. `firstTurns` has, by session, when its agent was first

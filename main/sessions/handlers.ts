@@ -59,7 +59,7 @@ export const SessionsHandlers = SessionsContract.toLayer(
         if (flags.archived) yield* sessions.stop(sessionId)
         const record = yield* store.update(sessionId, {
           ...given,
-          ...(title && { title: title, renamed: true }),
+          ...(title && { title, renamed: true }),
         })
         const agent = runners.find(sessionId)?.link.current()
         if (title && agent) yield* Effect.forkIn(Effect.ignore(agent.handle.setTitle(record.title)), scope)

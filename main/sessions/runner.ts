@@ -120,8 +120,10 @@ export const makeRunner = Effect.fnUntraced(function* (id: string, { onChange, o
 
   const nextOrRest = Effect.fnUntraced(function* (lease: Scope.Closeable) {
     const turn = yield* change((sql) => {
+      const waiting = new Set(turnRows.queueOf(sql, id).map((queued) => queued.id))
+      for (const turnId of asTyped.keys()) if (!waiting.has(turnId)) asTyped.delete(turnId)
       const next = take(sql, 'next')
-      // A turn is still open if it was to go on in another, and Stop came between the two.
+      // A turn that an urgent prompt was to carry on is still open, if Stop held that prompt.
       if (!next) turnRows.endTurns(sql, id, { outcome: 'stopped' })
       return next
     })
@@ -134,7 +136,6 @@ export const makeRunner = Effect.fnUntraced(function* (id: string, { onChange, o
       for (let next: ActiveTurn | undefined = first; next; next = yield* nextOrRest(lease)) {
         const current: ActiveTurn = next
         yield* runTurn(parts, link, current).pipe(
-          Effect.tap(() => Effect.sync(() => asTyped.delete(current.turn.id))),
           Effect.catchCause((cause) => giveUp(current, errorOf(cause))),
           Effect.annotateLogs({ session: id, turn: current.turn.id }),
         )

@@ -122,7 +122,7 @@ export const makeSessionTurns = Effect.gen(function* () {
       yield* Effect.ignore(recorder.flush)
     }),
     queue: (id) => store.read((sql) => turnRows.queueOf(sql, id)),
-    note: (id, text) => store.change(id, (sql) => noteRows.addNote(sql, id, { kind: 'fact', text: text })),
+    note: (id, text) => store.change(id, (sql) => noteRows.addNote(sql, id, { kind: 'fact', text })),
     notesFor: (id) => store.read((sql) => noteRows.joinNotes(noteRows.unsentNotes(sql, id)) ?? ''),
     unqueue: Effect.fnUntraced(function* (id, turnId) {
       const turn = yield* store.change(id, (sql) => turnRows.removeTurn(sql, id, turnId))

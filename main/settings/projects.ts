@@ -13,8 +13,10 @@ function canonical(folder: string): string {
 }
 
 /** The key of `projects` that names `folder`, however the user spelt it. */
-export const projectKey = (settings: Settings, folder: string): string =>
-  Object.keys(settings.projects ?? {}).find((key) => canonical(key) === canonical(folder)) ?? folder
+export function projectKey({ projects = {} }: Settings, folder: string): string {
+  const wanted = canonical(folder)
+  return Object.keys(projects).find((key) => canonical(key) === wanted) ?? folder
+}
 
 export const projectSettings = (settings: Settings, folder: string): ProjectSettings =>
   settings.projects?.[projectKey(settings, folder)] ?? {}

@@ -5,8 +5,9 @@ import { join, resolve } from 'node:path'
 import { Context, Effect, Layer } from 'effect'
 import envPaths from 'env-paths'
 import { messageOf, WeftError } from '../../common/errors.ts'
+import { withHome } from '../paths.ts'
 
-export const expandHome = (path: string): string => path.replace(/^~(?=$|[\\/])/, () => homedir())
+export const expandHome = (path: string): string => withHome(path, homedir())
 
 export const dataFolderPath = (): string =>
   resolve(expandHome(process.env.WEFT_HOME || envPaths('weft', { suffix: '' }).data))

@@ -1,13 +1,10 @@
-import { sep } from 'node:path'
 import { Effect } from 'effect'
 import { hasWork, type Task } from '../../../common/tasks.ts'
+import { isWithin } from '../../paths.ts'
 import { existingFolder } from '../../sessions/index.ts'
 import { Tasks } from '../../tasks/index.ts'
 import { relocate, taskOf } from '../../workspace/index.ts'
 import { type Command, parseArguments, print, printable, printJson, tell, UsageError } from './command.ts'
-
-const isWithin = (folder: string, path: string): boolean =>
-  `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : folder + sep)
 
 function remarksOn({ check, conflictsWith, targetConflicts, unresolved, target, waiting }: Task): string[] {
   return [

@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process'
-import { mkdirSync, statSync } from 'node:fs'
+import { mkdirSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { app, dialog, session } from 'electron'
 import { messageOf } from '../../../common/errors.ts'
+import { isFolder } from '../../paths.ts'
 import { dataFolderPath } from '../../storage/data-folder.ts'
 import { Installation } from '../../storage/installation.ts'
 import { APP_URL, declareAppScheme, serveAppScheme } from './app-scheme.ts'
@@ -26,8 +27,6 @@ const words = process.argv
   .slice(1)
   .filter((word) => !word.startsWith('-'))
   .slice(process.defaultApp ? 1 : 0)
-
-const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true
 
 /** Chromium's files and its single-instance lock belong to the profile, so that two profiles make two apps. */
 async function becomeApp(profile: string, folder = ''): Promise<boolean> {

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { chmodSync, rmSync, statSync } from 'node:fs'
+import { chmodSync, rmSync } from 'node:fs'
 import type { IncomingMessage } from 'node:http'
 import { createServer, type IncomingHttpHeaders, type ServerHttp2Session, type ServerHttp2Stream } from 'node:http2'
 import { connect } from 'node:net'
@@ -7,6 +7,7 @@ import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 import { Effect } from 'effect'
 import manifest from '../../../package.json' with { type: 'json' }
+import { isFolder } from '../../paths.ts'
 import { dataFolderPath, expandHome } from '../../storage/data-folder.ts'
 import { withFileLock } from '../../storage/file-lock.ts'
 import { serveWindows, type Windows } from '../browser/windows.ts'
@@ -22,8 +23,7 @@ function answer(stream: ServerHttp2Stream, status: number, text = ''): void {
 
 function askForFolder(stream: ServerHttp2Stream, windows: Windows, typed: string): void {
   const folder = resolve(expandHome(typed))
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    return answer(stream, 404, `${folder} is not a folder`)
+  if (!isFolder(folder)) return answer(stream, 404, `${folder} is not a folder`)
   windows.ask({ folder })
   answer(stream, 200)
 }

@@ -1,9 +1,8 @@
+import { CLOCK_SLACK_MS } from '../../processes/system/process-table.ts'
 import type { ProcessTree } from '../../processes/system/process-tree.ts'
 
 /** Outside Linux a scan starts a program, so it is done less often. */
 const SCAN_INTERVAL_MS = process.platform === 'linux' ? 1000 : 10_000
-/** Start times come in hundredths of a second on Linux, and in whole seconds from `ps`. */
-const CLOCK_SLACK_MS = process.platform === 'darwin' ? 1000 : 20
 
 /** Tells an agent's commands from its helpers, such as MCP servers: a command starts during a turn that has commands. */
 export class CommandWatch {

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os'
 import { resolve, sep } from 'node:path'
+import { withHome } from '../../paths.ts'
 import { at, object, string } from '../wire/json.ts'
 import type { CallFacts, Dialect, ReportedCall } from './dialect.ts'
 import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
@@ -55,12 +56,7 @@ const dialect: Dialect = {
 function deniedReads({ rules, cwd, env }: LaunchRequest): Pick<LaunchOptions, 'args' | 'passed'> {
   // It would match a relative pattern in every folder.
   const anchored = (glob: string): string =>
-    glob.startsWith('**/')
-      ? glob
-      : resolve(
-          cwd,
-          glob.replace(/^~(?=\/)/, () => env.HOME ?? homedir()),
-        ).replaceAll(sep, '/')
+    glob.startsWith('**/') ? glob : resolve(cwd, withHome(glob, env.HOME ?? homedir())).replaceAll(sep, '/')
   const plain = rules.filter(guardsReads).flatMap((rule) => {
     const { globs, exact } = plainGlobs(rule.path)
     const paths = globs.flatMap(withContents).map(anchored)

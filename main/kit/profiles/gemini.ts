@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
+import { foldersUpFrom, isWithin } from '../../paths.ts'
 import { at, parseObject, string } from '../wire/json.ts'
 import type { CallFacts, Dialect } from './dialect.ts'
 import { generic, NO_LAUNCH_OPTIONS } from './generic.ts'
@@ -54,27 +55,29 @@ const dialect: Dialect = {
   readsMissingFiles: true,
 }
 
+const homeIn = (env: LaunchRequest['env']): string => env.GEMINI_CLI_HOME ?? env.HOME ?? homedir()
+
 /** At the lowest priority, so that a stricter rule of the user's own still holds. */
 const ASK_ABOUT_READS = '[[rule]]\ntoolName = "read_file"\ndecision = "ask_user"\npriority = 0\n'
 
 /**
  * It starts no MCP server in a folder that it does not trust, such as a new worktree. Trust also has it load the
- * folder's `.gemini` and `.env`, so it is given only where there are none, and never against the user's word.
+ * folder's `.gemini` and `.env`, so it is given only where there are none, and where the user has not refused it.
  */
 function trustForServers({ mcpServers = [], cwd, env }: LaunchRequest): LaunchOptions['env'] {
-  const home = env.GEMINI_CLI_HOME ?? env.HOME ?? homedir()
-  const configures = (folder: string): boolean =>
-    folder !== home &&
-    (existsSync(join(folder, '.gemini')) ||
-      existsSync(join(folder, '.env')) ||
-      (dirname(folder) !== folder && configures(dirname(folder))))
-  const choices = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH ?? join(home, '.gemini', 'trustedFolders.json')
-  const distrusted = (): boolean =>
-    existsSync(choices) &&
-    Object.entries(parseObject(readFileSync(choices, 'utf8')) ?? { '': 'DO_NOT_TRUST' }).some(
-      ([folder, choice]) => choice === 'DO_NOT_TRUST' && cwd.startsWith(folder),
+  const home = homeIn(env)
+  const isConfigured = (): boolean =>
+    foldersUpFrom(cwd)
+      .filter((folder) => !(isWithin(home, cwd) && isWithin(folder, home)))
+      .some((folder) => existsSync(join(folder, '.gemini')) || existsSync(join(folder, '.env')))
+  const isDistrusted = (): boolean => {
+    const file = env.GEMINI_CLI_TRUSTED_FOLDERS_PATH ?? join(home, '.gemini', 'trustedFolders.json')
+    const choices = existsSync(file) ? parseObject(readFileSync(file, 'utf8')) : {}
+    return (
+      !choices || Object.keys(choices).some((folder) => choices[folder] === 'DO_NOT_TRUST' && isWithin(folder, cwd))
     )
-  if (mcpServers.length === 0 || env.GEMINI_CLI_TRUST_WORKSPACE || configures(cwd) || distrusted()) return {}
+  }
+  if (mcpServers.length === 0 || env.GEMINI_CLI_TRUST_WORKSPACE || isConfigured() || isDistrusted()) return {}
   return { GEMINI_CLI_TRUST_WORKSPACE: 'true' }
 }
 
@@ -83,7 +86,7 @@ function readPolicy({ rules, env, dir }: LaunchRequest): LaunchOptions {
   if (passed.length === 0) return NO_LAUNCH_OPTIONS
   const file = launchFile(dir, 'gemini.toml', ASK_ABOUT_READS)
   // The option stands in for the user's own folder of policies, so that is named again.
-  const own = join(env.GEMINI_CLI_HOME ?? env.HOME ?? homedir(), '.gemini', 'policies')
+  const own = join(homeIn(env), '.gemini', 'policies')
   return { args: ['--policy', file, '--policy', own], env: {}, files: { [file]: ASK_ABOUT_READS }, passed }
 }
 

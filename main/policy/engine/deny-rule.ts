@@ -1,5 +1,5 @@
 import { type Rule, ruleProblem } from '../../../common/rules.ts'
-import { isInside } from '../files/disk.ts'
+import { isWithin } from '../../paths.ts'
 import type { Action, Reduced } from './actions.ts'
 import type { Ruling } from './ruling.ts'
 import { argvOf } from './match-command.ts'
@@ -46,7 +46,7 @@ export function denyRuleFor(
   judgeBy: (rule: Rule) => readonly Ruling[],
 ): Rule | undefined {
   return rulings
-    .filter(({ file }) => !(file && isInside(file.path, cwd)))
+    .filter(({ file }) => !(file && isWithin(file.path, cwd)))
     .reverse()
     .sort((a, b) => weightOf(b) - weightOf(a))
     .values()

@@ -1,7 +1,8 @@
 import { tmpdir } from 'node:os'
 import { isSecretFile } from '../../../common/secret-files.ts'
 import type { ToolKind } from '../../../common/transcript/index.ts'
-import { type Disk, isInside } from '../files/disk.ts'
+import { isWithin } from '../../paths.ts'
+import { type Disk } from '../files/disk.ts'
 import type { Place } from '../files/place.ts'
 import { readsFiles } from './actions.ts'
 
@@ -36,7 +37,7 @@ export function canWrite(
   { home, project, worktree, dataFolder }: Surroundings,
 ): boolean {
   const [nearest] = [...writable, home, worktree?.original ?? project, dataFolder ?? home]
-    .filter((folder) => isInside(folder, path))
+    .filter((folder) => isWithin(folder, path))
     .sort((a, b) => b.length - a.length)
   return nearest !== undefined && writable.includes(nearest)
 }
@@ -47,9 +48,9 @@ const PRIVATE_FOLDERS = /^(\/private)?\/(tmp|proc|sys|dev|run|var\/(tmp|folders)
 /** Whether one of the worker's file tools, which are not confined, would do no more than a command could. */
 export function matchesSandbox(enclosure: Enclosure, path: string, kind: ToolKind, place: Surroundings): boolean {
   const { home, worktree, dataFolder = home } = place
-  if ([worktree?.root, enclosure.temp].some((folder) => folder && isInside(folder, path))) return true
+  if ([worktree?.root, enclosure.temp].some((folder) => folder && isWithin(folder, path))) return true
   if (!readsFiles(kind) || PRIVATE_FOLDERS.test(path) || enclosure.hides(path)) return false
   // A search of a folder could come across what the sandbox hides in it.
   const hiding = kind === 'search' ? [home, dataFolder] : [dataFolder]
-  return hiding.every((folder) => !isInside(folder, path) && !isInside(path, folder))
+  return hiding.every((folder) => !isWithin(folder, path) && !isWithin(path, folder))
 }

@@ -2,7 +2,7 @@ import { relative } from 'node:path'
 import { CONNECT, type Finding, type Verdict } from '../../../common/approvals.ts'
 import { quoteWord } from '../../../common/command-pattern.ts'
 import { type Preset, ruleSubject } from '../../../common/rules.ts'
-import { isInside } from '../files/disk.ts'
+import { isWithin } from '../../paths.ts'
 import { excerpt } from '../shell/line.ts'
 import { changesFiles, leaves, type Reduced } from './actions.ts'
 import { type Ruling, strictest } from './ruling.ts'
@@ -15,7 +15,7 @@ interface Setting {
   readonly preset: Preset
 }
 
-const shortPath = (path: string, cwd: string): string => (isInside(cwd, path) ? relative(cwd, path) || '.' : path)
+const shortPath = (path: string, cwd: string): string => (isWithin(cwd, path) ? relative(cwd, path) || '.' : path)
 
 /** What a ruling is about, to follow a verb: "running `npm test`". */
 function subjectOf({ action, file, host }: Ruling, request: Reduced, cwd: string): string {

@@ -1,7 +1,7 @@
 import { resolve, sep } from 'node:path'
 import picomatch from 'picomatch'
+import { withHome } from '../../paths.ts'
 import { CASE_BLIND, type Disk } from '../files/disk.ts'
-import { withHome } from '../files/locate.ts'
 import { type Place, repositoryRoot } from '../files/place.ts'
 
 /** A path as rules compare it. An accent may be typed, or stored, apart from its letter. */

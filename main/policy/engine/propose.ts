@@ -1,7 +1,7 @@
 import { dirname, relative, sep } from 'node:path'
 import { type CommandPattern, parseCommandPattern, printCommandPattern } from '../../../common/command-pattern.ts'
 import { type Rule, type RuleEffect, ruleProblem, sameRule } from '../../../common/rules.ts'
-import { isInside } from '../files/disk.ts'
+import { isWithin } from '../../paths.ts'
 import { GIT_OPTIONS, parseOptions } from '../shell/options.ts'
 import { fileUse } from '../shell/programs.ts'
 import { innerCommands, isWrapper } from '../shell/wrappers.ts'
@@ -82,9 +82,9 @@ function commandPattern(run: RunAction, effect: RuleEffect): CommandPattern | un
 /** A file's folder, or the file alone where that would be too much. */
 function pathPattern({ path, guard }: FileRef, cwd: string, effect: RuleEffect): string {
   const written = (full: string): string =>
-    escapeGlob((isInside(cwd, full) ? relative(cwd, full) || '.' : full).replaceAll(sep, '/')).replace(/^~/, './~')
+    escapeGlob((isWithin(cwd, full) ? relative(cwd, full) || '.' : full).replaceAll(sep, '/')).replace(/^~/, './~')
   const folder = dirname(path)
-  return effect === 'allow' && !guard && folder !== cwd && isInside(cwd, folder)
+  return effect === 'allow' && !guard && folder !== cwd && isWithin(cwd, folder)
     ? `${written(folder)}/**`
     : written(path)
 }

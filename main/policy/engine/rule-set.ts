@@ -2,8 +2,8 @@ import { resolve } from 'node:path'
 import { domainToASCII } from 'node:url'
 import { type CommandPattern, parseCommandPattern } from '../../../common/command-pattern.ts'
 import type { Rule } from '../../../common/rules.ts'
-import { type Disk, isInside } from '../files/disk.ts'
-import { withHome } from '../files/locate.ts'
+import { isWithin, withHome } from '../../paths.ts'
+import { type Disk } from '../files/disk.ts'
 import type { Place } from '../files/place.ts'
 import type { Arg } from './actions.ts'
 import { argvOf, filingNames, type GenerousMatcher, generousMatcher, plainWord } from './match-command.ts'
@@ -50,7 +50,7 @@ export function appliesTo({ agent, project }: Rule, asker: Asker, disk: Disk): b
   if (agent !== undefined && agent !== asker.agent) return false
   if (project === undefined) return true
   const folder = disk.resolve('', resolve(withHome(project, asker.home)))
-  return isInside(folder, asker.project) || isInside(folder, asker.cwd)
+  return isWithin(folder, asker.project) || isWithin(folder, asker.cwd)
 }
 
 const hostKey = (host: string): string =>
@@ -155,14 +155,14 @@ export class RuleSet {
   /** The deny and ask rules for something that exists inside `folder`. */
   below(folder: string, disk: Disk): CompiledRule[] {
     return this.#restrictedBases
-      .filter(({ base }) => base !== folder && isInside(folder, base) && disk.entry(base) !== 'missing')
+      .filter(({ base }) => base !== folder && isWithin(folder, base) && disk.entry(base) !== 'missing')
       .map(({ entry }) => entry)
   }
 
   /** The deny and ask rules for anything that `folder` may hold, or once have held. */
   reaching(folder: string): CompiledRule[] {
     return this.#restrictedBases
-      .filter(({ base, entry }) => isInside(folder, base) || (entry.path?.glob !== undefined && isInside(base, folder)))
+      .filter(({ base, entry }) => isWithin(folder, base) || (entry.path?.glob !== undefined && isWithin(base, folder)))
       .map(({ entry }) => entry)
   }
 

@@ -22,8 +22,12 @@ function orElse<T>(look: () => T, missing: T): T {
   }
 }
 
-export const isInside = (folder: string, path: string): boolean =>
-  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep))
+/** Reads only a small, plain file: a project could make a name stand for a pipe, or for /dev/zero. */
+export const smallText = (path: string): string | undefined =>
+  orElse(() => {
+    const stats = statSync(path)
+    return stats.isFile() && stats.size <= MAX_TEXT ? readFileSync(path, 'utf8') : undefined
+  }, undefined)
 
 /** The file system at one moment: all that the policy reads of it, each entry once. */
 export class Disk {
@@ -95,11 +99,7 @@ export class Disk {
     return names
   }
 
-  /** Empty for anything but a small plain file: a project could make a name stand for a pipe, or for /dev/zero. */
   text(path: string): string {
-    return orElse(() => {
-      const stats = statSync(path)
-      return stats.isFile() && stats.size <= MAX_TEXT ? readFileSync(path, 'utf8') : ''
-    }, '')
+    return smallText(path) ?? ''
   }
 }

@@ -1,23 +1,12 @@
-import { readFileSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { smallText } from './disk.ts'
 
-const MAX_BYTES = 2 ** 20
 const PRIVATE_KEY = /PRIVATE KEY|SECRET-KEY|Static key|PuTTY-User-Key/
 const PUBLIC_PARTS = /^-----BEGIN |^(ssh|ecdsa)-\S+ AAAA/m
 /** A line of an `.npmrc` with a credential in it, as opposed to the name of a variable that holds one. */
 const NPM_CREDENTIAL =
   /^[^#;\n]*(_auth|_authToken|_password)"?[ \t]*=[ \t]*(?!"?\$\{\w+\??\}"?\s*$)\S.*$|^.*:\/\/[^/\s]*:[^/\s]*@.*$/gim
 const TEMPLATES = ['.env.example', '.env.sample', '.env.template']
-
-/** Nothing for what is no small, readable, plain file. */
-export function smallText(path: string): string | undefined {
-  try {
-    const stats = statSync(path)
-    return stats.isFile() && stats.size <= MAX_BYTES ? readFileSync(path, 'utf8') : undefined
-  } catch {
-    return undefined
-  }
-}
 
 export const withoutNpmCredentials = (text: string): string => text.replace(NPM_CREDENTIAL, '')
 

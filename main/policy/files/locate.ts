@@ -1,6 +1,7 @@
 import { join, parse, relative } from 'node:path'
+import { isWithin } from '../../paths.ts'
 import type { FileRef } from '../engine/actions.ts'
-import { type Disk, isInside } from './disk.ts'
+import { type Disk } from './disk.ts'
 import { holdsSecret } from './holds-secret.ts'
 import { type Place, worktreeBelow } from './place.ts'
 import { guardOf, holdsPower } from './protected-files.ts'
@@ -19,17 +20,15 @@ const MAY_BE_PUBLIC = /\.(pem|key|npmrc)$/i
 /** Where these lead depends on the process that opens them. */
 export const isPerProcess = (path: string): boolean => /^\/proc\/(thread-)?self\//.test(path)
 
-export const withHome = (path: string, home: string): string => path.replace(/^~(?=$|[\\/])/, () => home)
-
 const originalOf = (path: string, worktree: Place['worktree']): string | undefined =>
-  worktree && isInside(worktree.root, path) ? join(worktree.original, relative(worktree.root, path)) : undefined
+  worktree && isWithin(worktree.root, path) ? join(worktree.original, relative(worktree.root, path)) : undefined
 
 /** With `clears`, a folder is removed with everything in it, and so is protected for what it holds. */
 export function locate(folder: string, written: string, { place, disk }: Scene, clears = false): FileRef {
   const { cwd, worktree } = place
   const spellings: string[] = []
   const path = disk.resolve(folder, written, (spelling) => spellings.push(spelling))
-  const outside = !isInside(cwd, path)
+  const outside = !isWithin(cwd, path)
   const original = originalOf(path, worktree)
   // The worktree of another session holds the same denied files as the project.
   const another = worktreeBelow(outside ? parse(path).root : cwd, path, disk)

@@ -1,8 +1,9 @@
 import { homedir } from 'node:os'
 import { basename, dirname, join, relative, resolve, sep } from 'node:path'
 import type { SessionRecord } from '../../../common/sessions.ts'
+import { isWithin } from '../../paths.ts'
 import { worktreesOf } from '../../storage/data-folder.ts'
-import { type Disk, isInside } from './disk.ts'
+import { type Disk } from './disk.ts'
 
 /** Where a request is made. Every path is resolved. */
 export interface Place {
@@ -76,7 +77,7 @@ export function placeOf(session: Whereabouts, givenDataFolder: string, disk: Dis
   const tour = join(dataFolder, 'tour')
   const worktrees = real(worktreesOf(givenDataFolder))
   const inOwnWorktree = [join(dataFolder, 'worktrees'), worktrees].some(
-    (folder) => worktree && isInside(folder, dirname(worktree.root)),
+    (folder) => worktree && isWithin(folder, dirname(worktree.root)),
   )
   return {
     cwd,
@@ -86,6 +87,6 @@ export function placeOf(session: Whereabouts, givenDataFolder: string, disk: Dis
     gitFolders: repository ? [repository.own, repository.shared] : [],
     dataFolder,
     worktrees,
-    ownFolder: inOwnWorktree ? worktree?.root : isInside(tour, cwd) ? tour : undefined,
+    ownFolder: inOwnWorktree ? worktree?.root : isWithin(tour, cwd) ? tour : undefined,
   }
 }

@@ -1,7 +1,7 @@
 import { join, relative, sep } from 'node:path'
 import { isSecretFile } from '../../../common/secret-files.ts'
+import { isWithin } from '../../paths.ts'
 import type { FileRef } from '../engine/actions.ts'
-import { isInside } from './disk.ts'
 import type { Place } from './place.ts'
 
 /** Files that make git, a shell or an agent run commands, or that widen what an agent may do. */
@@ -21,14 +21,14 @@ const HOLDS_SECRETS = /\/\.(ssh|aws|gnupg)$|^\/proc\/[^/]+\/environ$/i
 
 export function guardOf(path: string, { cwd, gitFolders, dataFolder, worktrees, ownFolder }: Place): FileRef['guard'] {
   // A project is not protected for the name of a folder above it.
-  const name = (isInside(cwd, path) ? sep + relative(cwd, path) : path).replaceAll(sep, '/')
+  const name = (isWithin(cwd, path) ? sep + relative(cwd, path) : path).replaceAll(sep, '/')
   if (isSecretFile(path) || HOLDS_SECRETS.test(name) || path === join(dataFolder, 'secrets.json')) return 'secret'
   const weftsOwn =
-    (isInside(dataFolder, path) || isInside(worktrees, path)) && !(ownFolder && isInside(ownFolder, path))
+    (isWithin(dataFolder, path) || isWithin(worktrees, path)) && !(ownFolder && isWithin(ownFolder, path))
   const grantsPower = GRANTS_POWER.test(name) || GRANTS_POWER.test(`/${path.split(sep).slice(-2).join('/')}`)
-  return weftsOwn || grantsPower || gitFolders.some((folder) => isInside(folder, path)) ? 'power' : undefined
+  return weftsOwn || grantsPower || gitFolders.some((folder) => isWithin(folder, path)) ? 'power' : undefined
 }
 
 /** Whether the repository's git directory or Weft's data folder lies in `folder`. */
 export const holdsPower = (folder: string, { gitFolders, dataFolder, worktrees }: Place): boolean =>
-  [...gitFolders, dataFolder, worktrees].some((held) => isInside(folder, held))
+  [...gitFolders, dataFolder, worktrees].some((held) => isWithin(folder, held))

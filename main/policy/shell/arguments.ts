@@ -1,9 +1,10 @@
 import { join } from 'node:path'
 import { isSecretFile } from '../../../common/secret-files.ts'
+import { withHome } from '../../paths.ts'
 import { type Arg, type FileArgument, hostOf, programIndex } from '../engine/actions.ts'
 import type { Disk } from '../files/disk.ts'
 import { repositoryRoot } from '../files/place.ts'
-import { locate, MAX_PATH, type Scene, withHome } from '../files/locate.ts'
+import { locate, MAX_PATH, type Scene } from '../files/locate.ts'
 import type { FileUse } from './programs.ts'
 import { PIPE } from './words.ts'
 

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { Effect, Record, Schema, type Scope } from 'effect'
 import which from 'which'
 import type { WeftError } from '../../../common/errors.ts'
+import { foldersUpFrom } from '../../paths.ts'
 import type { Variables } from '../plan.ts'
 import { runProcess } from '../run.ts'
 import type { Boundary } from '../sandbox/boundary.ts'
@@ -19,9 +20,7 @@ const decodeChanges = Schema.decodeEffect(
   Schema.fromJsonString(Schema.Record(Schema.String, Schema.NullOr(Schema.String))),
 )
 
-function hasEnvrc(folder: string): boolean {
-  return existsSync(join(folder, '.envrc')) || (dirname(folder) !== folder && hasEnvrc(dirname(folder)))
-}
+const hasEnvrc = (folder: string): boolean => foldersUpFrom(folder).some((each) => existsSync(join(each, '.envrc')))
 
 /**
  * What a shell with direnv's hook would have after `cd folder`. direnv itself refuses an `.envrc` that the user has not

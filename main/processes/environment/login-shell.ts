@@ -4,6 +4,7 @@ import { homedir, userInfo } from 'node:os'
 import { basename, delimiter } from 'node:path'
 import { Context, Effect } from 'effect'
 import type { Variables } from '../plan.ts'
+import { sendSignal } from '../system/process-table.ts'
 
 /** How long rc files may take before the command that they are in counts as stuck. With nvm and conda, 5 s is common. */
 export const ShellPatienceMs = Context.Reference('weft/ShellPatienceMs', { defaultValue: () => 10_000 })
@@ -57,13 +58,7 @@ const askShell = (given: Variables, patienceMs: number): Effect.Effect<Variables
       detached: true,
       stdio: ['ignore', 'pipe', 'ignore'],
     })
-    const signal = (name: NodeJS.Signals): void => {
-      try {
-        if (child.pid) process.kill(-child.pid, name)
-      } catch {
-        // It has ended by itself.
-      }
-    }
+    const signal = (name: NodeJS.Signals): boolean => child.pid !== undefined && sendSignal(-child.pid, name)
     const finish = (variables: Variables): void => {
       timers.forEach(clearTimeout)
       child.stdout.destroy()

@@ -1,4 +1,4 @@
-import { sep } from 'node:path'
+import { isWithin } from '../../paths.ts'
 
 /**
  * What a process may do with a path and all below it.
@@ -38,9 +38,6 @@ export interface Boundary {
   /** Added to the environment, to point programs at what they can use. */
   readonly env: Readonly<Record<string, string>>
 }
-
-export const isWithin = (folder: string, path: string): boolean =>
-  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep)
 
 /** Outer paths first. Of two grants for one path, the later stays later, and so decides. */
 export const outerFirst = (grants: readonly Grant[]): Grant[] =>

@@ -1,6 +1,7 @@
 import { readdirSync, readlinkSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { type Boundary, type Grant, isWithin, outerFirst } from './boundary.ts'
+import { isWithin } from '../../paths.ts'
+import { type Boundary, type Grant, outerFirst } from './boundary.ts'
 import { systemProgram } from './programs.ts'
 
 /** Git follows this many links to decide where a file's lock goes. */

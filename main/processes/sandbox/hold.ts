@@ -1,21 +1,12 @@
 import { Effect, type Scope } from 'effect'
 import { Processes, type RunningProcess } from '../processes.ts'
+import { sendSignal } from '../system/process-table.ts'
 
 /** nsenter stops itself when it sees its child stop, which it may do just after the first signal to go on. */
 const AGAIN_MS = 100
 
 const held = new WeakSet<RunningProcess>()
 const condemned = new WeakSet<RunningProcess>()
-
-function signalGroups(pids: readonly number[], name: NodeJS.Signals): void {
-  for (const pid of pids) {
-    try {
-      process.kill(-pid, name)
-    } catch {
-      // It has ended.
-    }
-  }
-}
 
 export interface Hold {
   /** Keeps the agent still beyond the scope, and gives what ends it at once, before it can do anything more. */
@@ -26,11 +17,9 @@ export interface Hold {
 export const holdAgent = Effect.fnUntraced(function* (sessionId: string): Effect.fn.Return<Hold, never, Scope.Scope> {
   const { running } = yield* Processes
   const agents = [...running].filter(({ plan }) => plan.purpose === 'agent' && plan.owner?.sessionId === sessionId)
-  const signal = (name: NodeJS.Signals): void =>
-    signalGroups(
-      agents.flatMap((agent) => (running.has(agent) ? agent.pid : [])),
-      name,
-    )
+  const signal = (name: NodeJS.Signals): void => {
+    for (const agent of agents) if (running.has(agent)) sendSignal(-agent.pid, name)
+  }
   for (const agent of agents) held.add(agent)
   signal('SIGSTOP')
   yield* Effect.addFinalizer(() =>

@@ -1,4 +1,5 @@
-export { accessTo, type Boundary, type Grant, grantFor, isWithin } from './boundary.ts'
+export { isWithin } from '../../paths.ts'
+export { accessTo, type Boundary, type Grant, grantFor } from './boundary.ts'
 export { confine } from './confine.ts'
 export { holdAgent } from './hold.ts'
 export { openNetwork } from './network.ts'

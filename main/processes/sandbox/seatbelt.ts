@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 // The package's own manager is a singleton with one proxy for all, so its profile writer is called directly.
 import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
+import { isWithin } from '../../paths.ts'
 import { commandLine } from '../system/command-line.ts'
-import type { Access, Boundary } from './boundary.ts'
-import { accessTo, isWithin } from './boundary.ts'
+import { type Access, accessTo, type Boundary } from './boundary.ts'
 
 const DEVICES = ['/dev/null', '/dev/zero', '/dev/tty', '/dev/stdout', '/dev/stderr', '/dev/fd', '/dev/dtracehelper']
 

@@ -1,6 +1,5 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs'
-
-const LISTENING = '0A'
+import { listenersIn } from '../system/process-details.ts'
 
 function textOf(path: string): string {
   try {
@@ -10,15 +9,10 @@ function textOf(path: string): string {
   }
 }
 
-const table = (path: string): string[] => textOf(path).split('\n').slice(1)
-
 /** The TCP ports that are listened on in a process's network, each with its IP version. */
 export function listeningPorts(pid: number | 'self'): Map<number, 4 | 6> {
   const of = (file: string, version: 4 | 6): [number, 4 | 6][] =>
-    table(`/proc/${pid}/net/${file}`).flatMap((line) => {
-      const [, local = '', , state] = line.trim().split(/ +/)
-      return state === LISTENING ? [[Number.parseInt(local.slice(-4), 16), version]] : []
-    })
+    listenersIn(textOf(`/proc/${pid}/net/${file}`)).map(({ port }) => [port, version])
   return new Map([...of('tcp6', 6), ...of('tcp', 4)])
 }
 
@@ -30,7 +24,11 @@ export const tcpSockets = (pid: number): number =>
 
 /** The files of the Unix sockets in Weft's own network. A read-only mount does not keep a process from connecting. */
 export function socketFiles(): string[] {
-  const paths = new Set(table('/proc/self/net/unix').flatMap((line) => /^(?:\S+ +){7}(\/.*)$/.exec(line)?.[1] ?? []))
+  const paths = new Set(
+    textOf('/proc/self/net/unix')
+      .matchAll(/^(?:\S+ +){7}(\/.*)$/gm)
+      .map(([, path = '']) => path),
+  )
   return [...paths].flatMap((path) => {
     try {
       return statSync(path).isSocket() ? [realpathSync.native(path)] : []

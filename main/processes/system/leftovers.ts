@@ -1,6 +1,4 @@
-import { execFile } from 'node:child_process'
-import { readFile } from 'node:fs/promises'
-import { promisify } from 'node:util'
+import { psReader, readOf } from './process-details.ts'
 import { type ProcessEntry, readProcessTable } from './process-table.ts'
 import { ProcessTree, stopProcessTree } from './process-tree.ts'
 
@@ -14,9 +12,6 @@ export interface Leftovers {
 }
 
 const WINDOW_LIBRARY = /\/lib(gtk-|Qt\dGui|wayland-client)/
-
-const readOf = (pid: number, file: string): Promise<string> =>
-  readFile(`/proc/${pid}/${file}`, 'latin1').catch(() => '')
 
 interface Traits {
   readonly marked: boolean
@@ -34,13 +29,12 @@ async function linuxTraits(pid: number, mark: string): Promise<Traits> {
 
 async function traitsReader(mark: string): Promise<(pid: number) => Promise<Traits | undefined>> {
   if (process.platform === 'linux') return (pid) => linuxTraits(pid, mark)
-  const { stdout } = await promisify(execFile)('/bin/ps', ['-xEww', '-o', 'pid=,tty=,command='], { maxBuffer: 2 ** 27 })
-  const traits = new Map<number, Traits>()
-  for (const [, pid, terminal, command = ''] of stdout.matchAll(/^ *(\d+) (\S+) +(.*)$/gm)) {
+  const columnsOf = await psReader('-xEww', 'tty=,command=')
+  return async (pid) => {
+    const [, terminal, command = ''] = /^ *(\S+) +(.*)$/.exec(columnsOf(pid)) ?? []
     const facesUser = terminal !== '??' || /^\/Applications\/[^/]+\.app\/Contents\/MacOS\//.test(command)
-    traits.set(Number(pid), { marked: command.includes(mark), facesUser: async () => facesUser })
+    return terminal === undefined ? undefined : { marked: command.includes(mark), facesUser: async () => facesUser }
   }
-  return async (pid) => traits.get(pid)
 }
 
 /** The topmost marked processes, less those whose tree the user has taken over, such as an editor or tmux. */

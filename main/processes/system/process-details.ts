@@ -8,7 +8,9 @@ export interface ProcessDetails extends ProcessEntry {
   readonly environment: string
 }
 
-const readOf = (pid: number, file: string): Promise<string> => readFile(`/proc/${pid}/${file}`, 'utf8').catch(() => '')
+/** One of a process's files in /proc. It is empty once the process has ended. */
+export const readOf = (pid: number, file: string): Promise<string> =>
+  readFile(`/proc/${pid}/${file}`, 'utf8').catch(() => '')
 
 /** ps and lsof fail when they find nothing, or when one of the processes has just ended. */
 const outputOf = (command: string, args: string[]): Promise<string> =>
@@ -16,8 +18,9 @@ const outputOf = (command: string, args: string[]): Promise<string> =>
     execFile(command, args, { timeout: 10_000, maxBuffer: 2 ** 27 }, (_, stdout) => resolve(stdout)),
   )
 
-async function psReader(flags: string): Promise<(pid: number) => string> {
-  const listing = await outputOf('/bin/ps', [flags, '-o', 'pid=,command='])
+/** Lists all processes at once, and gives a function that finds one's columns. */
+export async function psReader(flags: string, columns = 'command='): Promise<(pid: number) => string> {
+  const listing = await outputOf('/bin/ps', [flags, '-o', `pid=,${columns}`])
   const lines = new Map(listing.matchAll(/^ *(\d+) (.*)$/gm).map(([, pid, rest]) => [Number(pid), rest]))
   return (pid) => lines.get(pid) ?? ''
 }
@@ -39,17 +42,20 @@ export async function withDetails(entries: readonly ProcessEntry[]): Promise<Pro
   )
 }
 
+/** The sockets that listen, in a table such as /proc/net/tcp. */
+export const listenersIn = (table: string): { port: number; inode?: string }[] =>
+  table.split('\n').flatMap((row) => {
+    const [, local = '', , state, , , , , , inode] = row.trim().split(/ +/)
+    return state === '0A' ? { port: Number.parseInt(local.slice(-4), 16), inode } : []
+  })
+
 /** A process's own `net` folder is read, since in a sandbox it has a network of its own. */
 async function linuxPorts(pid: number): Promise<number[]> {
   const descriptors = await readdir(`/proc/${pid}/fd`).catch(() => [])
   const open = await Promise.all(descriptors.map((fd) => readlink(`/proc/${pid}/fd/${fd}`).catch(() => '')))
   if (!open.some((name) => name.startsWith('socket:'))) return []
   const table = (await readOf(pid, 'net/tcp')) + (await readOf(pid, 'net/tcp6'))
-  return table.split('\n').flatMap((row) => {
-    const [, local = '', , state, , , , , , inode] = row.trim().split(/ +/)
-    const listens = state === '0A' && open.includes(`socket:[${inode}]`)
-    return listens ? [Number.parseInt(local.slice(-4), 16)] : []
-  })
+  return listenersIn(table).flatMap(({ port, inode }) => (open.includes(`socket:[${inode}]`) ? port : []))
 }
 
 async function lsofPorts(pids: readonly number[]): Promise<number[]> {

@@ -17,6 +17,9 @@ export interface ProcessEntry {
 /** Linux reports times in hundredths of a second, whatever its clock ticks at. */
 const MS_PER_TICK = 10
 
+/** Start times come in hundredths of a second on Linux, and in whole seconds from `ps`. */
+export const CLOCK_SLACK_MS = process.platform === 'darwin' ? 1000 : 20
+
 let bootId: string | undefined
 
 function readProc(only?: number): ProcessEntry[] {
@@ -98,5 +101,14 @@ export function isRunning(pid: number): boolean {
     return process.kill(pid, 0)
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'EPERM'
+  }
+}
+
+/** A negative pid names a group. It gives false if that has ended already, or belongs to another user. */
+export function sendSignal(pid: number, name: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, name)
+  } catch {
+    return false
   }
 }

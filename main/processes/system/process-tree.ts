@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type ProcessEntry, readProcessTable, readProcessTableSync } from './process-table.ts'
+import { type ProcessEntry, readProcessTable, readProcessTableSync, sendSignal } from './process-table.ts'
 
 /** From SIGTERM to SIGKILL. */
 export const KILL_GRACE_MS = 2000
@@ -7,17 +7,9 @@ const KILL_ROUNDS = 5
 /** For this long after a process was seen, its pid is taken not to have gone to another. */
 const PID_TRUST_MS = 30_000
 
-function signal(pid: number, name: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(pid, name)
-  } catch {
-    return false // It has ended already, or belongs to another user.
-  }
-}
-
 /** A leader's whole group is signalled too, which takes in children that are newer than the listing. */
 function kill(members: readonly ProcessEntry[]): void {
-  for (const { pid, leader } of members) signal(pid === leader ? -pid : pid, 'SIGKILL')
+  for (const { pid, leader } of members) sendSignal(pid === leader ? -pid : pid, 'SIGKILL')
 }
 
 /**
@@ -37,7 +29,7 @@ export class ProcessTree {
   scan(): Promise<ProcessEntry[]> {
     return readProcessTable().then(
       (table) => this.membersIn(table),
-      () => (signal(this.#root, 0) ? [{ pid: this.#root, parent: process.pid, stamp: '', startedAt: 0 }] : []),
+      () => (sendSignal(this.#root, 0) ? [{ pid: this.#root, parent: process.pid, stamp: '', startedAt: 0 }] : []),
     )
   }
 
@@ -70,7 +62,7 @@ export class ProcessTree {
   /** SIGTERM to every member, then SIGKILL to those left after the grace period. */
   async stop(graceMs: number): Promise<void> {
     let left = await this.scan()
-    for (const { pid } of left) signal(pid, 'SIGTERM')
+    for (const { pid } of left) sendSignal(pid, 'SIGTERM')
     const deadline = performance.now() + graceMs
     for (let pause = 5; left.length > 0 && performance.now() < deadline; pause = Math.min(pause * 2, 200)) {
       await sleep(Math.min(pause, Math.max(0, deadline - performance.now())))
@@ -88,7 +80,7 @@ export class ProcessTree {
     try {
       kill(this.membersIn(readProcessTableSync()))
     } catch {
-      signal(this.#root, 'SIGKILL')
+      sendSignal(this.#root, 'SIGKILL')
     }
   }
 }

@@ -1,6 +1,7 @@
 import { Effect, Stream } from 'effect'
+import { TestClock } from 'effect/testing'
 import { expect, test } from 'vitest'
-import { TrafficLog } from '../../../main/agents/traffic-log.ts'
+import { makeTrafficLogs, TrafficLog } from '../../../main/agents/traffic-log.ts'
 import { Redactor } from '../../../main/settings/index.ts'
 
 const KEY = 'sk-test-0123456789'
@@ -64,3 +65,15 @@ test('a follower gets what is kept, then only what is new', async () => {
   )
   expect(updates.map(({ lines }) => lines.map(({ text }) => text))).toEqual([['before'], ['a', 'b']])
 })
+
+test('a log outlasts a restart of its agent, and is freed an hour after its last use', () =>
+  Effect.gen(function* () {
+    const logs = yield* makeTrafficLogs(new Redactor())
+    const held = yield* logs('running')
+    const crashed = yield* Effect.scoped(logs('crashed'))
+    yield* TestClock.adjust('59 minutes')
+    expect(yield* Effect.scoped(logs('crashed'))).toBe(crashed)
+    yield* TestClock.adjust('61 minutes')
+    expect(yield* logs('crashed')).not.toBe(crashed)
+    expect(yield* logs('running')).toBe(held)
+  }).pipe(Effect.scoped, Effect.provide(TestClock.layer()), Effect.runPromise))

@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import picomatch from 'picomatch'
 import { describe, expect, test } from 'vitest'
 import type { Rule } from '../../../common/rules.ts'
@@ -7,6 +8,7 @@ import { plainGlobs } from '../../../main/kit/profiles/rules/globs.ts'
 import { Controls } from '../../../main/kit/translate/controls.ts'
 import { Translator } from '../../../main/kit/translate/translator.ts'
 import { itemsOf } from '../../support/kit.ts'
+import { Weft } from '../../support/weft.ts'
 
 const secrets: Rule = { effect: 'deny', path: 'secrets/**' }
 const dotenv: Rule = { effect: 'ask', path: '**/.env!(*example*)' }
@@ -127,4 +129,20 @@ describe('dialects', () => {
       env: {},
     })
   })
+})
+
+test('Gemini is made to trust a folder only where that loads nothing, and the user has not refused it', async () => {
+  await using weft = new Weft()
+  const choices = `${weft.project}/choices.json`
+  weft.writeFiles({ 'keyed/.env': '', 'choices.json': JSON.stringify({ [join(weft.project, 'app')]: 'DO_NOT_TRUST' }) })
+  const isTrusted = (folder: string) =>
+    'GEMINI_CLI_TRUST_WORKSPACE' in
+    resolveProfile({ agent: 'gemini' }).launchOptions({
+      rules: [],
+      mcpServers: [{ name: 'weft', type: 'http', url: 'http://127.0.0.1:9', headers: [] }],
+      cwd: join(weft.project, folder),
+      env: { HOME: weft.scratch, GEMINI_CLI_TRUSTED_FOLDERS_PATH: choices },
+      dir: weft.data,
+    }).env
+  expect(['app', 'app/src', 'app-two', 'keyed/src'].filter(isTrusted)).toEqual(['app-two'])
 })
