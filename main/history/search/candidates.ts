@@ -6,10 +6,10 @@ import { isRebuilding } from './search-index.ts'
 
 // docs/performance.md has what each of these numbers saves.
 const MOST_COMPLETIONS = 16
-/** How many segments are filtered at once, and how many are read before a wide prefix counts as rare. */
+/** How many segments are fetched and filtered at once, and how many are read before a wide prefix counts as rare. */
 const BATCH = 256
-/** A narrow filter's segments are listed, and if they are fewer still, read without the index. */
-const FEW_SEGMENTS = { toList: 20_000, toRead: 1500 }
+/** The longest list of segments that is made in one go. */
+const LONGEST_LIST = 20_000
 
 /** The indexed words that start with `prefix`, unless there are too many. */
 function completions(sql: Sql, prefix: string): string[] | undefined {
@@ -24,12 +24,12 @@ function completions(sql: Sql, prefix: string): string[] | undefined {
 }
 
 /** Every segment of the sessions that a filter admits, newest first, unless there are too many. */
-function segmentsWithin(sql: Sql, filter: HistoryFilter): number[] | undefined {
+function segmentsWithin(sql: Sql, filter: HistoryFilter): Set<number> | undefined {
   const params = filterParams(filter)
   if (params.every((param) => param === null)) return undefined
   const select = `SELECT runs.id FROM sessions CROSS JOIN runs ON session = key WHERE ${SESSION_FILTER} LIMIT ?5`
-  const ids = idsOf(sql, select, ...params, FEW_SEGMENTS.toList + 1)
-  return ids.length > FEW_SEGMENTS.toList ? undefined : ids.sort((a, b) => b - a)
+  const ids = idsOf(sql, select, ...params, LONGEST_LIST + 1)
+  return ids.length > LONGEST_LIST ? undefined : new Set(ids.sort((a, b) => b - a))
 }
 
 /**
@@ -43,11 +43,13 @@ export class Candidates {
   readonly #filter: HistoryFilter
   readonly #conditions: string[] = []
   readonly #widePrefixes: string[] = []
+  /** What a narrow filter admits, so that the stretches of history between its sessions can be skipped. */
+  readonly #within: ReadonlySet<number> | undefined
+  readonly #from: number
   /** Pages double, since the index may walk a long list to find where each begins. */
   #pageSize = BATCH
   #given = 0
   #before: number
-  #from: number
   #unfiltered: number[] = []
   #ready: number[] = []
 
@@ -55,13 +57,7 @@ export class Candidates {
     this.#filter = filter
     this.#before = filter.to ?? Number.MAX_SAFE_INTEGER
     this.#from = filter.from ?? 0
-    const within = segmentsWithin(sql, filter)?.filter((id) => id >= this.#from && id < this.#before)
-    if (within && within.length <= FEW_SEGMENTS.toRead) {
-      this.#unfiltered = within
-      this.#before = 0
-      return
-    }
-    if (within) [this.#from, this.#before] = [within.at(-1) ?? 0, (within[0] ?? 0) + 1]
+    this.#within = segmentsWithin(sql, filter)
     // An unfinished index lacks some completions.
     const complete = !isRebuilding(sql)
     for (const { word, isPrefix } of words) {
@@ -87,14 +83,15 @@ export class Candidates {
     this.#before = (this.#unfiltered[0] ?? this.#before - 1) + 1
     this.#unfiltered = []
     // Each page would gather all of a prefix's segments anew.
-    this.#pageSize = FEW_SEGMENTS.toList
+    this.#pageSize = LONGEST_LIST
   }
 
   #fetch(sql: Sql): number[] {
+    if (this.#within) this.#before = (this.#within.values().find((id) => id < this.#before) ?? -1) + 1
     if (this.#before <= this.#from) return []
     // FTS5 uses a bound only when it is an integer, and a JavaScript number is bound as a real.
     const bounds = [this.#before, this.#from, this.#pageSize].map((bound) => BigInt(Math.floor(bound)))
-    this.#pageSize = Math.min(2 * this.#pageSize, FEW_SEGMENTS.toList)
+    this.#pageSize = Math.min(2 * this.#pageSize, LONGEST_LIST)
     // An unfinished index would miss matches, and a rebuild can begin at any time. Reading every segment is slower, but right.
     const indexed = this.#conditions.length > 0 && !isRebuilding(sql)
     const [source, ...match] = indexed ? ['search(?)', this.#conditions.join(' AND ')] : ['runs']
@@ -105,12 +102,13 @@ export class Candidates {
   }
 
   #admitted(sql: Sql, ids: readonly number[]): number[] {
+    const listed = this.#within ? ids.filter((id) => this.#within?.has(id)) : ids
     return idsOf(
       sql,
       `SELECT runs.id FROM json_each(?5) CROSS JOIN runs ON runs.id = value CROSS JOIN sessions ON sessions.key = session
        WHERE ${SESSION_FILTER} AND NOT hidden`,
       ...filterParams(this.#filter),
-      JSON.stringify(ids),
+      JSON.stringify(listed),
     )
   }
 }

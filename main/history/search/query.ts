@@ -3,7 +3,7 @@ import { type Span, termSpans, termsOf } from '../../../common/search-text.ts'
 import { SNIPPET_REACH, snippetOf } from './snippet.ts'
 import { termWords } from './words.ts'
 
-/** More words would narrow the candidates no further. */
+/** Each costs look-ups, and more would narrow the candidates no further. The longest are taken, as the rarest. */
 const MOST_INDEX_WORDS = 12
 /** How many places of one term in one text are weighed for the snippet. */
 const MOST_PLACES = 200
@@ -28,7 +28,7 @@ export function parseQuery(typed: string): Query | undefined {
     termWords(term).map((word, at, all) => ({ word, isPrefix: at === all.length - 1 })),
   )
   return {
-    words: words.slice(0, MOST_INDEX_WORDS),
+    words: words.sort((a, b) => b.word.length - a.word.length).slice(0, MOST_INDEX_WORDS),
     match(texts) {
       const missing = new Set(terms.keys())
       let best: { text: string; span: Span; spans: Span[]; together: number } | undefined
