@@ -20,6 +20,7 @@ const MAIN_ORDER = [
   'files',
   'terminal',
   'blame',
+  'disk',
   'tools',
   'hosts',
 ]

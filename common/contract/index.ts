@@ -1,6 +1,7 @@
 import type { RpcGroup } from 'effect/rpc'
 import { AgentsContract } from './agents.ts'
 import { BlameContract } from './blame.ts'
+import { DiskContract } from './disk.ts'
 import { FilesContract } from './files.ts'
 import { HistoryContract } from './history.ts'
 import { HostContract } from './host.ts'
@@ -29,5 +30,6 @@ export const Contract = SessionsContract.merge(
   ModelsContract,
   SettingsContract,
   HostContract,
+  DiskContract,
 )
 export type Calls = RpcGroup.Rpcs<typeof Contract>

@@ -9,6 +9,7 @@ const QUIT_GRACE = '20 seconds'
 const ONLY_WAIT: ReadonlySet<string> = new Set<Calls['_tag']>([
   'agents.check',
   'agents.rescan',
+  'disk.parts',
   'host.pickFolder',
   'models.local',
   'models.test',

@@ -6,6 +6,7 @@ import { AgentPolicyHandlers } from '../agents/policy-handlers.ts'
 import { BlameHandlers } from '../blame/handlers.ts'
 import { FilesHandlers } from '../files/handlers.ts'
 import { ResumeDelegations } from '../delegation/index.ts'
+import { DiskHandlers } from '../disk/handlers.ts'
 import { HistoryHandlers } from '../history/handlers.ts'
 import { JournalHandlers } from '../history/journal/handlers.ts'
 import { ModelsHandlers } from '../models/handlers.ts'
@@ -29,6 +30,7 @@ export const Handlers: Layer.Layer<Rpc.ToHandler<Calls>, never, Services> = Laye
   PolicyHandlers,
   AgentsHandlers,
   BlameHandlers,
+  DiskHandlers,
   FilesHandlers,
   TerminalHandlers,
   AgentPolicyHandlers,

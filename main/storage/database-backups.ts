@@ -4,7 +4,7 @@ import { DatabaseSync } from 'node:sqlite'
 
 const BACKUP_LIFETIME_MS = 14 * 24 * 60 * 60 * 1000
 
-const backupsOf = (file: string): string[] =>
+export const backupsOf = (file: string): string[] =>
   readdirSync(dirname(file))
     .filter((name) => name.startsWith(`${basename(file)}.backup-v`))
     .map((name) => join(dirname(file), name))

@@ -4,7 +4,7 @@ import { setPane, type SidePanel, type Target } from './panes.ts'
 import { getSession, loadSessions } from './sessions.ts'
 import { type FileTarget, sessionOfPane, toolPaneId } from './tool-panes.ts'
 
-export type SettingsPage = 'general' | 'agents' | 'models' | 'permissions'
+export type SettingsPage = 'general' | 'agents' | 'models' | 'permissions' | 'disk'
 
 /** A screen that takes the place of the panes. */
 export type View =

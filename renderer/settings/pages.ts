@@ -1,4 +1,4 @@
-import { Blocks, Cpu, type LucideIcon, Settings2, ShieldCheck } from 'lucide-react'
+import { Blocks, Cpu, HardDrive, type LucideIcon, Settings2, ShieldCheck } from 'lucide-react'
 import type { ComponentType } from 'react'
 import { AgentsPage } from '../agents/index.ts'
 import type { SettingsPage } from '../app/index.ts'
@@ -16,6 +16,7 @@ interface PageEntry {
 }
 
 const GeneralPage = onDemand(async () => ({ default: (await import('./GeneralPage.tsx')).GeneralPage }))
+const DiskPage = onDemand(async () => ({ default: (await import('./DiskPage.tsx')).DiskPage }))
 
 export const settingsPages: readonly PageEntry[] = [
   {
@@ -45,5 +46,12 @@ export const settingsPages: readonly PageEntry[] = [
     icon: ShieldCheck,
     holds: ['Default preset', 'Rules', 'Test a command or path', 'Session grants'],
     Content: PermissionsPage,
+  },
+  {
+    id: 'disk',
+    title: 'Disk',
+    icon: HardDrive,
+    holds: ['Disk space', 'Package caches', 'Leftovers', 'Backups', 'Logs'],
+    Content: DiskPage,
   },
 ]
