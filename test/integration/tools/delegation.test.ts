@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { Client } from '../../support/client.ts'
@@ -66,6 +66,23 @@ test('an agent starts tasks, waits, follows up and takes their work, and a confl
   expect([repository.read('b.txt'), repository.git('log', '--format=%s')]).toEqual(['mine\n', 'Start'])
   const cards = (await session.items()).flatMap(({ update }) => (update?.kind === 'task' ? update.sessionId : []))
   expect(cards).toEqual([first.session.id, second.session.id])
+})
+
+test("a child that is measured before its worktree exists does not take its parent's work for its own", async () => {
+  const { repository, start, wait } = await leader()
+  repository.write({ 'uncommitted.txt': 'mine\n' })
+  const [entered, gate] = [join(weft.scratch, 'entered'), join(weft.scratch, 'gate')]
+  const pause = `touch ${entered}; until [ -e ${gate} ]; do sleep 0.02; done; cat`
+  repository.write({ '.git/info/attributes': 'a.txt filter=pause\n' })
+  repository.git('config', 'filter.pause.smudge', pause)
+
+  const { id } = await start('Hello')
+  await expect.poll(() => existsSync(entered)).toBe(true)
+  const { stdout } = await weft.cli(['tasks', '--json'])
+  writeFileSync(gate, '')
+
+  expect(JSON.parse(stdout)).toContainEqual(expect.objectContaining({ id, files: 0 }))
+  expect(await wait()).toMatchObject([{ files: [] }])
 })
 
 test("only the first start asks, and a child has its parent's preset, follows it down, and cannot start tasks", async () => {
