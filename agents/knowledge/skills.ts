@@ -20,7 +20,9 @@ interface Skill {
   readonly isForUserOnly: boolean
 }
 
-async function parse(path: string, folderName: string, text: string): Promise<Skill> {
+async function parse(path: string, folderName: string, saved: string): Promise<Skill> {
+  // YAML does not take a no-break space, as text pasted from a web page has, for a space.
+  const text = saved.replace(/\r\n?/g, '\n').replace(/^\s*---.*?\n---/s, (top) => top.replaceAll('\u00a0', ' '))
   const { Skill } = await import('@strands-agents/sdk/vended-plugins/skills')
   const header = /^\s*---(.*?)\n---/s.exec(text)?.[1] ?? ''
   // Claude Code takes a missing name from the folder, so many skills have none.
