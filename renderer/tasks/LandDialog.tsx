@@ -41,7 +41,7 @@ export default function LandDialog({
   return (
     <Dialog
       title={`Land “${task.title}”`}
-      description="Weft commits the work, brings the branch’s news into it, runs the check, and only then moves the branch."
+      description="Weft commits the work, merges the branch’s new commits into it, runs the check, and only then moves the branch."
       onClose={onClose}
       onSubmit={submit}
       footer={

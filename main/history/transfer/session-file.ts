@@ -52,7 +52,7 @@ export function sessionFile(
 }
 
 const refusal = (name: string, problem: string): WeftError =>
-  new WeftError({ message: `${name} ${problem} Nothing was imported.` })
+  new WeftError({ message: `${name} ${problem} Nothing of it was imported.` })
 
 export const tooLarge = (name: string): WeftError =>
   refusal(name, `is larger than the limit of ${LARGEST_IMPORT / 2 ** 20} MiB.`)

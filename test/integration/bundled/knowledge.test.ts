@@ -64,7 +64,10 @@ test("CLAUDE.md counts where there is no AGENTS.md, and a folder's instructions 
 test('skills are listed, loaded when needed, and offered as commands', async () => {
   const { start, mock, write, project, root } = await setUp({
     '.agents/skills/notes/SKILL.md': skill('name: notes\ndescription: Use for: release notes', 'Group by area.'),
-    '.claude/skills/deploy/SKILL.md': skill('description:\u00a0Ships\ndisable-model-invocation:\u00a0true', 'Ship $ARGUMENTS.').replaceAll('\n', '\r'),
+    '.claude/skills/deploy/SKILL.md': skill(
+      'description:\u00a0Ships\ndisable-model-invocation:\u00a0true',
+      'Ship $ARGUMENTS.',
+    ).replaceAll('\n', '\r'),
     '.claude/skills/broken/SKILL.md': 'No header.',
     '.claude/skills/linked/other': '',
     '../.claude/skills/notes/SKILL.md': skill('name: notes\ndescription: Mine', 'Overridden.'),
