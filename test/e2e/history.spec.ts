@@ -16,12 +16,15 @@ const longSession = Array.from({ length: 300 }, (_, n) =>
 ).flat()
 
 test('sessions are listed by day, filtered, renamed, pinned and archived', async ({ app, weft, page }) => {
+  // Far from midnight, and from a change of the clocks.
+  const noon = new Date(2025, 5, 15, 12).getTime()
+  await page.clock.setSystemTime(noon)
   await addSessions(
     weft.data,
-    [sampleSession, { title: 'Fix login', updatedAt: Date.now() }],
+    [sampleSession, { title: 'Fix login', updatedAt: noon }],
     [
       turn('tidy', 'ok'),
-      { title: 'Tidy the docs', agent: 'claude', project: '/projects/docs', updatedAt: Date.now() - DAY },
+      { title: 'Tidy the docs', agent: 'claude', project: '/projects/docs', updatedAt: noon - DAY },
     ],
     [turn('old', 'ok'), { title: 'Long ago' }],
   )

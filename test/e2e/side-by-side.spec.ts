@@ -249,11 +249,10 @@ test('a session is handed to another agent, forked from a turn, and reviewed', a
   await expect(page.getByRole('tab', { name: 'Fork:' })).toBeVisible()
   await expect(page.getByRole('button', { name: 'Land', exact: true })).toBeVisible()
   await expect(page.getByText('Setting up')).toBeHidden()
-  const fork = project
-    .git('worktree', 'list', '--porcelain')
-    .match(/(?<=^worktree ).*/gm)!
-    .at(-1)!
-  expect(new Repository(fork).read('a.txt')).toBe('first\n')
+  await expect(() => {
+    const [, fork] = project.git('worktree', 'list', '--porcelain').match(/(?<=^worktree ).*/gm)!
+    expect(new Repository(fork!).read('a.txt')).toBe('first\n')
+  }).toPass({ timeout: 30_000 })
 
   await begin('Ask another agent to review…')
   await expect(account).toHaveValue(/-start\n\+second/)

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import type { Provider } from '../../../common/settings.ts'
 import type { Step } from '../../support/mock-model.ts'
+import { skippedPauses } from './skip-pauses.ts'
 import { KEY, setUp, showsEverything } from './setup.ts'
 
 /** A session on a model that gives these answers, and the last of them from then on. */
@@ -30,7 +31,7 @@ test.each<[Provider, Step, string]>([
 
   expect(await client.prompt('LAB:go')).toMatchObject({ stopReason: 'end_turn' })
 
-  expect(client.said()).toBe('Whole.')
+  expect([skippedPauses(), client.said()]).toEqual([[1000], 'Whole.'])
   expect(client.of('notice')).toMatchObject([{ title: expect.stringContaining(reason) }])
   expect(client.asked).toEqual([])
 })

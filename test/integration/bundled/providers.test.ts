@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import type { Provider } from '../../../common/settings.ts'
+import { skippedPauses } from './skip-pauses.ts'
 import { KEY, setUp, showsEverything } from './setup.ts'
 
 const providers: [Provider, string][] = [
@@ -96,7 +97,7 @@ test.each(['google', 'bedrock', 'openai-compatible'] as const)(
     expect(client.of('notice')).toMatchObject([
       { title: expect.stringContaining('rate limit'), description: 'Trying again in 1 s.' },
     ])
-    expect(client.said()).toBe('At last.')
+    expect([skippedPauses(), client.said()]).toEqual([[1000], 'At last.'])
   },
 )
 

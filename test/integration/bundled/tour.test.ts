@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import './skip-pauses.ts'
 import { setUp } from './setup.ts'
 
 const tour = { agent: { id: 'tour' }, models: {} }
