@@ -22,10 +22,7 @@ test('sessions are listed by day, filtered, renamed, pinned and archived', async
   await addSessions(
     weft.data,
     [sampleSession, { title: 'Fix login', updatedAt: noon }],
-    [
-      turn('tidy', 'ok'),
-      { title: 'Tidy the docs', agent: 'claude', project: '/projects/docs', updatedAt: noon - DAY },
-    ],
+    [turn('tidy', 'ok'), { title: 'Tidy the docs', agent: 'claude', project: '/projects/docs', updatedAt: noon - DAY }],
     [turn('old', 'ok'), { title: 'Long ago' }],
   )
   await app.open()

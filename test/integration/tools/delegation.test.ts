@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { Client } from '../../support/client.ts'
 import { shell, startMock } from '../../support/mock-model.ts'
 import { Repository } from '../../support/repository.ts'
@@ -142,11 +142,9 @@ test('the limits hold for starts made side by side, and Stop on the parent ends 
   await expect(json('take_task', { id: children[0]!.id })).rejects.toThrow('still working')
 
   const waiting = wait()
-  await vi.waitFor(async () =>
-    expect((await client.call('policy.log', { filter: { project: repository.root }, count: 1 }))[0].tool).toBe(
-      'wait_for_tasks',
-    ),
-  )
+  await expect
+    .poll(() => client.call('policy.log', { filter: { project: repository.root }, count: 1 }))
+    .toMatchObject([{ tool: 'wait_for_tasks' }])
   await session.send(WAIT)
   // A prompt to the parent ends its wait early, as its time limit would.
   expect(await waiting).toMatchObject(

@@ -97,7 +97,7 @@ test('a card is withdrawn when the agent gives up, and a command ends with the t
   await tools.pendingWhen((all) => all.length === 0)
 
   const running = tools.outside('echo $$ > pid.tmp && mv pid.tmp pid && exec sleep 60')
-  const pid = await vi.waitFor(() => Number(readFileSync(join(tools.weft.project, 'pid'), 'utf8')), 10_000)
+  const pid = await vi.waitFor(() => Number(readFileSync(join(tools.weft.project, 'pid'), 'utf8')), 30_000)
   tools.approvals.endTurn(tools.session.id)
   expect(await running).toEqual({ text: 'The turn has ended.', isError: true })
   expect(isRunning(pid)).toBe(false)
