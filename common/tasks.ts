@@ -19,7 +19,7 @@ export interface Waiting {
 }
 
 /** In `resolve` and `mend` the task's agent works on a conflict or a failed check. */
-export type LandingStep = 'queued' | 'commit' | 'update' | 'resolve' | 'check' | 'mend' | 'move' | 'clean-up'
+export type LandingStep = 'draft' | 'queued' | 'commit' | 'update' | 'resolve' | 'check' | 'mend' | 'move' | 'clean-up'
 
 /**
  * The one thing that a task needs from the user.
@@ -103,6 +103,8 @@ export interface Task {
 export interface LandResult {
   readonly id: string
   readonly landed: boolean
+  /** Its agent met a usage limit or lost the network, and Land goes on when the agent does. */
+  readonly parked?: boolean
   readonly commit?: string
   /** What happened, or why nothing did. */
   readonly message: string

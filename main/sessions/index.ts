@@ -4,7 +4,7 @@ import { Sessions } from './sessions.ts'
 
 export { SessionRunners, Sessions }
 export { importAgentSessions } from './import-agent.ts'
-export { ResumingLayer } from './parking/resuming.ts'
+export { claimWhenDue, parkIfPassing, ResumingLayer } from './parking/resuming.ts'
 export { parkedSessions, PARKING_TOPIC, unpark } from './parking/rows.ts'
 export { existingFolder, type NewSession } from './sessions.ts'
 

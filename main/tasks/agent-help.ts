@@ -10,6 +10,7 @@ import {
   type StoredCheck,
   targetCommits,
   type TaskRecord,
+  updateTask,
 } from '../workspace/index.ts'
 
 const INTENT_LIMIT = 1500
@@ -28,6 +29,7 @@ export const askAgent = Effect.fnUntraced(function* (task: TaskRecord, text: str
   const sessions = yield* Sessions
   const id = authorOf(task)
   const result = yield* sessions.prompt(id, [{ type: 'text', text }], { automatic: true }).pipe(
+    Effect.tap((asked) => updateTask(task.id, { asked })),
     Effect.flatMap((turnId) => sessions.awaitTurn(id, turnId)),
     Effect.tap(() => sessions.idle(id)),
     Effect.onInterrupt(() => Effect.andThen(sessions.stop(id), sessions.idle(id))),
@@ -61,6 +63,11 @@ const otherIntents = Effect.fnUntraced(function* (task: TaskRecord, paths: reado
   return [...prompts.filter((prompt) => !messages.some((message) => message.includes(prompt.trim()))), ...messages]
 })
 
+const listOf = (paths: readonly string[]): string => abridge(paths.map((path) => `- ${path}`).join('\n'), 4000)
+
+const HOW_TO_RESOLVE =
+  'Resolve each conflict so that what both sides meant still holds, and remove the conflict markers. A file without markers was deleted on one side or is binary: put it right, and then run git add or git rm on it. Do not abort the merge. You need not commit.'
+
 /** `source` is the branch that was merged in, or else it was the user's folder. */
 export const conflictPrompt = Effect.fnUntraced(function* (
   task: TaskRecord,
@@ -71,16 +78,26 @@ export const conflictPrompt = Effect.fnUntraced(function* (
   const others = yield* otherIntents(task, paths, source === undefined)
   return [
     `Weft merged ${source ?? "the user's folder"} into your worktree, and these files have a conflict (paths start at ${task.worktree?.root}):`,
-    abridge(paths.map((path) => `- ${path}`).join('\n'), 4000),
+    listOf(paths),
     ...(own ? [`Your task was:\n${quoted(own)}`] : []),
     ...(others.length > 0 ? [`The other side was meant to do this:\n${others.map(quoted).join('\n\n')}`] : []),
-    'Resolve each conflict so that what both sides meant still holds, and remove the conflict markers. A file without markers was deleted on one side or is binary: put it right, and then run git add or git rm on it. Do not abort the merge. You need not commit.',
+    HOW_TO_RESOLVE,
   ].join('\n\n')
 })
+
+export const unresolvedPrompt = (paths: readonly string[]): string =>
+  `These files still have a conflict:\n\n${listOf(paths)}\n\n${HOW_TO_RESOLVE}`
+
+/** Test runners pad their tables with spaces, which would crowd out the output that matters. */
+const withoutPadding = (output: string): string =>
+  output
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .join('\n')
 
 export const failurePrompt = ({ command, exitCode, output }: StoredCheck, merged?: string): string =>
   [
     `Weft ran the project's check, ${command}, ${merged ? `on your work together with the latest ${merged}, which is now in your worktree` : 'on your work'}. It failed with exit status ${exitCode}. The end of its output:`,
-    quoted(output.slice(-OUTPUT_LIMIT) || '(none)'),
+    quoted(withoutPadding(output).slice(-OUTPUT_LIMIT) || '(none)'),
     'Find the cause and fix it. Do not weaken the check. Weft runs it again when you have finished.',
   ].join('\n\n')

@@ -9,16 +9,23 @@ import {
   authorSession,
   changesOf,
   filesOfTask,
+  measureTask,
   patchOf,
   recentSubjects,
+  requireIdle,
+  taskOf,
   type TaskRecord,
   updateTask,
 } from '../workspace/index.ts'
-import { intentOf, quoted } from './agent-help.ts'
+import { askAgent, intentOf, quoted } from './agent-help.ts'
+import { chooseMessage } from './message.ts'
 
 const DIFF_LIMIT = 40_000
 const SHOWN_FILES = 200
 const PATIENCE = '3 minutes'
+const PATIENCE_OF_LAND = '30 seconds'
+/** A longer first line is talk, and no subject. */
+const TITLE_LIMIT = 100
 
 const WANTED = {
   commit:
@@ -56,16 +63,29 @@ export const draft = Effect.fnUntraced(function* (task: TaskRecord, kind: keyof 
     sessions.create({ agent, choices, cwd: project, preset: 'read-only', title: 'Drafting a message' }),
     (session) => Effect.ignore(sessions.delete(session.id, { scratch: true })),
   )
-  const result = yield* sessions.prompt(id, [{ type: 'text', text }], { automatic: true }).pipe(
-    Effect.flatMap((turnId) => sessions.awaitTurn(id, turnId)),
+  yield* askAgent(yield* taskOf(id), text).pipe(
     Effect.timeoutOrElse({
       duration: PATIENCE,
       orElse: () => Effect.fail(new WeftError({ message: 'The agent took too long to write a draft.' })),
     }),
   )
-  if (result.outcome === 'failed') return yield* new WeftError(result.failure)
   const written = readDraft(yield* sessions.lastAnswer(id))
-  if (!written.title) return yield* new WeftError({ message: 'The agent wrote no draft.' })
+  if (!written.title || written.title.length > TITLE_LIMIT)
+    return yield* new WeftError({ message: 'The agent wrote no draft.' })
   if (kind === 'commit') yield* updateTask(task.id, { message: `${written.title}\n\n${written.body}`.trim() })
   return written
 }, Effect.scoped)
+
+/** Has the agent draft the commit message where the prompt makes a poor one. If that fails, the prompt has to do. */
+export const draftIfNeeded = Effect.fnUntraced(
+  function* <R>(id: string, onStart: Effect.Effect<unknown, WeftError, R>) {
+    const stored = yield* taskOf(id)
+    if (!stored.worktree || !(yield* chooseMessage({ ...stored, measure: undefined })).makeshift) return
+    yield* requireIdle(stored)
+    const task = yield* measureTask(stored)
+    if (task.outcome || !(yield* chooseMessage(task)).makeshift) return
+    yield* onStart
+    yield* Effect.timeout(draft(task, 'commit'), PATIENCE_OF_LAND)
+  },
+  Effect.ignore({ log: 'Info' }),
+)

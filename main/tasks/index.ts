@@ -1,4 +1,5 @@
 export { settingsFor } from './checking.ts'
+export type { LandOptions } from './land.ts'
 export { createSessionIn } from './sessions.ts'
 export { Tasks } from './tasks.ts'
 export { tellOfRewind } from './telling.ts'

@@ -1,12 +1,15 @@
 import { Cause, Effect, Exit, Fiber, FiberMap, Option } from 'effect'
 import { messageOf, WeftError } from '../../common/errors.ts'
-import type { LandResult } from '../../common/tasks.ts'
+import type { LandingStep, LandResult } from '../../common/tasks.ts'
 import { isAlive, ownIdentity } from '../processes/index.ts'
+import type { Database } from '../storage/database.ts'
 import { measureTask, queueFor, taskOf, undoLanding, updateTask } from '../workspace/index.ts'
 import { runCheck, settingsFor } from './checking.ts'
+import { draftIfNeeded } from './draft.ts'
 import { type LandOptions, landTask, recoverLandings, setStep } from './land.ts'
 
 const STOPPED = 'Land was stopped.'
+const MOST_PARKINGS = 9
 
 function failureIn(cause: Cause.Cause<WeftError>): WeftError {
   if (Cause.hasInterrupts(cause)) return new WeftError({ message: STOPPED })
@@ -26,20 +29,39 @@ const leaveQueue = Effect.fnUntraced(
   (effect) => Effect.ignore(effect),
 )
 
+/** A Land does not wait in the queue for its agent's limit to end, since that would hold up every other task. */
+const park = Effect.fnUntraced(function* (id: string, { keepCommits }: LandOptions, times: number, error: WeftError) {
+  if ((error.kind !== 'limit' && error.kind !== 'network') || times > MOST_PARKINGS) return yield* error
+  yield* updateTask(id, { parkedLand: { keepCommits, times } })
+  const message = `${error.message}\nLand goes on when the agent does.`
+  return { id, landed: false, parked: true, message, notes: [] }
+})
+
 const landInTurn = Effect.fnUntraced(
   function* (id: string, options: LandOptions, earlier: Effect.Effect<unknown>) {
-    yield* updateTask(id, ({ landing }) =>
-      landing ? {} : { landing: { step: 'queued', runner: ownIdentity() }, problem: undefined },
-    )
+    const { landing, parkedLand } = yield* taskOf(id)
+    const mark = (step: LandingStep): Effect.Effect<unknown, WeftError, Database> =>
+      updateTask(id, (now) =>
+        now.landing && now.landing.runner.pid !== process.pid
+          ? {}
+          : { landing: { step, runner: ownIdentity() }, problem: undefined, parkedLand: undefined },
+      )
+    yield* mark('queued')
+    // Outside the queue, so that several tasks are drafted at once.
+    if (!landing && options.message === undefined) yield* draftIfNeeded(id, mark('draft'))
+    yield* mark('queued')
     yield* earlier
-    const result: LandResult = yield* (yield* queueFor(yield* taskOf(id)))(landTask(id, options))
+    const result: LandResult = yield* (yield* queueFor(yield* taskOf(id)))(landTask(id, options)).pipe(
+      Effect.catch((error) => park(id, options, (parkedLand?.times ?? 0) + 1, error)),
+    )
     return result
   },
   (effect, id) =>
     Effect.onExit(effect, (exit) =>
-      Exit.isSuccess(exit)
-        ? leaveQueue(id)
-        : Effect.andThen(Effect.ignore(Effect.flatMap(taskOf(id), measureTask)), leaveQueue(id, failureIn(exit.cause))),
+      Effect.gen(function* () {
+        if (Exit.isFailure(exit) || !exit.value.landed) yield* Effect.ignore(Effect.flatMap(taskOf(id), measureTask))
+        yield* leaveQueue(id, Exit.isFailure(exit) ? failureIn(exit.cause) : undefined)
+      }),
     ),
 )
 

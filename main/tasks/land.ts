@@ -5,7 +5,7 @@ import { isAlive, ownIdentity } from '../processes/index.ts'
 import { Sessions } from '../sessions/index.ts'
 import * as workspace from '../workspace/index.ts'
 import { listed, type TaskRecord, taskOf, type Updated, updateTask, type Worktree } from '../workspace/index.ts'
-import { askAgent, conflictPrompt } from './agent-help.ts'
+import { askAgent, conflictPrompt, unresolvedPrompt } from './agent-help.ts'
 import { MOST_MENDS, refusal, runCheck, sendFailure, settingsFor } from './checking.ts'
 import { messageFor } from './message.ts'
 
@@ -65,10 +65,9 @@ export const recoverLandings = Effect.gen(function* () {
 
 /** The check's result for exactly these files. One that has passed on them is not run again. */
 const checkExactly = Effect.fnUntraced(function* (id: string, command: string, tree: string | undefined) {
-  const task = yield* setStep(id, 'check')
-  const { check } = task
+  const { check } = yield* taskOf(id)
   const hasPassed = check?.exitCode === 0 && check.exact && check.command === command && check.version === tree
-  return hasPassed ? check : yield* runCheck(task, command, true)
+  return hasPassed ? check : yield* runCheck(yield* setStep(id, 'check'), command, true)
 })
 
 /** Steps one to four. Whenever the agent has worked or something has moved, they start over. */
@@ -88,7 +87,7 @@ const bringToTarget = Effect.fnUntraced(function* (worktree: Worktree, message: 
         })
       }
       const task = yield* setStep(id, 'resolve')
-      yield* askAgent(task, yield* conflictPrompt(task, conflicts, target))
+      yield* askAgent(task, resolves > 1 ? unresolvedPrompt(conflicts) : yield* conflictPrompt(task, conflicts, target))
       continue
     }
     if (resolves > 0) [resolves, restarts] = [0, restarts + 1]

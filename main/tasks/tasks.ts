@@ -62,27 +62,47 @@ const make = Effect.gen(function* () {
       typeof checkAfterTurn | typeof chooseCheck | typeof keep | typeof update | typeof discard | typeof undoKeep
     >
   >
+  type Errand = Effect.Effect<unknown, WeftError, Needs>
   const context = yield* Effect.context<Needs>()
   // At most one of these goes on for a task. Those that prompt the agent see to the end of that turn themselves.
   const errands = yield* FiberMap.make<string, unknown, WeftError>()
   const settling = yield* FiberMap.make<string>()
   // A turn that resolves a conflict for Keep is followed by that Keep, and not by the check.
   const beingKept = new Set<string>()
-  const checkedTurns = new Map<string, string>()
+  // What follows a turn that ended during an errand waits here for that to end. A task has an entry while one runs.
+  const nextErrands = new Map<string, Errand | undefined>()
+  const followedTurns = new Set<string>()
   yield* Effect.catch(recoverLandings, ({ message }) => Effect.logWarning(message))
 
   const refreshed = <A, R>(id: string, effect: Effect.Effect<A, WeftError, R>): Effect.Effect<A, WeftError, R> =>
     Effect.ensuring(effect, Effect.ignore(overview.refresh([id])))
 
-  const inBackground = (id: string, errand: Effect.Effect<unknown, WeftError, Needs>): Effect.Effect<unknown> =>
-    refreshed(
-      id,
-      Effect.tapError(errand, (error) =>
-        error.message.endsWith(' was stopped.')
-          ? Effect.void
-          : updateTask(id, { problem: { message: error.message, detail: error.detail } }),
-      ),
-    ).pipe(Effect.provide(context), FiberMap.run(errands, id))
+  const runErrands = Effect.fnUntraced(function* (id: string, first: Errand) {
+    for (let errand: Errand | undefined = first; errand; errand = nextErrands.get(id)) {
+      nextErrands.set(id, undefined)
+      const report = ({ message, detail }: WeftError): Errand =>
+        message.endsWith(' was stopped.') ? Effect.void : updateTask(id, { problem: { message, detail } })
+      yield* refreshed(id, Effect.ignore(Effect.catch(errand, report)))
+    }
+    nextErrands.delete(id)
+  }, Effect.provide(context))
+
+  /** Runs an errand once the task's present one, if any, has ended. Stopping that drops both. */
+  const inBackground = (id: string, errand: Errand): Effect.Effect<unknown> =>
+    Effect.suspend(() => {
+      const isRunning = FiberMap.hasUnsafe(errands, id) && nextErrands.has(id)
+      nextErrands.set(id, errand)
+      return isRunning ? Effect.void : FiberMap.run(errands, id, runErrands(id, errand))
+    })
+
+  const dropParkedLand = Effect.fnUntraced(
+    function* (id: string) {
+      if ((yield* taskOf(id)).parkedLand) yield* updateTask(id, { parkedLand: undefined })
+    },
+    (effect) => Effect.ignore(effect),
+    Effect.provide(context),
+  )
+  yield* (yield* Sessions).onStop(dropParkedLand)
 
   /** Gives what an action on a task needs: its record, the services, and a fresh measure afterwards. */
   const act = <A>(id: string, action: (task: TaskRecord) => Effect.Effect<A, WeftError, Needs>): Result<A> =>
@@ -90,26 +110,34 @@ const make = Effect.gen(function* () {
       const task = yield* taskOf(id)
       if (isLanding(task))
         return yield* new WeftError({ message: 'This task is being landed. Wait for that, or stop it first.' })
+      yield* dropParkedLand(id)
       return yield* refreshed(task.id, action(task))
     }).pipe(Effect.provide(context))
 
+  const afterWork = Effect.fnUntraced(function* (sessionId: string, turnId: string) {
+    yield* (yield* Sessions).idle(sessionId)
+    const { id, asked, parkedLand, turn } = yield* taskOf(sessionId)
+    if (parkedLand && turn?.id === turnId) yield* queue.land([id], { keepCommits: parkedLand.keepCommits })
+    else if (asked !== turnId) yield* checkAfterTurn(id)
+  })
+
   const followTurn = Effect.fnUntraced(function* (sessionId: string, turnId: string, answered: boolean) {
     const task = yield* taskOf(sessionId)
-    if (checkedTurns.get(task.id) === turnId) return
-    checkedTurns.set(task.id, turnId)
-    if (isLanding(task) || beingKept.has(task.id) || FiberMap.hasUnsafe(errands, task.id)) return
-    const rest = (yield* Sessions).idle(sessionId)
-    yield* inBackground(
-      task.id,
-      answered && authorOf(task) === sessionId ? Effect.andThen(rest, checkAfterTurn(task.id)) : Effect.void,
-    )
+    if (followedTurns.has(turnId)) return
+    followedTurns.add(turnId)
+    if (isLanding(task) || beingKept.has(task.id)) return
+    const isWork = answered && authorOf(task) === sessionId
+    yield* inBackground(task.id, isWork ? afterWork(sessionId, turnId) : Effect.void)
   }, Effect.provide(context))
 
   const settle = Effect.fnUntraced(
     function* (sessionId: string, turnId: string) {
-      const { outcome } = yield* (yield* Sessions).awaitTurn(sessionId, turnId)
-      yield* (yield* Sessions).idle(sessionId)
-      yield* followTurn(sessionId, turnId, outcome === 'answered')
+      const sessions = yield* Sessions
+      yield* Effect.andThen(sessions.awaitTurn(sessionId, turnId), sessions.idle(sessionId))
+      const { turn } = yield* taskOf(sessionId)
+      const latest = (followedTurns.has(turnId) && turn?.runner.pid === process.pid && turn.id) || turnId
+      const { outcome } = yield* sessions.awaitTurn(sessionId, latest)
+      yield* followTurn(sessionId, latest, outcome === 'answered')
       const errand = FiberMap.getUnsafe(errands, (yield* taskOf(sessionId)).id)
       if (errand._tag === 'Some')
         yield* Effect.catch(outcomeOf(errand.value, 'The check'), ({ message }) => Effect.logInfo(message))
@@ -123,15 +151,19 @@ const make = Effect.gen(function* () {
   )
 
   /** Until a turn's work is measured and checked, the task must not read as ready with the figures from before it. */
-  const markUntilSettled = Effect.fnUntraced(function* (sessionId: string, turnId: string) {
+  const markUntilSettled = Effect.fnUntraced(function* (sessionId: string, turnId: string, automatic: boolean) {
     const task = yield* taskOf(sessionId)
     if (authorOf(task) !== sessionId) return
-    yield* updateTask(task.id, { turn: { id: turnId, runner: ownIdentity() } })
+    // What follows this turn covers the one before it too.
+    if (task.turn) followedTurns.add(task.turn.id)
+    const turn = { id: turnId, runner: ownIdentity() }
+    // What the user asks for while a Land is parked must not land unseen.
+    yield* updateTask(task.id, automatic ? { turn } : { turn, parkedLand: undefined })
     yield* FiberMap.run(settling, task.id, Effect.ignore(settle(sessionId, turnId)))
   }, Effect.provide(context))
 
   yield* Stream.runForEach(yield* (yield* Sessions).turnEvents, ({ sessionId, turnId, ...event }) => {
-    if (event.type === 'started') return Effect.ignore(markUntilSettled(sessionId, turnId))
+    if (event.type === 'started') return Effect.ignore(markUntilSettled(sessionId, turnId, event.automatic))
     return event.last ? Effect.ignore(followTurn(sessionId, turnId, event.result.outcome === 'answered')) : Effect.void
   }).pipe(Effect.forkScoped)
 
@@ -140,6 +172,7 @@ const make = Effect.gen(function* () {
     yield* Effect.all([queue.stop(task.id), FiberMap.remove(errands, task.id), checks.stop(task.id)], {
       concurrency: 3,
     })
+    yield* dropParkedLand(task.id)
   }, Effect.provide(context))
 
   return Tasks.of({

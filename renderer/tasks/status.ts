@@ -25,6 +25,7 @@ export interface Status {
 }
 
 const steps: Record<LandingStep, string> = {
+  draft: 'Landing: the agent writes the message',
   queued: 'Waiting to land',
   commit: 'Landing: committing',
   update: 'Landing: updating',

@@ -57,6 +57,8 @@ export type Step =
   | { exit: number }
   /** Fails the prompt. */
   | { error: { code: number; message: string; data?: unknown } }
+  /** Fails it with a usage limit that lasts this long. With `ifExists`, only while that file exists. */
+  | { limitMs: number; ifExists?: string }
   /** Ends the turn with this response, such as `{ stopReason: 'max_tokens' }`. */
   | { respond: Json }
   /**

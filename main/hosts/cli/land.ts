@@ -2,9 +2,11 @@ import { Effect, Stream } from 'effect'
 import type { LandingStep, LandResult } from '../../../common/tasks.ts'
 import { Tasks } from '../../tasks/index.ts'
 import { type Command, parseArguments, print, printable, printJson, tell, UsageError } from './command.ts'
+import { seeLandThrough } from './limits.ts'
 import { answerRequests } from './run/ask.ts'
 
 const SLOW_STEPS: Partial<Record<LandingStep, string>> = {
+  draft: 'The agent is writing the commit message.',
   resolve: 'The agent is resolving a conflict.',
   check: 'Running the check.',
   mend: 'The check failed, and the agent is mending that.',
@@ -34,7 +36,9 @@ export const command: Command = Effect.fnUntraced(function* (args) {
 
   yield* answerRequests
   if (!json) yield* Effect.forEach(ids, (id) => reportSteps(id, `${id}: `))
-  const results = yield* (yield* Tasks).land(ids, { message, target, keepCommits: values['keep-commits'] })
+  const options = { message, target, keepCommits: values['keep-commits'] }
+  const firsts = yield* (yield* Tasks).land(ids, options)
+  const results = yield* Effect.forEach(firsts, (first) => seeLandThrough(first, options), { concurrency: 'unbounded' })
   if (json) yield* printJson(results, 2)
   for (const result of results) {
     const line = `${result.id}: ${describeResult(result)}`

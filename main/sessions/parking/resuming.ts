@@ -20,23 +20,37 @@ const sleepUntil = Effect.fnUntraced(function* (time: number) {
   }
 })
 
-/** Gives whether the session will be tried again. */
-const parkIfPassing = Effect.fnUntraced(function* (sessionId: string, { kind, message, resetsAt = 0 }: Failure) {
-  if (kind !== 'limit' && kind !== 'network') return false
+/** Gives nothing if the session will not be tried again. */
+export const parkIfPassing = Effect.fnUntraced(function* (sessionId: string, { kind, message, resetsAt = 0 }: Failure) {
+  if (kind !== 'limit' && kind !== 'network') return undefined
   const now = yield* Clock.currentTimeMillis
   return yield* (yield* Database).transaction((sql) => {
     const times = timesParked(sql, sessionId)
     const pause = PAUSES[times]
-    if (pause === undefined) return false
-    const until = resetsAt > now ? resetsAt + MARGIN_MS : now + pause
-    park(sql, { sessionId, reason: kind, message, until }, times + 1)
-    return true
+    if (pause === undefined) return undefined
+    const parked: Parked = {
+      sessionId,
+      reason: kind,
+      message,
+      until: resetsAt > now ? resetsAt + MARGIN_MS : now + pause,
+    }
+    park(sql, parked, times + 1)
+    return parked
   }, PARKING_TOPIC)
 })
 
 /**
+ * For a command that waits for its own session. It wakes just before any window would, and gives whether the next try is
+ * still its to make.
+ */
+export const claimWhenDue = Effect.fnUntraced(function* (parked: Parked) {
+  yield* sleepUntil(parked.until - MARGIN_MS / 2)
+  return yield* (yield* Database).transaction((sql) => claim(sql, parked), PARKING_TOPIC)
+})
+
+/**
  * Parks a session whose turn met a usage limit or a lost network, and has it go on when its time has come. It belongs in
- * a process that stays, such as a window's: a command that ends with its turn reports the failure instead.
+ * a process that stays, such as a window's.
  */
 export const ResumingLayer = Layer.effectDiscard(
   Effect.gen(function* () {

@@ -42,29 +42,21 @@ export const retarget = Effect.fnUntraced(function* (task: TaskRecord, target: s
   yield* updateWorktree(site.root, { target })
 })
 
-/** The message of the task's commit, if it has made just one, and that has all of its files. */
-export const ownCommitMessage = Effect.fnUntraced(function* (task: TaskRecord) {
-  const { site, worktree } = yield* filesInWorktree(task)
-  const { base, paths = [] } = task.measure ?? {}
-  const log = (...options: string[]): Effect.Effect<string[]> =>
-    git(originOf(site), [
-      'log',
-      '-z',
-      '--no-show-signature',
-      '--no-merges',
-      '--max-count=2',
-      ...options,
-      `${base}..refs/heads/${worktree.branch}`,
-      '--',
-    ]).pipe(
-      Effect.map(fieldsOf),
-      Effect.orElseSucceed(() => []),
-    )
-  const [message, another] = base ? yield* log('--format=%B') : []
-  if (!message || another !== undefined) return undefined
-  const committed = new Set(yield* log('--format=', '--name-only', '--no-renames'))
-  return paths.every((path) => committed.has(path)) ? message.trim() : undefined
-})
+/** The message of the task's commit, if it has made just one, and that has all of its work. */
+export const ownCommitMessage = Effect.fnUntraced(
+  function* (task: TaskRecord) {
+    const { site, worktree } = yield* filesInWorktree(task)
+    if (!task.measure?.base) return undefined
+    const { base, version, paths } = task.measure
+    const branch = `refs/heads/${worktree.branch}`
+    const log = ['log', '-z', '--no-show-signature', '--no-merges', '--max-count=2', '--format=%B']
+    const [message, another] = fieldsOf(yield* git(originOf(site), [...log, `${base}..${branch}`, '--']))
+    if (!message || another !== undefined) return undefined
+    const uncommitted = new Set((yield* treeEdits(originOf(site), branch, version)).map(({ path }) => path))
+    return paths.some((path) => uncommitted.has(path)) ? undefined : message.trim()
+  },
+  Effect.orElseSucceed(() => undefined),
+)
 
 /**
  * After a failed check: if `check` passes once the user's uncommitted work is back in the worktree, the task needs that

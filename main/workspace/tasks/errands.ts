@@ -1,17 +1,15 @@
 import { Effect } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import type { CommandRun } from '../../../common/workspace.ts'
-import { runUserCommand } from '../../processes/index.ts'
+import { ownIdentity, runUserCommand } from '../../processes/index.ts'
 import { Sandbox } from '../../sandbox/index.ts'
 import { latestTurnIn } from '../checkpoints/rows.ts'
-import { readFiles } from '../git/files.ts'
-import { updateWorktree } from '../worktrees/rows.ts'
+import { setAside } from './aside.ts'
 import { authorSession, type WorktreeFiles } from './files.ts'
-import { pinAside } from './pins.ts'
-import type { TaskRecord } from './rows.ts'
-import { pointAt, type Work } from './work.ts'
+import { type TaskRecord, updateTask } from './rows.ts'
+import type { Work } from './work.ts'
 
-interface Errand {
+interface Command {
   readonly purpose: 'check' | 'set-up'
   readonly command: string
   readonly cwd: string
@@ -21,7 +19,7 @@ interface Errand {
 /** Runs one of the project's commands on a task's files. It runs the agent's code, so it gets the agent's boundary. */
 export const runErrand = Effect.fnUntraced(function* <R>(
   task: TaskRecord,
-  { purpose, command, cwd, confined }: Errand,
+  { purpose, command, cwd, confined }: Command,
   onProgress: (run: CommandRun) => Effect.Effect<unknown, WeftError, R>,
 ) {
   const sandbox = confined ? yield* (yield* Sandbox).forErrand(purpose, yield* authorSession(task)) : undefined
@@ -31,21 +29,25 @@ export const runErrand = Effect.fnUntraced(function* <R>(
   return { run: blanked(run), refused: run.exitCode !== 0 && sandbox?.refusalIn(run.output) !== undefined }
 }, Effect.scoped)
 
-/** Runs a set-up or a check, and records what it wrote in the worktree, which is then no part of the task's work. */
+const RENEWAL_MS = 2000
+
+/** Runs a set-up or a check, and sets aside what it wrote in the worktree. */
 export const settingAside = Effect.fnUntraced(function* <A, R>(
-  { task, site }: WorktreeFiles,
+  files: WorktreeFiles,
   work: Work,
   errand: Effect.Effect<A, WeftError, R>,
 ) {
+  const { task, site } = files
   const turn = yield* latestTurnIn(site.root)
+  const found = { files: work.files, disk: work.disk.tree }
+  const renew = updateTask(task.id, () => ({
+    errand: { ...found, runner: ownIdentity(), until: Date.now() + 2 * RENEWAL_MS },
+  }))
   const record = Effect.gen(function* () {
     // After a turn in another process, nothing tells the agent's changes from the errand's.
-    if (turn !== (yield* latestTurnIn(site.root))) return
-    const { tree: after } = yield* readFiles(site, (yield* pointAt(site, 'HEAD')).tree)
-    if (after === work.disk.tree) return
-    const aside = { before: work.files, after }
-    yield* pinAside(work.repository, task.id, aside)
-    yield* updateWorktree(site.root, { aside })
+    if (turn === (yield* latestTurnIn(site.root))) yield* setAside(files, { ...found, until: Infinity })
+    yield* updateTask(task.id, { errand: undefined })
   })
-  return yield* Effect.onExit(errand, () => record)
+  const renewing = Effect.forever(Effect.delay(Effect.ignore(renew), RENEWAL_MS))
+  return yield* Effect.onExit(Effect.andThen(renew, Effect.raceFirst(errand, renewing)), () => record)
 })

@@ -68,6 +68,15 @@ export interface Move {
   readonly outcome?: Landed
 }
 
+/** A set-up or check that is running in the worktree, with the task's files and those on disk as it found them. */
+export interface Errand {
+  readonly files: string
+  readonly disk: string
+  readonly runner: ProcessIdentity
+  /** Renewed as it runs. If Weft is killed, what is written after this time is not the errand's. */
+  readonly until: number
+}
+
 interface TaskFields {
   readonly createdAt: number
   readonly parent?: string
@@ -78,6 +87,7 @@ interface TaskFields {
   /** Takes the place of the project's check. */
   readonly checkCommand?: string
   readonly check?: StoredCheck
+  readonly errand?: Errand
   readonly measure?: Measure
   /** Where the work went. New work in the task ends it. */
   readonly outcome?: Landed | Kept
@@ -87,6 +97,10 @@ interface TaskFields {
   readonly reviewDue?: ProcessIdentity
   readonly reviewed?: string
   readonly landing?: { readonly step: LandingStep; readonly runner: ProcessIdentity }
+  /** A Land that waits for its agent's usage limit or network, and how often it has. It follows the turn that goes on. */
+  readonly parkedLand?: { readonly keepCommits?: boolean; readonly times: number }
+  /** The last turn that Weft prompted and saw to itself. */
+  readonly asked?: string
   readonly move?: Move
   readonly problem?: Failure
   /** Snapshots that a window may be showing, which a sweep of the store must spare. */

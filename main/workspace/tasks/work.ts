@@ -10,6 +10,7 @@ import { mergeFavouringOurs, treeEdits, withSomeOf } from '../git/trees.ts'
 import { treeOfSnapshot } from '../snapshots/convert.ts'
 import type { Site } from '../snapshots/store.ts'
 import { type Start, updateWorktree, type Worktree } from '../worktrees/rows.ts'
+import { afterKilledErrand } from './aside.ts'
 import { isOnDisk, originOf, present, type WorktreeFiles } from './files.ts'
 
 /** A commit and its tree. Where a branch has no commit yet, the tree is empty. */
@@ -138,7 +139,8 @@ const withoutByproducts = Effect.fnUntraced(function* (
   return yield* withSomeOf(repository, files, start, ({ path, after }) => !after && isCopy(path))
 })
 
-export const readWork = Effect.fnUntraced(function* (place: WorktreeFiles) {
+export const readWork = Effect.fnUntraced(function* (stored: WorktreeFiles) {
+  const place = yield* afterKilledErrand(stored)
   const { task, site, worktree } = place
   const repository = originOf(site)
   const open = isOnDisk(worktree)

@@ -6,6 +6,7 @@ import { isAlive } from '../../processes/index.ts'
 import { onDisk } from '../disk.ts'
 import { finishSwitch } from '../landing/switch.ts'
 import { Sites } from '../sites.ts'
+import { afterKilledErrand } from '../tasks/aside.ts'
 import { Checks, outcomeOf } from '../tasks/checks.ts'
 import { isOnDisk, requireIdle, worktreeFilesOf } from '../tasks/files.ts'
 import { taskOf } from '../tasks/rows.ts'
@@ -22,7 +23,7 @@ interface Preparation {
 }
 
 const prepare = Effect.fnUntraced(function* (taskId: string, { skipCommand = false, queue }: Preparation) {
-  let files = yield* worktreeFilesOf(taskId)
+  let files = yield* afterKilledErrand(yield* worktreeFilesOf(taskId))
   if (!isOnDisk(files.worktree)) {
     const opening = Effect.onError(open(files), () => Effect.ignore(repair(taskId)))
     yield* queue ? queue.withPermits(1)(opening) : opening

@@ -54,7 +54,9 @@ test(
       const { project, weft } = day
       const [passed, killInCheck] = [join(weft.scratch, 'passed'), join(weft.scratch, 'kill-in-check')]
       const logTree = `export GIT_INDEX_FILE=${weft.scratch}/index; git read-tree HEAD; git add --all; git write-tree >> ${passed}`
-      day.configure({ check: `if test -f ${killInCheck}; then kill -9 $PPID; exit 1; fi; ${logTree}` })
+      day.configure({
+        check: `if test -f ${killInCheck}; then echo $$ > report.txt; kill -9 $PPID; exit 1; fi; ${logTree}`,
+      })
       writeFileSync(passed, '')
       project.write({ 'staged.txt': 'mine\n', 'notes.txt': 'mine\n' })
       project.git('add', 'staged.txt')
@@ -136,6 +138,7 @@ test(
           if (entry.includes(' Task')) expect(checked, story).toContain(entry.split(' ')[0])
         }
         expect(project.git('log', '--patch', 'main'), story).not.toContain('mine')
+        expect(project.files(), story).not.toHaveProperty(['report.txt'])
         expect(day.uncommitted(), story).toEqual(mine)
         expect(`${project.git('show', 'main:shared.txt')}\n`, story).toBe(sharedText())
         for (const task of tasks) {

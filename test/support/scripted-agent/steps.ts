@@ -140,6 +140,11 @@ export class Run {
       if (sessionId) save(this.session)
       return new Promise(() => process.stdout.write('', () => process.exit(step.exit)))
     }
+    if ('limitMs' in step) {
+      if (step.ifExists && !existsSync(step.ifExists)) return
+      const resetsAt = new Date(Date.now() + step.limitMs).toISOString()
+      throw { code: -32003, message: 'You have hit your limit', data: { resetsAt } }
+    }
     if ('error' in step) throw step.error
     if ('respond' in step) return (this.response = step.respond)
     if ('report' in step) return this.#say(JSON.stringify(this.reports[step.report]))

@@ -3,6 +3,7 @@ import type { Task } from '../../../../common/tasks.ts'
 import { Tasks } from '../../../tasks/index.ts'
 import { printJson } from '../command.ts'
 import { describeResult, reportSteps } from '../land.ts'
+import { seeLandThrough } from '../limits.ts'
 import { tellAbout } from './printers.ts'
 
 interface Wishes {
@@ -43,8 +44,9 @@ export const makeFinish = Effect.fnUntraced(function* (wishes: Wishes) {
   const land = Effect.fnUntraced(function* (task: Task, label: string) {
     if (yield* Deferred.isDone(winner)) return false
     if (!wishes.json) yield* reportSteps(task.id, label)
-    const [result] = yield* Effect.onInterrupt(tasks.land([task.id]), () => Effect.ignore(tasks.stop(task.id)))
-    if (!result) return false
+    const [first] = yield* tasks.land([task.id])
+    if (!first) return false
+    const result = yield* seeLandThrough(first)
     yield* report(wishes, task, { kind: 'land', ...result })
     yield* tellAbout(label, describeResult(result))
     if (result.landed) yield* Deferred.succeed(winner, task.sessionId)

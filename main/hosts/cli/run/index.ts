@@ -8,10 +8,12 @@ import { Journal, SessionStore } from '../../../history/index.ts'
 import { SecondAgent } from '../../../reviews/index.ts'
 import { createRuns } from '../../../runs/index.ts'
 import { existingFolder, SessionRunners, Sessions } from '../../../sessions/index.ts'
-import { projectSettings, type Secrets, SettingsFile } from '../../../settings/index.ts'
+import type { Services } from '../../../services.ts'
+import { projectSettings, SettingsFile } from '../../../settings/index.ts'
 import { Tasks } from '../../../tasks/index.ts'
 import { whyNoGit, requireWorktree, taskOf, updateTask } from '../../../workspace/index.ts'
 import { type Command, printJson, tell, UsageError } from '../command.ts'
+import { parkAtLimit, waitOutLimits } from '../limits.ts'
 import { readRunArguments } from './arguments.ts'
 import { answerRequests } from './ask.ts'
 import { makeFinish } from './finish.ts'
@@ -55,11 +57,11 @@ const checkFor = Effect.fnUntraced(function* ({ check, land, agents, cwd, sessio
 
 /** Runs the prompt and prints what the journal takes in, which is what a window would show. Gives whether it went well. */
 const follow = Effect.fnUntraced(function* (
-  { id }: SessionRecord,
-  { prompt, json }: Request,
+  { id, worktree }: SessionRecord,
+  { prompt, json, check, land }: Request,
   printer: Printer,
   label: string,
-  finish: (task: Task) => Effect.Effect<boolean, WeftError, Tasks | Secrets>,
+  finish: (task: Task) => Effect.Effect<boolean, WeftError, Services>,
 ) {
   const tasks = yield* Tasks
   const journal = yield* Journal
@@ -92,7 +94,10 @@ const follow = Effect.fnUntraced(function* (
     Effect.map(watch, (fiber) => (watching = fiber)),
   )
   const work = Effect.gen(function* () {
-    const task = yield* tasks.settle(id, yield* sessions.prompt(id, [{ type: 'text', text: prompt }]))
+    yield* tasks.settle(id, yield* sessions.prompt(id, [{ type: 'text', text: prompt }]))
+    if (check !== undefined || land) yield* Effect.scoped(waitOutLimits(id))
+    else if (worktree) yield* parkAtLimit(id, 'It then goes on in the app, or in weft serve.')
+    const task = yield* tasks.get(id)
     yield* (yield* SecondAgent).settle(task.id)
     const problem = live.find(id)?.state.now.problem
     if (problem) return yield* new WeftError(problem)
