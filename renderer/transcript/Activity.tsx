@@ -4,7 +4,7 @@ import styles from './Transcript.module.css'
 
 const pauseMs = 300
 
-/** Holds a spinner still while text flows: the text shows the progress, and an animation is restyled in every frame. */
+/** Holds a spinner still while text flows: the text shows the progress, and even a paused animation adds to every frame. */
 export function Activity({ children }: { readonly children: ReactNode }): ReactNode {
   const { feed } = useReader()
   const [flowing, setFlowing] = useState(false)

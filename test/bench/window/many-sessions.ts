@@ -26,7 +26,7 @@ async function streamInEight() {
 
   await window.askMain('watchDelay')
   await page.evaluate(() => void (probe.longTasks = []))
-  const keyMs = await window.type(95)
+  const keyMs = await window.traced('eight', () => window.type(95))
   const figures = { keyMs, taskMs: await window.longestTaskMs(), delayMs: await window.askMain('delayP99Ms') }
   const working = await page.getByRole('tab', { name: /working/i }).count()
   if (working < 8) throw new Error(`Only ${working} sessions streamed to the end of the measurement.`)

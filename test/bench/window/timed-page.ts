@@ -34,22 +34,30 @@ export async function launchPage() {
       await sleep(250)
   }
 
-  /** From `start` until `word` is painted. PROFILE=path saves a trace of that stretch, for Chrome's developer tools. */
+  /** With PROFILE=path, saves a trace of `work` as path-name.json, for Chrome's developer tools. */
+  async function traced<Result>(name: string, work: () => Promise<Result>) {
+    if (!process.env.PROFILE) return work()
+    await browser.startTracing(page)
+    const result = await work()
+    writeFileSync(`${process.env.PROFILE}-${name}.json`, await browser.stopTracing())
+    return result
+  }
+
+  /** From `start` until `word` is painted. */
   async function time(word: string, start: () => Promise<unknown>) {
-    const profileName = process.env.PROFILE
     await page.evaluate((wanted) => probe.arm(wanted), word)
-    if (profileName) await browser.startTracing(page)
-    const before = await uiCpuMs()
-    const [paintedMs] = await Promise.all([page.evaluate(() => probe.painted), start()])
-    const cpuMs = (await uiCpuMs()) - before
-    if (profileName) writeFileSync(`${profileName}-${word}.json`, await browser.stopTracing())
-    return { paintedMs, cpuMs }
+    return traced(word, async () => {
+      const before = await uiCpuMs()
+      const [paintedMs] = await Promise.all([page.evaluate(() => probe.painted), start()])
+      return { paintedMs, cpuMs: (await uiCpuMs()) - before }
+    })
   }
 
   return {
     page,
     uiCpuMs,
     settle,
+    traced,
     time,
     async goto(url: string) {
       await page.goto(url)
@@ -66,11 +74,14 @@ export async function launchPage() {
       await page.locator('textarea').last().fill(prompt)
       return time(lastWord(prompt), () => Promise.all([press('Enter', 13, '\r'), meanwhile?.()]))
     },
-    /** Types about ten keys a second, and gives the 95th percentile from key to paint. */
-    async type(count: number) {
+    /** Types about ten keys a second, or with these gaps, and gives the 95th percentile from key to paint. */
+    async type(count: number, gapMs = () => 103) {
       await sleep(100)
       await page.evaluate(() => void (probe.slowKeys = []))
-      await Promise.all(Array.from({ length: count }, (_, at) => sleep(at * 103).then(() => press('x', 88, 'x'))))
+      const presses = []
+      for (let dueMs = 0; presses.length < count; dueMs += gapMs())
+        presses.push(sleep(dueMs).then(() => press('x', 88, 'x')))
+      await Promise.all(presses)
       const slow = await page.evaluate(() => probe.slowKeys)
       return percentile([...slow, ...Array(Math.max(0, count - slow.length)).fill(0)], 0.95)
     },
