@@ -1,7 +1,7 @@
 import { serveWorker } from '../agents/worker/index.ts'
 import type { WorkerConfig } from '../common/worker-config.ts'
 import { wrongUsage } from '../main/hosts/cli/usage.ts'
-import { bundledAgents } from '../main/models/bundled.ts'
+import { bundledAgents } from '../common/bundled-agents.ts'
 
 /** `weft agent ID`: the worker in this very process, configured from the settings instead of by Weft. */
 export async function serveAgent([id, ...rest]: string[]): Promise<number> {

@@ -18,6 +18,8 @@ export interface AgentInfo {
   /** `own` is the user's Strands agent, `known` has a profile, and `custom` is any other command. */
   readonly kind: 'bundled' | 'own' | 'known' | 'custom'
   readonly description?: string
+  /** It follows a script, in a sample project of its own, and needs no model. */
+  readonly demo?: boolean
   /** False for a profile that was written from its vendor's documents and has never been run. */
   readonly verified: boolean
   /** The mode in which it asks and leaves the decisions to Weft. */

@@ -1,17 +1,15 @@
 import { Effect } from 'effect'
 import type { AgentInfo } from '../../common/agents.ts'
+import { bundledAgents } from '../../common/bundled-agents.ts'
 import { WeftError } from '../../common/errors.ts'
 import type { AgentSettings, Settings, SettingsState } from '../../common/settings.ts'
 import { type AcpProfile, profiles, resolveProfile } from '../kit/index.ts'
-import { bundledAgents } from '../models/index.ts'
 import { describeProblem } from '../settings/index.ts'
 
 /** An agent as Weft's own lists and the settings describe it, whether or not its program is there. */
-export interface AgentDefinition extends Pick<AgentInfo, 'id' | 'name' | 'kind' | 'description'> {
+export interface AgentDefinition extends Pick<AgentInfo, 'id' | 'name' | 'kind' | 'description' | 'demo'> {
   readonly profile: AcpProfile
   readonly configured: AgentSettings
-  /** It follows a script, in a sample project of its own, and needs no model. */
-  readonly demo?: boolean
 }
 
 export const runsInWorker = ({ kind }: AgentDefinition): boolean => kind === 'bundled' || kind === 'own'

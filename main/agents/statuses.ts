@@ -72,7 +72,7 @@ const make = Effect.gen(function* () {
     const { settings } = yield* settingsFile.current
     const variables = yield* terminal.withKeys()
     return catalogue(settings).map((agent): AgentInfo => {
-      const { id, name, kind, description, profile } = agent
+      const { id, name, kind, description, demo, profile } = agent
       const facts = runsInWorker(agent) ? workerFacts(agent, settings, variables) : programFacts(agent, variables)
       const verified = kind !== 'known' || profile.verified
       return {
@@ -80,6 +80,7 @@ const make = Effect.gen(function* () {
         name,
         kind,
         description,
+        demo,
         verified,
         usualMode: profile.askingModes[0],
         logins: [],

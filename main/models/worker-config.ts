@@ -1,8 +1,8 @@
 import { Effect } from 'effect'
+import { bundledAgents } from '../../common/bundled-agents.ts'
 import type { WorkerConfig } from '../../common/worker-config.ts'
 import { Secrets, SettingsFile } from '../settings/index.ts'
 import { DataFolder } from '../storage/data-folder.ts'
-import { bundledAgents } from './bundled.ts'
 import { type Environment, resolveModels } from './resolve.ts'
 
 /** The models for the bundled worker, from settings, the stored keys and an environment that still has its keys. */

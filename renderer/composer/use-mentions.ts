@@ -4,7 +4,6 @@ import { searchable } from '../../common/search-text.ts'
 import { useAgents } from '../agents/index.ts'
 import { getSession, useSettings } from '../app/index.ts'
 import { useFeed } from '../connection/index.ts'
-import { tourAgent } from '../folders/index.ts'
 
 const mostOfEach = 4
 const nameLength = 40
@@ -20,8 +19,8 @@ export function useMentions(sessionId: string, query: string | undefined): (Ment
   return [
     ...(agents ?? [])
       .filter(
-        ({ id, name, status }) =>
-          status === 'ready' && id !== tourAgent && searchable(`${id} ${name}`).includes(searchable(query)),
+        ({ id, name, status, demo }) =>
+          status === 'ready' && !demo && searchable(`${id} ${name}`).includes(searchable(query)),
       )
       .slice(0, mostOfEach)
       .map(({ id }) => ({ kind: 'agent' as const, id, name: id, agent: id })),

@@ -1,2 +1,2 @@
 export { FolderField } from './FolderField.tsx'
-export { foldersKnown, latestSession, likelyFolder, recentProjects, tourAgent } from './recent-projects.ts'
+export { foldersKnown, latestSession, likelyFolder, recentProjects } from './recent-projects.ts'

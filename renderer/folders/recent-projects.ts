@@ -1,11 +1,9 @@
+import { demoAgent } from '../../common/bundled-agents.ts'
 import type { SessionSummary } from '../../common/sessions.ts'
 import { activeSessionId, getSession, shortPath, until, useEnvironment, useSessionStore } from '../app/index.ts'
 
-/** The bundled agent that needs no model, and works in a sample project of its own. */
-export const tourAgent = 'tour'
-
 const isOwnProject = (session: SessionSummary | undefined): session is SessionSummary =>
-  session !== undefined && session.agent !== tourAgent
+  session !== undefined && session.agent !== demoAgent?.id
 
 export const recentProjects = (sessions: readonly SessionSummary[]): string[] =>
   [...new Set(sessions.filter(isOwnProject).map((session) => session.project))].slice(0, 12)

@@ -1,11 +1,10 @@
 import { useAgents } from '../agents/index.ts'
-import { tourAgent } from '../folders/index.ts'
 import { AgentMark, type SelectOption } from '../ui/index.ts'
 
 /** The agents that can work in the user's folders, as options of a Select. One that is not ready says why. */
 export const useAgentOptions = (): SelectOption<string>[] =>
   (useAgents() ?? [])
-    .filter(({ id, status }) => id !== tourAgent && status !== 'missing')
+    .filter(({ demo, status }) => !demo && status !== 'missing')
     .map(({ id, name, status, problem }) => ({
       value: id,
       label: name,

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react'
 import { useActivity } from '../agents/index.ts'
 import { openSession, openView, type SettingsPage } from '../app/index.ts'
 import { connectAgent } from '../composer/index.ts'
-import { FolderField, tourAgent } from '../folders/index.ts'
+import { FolderField } from '../folders/index.ts'
 import { Banner, Button, Dialog, TextArea, useSubmit } from '../ui/index.ts'
 import { WorktreeFields } from '../worktrees/index.ts'
 import { AgentChoice, isUsable } from './AgentChoice.tsx'
@@ -15,7 +15,7 @@ export function NewSessionDialog({ onClose, ...given }: Given & { readonly onClo
   const { agents, agent, folder, worktree, setAgent, setFolder, begin } = useStart(given)
   const [prompt, setPrompt] = useState(given.prompt ?? '')
   const activity = useActivity(agent?.id ?? '')
-  const isTour = agent?.id === tourAgent
+  const isTour = agent?.demo
 
   const { busy, error, submit, clearError } = useSubmit(async () => {
     const sessionId = await begin(prompt)

@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react'
 import { messageOf } from '../../common/errors.ts'
 import { shortPath, useSessions } from '../app/index.ts'
 import { call } from '../connection/index.ts'
-import { foldersKnown, recentProjects, tourAgent } from '../folders/index.ts'
+import { foldersKnown, recentProjects } from '../folders/index.ts'
 import { AgentMark, attempt, Banner, baseName, IconButton, Select } from '../ui/index.ts'
 import { proposesSetUp } from '../worktrees/index.ts'
 import { isUsable } from './AgentChoice.tsx'
@@ -40,7 +40,7 @@ function Box(): ReactNode {
   async function start(): Promise<void> {
     if (!prompt.trim()) return
     const info = worktree.wanted ? (worktree.info ?? (await call('workspace.inspect', { folder }))) : undefined
-    if (!agent || agent.id === tourAgent || !isUsable(agent) || agent.lacksAdapter || (info && proposesSetUp(info)))
+    if (!agent || agent.demo || !isUsable(agent) || agent.lacksAdapter || (info && proposesSetUp(info)))
       return inDialog()
     setPrompt('')
     setError(undefined)
@@ -82,9 +82,9 @@ function Box(): ReactNode {
             compact
             label="Agent"
             placeholder="No agent is ready"
-            value={agent?.id === tourAgent ? undefined : agent?.id}
+            value={agent?.demo ? undefined : agent?.id}
             options={agents
-              .filter(({ id }) => id !== tourAgent)
+              .filter(({ demo }) => !demo)
               .map(({ id, name, problem }) => ({
                 value: id,
                 label: name,

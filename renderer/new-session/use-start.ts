@@ -3,7 +3,7 @@ import type { AgentInfo } from '../../common/agents.ts'
 import { installAdapter, useAgents } from '../agents/index.ts'
 import { loadSessions } from '../app/index.ts'
 import { call } from '../connection/index.ts'
-import { latestSession, likelyFolder, tourAgent } from '../folders/index.ts'
+import { latestSession, likelyFolder } from '../folders/index.ts'
 import { useWorktreeChoice, type WorktreeChoice } from '../worktrees/index.ts'
 import { isUsable } from './AgentChoice.tsx'
 import { rememberHabit, useHabit } from './habits.ts'
@@ -44,13 +44,13 @@ export function useStart(given: Given): Start {
   const agents = useAgents()
     ?.filter(({ status, kind, lacksAdapter }) => status !== 'missing' || kind === 'custom' || lacksAdapter)
     .sort(
-      (a, b) => Number(isUsable(b)) - Number(isUsable(a)) || Number(a.id === tourAgent) - Number(b.id === tourAgent),
+      (a, b) => Number(isUsable(b)) - Number(isUsable(a)) || Number(!!a.demo) - Number(!!b.demo),
     )
   const agent = agents?.find(({ id }) => id === (picked ?? habit.agent ?? latest)) ?? agents?.[0]
 
   async function create(topic: string): Promise<string> {
     if (!agent) throw new Error('No agent is ready. Set one up in Settings.')
-    if (agent.id === tourAgent) return (await call('sessions.create', { agent: agent.id })).id
+    if (agent.demo) return (await call('sessions.create', { agent: agent.id })).id
     if (agent.lacksAdapter) await installAdapter(agent.id)
     const request = { runs: [{ agent: agent.id }], topic }
     const { sessionIds } = await ((await worktree.isPossible())

@@ -3,7 +3,6 @@ import type { ReactNode } from 'react'
 import { windowCommands } from '../../common/commands.ts'
 import { useAgents } from '../agents/index.ts'
 import { openView, type SettingsPage, shortcutOf, useSessionStore } from '../app/index.ts'
-import { tourAgent } from '../folders/index.ts'
 import { isUsable, openNewSession, startTour } from '../new-session/index.ts'
 import { AgentMark, attempt, Card, Kbd, Logo } from '../ui/index.ts'
 import styles from './Welcome.module.css'
@@ -39,7 +38,7 @@ export function Welcome(): ReactNode {
   const agents = useAgents()
   const returning = useSessionStore(({ list }) => list.length > 0)
   if (!agents) return null
-  const ready = agents.filter((agent) => isUsable(agent) && agent.id !== tourAgent)
+  const ready = agents.filter((agent) => isUsable(agent) && !agent.demo)
   const hasModel = !agents.some((agent) => agent.status === 'needs-model')
 
   return (
