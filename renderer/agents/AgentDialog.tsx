@@ -2,10 +2,10 @@ import type { ReactNode } from 'react'
 import type { AgentInfo } from '../../common/agents.ts'
 import type { AgentSettings } from '../../common/settings.ts'
 import { useSettings } from '../app/index.ts'
-import { Dialog, Segmented, Select, TextArea, TextField } from '../ui/index.ts'
+import { Dialog, freeName, Segmented, Select, TextArea, TextField } from '../ui/index.ts'
 import styles from './agents.module.css'
 import { fromLines, fromPairs, saveEntry, toLines, toPairs, useEntryForm } from './entries.ts'
-import { ArgumentsField, Choices, EnvironmentField, SaveFooter } from './form-parts.tsx'
+import { ArgumentsField, Choices, EnvironmentField, SaveError } from './form-parts.tsx'
 import { useAgents } from './use-agents.ts'
 
 const TOOLS = ['read_file', 'write_file', 'edit', 'bash', 'glob', 'grep', 'fetch', 'plan']
@@ -45,14 +45,9 @@ function settingsOf(
 
 /** An id that is easy to type after `weft run --agent`, and that no other agent has. */
 function idFor(name: string, agents: readonly AgentInfo[]): string {
-  const base =
-    name
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu)
-      ?.join('-') ?? 'agent'
-  let id = base
-  for (let count = 2; agents.some((agent) => agent.id === id); count++) id = `${base}-${count}`
-  return id
+  const words = name.toLowerCase().match(/[\p{L}\p{N}]+/gu)
+  const taken = agents.map(({ id }) => id)
+  return freeName(words?.join('-') ?? 'agent', taken)
 }
 
 export function AgentDialog({
@@ -98,7 +93,8 @@ export function AgentDialog({
       description={agent && 'Open sessions take the change at their next message.'}
       onClose={onClose}
       onSubmit={submit}
-      footer={<SaveFooter error={error} onCancel={onClose} />}
+      action={{ label: 'Save' }}
+      footer={<SaveError error={error} />}
     >
       {!agent && <Segmented label="Kind of agent" className={styles.kinds} options={KINDS} {...field('kind')} />}
       <TextField

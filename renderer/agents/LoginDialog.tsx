@@ -3,10 +3,10 @@ import type { AgentInfo, LoginMethod } from '../../common/agents.ts'
 import type { WeftError } from '../../common/errors.ts'
 import { subscribe } from '../connection/index.ts'
 import { LoginTerminal } from '../terminal/index.ts'
-import { Button, Card, Dialog, Row, Spinner, toast } from '../ui/index.ts'
+import { Button, Card, Dialog, Row, toast } from '../ui/index.ts'
 import { check } from './activity.ts'
 import styles from './agents.module.css'
-import { Problem } from './Problem.tsx'
+import { Waiting } from './Waiting.tsx'
 
 /** Some logins draw a whole screen, and garble it on fewer than 24 rows. */
 const SIZE = { columns: 100, rows: innerHeight > 850 ? 32 : 24 }
@@ -45,21 +45,11 @@ function Attempt({ agent: { id, name }, method, onDone }: AttemptProps): ReactNo
     ?.findLast((found) => URL.canParse(found))
   return (
     <>
-      {error ? (
-        <Problem message={error.message} detail={error.detail} />
-      ) : (
-        <p className={styles.waiting} role="status">
-          <Spinner />
-          {method.terminal
-            ? 'Answer in the terminal, and close this if it stays open afterwards. Shift+Tab leaves it.'
-            : `Waiting for ${name}. It may open your browser.`}
-          {address && (
-            <a href={address} target="_blank" rel="noreferrer">
-              Open {new URL(address).host}
-            </a>
-          )}
-        </p>
-      )}
+      <Waiting error={error} address={address}>
+        {method.terminal
+          ? 'Answer in the terminal, and close this if it stays open afterwards. Shift+Tab leaves it.'
+          : `Waiting for ${name}. It may open your browser.`}
+      </Waiting>
       {method.terminal ? (
         <LoginTerminal agent={id} output={output} {...SIZE} />
       ) : (

@@ -1,9 +1,8 @@
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
 import type { WeftError } from '../../common/errors.ts'
 import { subscribe } from '../connection/index.ts'
-import { Button, Dialog, Spinner, toast } from '../ui/index.ts'
-import styles from './agents.module.css'
-import { Problem } from './Problem.tsx'
+import { Button, Dialog, toast } from '../ui/index.ts'
+import { Waiting } from './Waiting.tsx'
 
 interface McpLoginDialogProps {
   readonly server: string
@@ -40,19 +39,9 @@ export function McpLoginDialog({ server, onLoggedIn, onClose }: McpLoginDialogPr
       onClose={onClose}
       footer={<Button onClick={onClose}>{error ? 'Close' : 'Cancel'}</Button>}
     >
-      {error ? (
-        <Problem message={error.message} detail={error.detail} />
-      ) : (
-        <p className={styles.waiting} role="status">
-          <Spinner />
-          {page ? 'Finish in your browser.' : 'Asking the server how to log in…'}
-          {page && (
-            <a href={page} target="_blank" rel="noreferrer">
-              Open {new URL(page).host}
-            </a>
-          )}
-        </p>
-      )}
+      <Waiting error={error} address={page}>
+        {page ? 'Finish in your browser.' : 'Asking the server how to log in…'}
+      </Waiting>
     </Dialog>
   )
 }

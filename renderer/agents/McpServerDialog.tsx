@@ -5,7 +5,7 @@ import { useSettings } from '../app/index.ts'
 import { Dialog, Segmented, Switch, TextArea, TextField } from '../ui/index.ts'
 import styles from './agents.module.css'
 import { fromLines, fromPairs, saveEntry, toLines, toPairs, useEntryForm } from './entries.ts'
-import { ArgumentsField, Choices, EnvironmentField, SaveFooter } from './form-parts.tsx'
+import { ArgumentsField, Choices, EnvironmentField, SaveError } from './form-parts.tsx'
 
 const TRANSPORTS = [
   { value: 'stdio', label: 'Command' },
@@ -76,7 +76,8 @@ export function McpServerDialog({ name, agents, onClose }: McpServerDialogProps)
       title={name ? `Edit ${name}` : 'Add MCP server'}
       onClose={onClose}
       onSubmit={submit}
-      footer={<SaveFooter error={error} onCancel={onClose} />}
+      action={{ label: 'Save' }}
+      footer={<SaveError error={error} />}
     >
       {!saved && <TextField label="Name" required pattern=".*\S.*" {...field('name')} />}
       <Segmented label="Transport" className={styles.kinds} options={TRANSPORTS} {...field('type')} />

@@ -8,12 +8,13 @@ import styles from './agents.module.css'
 import { removeEntry } from './entries.ts'
 import { McpLoginDialog } from './McpLoginDialog.tsx'
 import { McpServerDialog } from './McpServerDialog.tsx'
+import { useAgentNames } from './use-agents.ts'
 
 export function McpServers({ agents }: { readonly agents: readonly AgentInfo[] }): ReactNode {
   const servers = Object.entries(useSettings()?.settings.mcpServers ?? {})
   const edit = (name?: string): void =>
     showDialog((close) => <McpServerDialog name={name} agents={agents} onClose={close} />)
-  const nameOf = (id: string): string => agents.find((agent) => agent.id === id)?.name ?? id
+  const nameOf = useAgentNames()
 
   const { value: loggedIn = [], reload } = useCall('agents.mcpLogins', {})
   // A login does not follow a changed address.

@@ -1,7 +1,6 @@
 import { useState } from 'react'
-import { messageOf } from '../../common/errors.ts'
 import { call } from '../connection/index.ts'
-import { confirm } from '../ui/index.ts'
+import { confirm, useSubmit } from '../ui/index.ts'
 
 type Section = 'agents' | 'mcpServers'
 type Fields = Readonly<Record<string, unknown>>
@@ -60,11 +59,11 @@ interface EntryForm<Values> {
 /** The state of a dialog that edits an entry. A failure of `save` is shown, and nothing typed is lost. */
 export function useEntryForm<Values>(initial: Values, save: (values: Values) => Promise<void>): EntryForm<Values> {
   const [values, setValues] = useState(initial)
-  const [error, setError] = useState<string>()
+  const { error, submit } = useSubmit(() => save(values))
   return {
     values,
     error,
     field: (key) => ({ value: values[key], onChange: (value) => setValues((now) => ({ ...now, [key]: value })) }),
-    submit: () => void save(values).catch((failure: unknown) => setError(messageOf(failure))),
+    submit,
   }
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { Button, Checkbox, TextArea } from '../ui/index.ts'
+import { Checkbox, TextArea } from '../ui/index.ts'
 import styles from './agents.module.css'
 
 interface Control<Value> {
@@ -43,22 +43,9 @@ export function Choices({ label, options, value, onChange }: ChoicesProps): Reac
 }
 
 /** The error stands beside the buttons, where it is seen however the form is scrolled. */
-export const SaveFooter = ({
-  error,
-  onCancel,
-}: {
-  readonly error?: string
-  readonly onCancel: () => void
-}): ReactNode => (
-  <>
-    {error && (
-      <p role="alert" className={styles.error}>
-        {error}
-      </p>
-    )}
-    <Button onClick={onCancel}>Cancel</Button>
-    <Button variant="primary" type="submit">
-      Save
-    </Button>
-  </>
-)
+export const SaveError = ({ error }: { readonly error?: string }): ReactNode =>
+  error && (
+    <p role="alert" className={styles.error}>
+      {error}
+    </p>
+  )

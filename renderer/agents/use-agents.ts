@@ -18,5 +18,10 @@ export function useAgents(): readonly AgentInfo[] | undefined {
   return useList()
 }
 
-/** An agent's name for display. A session's agent may be gone from the settings, and then its id stands in. */
-export const useAgentName = (id: string): string => useAgents()?.find((agent) => agent.id === id)?.name ?? id
+/** Gives an agent's name for display. A session's agent may be gone from the settings, and then its id stands in. */
+export function useAgentNames(): (id: string) => string {
+  const agents = useAgents()
+  return (id) => agents?.find((agent) => agent.id === id)?.name ?? id
+}
+
+export const useAgentName = (id: string): string => useAgentNames()(id)

@@ -11,18 +11,14 @@ export interface Behaviour {
 export type Behaviours = Readonly<Record<CommandId, Behaviour>>
 
 export interface Command extends Behaviour {
-  readonly id: string
+  readonly id: CommandId
   readonly title: string
 }
 
 const registry = new Map<string, Command>()
 
-/** Adds commands to the palette until the returned function is called. */
-export function registerCommands(commands: readonly Command[]): () => void {
+export function registerCommands(commands: readonly Command[]): void {
   for (const command of commands) registry.set(command.id, command)
-  return () => {
-    for (const command of commands) if (registry.get(command.id) === command) registry.delete(command.id)
-  }
 }
 
 const isEnabled = (command: Command): boolean => command.enabled?.() ?? true

@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import type { PromptBlock } from '../../common/transcript/index.ts'
-import { inBrowser, useConnectionStatus } from '../connection/index.ts'
+import { overSocket, useConnectionStatus } from '../connection/index.ts'
 import { dropSpare, keepSpare, takeSpare } from './draft-spares.ts'
 import { onSessionRemoved } from './sessions.ts'
 import { isStored, readStored, saveAll, watchStored, writeStored } from './stored.ts'
@@ -126,7 +126,7 @@ export function loadDraft(sessionId: string): Promise<void> {
   return loaded
 }
 
-/** Before the box goes, its draft is stored beside the one that took its place. */
+/** If another window has stored its draft over this one, stores both together so that neither is lost. */
 function storeDisplaced(sessionId: string): void {
   const box = getBox(sessionId)
   if (box.displacedBy) setBox(sessionId, { ...box, draft: merge(box.displacedBy, box.draft) })
@@ -143,7 +143,7 @@ export function unloadDraft(sessionId: string): void {
 
 function spareUnstored(): void {
   for (const sessionId of loads.keys()) {
-    if (inBrowser && !isStored('draft.text', sessionId)) keepSpare(sessionId, keptOf(getBox(sessionId)))
+    if (overSocket && !isStored('draft.text', sessionId)) keepSpare(sessionId, keptOf(getBox(sessionId)))
   }
 }
 

@@ -21,7 +21,7 @@ export function notify({ title, body, sessionId }: Notice): void {
 
 let asked = false
 
-/** A browser wants the user's leave, and takes the question only after a click or a key press. The desktop needs none. */
+/** A browser needs permission, and may be asked for it only after a click or a key press. The desktop app needs none. */
 export function askToNotify(): void {
   if (asked || globalThis.Notification?.permission !== 'default') return
   asked = true

@@ -42,9 +42,3 @@ export function toggleSidePanel(sessionId: string, side: SidePanel): void {
   const open = getPane(sessionId).side === side
   setPane(sessionId, open ? { side: undefined, wantsFocus: true } : { side })
 }
-
-export const useTarget = (sessionId: string): Target | undefined => usePane(sessionId, 'target')
-
-export function clearTarget(sessionId: string): void {
-  setPane(sessionId, { target: undefined })
-}

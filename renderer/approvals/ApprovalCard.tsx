@@ -38,7 +38,7 @@ function headingOf(request: PendingRequest, agentName: string): [LucideIcon, str
   return [Wrench, `Use ${name}`]
 }
 
-/** Why it asks, the weightiest reason first. The commands that merely lack a rule share one sentence. */
+/** The reasons for asking, the most important first. Commands that only lack a rule are named in one sentence. */
 function reasonsOf(verdict: Verdict): string[] {
   const asking = [verdict, ...verdict.findings].filter(({ effect }) => effect === 'ask')
   const reasons = [...new Set(asking.map(({ reason }) => reason))]
@@ -69,7 +69,7 @@ export function ApprovalCard({ request, aside, onAnswer }: ApprovalCardProps): R
   const id = useId()
   const root = useRef<HTMLDivElement>(null)
   const [note, setNote] = useNote(requestId)
-  // A note that was begun on another page does not take the focus.
+  // The note's field takes the focus only when it was opened on this card, not when it comes with a half-typed note.
   const [wantsNote, setWantsNote] = useState(false)
   const [answered, setAnswered] = useState(false)
   const [Icon, heading] = headingOf(request, useAgentName(request.agent))

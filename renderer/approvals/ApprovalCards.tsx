@@ -6,7 +6,7 @@ import styles from './approvals.module.css'
 import { AgentGrantsNotice, StarterRulesOffer } from './notices.tsx'
 import { usePending } from './pending.ts'
 
-/** What the policy has to say in a session's pane: its waiting requests, or else its notices. */
+/** A session's notices about permissions, and the requests that wait for an answer. */
 export function ApprovalCards({ sessionId }: { readonly sessionId: string }): ReactNode {
   const requests = usePending(sessionId)
   return (

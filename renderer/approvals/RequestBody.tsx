@@ -1,22 +1,22 @@
 import type { ReactNode } from 'react'
 import type { PendingRequest } from '../../common/approvals.ts'
 import type { FileDiff } from '../../common/transcript/index.ts'
-import { CodeBlock, Diff, useDiffStat } from '../code/index.ts'
-import { MarkedText, pathIn, spelledOut } from '../permissions/index.ts'
-import { Badge, DiffStat } from '../ui/index.ts'
+import { shownPath } from '../app/index.ts'
+import { ChangeStat, CodeBlock, Diff } from '../code/index.ts'
+import { MarkedText, spelledOut } from '../permissions/index.ts'
+import { Badge } from '../ui/index.ts'
 import styles from './approvals.module.css'
 
 /** A longer command is drawn a piece at a time, without marks. */
 const MAX_MARKED = 50_000
 
 function Change({ diff, cwd }: { readonly diff: FileDiff; readonly cwd: string }): ReactNode {
-  const stat = useDiffStat(diff)
   return (
     <div className={styles.change}>
       <div className={styles.file}>
-        <MarkedText text={pathIn(cwd, diff.path)} />
+        <MarkedText text={shownPath(diff.path, cwd)} />
         {diff.oldText === null && <Badge tone="success">New</Badge>}
-        {stat && <DiffStat {...stat} />}
+        <ChangeStat {...diff} />
       </div>
       <Diff {...diff} />
     </div>
@@ -42,7 +42,7 @@ export function RequestBody({ request }: { readonly request: PendingRequest }): 
         ))}
       {folder && folder !== cwd && (
         <p className={styles.aside}>
-          in <MarkedText text={pathIn(cwd, folder)} />
+          in <MarkedText text={shownPath(folder, cwd)} />
         </p>
       )}
       {outside && title && (
@@ -51,7 +51,7 @@ export function RequestBody({ request }: { readonly request: PendingRequest }): 
         </p>
       )}
       {url && <MarkedText block text={url} />}
-      {paths.length > 0 && <MarkedText block text={paths.map((path) => pathIn(cwd, path)).join('\n')} />}
+      {paths.length > 0 && <MarkedText block text={paths.map((path) => shownPath(path, cwd)).join('\n')} />}
       {diffs.map((diff, index) => (
         <Change key={index} diff={diff} cwd={cwd} />
       ))}

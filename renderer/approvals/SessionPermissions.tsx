@@ -3,9 +3,9 @@ import { type ReactNode, useEffect } from 'react'
 import type { Standing } from '../../common/approvals.ts'
 import { type Preset, presetOf } from '../../common/rules.ts'
 import type { Reach, SandboxProblem } from '../../common/sandbox.ts'
-import { openView, useSession, useSettings } from '../app/index.ts'
+import { openView, shownPath, useSession, useSettings } from '../app/index.ts'
 import { call, useCall } from '../connection/index.ts'
-import { pathIn, presetOptions } from '../permissions/index.ts'
+import { presetOptions } from '../permissions/index.ts'
 import { attempt, Button, CopyButton, Popover, Select, Spinner } from '../ui/index.ts'
 import styles from './reach.module.css'
 
@@ -75,7 +75,7 @@ function Limits({ sessionId, cwd }: { readonly sessionId: string; readonly cwd: 
   if (!reach) return error ? <p>{error.message}</p> : <Spinner />
   if (reach.level === 'unconfined') return <Lack {...reach} />
   const shown = (paths: readonly string[]): string[] =>
-    paths.map((path) => (path === cwd ? 'this folder' : pathIn(cwd, path)))
+    paths.map((path) => (path === cwd ? 'this folder' : shownPath(path, cwd)))
   return (
     <>
       <dl className={styles.limits}>
@@ -140,7 +140,7 @@ function ReachBadge({ level, children }: { readonly level: Reach['level']; reado
   )
 }
 
-/** The session's preset, and beside it what the sandbox makes of that. */
+/** The session's preset, and a badge that says what the sandbox lets it touch. */
 export function SessionPermissions({ sessionId }: { readonly sessionId: string }): ReactNode {
   const session = useSession(sessionId)
   const chosen = useSettings()?.settings.policy?.preset

@@ -22,7 +22,7 @@ const named: Record<string, string> = {
 function colorOf({ fg, fg_truecolor }: Anser.AnserJsonEntry): string | undefined {
   const index = /^ansi-palette-(\d+)/.exec(fg)?.[1]
   const rgb = index ? Anser.ansiToJson(`\x1b[38;5;${index}m.`).at(-1)?.fg : fg === 'ansi-truecolor' && fg_truecolor
-  // A program cannot know the background, so its exact colours are drawn towards the text's.
+  // A program cannot know the background, so its exact colours are mixed with the text colour to stay legible.
   return rgb ? `color-mix(in srgb, rgb(${rgb}) 45%, var(--fg))` : named[fg?.split('-').at(-1) ?? '']
 }
 

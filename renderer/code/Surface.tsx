@@ -13,7 +13,7 @@ interface SurfaceProps {
   readonly children: ReactNode
 }
 
-/** The ground that code, diffs and output stand on. */
+/** The box that holds code, a diff or output. */
 export function Surface({ label, maxHeight, fromEnd, className, children }: SurfaceProps): ReactNode {
   if (maxHeight === undefined) return <div className={cx(styles.surface, className)}>{children}</div>
   return (

@@ -31,7 +31,7 @@ const useContacts = create<Readonly<Record<string, Contact | undefined>>>(() => 
 
 export function useContact(sessionId: string): Contact {
   const contact = useContacts((contacts) => contacts[sessionId]) ?? {}
-  // The task's bar shows that failure, with its output and the ways on.
+  // The task's bar shows that failure, with its output and what to do next.
   const setUpFailed = useTaskStore(({ byId }) => byId.get(sessionId)?.worktree?.phase === 'failed')
   return setUpFailed ? { ...contact, failure: undefined } : contact
 }
@@ -79,7 +79,7 @@ async function followResult(
     if (!isOnScreen(sessionId)) toast(result.failure.message, { tone: 'danger', action })
     // The tab may have been closed meanwhile.
     await loadDraft(sessionId)
-    // The draft is stored before the queue lets go of it.
+    // The draft is stored before the prompt leaves the queue, so that a crash in between loses nothing.
     restoreDraft(sessionId, toDraft(blocks))
     await call('sessions.unqueue', { sessionId, turnId })
   } else if (result.outcome === 'failed' && result.refused && result.failure.fix) {

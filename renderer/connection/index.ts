@@ -1,4 +1,4 @@
 export { call, type CallResult, type Payload, subscribe } from './calls.ts'
 export { useConnectionStatus } from './connection.ts'
-export { inBrowser } from './links.ts'
+export { overSocket } from './links.ts'
 export { type Loaded, useCall, useFeed } from './hooks.ts'

@@ -42,7 +42,7 @@ function openSocket(): Promise<MainLink> {
   })
 }
 
-/** Only the browser host puts a token in the address. */
-export const inBrowser = new URLSearchParams(location.search).has('token')
+/** A page that talks to main over a WebSocket has its token in the address. */
+export const overSocket = new URLSearchParams(location.search).has('token')
 
-export const openLink = inBrowser ? openSocket : openPort
+export const openLink = overSocket ? openSocket : openPort

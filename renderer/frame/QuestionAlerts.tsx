@@ -2,7 +2,7 @@ import { type ReactNode, useEffect } from 'react'
 import { getSession, notify, sessionTitle, useSessions } from '../app/index.ts'
 import { usePendingCount } from '../approvals/index.ts'
 
-/** A request and the session's state come by different feeds. This is time enough for both. */
+/** An approval request may arrive after the session's "waiting" state. Until then it would look like a question. */
 const settleTime = 1000
 
 function QuestionAlert({ sessionId }: { readonly sessionId: string }): null {

@@ -18,7 +18,7 @@ import { dismissToast, toast } from '../ui/index.ts'
 const APP_NAME = remoteHost ? `Weft on ${remoteHost}` : 'Weft'
 
 const marking = new Set<string>()
-/** What was said of each session whose turn ended out of sight. */
+/** The message of the toast for each session whose turn ended out of sight. */
 const endToasts = new Map<string, string>()
 
 function markRead(): void {
@@ -37,7 +37,7 @@ function announceEnd(session: SessionSummary): void {
   // Land reports its own end, after the turns that it needs.
   const task = getTask(session.id)
   if (task?.state === 'landing') return
-  // The agent that started a task hears of its end, and the user of that agent's.
+  // A task that an agent started reports to that agent. The user is told when that agent's own turn ends.
   if (task?.parent !== undefined && getTask(task.parent)?.state === 'working') return
   const failed = session.outcome === 'error'
   const title = sessionTitle(session)

@@ -3,7 +3,7 @@ import type { HandOffPurpose } from '../../common/workspace.ts'
 import { loadSessions, openSession, useSession } from '../app/index.ts'
 import { call, useCall, useFeed } from '../connection/index.ts'
 import { useAgentOptions } from './use-agent-options.tsx'
-import { Banner, Button, Checkbox, Dialog, plural, Select, TextArea, useSubmit } from '../ui/index.ts'
+import { Banner, Checkbox, Dialog, plural, Select, TextArea, useSubmit } from '../ui/index.ts'
 
 export interface HandOffStart {
   readonly sessionId: string
@@ -69,14 +69,7 @@ export default function HandOffDialog({
       size="large"
       onClose={onClose}
       onSubmit={submit}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button variant="primary" type="submit" busy={busy} disabled={agent === undefined || account === undefined}>
-            {action}
-          </Button>
-        </>
-      }
+      action={{ label: action, busy, disabled: agent === undefined || account === undefined }}
     >
       {(error ?? loaded.error) && <Banner tone="danger">{error ?? loaded.error?.message}</Banner>}
       <Select

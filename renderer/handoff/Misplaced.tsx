@@ -34,19 +34,7 @@ function MoveDialog({ session, noFolder, noAgent, onClose, onMoved }: MoveDialog
       description={`${noFolder ? `${shortPath(session.cwd)} is not on this computer. ` : ''}The transcript stays, and the agent is given an account of it.`}
       onClose={onClose}
       onSubmit={submit}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button
-            type="submit"
-            variant="primary"
-            busy={busy}
-            disabled={(noFolder && !folder.trim()) || (noAgent && !agent)}
-          >
-            Continue
-          </Button>
-        </>
-      }
+      action={{ label: 'Continue', busy, disabled: (noFolder && !folder.trim()) || (noAgent && !agent) }}
     >
       {noFolder && <FolderField value={folder} onChange={setFolder} />}
       {noAgent && <Select label="Agent" value={agent} options={options} onChange={setChosen} />}
@@ -62,7 +50,7 @@ export async function withFolder(sessionId: string, goOn: () => void): Promise<v
   showDialog((close) => <MoveDialog session={session} noFolder noAgent={false} onClose={close} onMoved={goOn} />)
 }
 
-/** Offers a way on for a session whose folder or agent is not on this computer, as after an import. */
+/** Asks for another folder or agent when the session's own is not on this computer, as after an import. */
 export function Misplaced({ session }: { readonly session: SessionSummary }): ReactNode {
   const { cwd, agent, worktree } = session
   const folder = useCall('sessions.folderExists', worktree ? undefined : { cwd })

@@ -1,10 +1,9 @@
 import { type ComponentProps, type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react'
 import type { ModelInfo, ModelList } from '../../common/contract/models.ts'
-import { messageOf } from '../../common/errors.ts'
 import { isLoopback, needsKey } from '../../common/providers.ts'
 import { call, useCall } from '../connection/index.ts'
-import { Banner, Button, Dialog, TextField } from '../ui/index.ts'
-import { formOf, freeName, isSameServer, type ModelForm, settingsOf } from './model-form.ts'
+import { Banner, Button, Dialog, freeName, TextField, useSubmit } from '../ui/index.ts'
+import { formOf, isSameServer, type ModelForm, settingsOf } from './model-form.ts'
 import styles from './models.module.css'
 import type { Preset } from './presets.ts'
 import { TrialResult } from './TrialResult.tsx'
@@ -32,7 +31,7 @@ function KeyNote({ preset, list }: Pick<ModelDialogProps, 'preset' | 'list'>): R
         ? 'Encrypted with your system’s keychain.'
         : 'There is no keychain here, so the key is kept only until Weft quits. To keep it, use a key variable under More.'}{' '}
       {preset.keyPage && (
-        <a className={styles.link} href={preset.keyPage} target="_blank" rel="noreferrer">
+        <a href={preset.keyPage} target="_blank" rel="noreferrer">
           Get a key
         </a>
       )}
@@ -53,7 +52,6 @@ export function ModelDialog({ preset, saved, list, onSaved, onClose }: ModelDial
     formOf(saved?.name ?? freeName(preset.id, taken), saved?.settings ?? preset.settings),
   )
   const [modelEdited, setModelEdited] = useState(false)
-  const [error, setError] = useState<string>()
   const modelInput = useRef<HTMLInputElement>(null)
   const suggestions = useId()
 
@@ -66,7 +64,7 @@ export function ModelDialog({ preset, saved, list, onSaved, onClose }: ModelDial
   const known = useCall('models.known', { provider, baseUrl: preset.settings.baseUrl })
   const offered = form.model || modelEdited ? '' : (local.value?.[0] ?? '')
   const values = { ...form, model: form.model || offered }
-  // The offer can arrive under the caret, and what the user then types must replace it.
+  // The server's first model may be filled in while the field has the focus. Selecting it lets typing replace it.
   useLayoutEffect(() => {
     if (offered && modelInput.current === document.activeElement) modelInput.current?.select()
   }, [offered])
@@ -81,16 +79,12 @@ export function ModelDialog({ preset, saved, list, onSaved, onClose }: ModelDial
     },
   })
 
-  async function save(): Promise<void> {
-    try {
-      if (!saved && taken.includes(draft.name)) throw new Error(`There is already a model named ${draft.name}.`)
-      await call('models.save', draft)
-      onSaved()
-      onClose()
-    } catch (failure) {
-      setError(messageOf(failure))
-    }
-  }
+  const { error, submit } = useSubmit(async () => {
+    if (!saved && taken.includes(draft.name)) throw new Error(`There is already a model named ${draft.name}.`)
+    await call('models.save', draft)
+    onSaved()
+    onClose()
+  })
 
   const isNeeded = needsKey(draft.model)
   const leavesKey = saved?.key === 'stored' && !isSameServer(saved.settings, draft.model)
@@ -120,21 +114,16 @@ export function ModelDialog({ preset, saved, list, onSaved, onClose }: ModelDial
     <Dialog
       title={saved ? `Edit ${saved.name}` : `Add a model: ${preset.title}`}
       onClose={onClose}
-      onSubmit={() => void save()}
+      onSubmit={submit}
+      action={{ label: 'Save' }}
       footer={
-        <>
-          <Button
-            className={styles.test}
-            busy={trial?.state === 'running'}
-            onClick={() => modelInput.current?.form?.reportValidity() && runTrial()}
-          >
-            Test
-          </Button>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button variant="primary" type="submit">
-            Save
-          </Button>
-        </>
+        <Button
+          className={styles.test}
+          busy={trial?.state === 'running'}
+          onClick={() => modelInput.current?.form?.reportValidity() && runTrial()}
+        >
+          Test
+        </Button>
       }
     >
       {asksAddress && address}

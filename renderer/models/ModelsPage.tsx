@@ -8,7 +8,7 @@ import { ModelRow } from './ModelRow.tsx'
 import styles from './models.module.css'
 import { type Preset, presetOf, presets } from './presets.ts'
 
-export function ModelsPage(): ReactNode {
+export default function ModelsPage(): ReactNode {
   const { value: list, error, reload } = useCall('models.list', {})
   const settings = useSettings()
   useEffect(reload, [settings, reload])

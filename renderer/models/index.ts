@@ -1,3 +1,3 @@
 import { onDemand } from '../ui/index.ts'
 
-export const ModelsPage = onDemand(async () => ({ default: (await import('./ModelsPage.tsx')).ModelsPage }))
+export const ModelsPage = onDemand(() => import('./ModelsPage.tsx'))

@@ -28,9 +28,3 @@ const originOf = (url = ''): string | undefined => URL.parse(url)?.origin
 
 /** A stored key is tied to the server that it was given for. Saving another server's address deletes it. */
 export const isSameServer = (a: ModelSettings, b: ModelSettings): boolean => originOf(a.baseUrl) === originOf(b.baseUrl)
-
-export function freeName(wanted: string, taken: readonly string[]): string {
-  let name = wanted
-  for (let count = 2; taken.includes(name); count++) name = `${wanted}-${count}`
-  return name
-}

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react'
-import { useAgents } from '../agents/index.ts'
+import { useAgentNames } from '../agents/index.ts'
 import { useSessions } from '../app/index.ts'
 import { useFeed } from '../connection/index.ts'
 import { attempt, type Option, SearchDialog } from '../ui/index.ts'
@@ -19,10 +19,8 @@ export function Palette({ onClose }: { readonly onClose: () => void }): ReactNod
   const stored =
     useFeed('history.list', query ? { filter: {}, title: query, limit: resultCount } : undefined).value ?? []
   const older = stored.filter(({ id }) => !recent.some((session) => session.id === id))
-  const agents = useAgents()
-  const sessions = [...recent, ...older].map((session) =>
-    sessionEntry(session, agents?.find(({ id }) => id === session.agent)?.name ?? session.agent),
-  )
+  const nameOf = useAgentNames()
+  const sessions = [...recent, ...older].map((session) => sessionEntry(session, nameOf(session.agent)))
 
   const toOptions = (entries: readonly Entry[], group?: string): Option[] =>
     entries.map(({ key, title, detail, icon, end, run }) => ({

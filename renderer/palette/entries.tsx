@@ -1,6 +1,5 @@
 import { ChevronRight, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type CommandId, windowCommands } from '../../common/commands.ts'
 import type { SessionSummary } from '../../common/sessions.ts'
 import {
   enabledCommands,
@@ -41,7 +40,7 @@ export function actionEntries(): Entry[] {
   const commands = enabledCommands()
     .filter(({ id }) => id !== 'view.palette')
     .map(({ id, title, run }): Entry => {
-      const shortcut = id in windowCommands && shortcutOf(id as CommandId)
+      const shortcut = shortcutOf(id)
       return { key: id, title, icon: chevron, end: shortcut && <Kbd shortcut={shortcut} />, run }
     })
   const session = activeSession()

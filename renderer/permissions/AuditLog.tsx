@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react'
 import { create } from 'zustand'
 import type { AuditEntry, AuditFilter, Outcome } from '../../common/approvals.ts'
 import { useAgentName } from '../agents/index.ts'
+import { shownPath } from '../app/index.ts'
 import { call, subscribe, useFeed } from '../connection/index.ts'
 import {
   AgentMark,
@@ -26,7 +27,7 @@ import { editRule } from './edit-rules.tsx'
 import styles from './permissions.module.css'
 import { showInTranscript } from './section.ts'
 import { useSettled } from './use-settled.ts'
-import { pathIn, Reason, spelledOut } from './verdict-text.tsx'
+import { Reason, spelledOut } from './verdict-text.tsx'
 
 const PAGE = 50
 const OUTCOMES: Readonly<Record<Outcome, { readonly label: string; readonly tone: Tone }>> = {
@@ -56,7 +57,7 @@ function Entry({ entry }: { readonly entry: AuditEntry }): ReactNode {
   const shown =
     kind === 'execute'
       ? subject
-      : subject.replace(/(?<=^| in )(\/|[A-Z]:\\).*$/gm, (path) => (path === cwd ? '.' : pathIn(cwd, path)))
+      : subject.replace(/(?<=^| in )(\/|[A-Z]:\\).*$/gm, (path) => (path === cwd ? '.' : shownPath(path, cwd)))
   const decider = by && (by === 'user' ? 'by you' : rule ? 'by a rule' : 'by the policy')
   return (
     <div role="listitem" className={styles.entry}>

@@ -1,8 +1,7 @@
 import { X } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
-import { messageOf } from '../../common/errors.ts'
 import type { Rule } from '../../common/rules.ts'
-import { Banner, Button, Dialog, IconButton } from '../ui/index.ts'
+import { Banner, Dialog, IconButton, useSubmit } from '../ui/index.ts'
 import type { RuleEditing } from './edit-rules.tsx'
 import styles from './permissions.module.css'
 import { draftProblem, EffectFields, OutsideField, ScopeFields, SubjectFields, tidy } from './rule-fields.tsx'
@@ -11,8 +10,6 @@ import { RulePreview } from './RulePreview.tsx'
 export default function RuleDialog(props: RuleEditing & { readonly onClose: () => void }): ReactNode {
   const { title, action, replaces, fixedEffect, onClose } = props
   const [drafts, setDrafts] = useState(props.rules)
-  const [saving, setSaving] = useState(false)
-  const [failure, setFailure] = useState<string>()
   const firstField = useRef<HTMLInputElement>(null)
   const [first] = drafts
   const several = drafts.length > 1
@@ -24,14 +21,7 @@ export default function RuleDialog(props: RuleEditing & { readonly onClose: () =
     setDrafts(drafts.toSpliced(index, 1))
   }
 
-  function save(): void {
-    if (!valid || saving) return
-    setSaving(true)
-    props.save(drafts.map(tidy)).then(onClose, (error: unknown) => {
-      setSaving(false)
-      setFailure(messageOf(error))
-    })
-  }
+  const { busy, error, submit } = useSubmit(() => props.save(drafts.map(tidy)).then(onClose))
 
   return (
     <Dialog
@@ -43,17 +33,10 @@ export default function RuleDialog(props: RuleEditing & { readonly onClose: () =
       }
       initialFocus={firstField}
       onClose={onClose}
-      onSubmit={save}
-      footer={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button variant="primary" type="submit" disabled={!valid} busy={saving}>
-            {action}
-          </Button>
-        </>
-      }
+      onSubmit={() => valid && submit()}
+      action={{ label: action, busy, disabled: !valid }}
     >
-      {failure && <Banner tone="danger">{failure}</Banner>}
+      {error && <Banner tone="danger">{error}</Banner>}
       {first && !fixedEffect && <EffectFields draft={first} onChange={changeAll} />}
       {drafts.map((draft, index) => (
         <div key={index} className={styles.draft}>

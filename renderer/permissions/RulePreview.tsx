@@ -2,11 +2,12 @@ import { ArrowRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Preview } from '../../common/approvals.ts'
 import type { Rule } from '../../common/rules.ts'
+import { shownPath } from '../app/index.ts'
 import { useCall } from '../connection/index.ts'
 import { Banner, formatAge, plural } from '../ui/index.ts'
 import styles from './permissions.module.css'
 import { useSettled } from './use-settled.ts'
-import { EffectBadge, pathIn, spelledOut } from './verdict-text.tsx'
+import { EffectBadge, spelledOut } from './verdict-text.tsx'
 
 function summaryOf({ examined, counts: { allow, ask, deny } }: Preview): string {
   if (examined === 0) return 'The audit log is empty, so there is nothing to try this on yet.'
@@ -47,7 +48,7 @@ export function RulePreview({
           {preview.changes.map(({ entry, effect }) => (
             <li key={entry.id}>
               <code className="truncate" data-tooltip={entry.subject.slice(0, 400)}>
-                {spelledOut(pathIn(entry.cwd, entry.subject.slice(0, 400)))}
+                {spelledOut(shownPath(entry.subject.slice(0, 400), entry.cwd))}
               </code>
               <span className={styles.faint}>
                 {entry.agent} · {(entry.outcome === 'unasked' || entry.outcome === 'flagged') && 'ran unasked · '}

@@ -1,7 +1,6 @@
 import { type ReactNode, useEffect, useRef } from 'react'
 import type { Finding, Span } from '../../common/approvals.ts'
 import type { RuleEffect } from '../../common/rules.ts'
-import { shortPath } from '../app/index.ts'
 import { Badge, type Tone } from '../ui/index.ts'
 import styles from './permissions.module.css'
 
@@ -13,10 +12,6 @@ export const EffectBadge = ({ effect }: { readonly effect: RuleEffect }): ReactN
     {EFFECT_LABELS[effect]}
   </Badge>
 )
-
-/** A path as it is written from `cwd`, when it lies inside. */
-export const pathIn = (cwd: string, path: string): string =>
-  path.startsWith(cwd) && /^[/\\]./.test(path.slice(cwd.length)) ? path.slice(cwd.length + 1) : shortPath(path)
 
 /** Spells out characters that are invisible or that reorder text, with which a command could pass for another. */
 export const spelledOut = (text: string): string =>

@@ -4,7 +4,7 @@ import { changedFiles, type Timeline } from '../../common/history.ts'
 import { useFeed } from '../connection/index.ts'
 import { ChangedFiles } from '../history/index.ts'
 import { Markdown } from '../markdown/index.ts'
-import { PlanList, Transcript, useWholePlan } from '../transcript/index.ts'
+import { PlanList, Transcript, usePlan } from '../transcript/index.ts'
 import { Button, EmptyState, Spinner } from '../ui/index.ts'
 import { Controls } from './Controls.tsx'
 import styles from './Replay.module.css'
@@ -23,7 +23,7 @@ interface MomentProps {
 
 /** The plan and the changed files at the moment shown. */
 function Moment({ sessionId, timeline: { files, hasPlan }, seq }: MomentProps): ReactNode {
-  const { entries = [], markdown, path } = useWholePlan(sessionId) ?? {}
+  const { entries = [], markdown, path } = usePlan(sessionId) ?? {}
   const reached = files.reduce(
     (last, { seq: from, until = from }) => Math.max(last, until <= seq ? until : from <= seq ? from : 0),
     0,

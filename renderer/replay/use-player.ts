@@ -16,7 +16,7 @@ export interface Player {
 }
 
 export function usePlayer({ clock, seq: end }: Timeline): Player {
-  // No place is the end, which moves on while a turn runs.
+  // Undefined means the end, which moves on while a turn runs.
   const [place, setPlace] = useState<number>()
   const seq = place ?? end
   const [playing, setPlaying] = useState(false)

@@ -5,7 +5,7 @@ import styles from './SessionPane.module.css'
 
 /** The step that the agent is on, which opens into the whole plan. A finished plan stays in the transcript only. */
 export function PlanBar({ sessionId }: { readonly sessionId: string }): ReactNode {
-  const plan = usePlan(sessionId) ?? []
+  const plan = usePlan(sessionId)?.entries ?? []
   const [open, setOpen] = useState(false)
   const left = plan.filter(({ status }) => status !== 'completed')
   const step = left.find(({ status }) => status === 'in_progress') ?? left[0]

@@ -7,7 +7,7 @@ import { Inspector } from '../inspector/index.ts'
 import { ErrorBoundary, IconButton, Splitter } from '../ui/index.ts'
 import styles from './SessionPane.module.css'
 
-const panels: Record<Side, { title: string; Content?: ComponentType<{ sessionId: string }> }> = {
+const panels: Record<Side, { title: string; Content: ComponentType<{ sessionId: string }> }> = {
   changes: { title: 'Changes', Content: ChangesPanel },
   outline: { title: 'Outline', Content: Outline },
   summary: { title: 'Summary', Content: SessionSummaryPanel },
@@ -44,7 +44,7 @@ export function SidePanel({ sessionId, side }: { readonly sessionId: string; rea
       </div>
       <div className={styles.sideContent}>
         <ErrorBoundary key={side} name={title}>
-          {Content && <Content sessionId={sessionId} />}
+          <Content sessionId={sessionId} />
         </ErrorBoundary>
       </div>
       <Splitter

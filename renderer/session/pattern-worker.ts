@@ -4,7 +4,7 @@ export interface PatternCheck {
   readonly text: string
 }
 
-/** As JSON Schema has it: with Unicode, and anywhere in the text. An invalid pattern holds nobody up. */
+/** As JSON Schema has it: with Unicode, and anywhere in the text. An invalid pattern accepts every answer. */
 function passes({ pattern, text }: PatternCheck): boolean {
   try {
     return new RegExp(pattern, 'u').test(text)

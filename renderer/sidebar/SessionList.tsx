@@ -26,7 +26,7 @@ import styles from './Sidebar.module.css'
 
 const shortList = 8
 
-/** How a session stands, and once it rests, what became of its task. */
+/** A session's status, and when it is idle, the state of its task too. */
 function Outcome({ session }: { readonly session: SessionSummary }): ReactNode {
   const task = useTaskStore(({ byId }) => byId.get(session.id))
   if (task?.sessionId !== session.id || isRunning(session)) return <SessionStatus session={session} />

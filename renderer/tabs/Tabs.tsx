@@ -39,7 +39,7 @@ const PaneContent = memo(function PaneContent({ id, target }: PaneContentProps):
 
 /**
  * A tab that goes behind another keeps its elements, which dockview takes out of the page, and so comes back cheaply.
- * Its effects end meanwhile, so it streams nothing. A pane that is covered where it stands is unmounted.
+ * Its effects end meanwhile, so it streams nothing. A front tab that a view or a maximised pane covers is unmounted.
  */
 function Pane({ api, params }: IDockviewPanelProps<{ target?: FileTarget }>): ReactNode {
   const onScreen = useNavigation((state) => isOnScreen(api.id, state))

@@ -45,7 +45,7 @@ function CommandRow({ pid, command, ports }: RunningCommand): ReactNode {
   )
 }
 
-/** What the agents of a session's task have left running. During a turn only servers are listed, since the rest is at work. */
+/** What the agents of a session's task have left running. During a turn only servers are listed, as other commands are part of it. */
 export function RunningCommands(props: { readonly sessionId: string }): ReactNode {
   const sessionIds = useTaskStore(({ byId }) => byId.get(props.sessionId)?.sessions) ?? [props.sessionId]
   const commands = useCommands(useShallow((all) => all.filter(({ sessionId }) => sessionIds.includes(sessionId))))

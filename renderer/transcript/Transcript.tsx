@@ -10,7 +10,7 @@ import {
   useRef,
 } from 'react'
 import { useStore } from 'zustand'
-import { clearTarget, useTarget } from '../app/index.ts'
+import { setPane, usePane } from '../app/index.ts'
 import { OpenFileContext } from '../code/index.ts'
 import { attempt, Banner, Button, cx, matchesShortcut } from '../ui/index.ts'
 import { Activity } from './Activity.tsx'
@@ -152,11 +152,11 @@ export const Transcript = memo(({ sessionId, upTo, TurnActions, ...log }: Transc
   }, [reader, upTo])
   useLayoutEffect(() => reader.open(), [reader])
 
-  const target = useTarget(sessionId)
+  const target = usePane(sessionId, 'target')
   useEffect(() => {
     if (!target || replays) return
     revealItem(sessionId, target)
-    clearTarget(sessionId)
+    setPane(sessionId, { target: undefined })
   }, [sessionId, target, replays])
 
   return (

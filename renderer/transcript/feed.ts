@@ -59,7 +59,7 @@ export class Feed {
   #atEnd = true
   #upTo: number | undefined
   #shownUpTo: number | undefined
-  /** Set while a page is on its way: the entries that it may be too early to include. */
+  /** The entries that arrive while a page is loading. The page may lack them, so they are applied to it afterwards. */
   #meanwhile: ClippedEntry[] | undefined
   #stopWatching: (() => void) | undefined
   #open = false
@@ -218,7 +218,7 @@ export class Feed {
     if (this.#finishes.length > 0) void this.#load()
   }
 
-  /** An entry counts once: a page may be ahead of the watch. One for an item that is not held is left to its page. */
+  /** Skips an entry that a page has already brought, and one for an item that is not loaded, whose page will have it. */
   #fold(entry: ClippedEntry): TranscriptItem | undefined {
     const held = this.#items.get(entry.item)
     const isNew = entry.item >= (this.#facts.itemCount ?? 0)

@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import type { Found } from '../../common/history.ts'
-import type { Plan, PlanEntry, TranscriptItem } from '../../common/transcript/index.ts'
+import type { Plan, TranscriptItem } from '../../common/transcript/index.ts'
 
 /** An item to show, with the match in it to go to. */
 export interface Revealed {
@@ -47,9 +47,7 @@ export function sharePlan(sessionId: string, item: TranscriptItem | undefined): 
 }
 
 /** The plan as the session's mounted transcript has it. */
-export const useWholePlan = (sessionId: string): Plan | undefined => usePlans((plans) => plans.get(sessionId))
-
-export const usePlan = (sessionId: string): readonly PlanEntry[] | undefined => useWholePlan(sessionId)?.entries
+export const usePlan = (sessionId: string): Plan | undefined => usePlans((plans) => plans.get(sessionId))
 
 export function sharePlace(sessionId: string, item: number | undefined): void {
   usePlaces.setState((places) => withEntry(places, sessionId, item), true)

@@ -4,7 +4,7 @@ import { RowMap } from './row-map.ts'
 /** The item whose row has the routine's line. */
 export const headOf = ({ items }: Routine): number => items[0]?.[0] ?? 0
 
-/** Names a line that opens apart from its item, among the opened items. No item has such an index. */
+/** The key in `opened` for an extra line that opens by itself in an item's row. It is negative, so no item has it. */
 export const lineKey = (index: number): number => -1 - index
 
 export const holds = ({ items }: Routine, item: number): boolean =>

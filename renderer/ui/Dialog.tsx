@@ -1,14 +1,14 @@
 import { Dialog as Base } from '@base-ui/react/dialog'
 import { X } from 'lucide-react'
 import { type ReactNode, type RefObject, useEffect, useRef, useState } from 'react'
-import { IconButton } from './Button.tsx'
+import { Button, IconButton } from './Button.tsx'
 import { cx } from './class-names.ts'
 import { returnFocus } from './focus-trail.ts'
 import styles from './Dialog.module.css'
 
 interface ModalProps {
   readonly onClose: () => void
-  readonly size?: 'small' | 'medium' | 'large' | 'full'
+  readonly size?: 'small' | 'medium' | 'large'
   readonly role?: 'alertdialog'
   readonly label?: string
   readonly initialFocus?: () => HTMLElement | null | undefined
@@ -52,6 +52,8 @@ interface DialogProps extends Pick<ModalProps, 'onClose' | 'size' | 'role'> {
   readonly description?: ReactNode
   /** Buttons, the main one last. */
   readonly footer?: ReactNode
+  /** Ends the footer with Cancel and a button that submits. */
+  readonly action?: { readonly label: string; readonly busy?: boolean; readonly disabled?: boolean }
   /** Called for Enter in a field and for a button of type `submit`. */
   readonly onSubmit?: () => void
   /** The first field by default, or else the last button. */
@@ -62,7 +64,7 @@ interface DialogProps extends Pick<ModalProps, 'onClose' | 'size' | 'role'> {
 const fields = 'input:enabled:not([aria-hidden], [type=radio]:not(:checked)), textarea:enabled, [role=combobox]'
 
 export function Dialog(props: DialogProps): ReactNode {
-  const { title, description, footer, onSubmit, initialFocus, children, ...modal } = props
+  const { title, description, footer, action, onSubmit, initialFocus, children, ...modal } = props
   const form = useRef<HTMLFormElement>(null)
   const [filled, setFilled] = useState(false)
   const firstControl = (): HTMLElement | null | undefined =>
@@ -92,7 +94,17 @@ export function Dialog(props: DialogProps): ReactNode {
           )}
         </div>
         {children && <div className={styles.body}>{children}</div>}
-        {footer && <div className={styles.footer}>{footer}</div>}
+        {(footer || action) && (
+          <div className={styles.footer}>
+            {footer}
+            {action && <Button onClick={modal.onClose}>Cancel</Button>}
+            {action && (
+              <Button variant="primary" type="submit" busy={action.busy} disabled={action.disabled}>
+                {action.label}
+              </Button>
+            )}
+          </div>
+        )}
         <IconButton className={styles.close} size="small" icon={X} label="Close" onClick={modal.onClose} />
       </form>
     </Modal>

@@ -1,6 +1,6 @@
 import { Menu as Base } from '@base-ui/react/menu'
 import { Popover as BasePopover } from '@base-ui/react/popover'
-import { Check, type LucideIcon } from 'lucide-react'
+import { type LucideIcon } from 'lucide-react'
 import type { ComponentProps, MouseEvent, ReactElement, ReactNode } from 'react'
 import { create } from 'zustand'
 import { cx } from './class-names.ts'
@@ -13,7 +13,6 @@ interface MenuAction {
   readonly label: string
   readonly icon?: LucideIcon
   readonly shortcut?: string
-  readonly checked?: boolean
   readonly disabled?: boolean
   readonly danger?: boolean
   /** A failure is shown as a toast. */
@@ -25,18 +24,12 @@ export type MenuEntry = MenuAction | 'separator' | false | undefined
 
 type Placement = Pick<ComponentProps<typeof Base.Positioner>, 'side' | 'align'>
 
-function Entry({ label, icon: Icon, shortcut, checked, disabled, danger, run }: MenuAction): ReactNode {
+function Entry({ label, icon: Icon, shortcut, disabled, danger, run }: MenuAction): ReactNode {
   return (
-    <Base.Item
-      className={cx(styles.item, danger && styles.danger)}
-      disabled={disabled}
-      onClick={() => attempt(run)}
-      {...(checked !== undefined && { role: 'menuitemcheckbox', 'aria-checked': checked })}
-    >
+    <Base.Item className={cx(styles.item, danger && styles.danger)} disabled={disabled} onClick={() => attempt(run)}>
       {Icon && <Icon size={14} />}
       <span className={styles.text}>{label}</span>
       {shortcut && <Kbd shortcut={shortcut} />}
-      {checked && <Check size={14} />}
     </Base.Item>
   )
 }

@@ -16,8 +16,8 @@ export function followFocus(): () => void {
 }
 
 /**
- * For a dialog that has just gone: the focus goes back to where it was before, however the dialog was opened. One that
- * led somewhere has already put the focus there.
+ * For a dialog that has just gone: the focus goes back to where it was before, however the dialog was opened. If the
+ * dialog has moved the focus somewhere else, it stays there.
  */
 export function returnFocus(): void {
   queueMicrotask(() => {

@@ -60,3 +60,10 @@ export const plural = (count: number, one: string, many = `${one}s`): string =>
 
 /** The last part of a path, on any platform. */
 export const baseName = (path: string): string => path.split(/[/\\]/).findLast(Boolean) ?? path
+
+/** `wanted`, with a number after it if that name is taken. */
+export function freeName(wanted: string, taken: readonly string[]): string {
+  let name = wanted
+  for (let count = 2; taken.includes(name); count++) name = `${wanted}-${count}`
+  return name
+}

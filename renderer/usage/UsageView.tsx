@@ -1,7 +1,7 @@
 import { ChartColumn } from 'lucide-react'
 import { type ReactNode, useMemo, useState } from 'react'
 import type { Measure, UsageRow } from '../../common/usage.ts'
-import { useAgents } from '../agents/index.ts'
+import { useAgentNames } from '../agents/index.ts'
 import { shortPath } from '../app/index.ts'
 import { Banner, EmptyState, Page, plural, Segmented, Spinner } from '../ui/index.ts'
 import { Chart } from './Chart.tsx'
@@ -38,18 +38,16 @@ function Figures({ rows }: { readonly rows: readonly UsageRow[] }): ReactNode {
   )
 }
 
-function Report({
-  rows,
-  periods,
-  unit,
-}: {
-  rows: readonly UsageRow[]
-  periods: readonly Period[]
-  unit: string
-}): ReactNode {
+interface ReportProps {
+  readonly rows: readonly UsageRow[]
+  readonly periods: readonly Period[]
+  readonly unit: string
+}
+
+function Report({ rows, periods, unit }: ReportProps): ReactNode {
   const [measure, setMeasure] = useState<Measure>('tokens')
   const [grouping, setGrouping] = useState<Grouping>('agent')
-  const agents = useAgents()
+  const agentName = useAgentNames()
   const groupings = [
     { value: 'period', label: unit },
     { value: 'project', label: 'Project' },
@@ -59,7 +57,7 @@ function Report({
   const nameOf = {
     period: ({ period }: UsageRow) => periods[period]?.name,
     project: ({ project }: UsageRow) => shortPath(project),
-    agent: ({ agent }: UsageRow) => agents?.find(({ id }) => id === agent)?.name ?? agent,
+    agent: ({ agent }: UsageRow) => agentName(agent),
     model: ({ model }: UsageRow) => model ?? 'Unknown model',
   }[grouping]
 

@@ -33,7 +33,7 @@ const tile = (Icon: LucideIcon): ReactNode => (
 
 const settings = (page: SettingsPage) => (): void => openView({ type: 'settings', page })
 
-/** Fills the window while no tab is open: every way to a first answer, the quickest first. */
+/** Fills the window while no tab is open: the ways to start a session, the quickest first. */
 export function Welcome(): ReactNode {
   const agents = useAgents()
   const returning = useSessionStore(({ list }) => list.length > 0)

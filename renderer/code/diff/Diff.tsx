@@ -1,4 +1,5 @@
 import { type CSSProperties, type ReactNode, useCallback, useMemo } from 'react'
+import { DiffStat } from '../../ui/index.ts'
 import { Pieces } from '../pieces/Pieces.tsx'
 import { useGradually } from '../pieces/use-gradually.ts'
 import { lineHeight } from '../pieces/use-line-pieces.ts'
@@ -18,7 +19,7 @@ interface DiffProps extends Partial<Texts>, LineActions {
   readonly path?: string
   readonly layout?: Layout
   readonly maxHeight?: number
-  /** The lines in which matches are being counted. Far from the screen, where a line has no element, no others are kept. */
+  /** The kinds of line that Find counts matches in. Far from the screen a diff is plain text, of these lines only. */
   readonly searched?: readonly DiffLine['kind'][]
 }
 
@@ -33,17 +34,8 @@ function plainText(rows: readonly DiffRow[], kinds: DiffProps['searched']): stri
 }
 
 export function Diff(props: DiffProps): ReactNode {
-  const {
-    path = '',
-    layout = 'unified',
-    maxHeight,
-    searched,
-    onComment,
-    renderAfterLine,
-    onRevert,
-    renderHidden,
-    margin,
-  } = props
+  const { path = '', layout = 'unified', maxHeight, searched } = props
+  const { onComment, renderAfterLine, onRevert, renderHidden, margin } = props
   const comparison = useComparison(props)
   const patch = props.patch ?? comparison?.patch
   const pieces = useGradually(useCallback(() => readPatch(patch ?? '', layout), [patch, layout]))
@@ -74,4 +66,10 @@ export function Diff(props: DiffProps): ReactNode {
       </div>
     </Surface>
   )
+}
+
+/** How many lines a change adds and removes. */
+export function ChangeStat(texts: Texts): ReactNode {
+  const comparison = useComparison(texts)
+  return comparison && <DiffStat added={comparison.added} removed={comparison.removed} />
 }

@@ -9,7 +9,7 @@ export interface Texts {
   readonly whole?: boolean
 }
 
-/** Past this, the texts are shown as one replacing the other, which is true if not the shortest account. */
+/** If comparing takes longer than this, the whole old text is shown as replaced by the new one. */
 const patienceMs = 2000
 
 /** The indexes of the lines that stay, in pairs. Lines found on one side only are set aside, which makes rewrites quick. */

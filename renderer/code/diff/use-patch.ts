@@ -29,9 +29,3 @@ export function useComparison({ oldText = null, newText, whole }: Partial<Texts>
   }, [texts, short])
   return later && later.texts === texts ? later.comparison : immediate
 }
-
-/** How many lines a change adds and removes. */
-export function useDiffStat(texts: Partial<Texts>): Omit<Comparison, 'patch'> | undefined {
-  const comparison = useComparison(texts)
-  return comparison && { added: comparison.added, removed: comparison.removed }
-}

@@ -11,7 +11,7 @@ function next(): void {
   take()
 }
 
-/** Becomes true some time after it is `wanted`. Those who wait take turns, so that their work never adds up to a long task. */
+/** Becomes true some time after it is `wanted`, for one component at a time, so that their renders make no long task. */
 export function useTurn(wanted: boolean, delayMs = 0): boolean {
   const [come, setCome] = useState(false)
   useEffect(() => {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { useAgents } from '../../agents/index.ts'
+import { useAgentNames } from '../../agents/index.ts'
 import { shortPath } from '../../app/index.ts'
 import { useCall } from '../../connection/index.ts'
 import { AgentMark, baseName, Segmented, Select, TextField } from '../../ui/index.ts'
@@ -20,10 +20,10 @@ const choose =
 export function Filters(): ReactNode {
   const { agent, project, period, firstDay, lastDay, shelf } = useChoices()
   const { value: facets, reload } = useCall('history.facets', {})
-  const known = useAgents()
+  const nameOf = useAgentNames()
   const agents = (facets?.agents ?? []).map((id) => ({
     value: id,
-    label: known?.find((other) => other.id === id)?.name ?? id,
+    label: nameOf(id),
     icon: <AgentMark agent={id} size={14} />,
   }))
   const projects = (facets?.projects ?? []).map((path) => ({

@@ -8,7 +8,7 @@ const FIRST_LIMITS = { limit: 60, titles: 5 }
 const MORE_TITLES = 50
 
 export interface Results {
-  /** What was asked, which trails what is typed until an answer has come. */
+  /** The request that these results answer. It lags behind what is typed until the next answer comes. */
   readonly request?: string
   readonly query: string
   readonly sessions: readonly ListedSession[]

@@ -15,7 +15,6 @@ export function Sound({ data, mimeType, name }: SoundProps): ReactNode {
   const element = useRef<HTMLDivElement>(null)
   // Reading the data blocks the window for a moment. Once read it stays, so that scrolling does not end the sound.
   const due = useTurn(useNear(element))
-  const [loaded, setLoaded] = useState(false)
   const [broken, setBroken] = useState(false)
   const type = audioTypeOf(mimeType)
   if (broken || !data || !type) {
@@ -31,8 +30,7 @@ export function Sound({ data, mimeType, name }: SoundProps): ReactNode {
         controls
         preload="metadata"
         aria-label={name ?? 'Audio'}
-        src={due || loaded ? `data:${type};base64,${data}` : undefined}
-        onLoadedMetadata={() => setLoaded(true)}
+        src={due ? `data:${type};base64,${data}` : undefined}
         onError={() => setBroken(true)}
       />
       {name && <span className="truncate">{name}</span>}

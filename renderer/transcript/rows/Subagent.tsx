@@ -30,7 +30,7 @@ function Thoughts({ text }: { readonly text: string }): ReactNode {
 export function Subagent({ index, update }: SubagentProps): ReactNode {
   const { id, title, description, state, text, thoughts, plan, cancellable } = update
   const { sessionId } = useReader()
-  // A replay has no actions: what it shows at work ended long ago.
+  // A replay offers no Cancel, since a sub-agent that it shows as working has already ended.
   const acts = use(TurnActionsContext) !== undefined
   const aside = (
     <>

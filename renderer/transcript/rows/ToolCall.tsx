@@ -15,10 +15,10 @@ import type { ReactNode } from 'react'
 import { useStore } from 'zustand'
 import { OUTSIDE_TOOL, WEFT_SERVER } from '../../../common/approvals.ts'
 import { lastLineOf } from '../../../common/terminal-text.ts'
-import type { FileDiff, ItemOf, ToolBody, ToolKind } from '../../../common/transcript/index.ts'
+import type { ItemOf, ToolBody, ToolKind } from '../../../common/transcript/index.ts'
 import { shownPath } from '../../app/index.ts'
-import { useDiffStat } from '../../code/index.ts'
-import { Badge, baseName, DiffStat, formatDuration, Spinner, type Tone } from '../../ui/index.ts'
+import { ChangeStat } from '../../code/index.ts'
+import { Badge, baseName, formatDuration, Spinner, type Tone } from '../../ui/index.ts'
 import { useReader } from '../context.ts'
 import { Fold, LastLine } from './Fold.tsx'
 import { useFolder } from './PathLink.tsx'
@@ -61,11 +61,6 @@ function outcomeOf({ status, approval, exitCode }: ToolBody): [Tone, string] | u
   return status === 'failed' ? ['danger', 'Failed'] : undefined
 }
 
-function ChangeStat({ diff }: { readonly diff: FileDiff }): ReactNode {
-  const stat = useDiffStat(diff)
-  return stat && <DiffStat added={stat.added} removed={stat.removed} />
-}
-
 /** The agent has announced the call, and is still busy with one before it. */
 function useWaitsItsTurn({ index, queued, status, output }: ItemOf<'tool'>): boolean {
   return useStore(useReader().feed.store, ({ items }) => {
@@ -93,7 +88,7 @@ export function ToolCall({ item }: { readonly item: ItemOf<'tool'> }): ReactNode
   const lastLine = item.detail.kind === 'execute' && item.approval?.state !== 'rejected' && lastLineOf(item.output)
   const aside = (
     <>
-      {diff && moreDiffs.length === 0 && <ChangeStat diff={diff} />}
+      {diff && moreDiffs.length === 0 && <ChangeStat {...diff} />}
       {item.detail.mcp?.server === WEFT_SERVER && item.detail.mcp.tool === OUTSIDE_TOOL && (
         <Badge>Outside the sandbox</Badge>
       )}

@@ -40,7 +40,7 @@ function scrollInside(row: Element, range: Range): boolean {
 
 /**
  * Marks the matches in a row without touching its elements, and keeps the current one on screen while the row fills in.
- * Tells whether the row does not show the field that has it, as with the address behind a link.
+ * Returns true when the match is in a field that the row does not show, such as the address behind a link.
  */
 export function useMark(element: RefObject<Element | null>, found: Found | undefined): boolean {
   const { viewport } = useReader()

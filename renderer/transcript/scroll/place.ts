@@ -12,7 +12,7 @@ export interface Place {
 export const top: Place = { item: 0, offset: 100 }
 
 const blocks = /^(DIV|P|H\d|UL|OL|LI|PRE|CODE|BLOCKQUOTE|TABLE|TBODY|TR)$/
-/** Blocks this low keep their place well enough as a whole. */
+/** The path does not go inside a block that is at most this many pixels high. */
 const lowBlock = 40
 
 /** The first of `parent`'s children that reaches below `edge`, or its last. */

@@ -144,7 +144,7 @@ export class Viewport {
     this.#fit()
   }
 
-  /** The browser anchors only a place that the reader scrolled to. Elsewhere its scrolling would pass for theirs. */
+  /** Scroll anchoring is on only after the reader has scrolled. Otherwise its adjustments would be taken for theirs. */
   #setSent(sent: boolean): void {
     this.#sent = sent
     this.#elements?.scroller.style.setProperty('overflow-anchor', sent ? 'none' : 'auto')
