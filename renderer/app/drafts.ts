@@ -32,6 +32,12 @@ export const getDraft = (sessionId: string): Draft => getBox(sessionId).draft
 export const useDraftValue = <T>(sessionId: string, select: (draft: Draft) => T): T =>
   useBoxes((boxes) => select((boxes[sessionId] ?? emptyBox).draft))
 
+/** Calls `listener` with the draft now and after each change, until the returned function is called. */
+export function watchDraft(sessionId: string, listener: (draft: Draft) => void): () => void {
+  listener(getDraft(sessionId))
+  return useBoxes.subscribe(() => listener(getDraft(sessionId)))
+}
+
 export const useSendingDrafts = (sessionId: string): readonly Draft[] =>
   useBoxes((boxes) => (boxes[sessionId] ?? emptyBox).sending)
 

@@ -1,7 +1,6 @@
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useLayoutEffect, useRef, useState } from 'react'
-import { flushSync } from 'react-dom'
 import type { SlashCommand } from '../../common/transcript/index.ts'
-import { setDraft, useDraftValue } from '../app/index.ts'
+import { setDraft, useDraftValue, watchDraft } from '../app/index.ts'
 import { isComposing, OptionList, useOptions } from '../ui/index.ts'
 import styles from './Composer.module.css'
 import { attachFiles } from './sending.ts'
@@ -23,32 +22,37 @@ interface MessageInputProps {
 }
 
 export function MessageInput({ sessionId, placeholder, commands, onType, onSend }: MessageInputProps): ReactNode {
-  const text = useDraftValue(sessionId, (draft) => draft.text)
+  const mirrored = useDraftValue(sessionId, ({ text }) => (sizesItself ? undefined : text.slice(0, mirroredLength)))
   const input = useRef<HTMLTextAreaElement>(null)
   // Suggestions follow typing only: not a recalled prompt, nor a caret that merely passes an @.
   const [typed, setTyped] = useState<{ text: string; caret: number }>()
-  const trigger = typed?.text === text ? triggerAt(text, typed.caret) : undefined
+  const unchanged = useDraftValue(sessionId, ({ text }) => text === typed?.text)
+  const trigger = typed && unchanged ? triggerAt(typed.text, typed.caret) : undefined
   const suggestions = useOptions(useSuggestions(sessionId, trigger, commands, complete), trigger?.query ?? '')
   const recall = useRecall(sessionId)
 
   useRequestedFocus(sessionId, input)
 
-  // Not React's `value`, which rewrites the element's children on every key.
-  useLayoutEffect(() => {
-    if (input.current && input.current.value !== text) input.current.value = text
-  }, [text])
+  // The text goes to the element directly, so that a plain key renders nothing.
+  useLayoutEffect(
+    () =>
+      watchDraft(sessionId, ({ text }) => {
+        if (input.current && input.current.value !== text) input.current.value = text
+      }),
+    [sessionId],
+  )
 
   function complete(word: string): void {
     if (!trigger || !typed) return
-    const head = `${text.slice(0, trigger.start)}${word} `
-    flushSync(() => setDraft(sessionId, { text: head + text.slice(typed.caret).replace(/^ /, '') }))
+    const head = `${typed.text.slice(0, trigger.start)}${word} `
+    setDraft(sessionId, { text: head + typed.text.slice(typed.caret).replace(/^ /, '') })
     input.current?.setSelectionRange(head.length, head.length)
   }
 
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
     if (isComposing(event.nativeEvent)) return
     // A command that is typed in full needs no completing, so Enter sends it.
-    const typedInFull = suggestions.options[suggestions.highlighted]?.key === text
+    const typedInFull = suggestions.options[suggestions.highlighted]?.key === event.currentTarget.value
     if (suggestions.handleKey(event, typedInFull ? ['Tab'] : ['Enter', 'Tab']) || recall(event)) return
     if (event.key === 'Escape' && trigger) {
       event.preventDefault()
@@ -72,15 +76,15 @@ export function MessageInput({ sessionId, placeholder, commands, onType, onSend 
   return (
     <>
       <OptionList floating label="Suggestions" state={suggestions} className={styles.suggestions} />
-      <div className={styles.grower} data-text={sizesItself ? undefined : text.slice(0, mirroredLength)}>
+      <div className={styles.grower} data-text={mirrored}>
         <textarea
           ref={input}
           aria-label="Message"
           rows={1}
           placeholder={placeholder}
-          onChange={({ target }) => {
-            setDraft(sessionId, { text: target.value })
-            setTyped({ text: target.value, caret: target.selectionStart })
+          onChange={({ target: { value: text, selectionStart: caret } }) => {
+            setDraft(sessionId, { text })
+            setTyped(triggerAt(text, caret) && { text, caret })
             onType()
           }}
           onSelect={({ currentTarget }) => {

@@ -43,9 +43,7 @@ export function useStart(given: Given): Start {
   // Some twenty agents are known, and most are not installed.
   const agents = useAgents()
     ?.filter(({ status, kind, lacksAdapter }) => status !== 'missing' || kind === 'custom' || lacksAdapter)
-    .sort(
-      (a, b) => Number(isUsable(b)) - Number(isUsable(a)) || Number(!!a.demo) - Number(!!b.demo),
-    )
+    .sort((a, b) => Number(isUsable(b)) - Number(isUsable(a)) || Number(!!a.demo) - Number(!!b.demo))
   const agent = agents?.find(({ id }) => id === (picked ?? habit.agent ?? latest)) ?? agents?.[0]
 
   async function create(topic: string): Promise<string> {
