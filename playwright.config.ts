@@ -15,6 +15,6 @@ export default defineConfig({
   workers: 2,
   reporter: 'list',
   timeout: 120_000,
-  expect: { timeout: 30_000 },
+  expect: { timeout: 30_000, toPass: { timeout: 30_000 } },
   use: { launchOptions, viewport: { width: 1400, height: 900 }, actionTimeout: 30_000 },
 })

@@ -156,9 +156,9 @@ test('the inbox gathers the requests of all sessions, and announces them', async
   await app.send(`Second\n${script({ run: 'touch b' })}`)
   await page.getByRole('button', { name: /^Approvals/ }).click()
   await expect(cards(page)).toHaveText([/First.*touch a/, /Second.*touch b/])
-  expect(await page.evaluate(() => (globalThis as any).seen)).toEqual(
-    expect.arrayContaining([2, 'Waiting for approval: touch b']),
-  )
+  await expect
+    .poll(() => page.evaluate(() => (globalThis as any).seen))
+    .toEqual(expect.arrayContaining([2, 'Waiting for approval: touch b']))
   await app.expectAccessible()
 })
 

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Mock, startMock } from '../support/mock-model.ts'
 import { type App, expect, test } from '../support/window.ts'
@@ -114,7 +114,7 @@ test("deleting a session removes the bundled agent's own copy of it", async ({ a
   await app.send('LAB:hello once more')
   await expect(app.transcript.getByText('Hello from the mock.')).toHaveCount(2)
   const [conversation] = readdirSync(store)
-  expect(readFileSync(join(store, conversation!, 'transcript.jsonl'), 'utf8')).toContain('once more')
+  await expect.poll(() => readFileSync(join(store, conversation!, 'transcript.jsonl'), 'utf8')).toContain('once more')
 
   await page.getByRole('navigation').getByText('LAB:hello').click({ button: 'right' })
   await page.getByRole('menuitem', { name: 'Delete' }).click()

@@ -109,7 +109,7 @@ test('one prompt goes to three agents, whose runs are compared and checked, and 
 
   await app.button('Discard the rest').click()
   await expect(page.getByRole('columnheader').filter({ hasText: 'Discarded' })).toHaveCount(2)
-  await expect.poll(() => project.git('worktree', 'list').split('\n')).toHaveLength(1)
+  await expect(() => expect(project.git('worktree', 'list').split('\n')).toHaveLength(1)).toPass()
   await run('three').getByRole('button', { name: 'Continue' }).click()
   await expect(run('three').getByRole('button', { name: 'Land' })).toBeEnabled()
   await expect(page.getByLabel('Changes to greet.js').last()).toContainText('Hello from three')
@@ -252,7 +252,7 @@ test('a session is handed to another agent, forked from a turn, and reviewed', a
   await expect(() => {
     const [, fork] = project.git('worktree', 'list', '--porcelain').match(/(?<=^worktree ).*/gm)!
     expect(new Repository(fork!).read('a.txt')).toBe('first\n')
-  }).toPass({ timeout: 30_000 })
+  }).toPass()
 
   await begin('Ask another agent to review…')
   await expect(account).toHaveValue(/-start\n\+second/)

@@ -227,7 +227,10 @@ test('a review fills the window, with viewed marks, more context, reverts, and c
   await expect(long).toContainText('number 60')
 
   await long.getByRole('button', { name: 'Revert the change at line 50' }).click()
-  await expect.poll(() => worktree.read('long.txt')).toBe(lines.replace('with number 10\n', 'with figure 10\n'))
+  // The file is missing for a moment while it is replaced.
+  await expect(() =>
+    expect(worktree.read('long.txt')).toBe(lines.replace('with number 10\n', 'with figure 10\n')),
+  ).toPass()
   await expect(long.getByRole('button', { name: /^Revert the change/ })).toHaveCount(1)
 
   for (const [line, remark] of [

@@ -112,7 +112,7 @@ test('hidden sessions show their state, and say when their turn ends', async ({ 
   await page.evaluate(() => (document.hasFocus = () => false))
   weft.writeFiles({ fail: '' })
   await expect(row(/^Doomed.*Failed$/)).toBeVisible()
-  expect(await page.evaluate('shown')).toEqual(['Doomed: Failed. Click to see.'])
+  await expect.poll(() => page.evaluate('shown')).toEqual(['Doomed: Failed. Click to see.'])
 
   await row(/^Slow/).click({ button: 'right' })
   await app.expectAccessible()
