@@ -8,22 +8,8 @@ import { Agents } from '../agents/index.ts'
 import { existingFolder, Sessions } from '../sessions/index.ts'
 import { Secrets } from '../settings/index.ts'
 import { createSessionIn } from '../tasks/index.ts'
-import { createTasks, inspectFolder, listed, slugOf, whyNoGit, worktreeOf, Worktrees } from '../workspace/index.ts'
+import { createTasks, proposalFor, slugOf, whyNoGit, worktreeOf, Worktrees } from '../workspace/index.ts'
 import { runsOf } from './compare.ts'
-
-/** Weft runs no set-up that the user has not chosen, so it only says what it would propose. */
-const proposalFor = Effect.fnUntraced(function* (project: string) {
-  const info = yield* inspectFolder(project)
-  if (info.off !== undefined || info.settled) return []
-  const { copy, setup } = info.preparation
-  const proposed = { ...(copy.length > 0 && { copy }), ...(setup && { setup }) }
-  const needs = listed([...copy, ...(setup ? [setup] : [])])
-  return needs
-    ? [
-        `The worktrees may need ${needs}. To allow that, add to settings.json: "projects": ${JSON.stringify({ [project]: proposed })}`,
-      ]
-    : []
-})
 
 /** Makes the sessions of a fan-out, or one session with a worktree. The worktrees are checked out meanwhile, in order. */
 export const createRuns = Effect.fnUntraced(function* ({ folder, runs, worktree, preset, topic = '' }: RunsRequest) {

@@ -71,7 +71,7 @@ const treeWithout = Effect.fnUntraced(function* (tracker: Tracker, entries: read
 
 /**
  * Starts a tracker from the user's index, so that a file whose blob is known to be its very bytes is not read again.
- * If it did, it gives the tree of the tracker's HEAD.
+ * If it did, it gives the tree of the tracker's HEAD, and whether that has all the entries of the user's index.
  */
 export const borrowIndex = Effect.fnUntraced(function* (tracker: Tracker, user: UserGit) {
   const { site } = tracker
@@ -110,5 +110,5 @@ export const borrowIndex = Effect.fnUntraced(function* (tracker: Tracker, user: 
   const tree = converted.length > 0 ? yield* treeWithout(tracker, converted) : likely
   const head = yield* commitTree(site, tree, '[]')
   yield* onDisk(() => tracker.moveHead(head))
-  return tree
+  return { tree, isWhole: doubtful.length + converted.length === 0 }
 })

@@ -4,7 +4,7 @@ import type { WeftError } from '../../../common/errors.ts'
 import { isMisspelt, onDisk, parentsOf } from '../disk.ts'
 import { asFields, fieldsOf } from '../git/run.ts'
 import { borrowIndex } from './borrow.ts'
-import { areCurrent, type IgnoreRules, readIgnoreRules, TRACKED_BUT_IGNORED } from './ignore-rules.ts'
+import { followIndex, type IgnoreRules, isCurrent, readIgnoreRules, TRACKED_BUT_IGNORED } from './ignore-rules.ts'
 import { creating, holdingFiles } from './locks.ts'
 import { commitTree, createStore, inStore, NO_OBJECT, packing, type Site, type Store } from './store.ts'
 import { emptyFolders, overlooked, type Status, statusOf, survey } from './survey.ts'
@@ -21,7 +21,7 @@ export const isWarm = (site: Site): boolean => new Tracker(site).latest !== unde
 /** Whether the latest snapshot left out a name that is not UTF-8. */
 export const metMisspelt = (site: Site): boolean => isMisspelt(new Tracker(site).latest?.uncovered ?? '')
 
-/** Gives the ignore rules, and the tree of the tracker's HEAD if it has one. */
+/** Gives the ignore rules, and what it could borrow. */
 const startTracking = Effect.fnUntraced(function* (tracker: Tracker) {
   const { site } = tracker
   const [user] = yield* Effect.all([readUserGit(site), creating(site)(createStore(site))], { concurrency: 2 })
@@ -33,9 +33,9 @@ const startTracking = Effect.fnUntraced(function* (tracker: Tracker) {
     ),
   )
   const readRules = readIgnoreRules(site, user, tracker.path('excludes'))
-  const [rules, tree] = yield* Effect.all([readRules, borrowing], { concurrency: 2 })
-  if (!tree) yield* onDisk(() => tracker.emptyIndex())
-  return { rules, tree }
+  const [rules, borrowed] = yield* Effect.all([readRules, borrowing], { concurrency: 2 })
+  if (!borrowed) yield* onDisk(() => tracker.emptyIndex())
+  return { rules, ...borrowed }
 })
 
 function mayIgnoreOthers({ deleted, modified, untracked, ignored }: Status, last: Latest): boolean {
@@ -44,25 +44,32 @@ function mayIgnoreOthers({ deleted, modified, untracked, ignored }: Status, last
   return changed.some((path) => /(^|\/)\.git(ignore|modules)$/.test(path))
 }
 
-/** The files in the index that have become ignored. */
-const newlyIgnored = Effect.fnUntraced(function* (tracker: Tracker, rules: IgnoreRules) {
+/** The files in the index that have become ignored, by new patterns or because the user's git stopped tracking them. */
+const newlyIgnored = Effect.fnUntraced(function* (tracker: Tracker, before: IgnoreRules, rules: IgnoreRules) {
   const forced = new Set(rules.forced)
+  if (rules.patterns === before.patterns && before.forced.every((path) => forced.has(path))) return []
   return fieldsOf(yield* tracker.git(TRACKED_BUT_IGNORED)).filter((path) => !forced.has(path))
 })
 
-/**
- * Brings the index up to date with the work tree, and gives its tree if that is still HEAD's. Submodules and nested
- * repositories count as plain folders.
- */
-const updateIndex = Effect.fnUntraced(function* (tracker: Tracker, last: Latest | undefined) {
+/** What has changed since the last snapshot, under the ignore rules as they are now. */
+const changesSince = Effect.fnUntraced(function* (tracker: Tracker, last: Latest) {
   const { site } = tracker
   const readRules = Effect.flatMap(readUserGit(site), (user) => readIgnoreRules(site, user, tracker.path('excludes')))
-  const start = last ?? (yield* startTracking(tracker))
-  let rules = !last || areCurrent(last.rules) ? start.rules : yield* readRules
-  let status = yield* statusOf(tracker)
-  if (rules === last?.rules && mayIgnoreOthers(status, last)) rules = yield* readRules
-  let dropped = last && rules !== last.rules ? yield* newlyIgnored(tracker, rules) : []
+  const known = isCurrent(last.rules.patterns) ? last.rules : yield* readRules
+  const [status, followed] = yield* Effect.all([statusOf(tracker), followIndex(site, known)], { concurrency: 2 })
+  const rules = known === last.rules && mayIgnoreOthers(status, last) ? yield* readRules : followed
+  return { rules, status, dropped: yield* newlyIgnored(tracker, last.rules, rules) }
+})
 
+interface Changes {
+  readonly rules: IgnoreRules
+  readonly status: Status
+  readonly dropped: readonly string[]
+}
+
+/** Brings the index up to date with the work tree. Submodules and nested repositories count as plain folders. */
+const updateIndex = Effect.fnUntraced(function* (tracker: Tracker, { rules, status, dropped }: Changes) {
+  const { site } = tracker
   const seen = new Set<string>()
   const isFirstSight = (path: string): boolean => !seen.has(path) && !!seen.add(path)
   for (let changed = status.staged; ; status = yield* statusOf(tracker)) {
@@ -85,14 +92,12 @@ const updateIndex = Effect.fnUntraced(function* (tracker: Tracker, last: Latest 
     changed ||= entries.length + fresh.length > 0
 
     // Each of these changes which folders git looks into, so it must look again.
-    if (
-      dropped.length + opened.length + forced.filter((path) => isFresh.has(path) && isFirstSight(path)).length ===
-      0
-    ) {
+    const entered = forced.filter((path) => isFresh.has(path) && isFirstSight(path))
+    if (dropped.length + opened.length + entered.length === 0) {
       const empty = yield* onDisk(() => emptyFolders(site, rules.submodules))
       return {
         rules,
-        tree: changed ? undefined : start.tree,
+        changed,
         uncovered: JSON.stringify([...new Set([...status.ignored, ...uncovered, ...empty])].sort()),
       }
     }
@@ -100,27 +105,46 @@ const updateIndex = Effect.fnUntraced(function* (tracker: Tracker, last: Latest 
   }
 })
 
+type Found = Pick<Latest, 'rules' | 'uncovered'> & { readonly changed: boolean }
+
+/** Makes the index the latest snapshot. `head` is the tree of the tracker's HEAD, if it has one. */
+const record = Effect.fnUntraced(function* (tracker: Tracker, { rules, changed, uncovered }: Found, head?: string) {
+  const tree = head && !changed ? head : yield* tracker.writeTree()
+  const id = yield* commitTree(tracker.site, tree, uncovered)
+  yield* onDisk(() => tracker.remember({ root: tracker.site.root, id, tree, uncovered, rules }))
+  return id
+})
+
+const firstSnapshot = Effect.fnUntraced(function* (tracker: Tracker, untouched: boolean) {
+  const { rules, tree, isWhole } = yield* startTracking(tracker)
+  if (untouched && isWhole) return yield* record(tracker, { rules, changed: false, uncovered: '[]' }, tree)
+  const found = yield* updateIndex(tracker, { rules, status: yield* statusOf(tracker), dropped: [] })
+  return yield* record(tracker, found, tree)
+})
+
+const nextSnapshot = Effect.fnUntraced(function* (tracker: Tracker, last: Latest) {
+  yield* onDisk(() => rmSync(`${tracker.path('index')}.lock`, { force: true }))
+  const found = yield* updateIndex(tracker, yield* changesSince(tracker, last))
+  const isSame = !found.changed && found.uncovered === last.uncovered && found.rules === last.rules
+  return isSame ? last.id : yield* record(tracker, found, last.tree)
+})
+
 /**
  * Records the work tree as a commit in the store, whose message lists what exists but is not covered: ignored, secret
- * and very large files, and names that are not UTF-8. Hold the store's lock, or keep it `unswept`.
+ * and very large files, and names that are not UTF-8. Hold the store's lock, or keep it `unswept`. A work tree is
+ * `untouched` when git has just checked it out, so that its index tells all.
  */
-export const takeSnapshot = Effect.fnUntraced(
-  function* (site: Site) {
-    const tracker = new Tracker(site)
+export function takeSnapshot(site: Site, { untouched = false } = {}): Effect.Effect<string, WeftError> {
+  const tracker = new Tracker(site)
+  return Effect.suspend(() => {
     const last = tracker.latest
-    if (last) yield* onDisk(() => rmSync(`${tracker.path('index')}.lock`, { force: true }))
-
-    const { rules, tree: known, uncovered } = yield* updateIndex(tracker, last)
-    if (known && uncovered === last?.uncovered && rules === last.rules) return last.id
-    const tree = known ?? (yield* tracker.writeTree())
-    const id = yield* commitTree(site, tree, uncovered)
-    yield* onDisk(() => tracker.remember({ root: site.root, id, tree, uncovered, rules }))
-    return id
-  },
-  // The tracker may be what is broken, so the next snapshot starts without it.
-  (effect, site) => Effect.tapError(effect, () => onDisk(() => new Tracker(site).reset())),
-  (effect, site) => holdingFiles(site)(effect),
-)
+    return last ? nextSnapshot(tracker, last) : firstSnapshot(tracker, untouched)
+  }).pipe(
+    // The tracker may be what is broken, so the next snapshot starts without it.
+    Effect.tapError(() => onDisk(() => tracker.reset())),
+    holdingFiles(site),
+  )
+}
 
 /** The paths that a snapshot knew of and left out. Those of folders end in a slash. */
 export const uncoveredIn = Effect.fnUntraced(function* (store: Store, snapshot: string) {

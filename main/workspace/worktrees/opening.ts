@@ -41,7 +41,7 @@ const fillNew = Effect.fnUntraced(function* (site: Site, wanted: string | undefi
     })
 
   const isClean = yield* Effect.gen(function* () {
-    const fresh = yield* takeSnapshot(site)
+    const fresh = yield* takeSnapshot(site, { untouched: true })
     if (wanted !== undefined && (yield* editsBetween(site, fresh, wanted)).length > 0) return false
     return yield* Effect.as(record(fresh, base, []), true)
   }).pipe(reading)

@@ -10,6 +10,7 @@ import { withSlashes } from '../disk.ts'
 import { branchesOf, ignoredIn } from '../git/repository.ts'
 import { fieldsOf, git } from '../git/run.ts'
 import { Sites } from '../sites.ts'
+import { listed } from '../wording.ts'
 
 /** Lock files with their install and test commands. Of each group, the first that is found counts. */
 const TOOLCHAINS: readonly (readonly (readonly [lockFile: string, install: string, test: string])[])[] = [
@@ -83,6 +84,8 @@ export const whyNoGit = (folder: string): Effect.Effect<string | undefined, neve
     Effect.match(sites.inFolder(folder), { onFailure: ({ message }) => message, onSuccess: () => undefined }),
   )
 
+const isSettled = ({ copy, setup }: Partial<ProjectSettings>): boolean => copy !== undefined || setup !== undefined
+
 /** What a worktree of this folder could start from, and what it would need in order to run the project. */
 export const inspectFolder = Effect.fnUntraced(
   function* (project: string) {
@@ -100,7 +103,7 @@ export const inspectFolder = Effect.fnUntraced(
     const info: FolderInfo = {
       branches: branches.slice(0, 200),
       copyable: [...new Set([...(saved.copy ?? []), ...found])],
-      settled: saved.copy !== undefined || saved.setup !== undefined,
+      settled: isSettled(saved),
       preparation: {
         copy: saved.copy ?? (saved.setup === undefined ? found.filter(isEnvironmentFile) : []),
         setup: saved.setup ?? (saved.copy === undefined ? proposed.setup : ''),
@@ -111,6 +114,18 @@ export const inspectFolder = Effect.fnUntraced(
   },
   Effect.catch(({ message }) => Effect.succeed<FolderInfo>({ off: message })),
 )
+
+/** Weft runs no set-up that the user has not chosen, so until then it only says what it would propose. */
+export const proposalFor = Effect.fnUntraced(function* (project: string) {
+  if (isSettled(projectSettings((yield* (yield* SettingsFile).current).settings, project))) return []
+  const info = yield* inspectFolder(project)
+  if (info.off !== undefined) return []
+  const { copy, setup } = info.preparation
+  const proposed = { ...(copy.length > 0 && { copy }), ...(setup && { setup }) }
+  const needs = listed([...copy, ...(setup ? [setup] : [])])
+  const setting = `"projects": ${JSON.stringify({ [project]: proposed })}`
+  return needs ? [`The worktrees may need ${needs}. To allow that, add to settings.json: ${setting}`] : []
+})
 
 export const rememberPreparation = (
   project: string,

@@ -19,12 +19,13 @@ const many = Object.fromEntries(
 
 const siteOf = (bench: Bench) => bench.run(Sites.use((sites) => sites.inFolder(bench.project.root)))
 
-/** Each file of a new snapshot, with its blob. */
-async function snapshot(bench: Bench) {
-  const site = await siteOf(bench)
-  const { text } = await bench.run(Effect.flatMap(takeSnapshot(site), (id) => inStore(site, ['ls-tree', '-rz', id])))
+/** Each file of a snapshot, with its blob. */
+async function blobsIn(bench: Bench, snapshotId: string) {
+  const { text } = await bench.run(inStore(await siteOf(bench), ['ls-tree', '-rz', snapshotId]))
   return Object.fromEntries([...text.matchAll(/(\w+)\t([^\0]+)\0/g)].map(([, id, path]) => [path, id]))
 }
+
+const snapshot = async (bench: Bench) => blobsIn(bench, await bench.run(takeSnapshot(await siteOf(bench))))
 
 /** The same, from the bytes on disk of the files that the user's git does not ignore. */
 function onDisk(project: Repository) {
@@ -121,6 +122,21 @@ test.each(['packed', 'loose'])(
     expect(project.files()).toEqual(before)
   },
 )
+
+test.each([
+  ['as they are stored', {}],
+  ['converted', { '.gitattributes': '*.crlf eol=crlf\n', 'lines.crlf': 'one\r\n', '.env': 'KEY=made-up' }],
+])("a new worktree's first snapshot has its very bytes when git checks files out %s", async (_, files) => {
+  await using bench = new Bench({ ...many, ...files })
+  const session = await bench.worktree({ base: 'main' })
+  await bench.ready(session)
+  const { snapshots } = (await bench.record(session)).worktree!
+  expect(await blobsIn(bench, snapshots.start!)).toEqual(onDisk(session.files))
+
+  // The file keeps its size, and most likely the second in which it was checked out.
+  const turn = await bench.turn(session, { 'many/folder-0/file-0.txt': 'x\n' })
+  expect(summary(turn.files)).toEqual(['modified many/folder-0/file-0.txt'])
+})
 
 test('an index is read as git reads it, in every version, and refused if it lacks some entries', async () => {
   await using weft = new Weft()
