@@ -8,7 +8,7 @@ import { fillRepository, pathOf } from './large-repository.ts'
 import { elapsedMs, median, report } from './measure.ts'
 
 const FILES = Number(process.env.FILES ?? 10_000)
-const TURNS = 300
+const TURNS = Number(process.env.TURNS ?? 300)
 
 await using weft = new Weft()
 weft.writeSettings({
@@ -34,23 +34,39 @@ async function upTo(count: number) {
   return { ms: median(times.slice(-20)), megabytes: megabytes() }
 }
 
-const [early, middle, late] = [await upTo(30), await upTo(TURNS / 2), await upTo(TURNS)]
+const [early, middle, late] = [await upTo(TURNS / 10), await upTo(TURNS / 2), await upTo(TURNS)]
 report(`A turn that changes one of ${FILES} files`, early.ms, 'ms')
 report(`  the same after ${TURNS} turns, to that`, late.ms / early.ms, 'x', 1.5)
-report('Server memory after 30 turns', early.megabytes, 'MB')
+report(`Server memory after ${TURNS / 10} turns`, early.megabytes, 'MB')
 report(`  after ${TURNS / 2}`, middle.megabytes, 'MB')
 report(`  after ${TURNS}`, late.megabytes, 'MB')
+// Compiled code and caches still grow during the first hundred turns.
+report(`  after ${TURNS}, to after ${TURNS / 2}`, late.megabytes / middle.megabytes, 'x', 1.1)
 
-const making = { done: false }
-const made = client
-  .call('runs.create', { folder: weft.project, topic: 'Another task', runs: [{ agent: 'mine' }], worktree: {} })
-  .finally(() => (making.done = true))
-const meanwhile = []
-while (!making.done) meanwhile.push(await turn())
-await made
-report(
-  `The slowest of ${meanwhile.length} turns while a worktree is made, to one alone`,
-  Math.max(...meanwhile) / late.ms,
-  'x',
-)
+/** The work competes for the processor, so a turn may be slower. One that waits for a lock lasts as long as the work. */
+async function meanwhile(name: string, work: () => Promise<unknown>) {
+  const state = { done: false }
+  const working = elapsedMs(work).finally(() => (state.done = true))
+  const times = []
+  while (!state.done) times.push(await turn())
+  report(name, await working, 'ms')
+  report(`  the slowest of ${times.length} turns meanwhile, to one alone`, Math.max(...times) / late.ms, 'x', 3)
+}
+
+const tasks: { id: string; worktree: { root: string } }[] = []
+await meanwhile('Making three worktrees', async () => {
+  const runs = Array.from({ length: 3 }, () => ({ agent: 'mine' }))
+  const { sessionIds } = await client.call('runs.create', { folder: weft.project, topic: 'Others', runs, worktree: {} })
+  for (const id of sessionIds) {
+    tasks.push(await client.call('tasks.watchOne', { id }, ({ worktree }) => worktree.phase === 'open'))
+  }
+})
+
+const [{ id, worktree }] = tasks
+const edited = Array.from({ length: FILES / 2 }, (_, n) => [pathOf(n), `// Rewritten ${n}\n`])
+new Repository(worktree.root).write(Object.fromEntries(edited))
+await meanwhile(`Loading Changes with ${edited.length} edited files`, () => client.call('tasks.changes', { id }))
+
+const protectedTurns = (await session.items()).filter(({ type }) => type === 'changes').length
+report('Turns that lost their checkpoint', turns - protectedTurns, '', 0)
 client.close()

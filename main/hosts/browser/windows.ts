@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8'
 import { Effect, Queue, Stream } from 'effect'
 import { type RawData, type WebSocket, WebSocketServer } from 'ws'
 import type { HostRequest } from '../../../common/contract/host.ts'
@@ -45,6 +46,8 @@ export const serveWindows = (kind: 'browser' | 'remote', onReady: (windows: Wind
           sockets.handleUpgrade(request, socket, head, (open) => connect(linkTo(open))),
         ask: (request) => void Queue.offerUnsafe(requests, request),
       })
+      // Weft keeps about 25 MB. Over a long day V8 would let the garbage around that grow to several times as much.
+      setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=30')
       return yield* Effect.never
     }),
   )

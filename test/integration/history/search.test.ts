@@ -230,3 +230,18 @@ test('a prefix with many completions finds every hit, whether they are recent or
   expect((await search('wid', {}, 100)).map(({ snippet }) => snippet.text)).toEqual(expected)
   expect(await search('wid', { agent: 'coder' }, 100)).toHaveLength(expected.length)
 })
+
+test('a filter finds every hit of sessions that lie far apart, and none of those between them', async () => {
+  await using scratch = scratchHistory()
+  const { add, search } = await scratch.open()
+  const wanted: string[] = []
+  for (const day of [1, 2, 3]) {
+    const updatedAt = day * 86_400_000
+    wanted.unshift(await add(turn('needle', 'ok'), { project: '/rare', updatedAt }))
+    await add(Array.from({ length: 150 }, () => turn('needle', 'needle')).flat(), { updatedAt: updatedAt + 1000 })
+  }
+  const found = async (filter: object) =>
+    (await search('needle', { project: '/rare', ...filter })).map(({ session }) => session.id)
+  expect(await found({})).toEqual(wanted)
+  expect(await found({ from: 2 * 86_400_000, to: 3 * 86_400_000 })).toEqual([wanted[1]])
+})
