@@ -95,8 +95,8 @@ function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Servi
         // What a tool leaves behind when it exits by itself, such as gpg-agent, is meant to stay.
         if (brief && exited) return
         if (!exited) child.hangUp?.()
-        // Once the child has exited, a process with its pid is a stranger.
-        await stopLeftovers({ pid: exited && isRunning(pid) ? undefined : pid, mark })
+        // Once the child has exited, a running process with its pid is some other program.
+        await stopLeftovers({ pid: exited && isRunning(pid) ? undefined : pid, mark, isOwnChild: true })
       })
       const entry = { plan, pid, stop }
       running.add(entry)

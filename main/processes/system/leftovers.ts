@@ -9,6 +9,8 @@ export interface Leftovers {
   readonly mark: string
   /** Processes that are in use, whoever started them. */
   readonly inUse?: readonly number[]
+  /** This process started the agent, so nothing older than this process needs looking at. */
+  readonly isOwnChild?: boolean
 }
 
 const WINDOW_LIBRARY = /\/lib(gtk-|Qt\dGui|wayland-client)/
@@ -38,9 +40,11 @@ async function traitsReader(mark: string): Promise<(pid: number) => Promise<Trai
 }
 
 /** The topmost marked processes, less those whose tree the user has taken over, such as an editor or tmux. */
-async function strays({ mark, inUse = [] }: Leftovers): Promise<ProcessEntry[]> {
+async function strays({ mark, inUse = [], isOwnChild }: Leftovers): Promise<ProcessEntry[]> {
   const [table, traitsOf] = await Promise.all([readProcessTable(), traitsReader(mark)])
-  const traits = new Map(await Promise.all(table.map(async ({ pid }) => [pid, await traitsOf(pid)] as const)))
+  const since = (isOwnChild && table.find(({ pid }) => pid === process.pid)?.startedAt) || -Infinity
+  const recent = table.filter(({ startedAt }) => startedAt >= since)
+  const traits = new Map(await Promise.all(recent.map(async ({ pid }) => [pid, await traitsOf(pid)] as const)))
   const isTaken = async ({ pid }: ProcessEntry): Promise<boolean | undefined> =>
     pid === process.pid || inUse.includes(pid) || traits.get(pid)?.facesUser()
   const roots = table.filter(({ pid, parent }) => traits.get(pid)?.marked && !traits.get(parent)?.marked)
@@ -50,7 +54,7 @@ async function strays({ mark, inUse = [] }: Leftovers): Promise<ProcessEntry[]> 
   return roots.filter((_, index) => !taken[index]?.some(Boolean))
 }
 
-/** Stops what is left of an agent whose host has died. */
+/** Stops what is left of an agent, also after its host has died. */
 export async function stopLeftovers(leftovers: Leftovers, killGraceMs?: number): Promise<void> {
   const found = process.platform === 'win32' ? [] : await strays(leftovers).catch(() => [])
   const pids = new Set([leftovers.pid, ...found.map(({ pid }) => pid)].filter((pid) => pid !== undefined))
