@@ -1,9 +1,13 @@
 import { statSync } from 'node:fs'
-import { dirname, sep } from 'node:path'
+import { dirname, join, relative, sep } from 'node:path'
 
 /** Whether `path` is `folder` or lies in it. Both must be normalised. */
 export const isWithin = (folder: string, path: string): boolean =>
   path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep))
+
+/** The path that has the same place in `to` as `path` has in `from`, if it lies there. */
+export const counterpart = (path: string, from: string, to: string): string | undefined =>
+  isWithin(from, path) ? join(to, relative(from, path)) : undefined
 
 export const withHome = (path: string, home: string): string => path.replace(/^~(?=$|[\\/])/, () => home)
 

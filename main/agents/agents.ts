@@ -32,7 +32,7 @@ const NEEDS = [
 const make = Effect.gen(function* () {
   const launcher = yield* Launcher
   const pool = yield* Pool
-  // Picked, so that the layer's own scope does not take the place of a caller's.
+  // The whole context would bring the layer's scope along, and what a caller opens would then never close.
   const services = Context.pick(...NEEDS)(yield* Effect.context<(typeof NEEDS)[number]['Identifier']>())
 
   const opened = new Map<string, AgentSession>()

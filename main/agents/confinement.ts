@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { Effect, Exit, Scope } from 'effect'
-import { WeftError } from '../../common/errors.ts'
+import { failureOf, WeftError } from '../../common/errors.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
 import { agentEnv, type PermissionCallback, profiles, type SandboxNeeds } from '../kit/index.ts'
 import { smallText } from '../policy/index.ts'
@@ -55,8 +55,8 @@ export interface Confinement extends Pick<Enclosure, 'confirm' | 'endTurn'> {
   readonly outdated: Effect.Effect<boolean, WeftError>
   /** Brings the sandbox up to date before each call that is allowed. */
   guard(onPermission: PermissionCallback | undefined): PermissionCallback
-  /** Adds to a failure to start that the sandbox may be its cause, and what to do then. */
-  blame(error: KitError | WeftError, explained: WeftError): WeftError
+  /** Where the sandbox may have kept the agent from starting, adds that to the error, with what to do. */
+  withSandboxHint(error: KitError | WeftError, explained: WeftError): WeftError
   /** Frees what the sandbox holds, once the agent has ended. */
   readonly release: Effect.Effect<void>
 }
@@ -77,23 +77,18 @@ export const confineSession = Effect.fnUntraced(function* (record: SessionRecord
       Effect.fnUntraced(function* (request) {
         const decision = onPermission && (yield* onPermission(request))
         const allowed = decision && 'optionId' in decision && decision.optionId === request.allowOptionId
-        // A request that is left waiting is withdrawn by the restart.
+        // If the sandbox is out of date, the request gets no answer. The agent is restarted, which withdraws it.
         return allowed && enclosure && !(yield* enclosure.admit(request.toolCall.detail))
           ? yield* Effect.never
           : decision
       }),
-    blame(error, explained) {
+    withSandboxHint(error, explained) {
       if (!enclosure || runsInWorker(launch.agent) || error._tag === 'WeftError') return explained
       const { message, detail = '' } = explained
       const signs = /bwrap:|nsenter:|sandbox-exec:|EROFS|EACCES|EPERM|read-only file|not permitted|permission denied/i
       if (enclosure.reach().level === 'hides' && !signs.test(message + detail)) return explained
-      const wayOn = `The sandbox may have kept it from starting. Try the preset edit, or set "sandbox" to "off" for "${record.agent}" under "agents" in the settings.`
-      return new WeftError({
-        message: `${message} ${wayOn}`,
-        detail: explained.detail,
-        fix: explained.fix,
-        kind: explained.kind,
-      })
+      const advice = `The sandbox may have kept it from starting. Try the preset edit, or set "sandbox" to "off" for "${record.agent}" under "agents" in the settings.`
+      return new WeftError({ ...failureOf(explained), message: `${message} ${advice}` })
     },
     confirm: enclosure?.confirm ?? Effect.succeed(true),
     endTurn: enclosure?.endTurn ?? Effect.void,

@@ -27,15 +27,15 @@ export interface AgentSession {
   readonly account: Effect.Effect<string | undefined>
   /** The process has ended or is to be replaced, or would now be started differently. Open the session again. */
   readonly stale: Effect.Effect<boolean>
-  /** Waits until its sandbox is known to be whole. If this gives false, it is stale and must get no prompt. */
+  /** Waits until the search for secret files has ended, and its sandbox is known to hide them all. If this gives false, it is stale and must get no prompt. */
   readonly confirm: Effect.Effect<boolean>
   readonly ended: Effect.Effect<void>
   /** Nothing before its first turn. */
   readonly turnTimes: () => TurnTimes | undefined
   /** Keeps the process from counting as idle during a turn. */
   turn<A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R>
-  /** Puts a failure of `handle` into words for the user, and learns from it what the agent needs. */
-  explain(error: KitError): Effect.Effect<WeftError>
+  /** Fails with an error of `handle` in words for the user. If the agent needs a login, its status says so from then on. */
+  explain(this: void, error: KitError): Effect.Effect<never, WeftError>
 }
 
 interface Attached {
@@ -116,7 +116,7 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
     mode,
   })
   const { process, connection, handle, contextLost } = yield* attach(confined.launch, record.id, options, true).pipe(
-    Effect.catch((error) => Effect.flatMap(explain(error), (explained) => confined.blame(error, explained))),
+    Effect.catch((error) => Effect.flatMap(explain(error), (explained) => confined.withSandboxHint(error, explained))),
   )
   yield* Effect.forkScoped(Effect.andThen(connection.ended, confined.release))
   if ((statuses.statusOf(agent.id) ?? 'ready') !== 'ready') yield* statuses.note(agent, undefined)
@@ -158,10 +158,11 @@ export const openSession = Effect.fnUntraced(function* (record: SessionRecord, c
         () => noteTurn(Date.now),
       ),
     explain: (error) =>
-      Effect.suspend(() => {
+      Effect.gen(function* () {
         // A process that was running before a login may not notice it.
         if (error._tag === 'AuthRequired') process.retire()
-        return Effect.andThen(process.replaceIfUnsettled, explain(error))
+        yield* process.replaceIfUnsettled
+        return yield* Effect.flatMap(explain(error), Effect.fail)
       }),
   } satisfies AgentSession
 })

@@ -94,7 +94,7 @@ export class ToolEndpoint extends Context.Service<
      * one of them are granted, since the call is judged when it arrives.
      */
     admit(sessionId: string, options: SessionOptions): Effect.Effect<SessionOptions, WeftError, Scope.Scope>
-    /** The tools use services that lie above this one, so they plug themselves in. */
+    /** main/tools calls this at the start. It uses services that depend on this one, so it cannot be imported here. */
     serve(open: (sessionId: string) => Promise<SessionTools>): void
   }
 >()('weft/ToolEndpoint') {

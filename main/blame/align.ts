@@ -73,7 +73,7 @@ export function align(older: Hashes, newer: Hashes): Int32Array {
     while (a < aEnd && b < bEnd && older[a] === newer[b]) matches[b++] = a++
     let tail = 0
     while (a + tail < aEnd && b + tail < bEnd && older[aEnd - tail - 1] === newer[bEnd - tail - 1]) tail++
-    // The first lines of a common end are left open, since a `}` there belongs with what precedes it.
+    // Lines that both files end with are matched, but for the first few: a `}` there must follow the block above it.
     for (; tail > OPEN_TAIL; tail--) matches[--bEnd] = --aEnd
     if (a === aEnd || b === bEnd) return
     const inOlder = placesIn(older, a, aEnd)

@@ -3,6 +3,7 @@ import { dirname, join, relative, sep } from 'node:path'
 import { Effect } from 'effect'
 import type { Blame, LineAuthor } from '../../common/blame.ts'
 import { WeftError } from '../../common/errors.ts'
+import { textOf } from '../../common/transcript/index.ts'
 import { readContent } from '../files/index.ts'
 import { Journal } from '../history/index.ts'
 import { Database } from '../storage/database.ts'
@@ -32,8 +33,7 @@ async function formerNames(root: string, candidates: ReturnType<typeof filesShar
 
 const promptOf = Effect.fnUntraced(function* ({ sessionId, promptItem }: Writing) {
   const [item] = (yield* (yield* Journal).page(sessionId, { count: 1, end: promptItem + 1 })).items
-  const blocks = item?.type === 'prompt' ? item.blocks : []
-  return blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n')
+  return item?.type === 'prompt' ? textOf(item.blocks) : ''
 })
 
 const describe = Effect.fnUntraced(function* (claims: readonly (Claim | undefined)[]) {

@@ -55,7 +55,7 @@ function hasArrived(rank: number, found: number, written: number): boolean {
   return rank === RANK.open ? most || many : rank === RANK.discarded ? most && many : true
 }
 
-/** Of two claims to a line, the one that holds. `later` is by the later turn. Nothing, if that cannot be told. */
+/** Which of two turns wrote a line that both claim, or nothing if that cannot be told. */
 function stronger(earlier: Claim, later: Claim): Claim | undefined {
   if (earlier.rank !== later.rank) return earlier.rank > later.rank ? earlier : later
   if (earlier.writing.root === later.writing.root) return later

@@ -14,7 +14,7 @@ export interface Evidence {
 const BRINGS_LINES =
   /\b(git|gh|jj)\b[^\n;&|"']*\s(merge|rebase|pull|cherry-pick|revert|checkout(?! -b)|switch(?! -c)|restore|reset|stash)\b|take_task/
 const CHANGES_NOTHING = new Set(['read', 'search', 'think', 'fetch', 'switch_mode'])
-/** So short a text is in a command by chance. */
+/** A shorter line may be in a command by chance, and so proves nothing. */
 const TELLING_LENGTH = 8
 
 const textOf = ({ detail, name, title }: Call): string => detail.command ?? `${name} ${title ?? ''}`
@@ -37,7 +37,7 @@ export interface TurnFacts {
 export const opaqueCalls = (calls: readonly Call[]): Call[] =>
   calls.filter(({ detail }) => !CHANGES_NOTHING.has(detail.kind) && !detail.diffs?.length)
 
-/** Gives the function that tells which call wrote a line that is new in `path`. It gives nothing if that may be anyone. */
+/** Gives the function that tells which call wrote a line that is new in `path`. It gives nothing if the agent may not have. */
 export function evidenceFor(
   path: string,
   { promptItem, calls, shared }: TurnFacts,

@@ -8,7 +8,7 @@ const VERBATIM: ReadonlySet<string> = new Set<Calls['_tag']>([
   'journal.output',
   'journal.page',
   'journal.watch',
-  // A request blanks all but its diffs, since an approval never hides what will be written.
+  // A request is blanked as its card is made. Its diffs are not, since an approval never hides what will be written.
   'policy.pending',
   // A terminal is the user's own, and its screen is drawn by position.
   'terminal.watch',

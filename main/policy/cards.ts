@@ -23,7 +23,7 @@ export interface SessionCall extends ToolRequest {
 interface Waiting {
   readonly answered: Deferred.Deferred<UserAnswer | 'nobody'>
   readonly sessionId: string
-  /** The user's answer is being saved, and its new rule must not take the credit. */
+  /** The user's answer is being saved. The log must name the user, and not the rule that the answer adds. */
   answering: boolean
 }
 

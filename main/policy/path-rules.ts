@@ -1,6 +1,5 @@
-import { isAbsolute, join, relative } from 'node:path'
 import type { Rule } from '../../common/rules.ts'
-import { isWithin } from '../paths.ts'
+import { counterpart, isWithin } from '../paths.ts'
 import { changesFiles, isLoopback, readsFiles } from './engine/actions.ts'
 import { anchorsOf, basesOf, parsePathPattern } from './engine/match-path.ts'
 import { type Disk } from './files/disk.ts'
@@ -45,11 +44,12 @@ export function pathSetsOf({ effect, path = '' }: Rule, place: Place, disk: Disk
   const pattern = parsePathPattern(path, generous)
   const { worktree } = place
   // A rule about a path in the project holds for the same path in its worktree.
-  const inWorktree = (base: string): string[] =>
-    worktree && isAbsolute(base) && isWithin(worktree.original, base) && !isWithin(worktree.root, base)
-      ? [join(worktree.root, relative(worktree.original, base))]
-      : []
-  const bases = basesOf(pattern, generous, anchorsOf(place, disk), disk).flatMap((base) => [base, ...inWorktree(base)])
+  const inWorktree = (base: string): string | undefined =>
+    worktree && !isWithin(worktree.root, base) ? counterpart(base, worktree.original, worktree.root) : undefined
+  const bases = basesOf(pattern, generous, anchorsOf(place, disk), disk).flatMap((base) => [
+    base,
+    inWorktree(base) ?? base,
+  ])
   return [...new Set(bases)].map((base) => ({ base, glob: pattern.glob, literal: pattern.literal }))
 }
 

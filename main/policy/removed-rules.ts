@@ -4,7 +4,7 @@ import type { Settings } from '../../common/settings.ts'
 import { editText, type SettingsEdit, type TextEdit } from '../settings/index.ts'
 import { addRules } from './rule-edits.ts'
 
-/** The ways back from removals of rules, as patches, which restore a rule's place and comments. */
+/** Undoes the removal of a rule. It keeps a patch of the file, so that the rule's place and comments come back too. */
 export class RemovedRules {
   readonly #patches = new Map<string, ReturnType<typeof structuredPatch>>()
 

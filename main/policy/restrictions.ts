@@ -1,8 +1,8 @@
 import { homedir } from 'node:os'
-import { isAbsolute, join, normalize, relative, sep } from 'node:path'
+import { join, normalize, sep } from 'node:path'
 import type { Rule } from '../../common/rules.ts'
 import { secretGlobs } from '../../common/secret-files.ts'
-import { isWithin, withHome } from '../paths.ts'
+import { counterpart, withHome } from '../paths.ts'
 import { readsFiles } from './engine/actions.ts'
 import { asGlob, escapeGlob } from './engine/match-path.ts'
 import { appliesTo } from './engine/rule-set.ts'
@@ -27,12 +27,10 @@ export function restrictionsOf(all: readonly Rule[], agent: string, place: Place
   const disk = new Disk()
   const own = all.filter((rule) => rule.effect !== 'allow' && appliesTo(rule, { ...place, agent }, disk))
   // A rule about a path in the project holds for the same path in its worktree.
+  const { worktree, home } = place
   const inWorktree = own.flatMap((rule) => {
-    const path = normalize(withHome(rule.path ?? '', place.home))
-    const { worktree } = place
-    return worktree && isAbsolute(path) && isWithin(worktree.original, path)
-      ? [{ ...rule, path: join(worktree.root, relative(worktree.original, path)) }]
-      : []
+    const path = worktree && counterpart(normalize(withHome(rule.path ?? '', home)), worktree.original, worktree.root)
+    return path ? { ...rule, path } : []
   })
   const secrets = [...secretGlobs, join(place.dataFolder, 'secrets.json')].map((path): Rule => ({
     effect: 'ask',

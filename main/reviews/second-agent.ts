@@ -45,7 +45,7 @@ const make = Effect.gen(function* () {
     if (!reviewer) return
     const followed = reviewAfter(sessionId, turnId, reviewer).pipe(
       Effect.ignore({ log: 'Warn' }),
-      // An interruption comes from the next turn, which has taken the mark over.
+      // Not cleared on an interruption: that comes from the next turn, which has set `reviewDue` for its own review.
       Effect.andThen(Effect.ignore(updateTask(task.id, { reviewDue: undefined }))),
     )
     yield* FiberMap.run(following, task.id, followed)
@@ -72,7 +72,7 @@ const make = Effect.gen(function* () {
 export class SecondAgent extends Context.Service<
   SecondAgent,
   {
-    /** Waits until this process owes the task no review. */
+    /** Waits until this process has no review of the task running or due. */
     settle(taskId: string): Effect.Effect<void>
   }
 >()('weft/SecondAgent') {

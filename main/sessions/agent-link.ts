@@ -10,7 +10,7 @@ import type { RunnerParts } from './turn-context.ts'
 /** Some agents title a session by cutting its prompt short. Weft's own title has more of it. */
 const isCutFrom = (whole: string, title: string): boolean => title.endsWith('…') && whole.startsWith(title.slice(0, -1))
 
-/** More than an account has room for. */
+/** How many items are read to tell an agent of the conversation so far. That is more than fits. */
 const ITEMS_RECALLED = { first: 10, last: 1000 }
 
 /** A session's link to its agent, made when it is needed and made again when it has gone stale. */
@@ -31,6 +31,8 @@ export const makeAgentLink = Effect.fnUntraced(function* ({ id, state, recorder,
   const store = yield* SessionStore
   const workspace = yield* Workspace
   const sessionScope = yield* Effect.scope
+  // Without the context, a warning would go to stdout and not to the log.
+  const runFork = Effect.runForkWith(yield* Effect.context<never>())
   const inOrder = (yield* Semaphore.make(1)).withPermits(1)
   const controlsChanged = yield* Queue.sliding<void>(1)
   let attached: { agent: AgentSession; scope: Scope.Closeable; foreignWrites: number } | undefined
@@ -52,7 +54,10 @@ export const makeAgentLink = Effect.fnUntraced(function* ({ id, state, recorder,
     Effect.forkScoped,
   )
 
-  /** Stored with the session, since the agent's new, empty session would load without complaint after a restart. */
+  /**
+   * Stores a summary of the conversation for an agent that has lost it. After a restart the agent would load its new,
+   * empty session, and Weft could no longer tell that a summary is needed.
+   */
   const prepareAccount = Effect.gen(function* () {
     const last = yield* journal.page(id, { count: ITEMS_RECALLED.last })
     const first = yield* journal.page(id, {
@@ -78,7 +83,7 @@ export const makeAgentLink = Effect.fnUntraced(function* ({ id, state, recorder,
       onQuestion: questions.onQuestion,
       onParts(parts) {
         recorder.add(parts)
-        Effect.runFork(gate.watch(parts))
+        runFork(gate.watch(parts))
       },
       onControls(controls, looseMode) {
         unsavedControls = controls
@@ -110,7 +115,7 @@ export const makeAgentLink = Effect.fnUntraced(function* ({ id, state, recorder,
     return scope ? Scope.close(scope, Exit.void) : Effect.void
   })
 
-  /** A session that was stored without its model among its choices keeps the one that it showed last. */
+  /** Sessions from 0.1 have no model among their choices. They get the one that they last showed. */
   const withLastModel = Effect.gen(function* () {
     const record = yield* store.get(id)
     const model = record.outcome && record.outcome !== 'error' && chosenModel(yield* store.controls(id))

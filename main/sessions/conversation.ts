@@ -85,7 +85,7 @@ export const converse = Effect.fnUntraced(function* (
   }).pipe(Effect.delay('2 seconds'), Effect.forever, Effect.forkScoped)
 
   yield* agent.handle.promptParts(blocks, { cancelAfter: onceSent }).pipe(
-    Stream.catch((error) => Stream.fromEffect(Effect.flatMap(agent.explain(error), Effect.fail))),
+    Stream.catch((error) => Stream.fromEffect(agent.explain(error))),
     Stream.runForEachArray((heard) => {
       heardAt = Date.now()
       state.set({ silentSince: undefined })

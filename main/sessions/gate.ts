@@ -27,7 +27,7 @@ export const makeGate = Effect.fnUntraced(function* (
   const store = yield* SessionStore
   const refusals = yield* watchRefusals(sessionId, recorder)
   const unasked = new Map<string, ToolRequest & { ran?: boolean }>()
-  /** A call that still runs when its turn ends is announced again later, and has asked all the same. */
+  /** The calls that asked. One that outlasts its turn stays here, so that it is not taken for unasked when it ends. */
   const asked = new Map<string, 'running' | 'ended'>()
   let stoppedBy: string | undefined
 

@@ -9,7 +9,7 @@ export function recordChanges(recorder: Recorder, { files, notices }: TurnChange
   recorder.add(notices.map((update) => ({ type: 'update', update })))
 }
 
-/** Lists the files that a turn changed before Weft was killed in it, if that is still owed. Hold the lease. */
+/** Lists the files that a turn changed before Weft was killed in it, unless that has been done. The caller holds the lease. */
 export const listKilledTurn = Effect.fnUntraced(function* ({ id, recorder }: RunnerParts) {
   const store = yield* SessionStore
   if (!(yield* store.read(turnRows.killedSessions)).includes(id)) return

@@ -18,9 +18,7 @@ export const setOption = Effect.fnUntraced(function* (
   const settingsFile = yield* SettingsFile
   const agent = (state.now.phase === 'idle' ? undefined : link.current()) ?? (yield* link.open)
   const before = yield* agent.handle.snapshot
-  yield* Effect.catch(agent.handle.setOption(optionId, value), (error) =>
-    Effect.flatMap(agent.explain(error), Effect.fail),
-  )
+  yield* Effect.catch(agent.handle.setOption(optionId, value), agent.explain)
   yield* link.saveControls
 
   // A mode that asks less ends with the agent's session, unless the user keeps it for the project.

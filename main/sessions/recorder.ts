@@ -15,7 +15,7 @@ export interface Recorder {
   add(parts: readonly Part[]): void
   /** Commits what has been added. */
   readonly flush: Effect.Effect<void, WeftError>
-  /** Commits what has been added and then `part`, in whose transaction `alongside` runs. Hold the lease. */
+  /** Commits what has been added and then `part`, in whose transaction `alongside` runs. The caller holds the lease. */
   commit(part: Part, alongside: (sql: Sql) => void): Effect.Effect<void, WeftError>
   /** Commits at once if much is waiting, or if the last commit failed. A fast agent is slowed by waiting for it. */
   readonly keepUp: Effect.Effect<void, WeftError>

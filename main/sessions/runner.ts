@@ -178,7 +178,7 @@ export const makeRunner = Effect.fnUntraced(function* (id: string, { onChange, o
       ),
     resumeQueue: submit((sql) => turnRows.resumeQueue(sql, id)),
     retry: (goOn = GO_ON) => submit((sql) => add(sql, turnRows.takeRefused(sql, id) ?? ownPrompt(goOn))),
-    // A turn that is starting does it itself.
+    // A turn lists them as it starts, so this is only for an idle session.
     listKilledTurn: Effect.suspend(() =>
       active ? Effect.void : Effect.andThen(recorder.hold, listKilledTurn(parts)),
     ).pipe(Effect.scoped, Effect.provide(services), exclusively),
@@ -213,7 +213,7 @@ export const makeRunner = Effect.fnUntraced(function* (id: string, { onChange, o
         yield* Deferred.succeed(active.stop, reason)
         yield* Effect.ignore(
           change((sql) => {
-            // At once, so that a Resume finds it even while its agent is still being called off.
+            // Held now, so that Resume finds the prompt even while the start of its agent is still being cancelled.
             turnRows.holdStarting(sql, turn.id, STOPPED_EARLY)
             turnRows.holdQueue(sql, id)
           }),

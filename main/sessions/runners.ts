@@ -93,7 +93,7 @@ export class SessionRunners extends Context.Service<
       })
       yield* Effect.addFinalizer(() => stopAll('interrupted'))
 
-      // At the start, before the user can have edited much, and later as other processes die.
+      // A killed turn's files are listed at the start, before the user edits them, and whenever another Weft dies.
       const store = yield* SessionStore
       const listKilled = (ids: readonly string[]): Effect.Effect<unknown> =>
         Effect.forEach(ids, (id) => Effect.ignore(Effect.flatMap(open(id), (runner) => runner.listKilledTurn)))

@@ -23,7 +23,7 @@ const isCommand = ({ commands }: SessionControls, text: string): boolean =>
 
 function finishOf({ finish, cutShort }: Conversation, stopped: StopReason | undefined, byRule: boolean): Finish {
   const failed = finish.finishReason === 'error'
-  // An agent that a cancel reaches must say `cancelled`. Any other end came first, unless it left a call unfinished.
+  // ACP has an agent answer a cancel with `cancelled`. So one that ended well, with every call done, beat the Stop.
   if (stopped && (failed || cutShort || finish.finishReason === 'cancelled'))
     return { usage: finish.usage, finishReason: stopped }
   return byRule && !failed ? { ...finish, finishReason: 'stopped_by_rule' } : finish
@@ -62,14 +62,14 @@ const openTurn = Effect.fnUntraced(function* ({ id, recorder }: RunnerParts, lin
       renamed: renamed || keepsTitle,
       updatedAt: Date.now(),
       outcome: undefined,
-      // Archive stops the turn, which may have come too far to notice.
+      // A prompt takes a session out of the archive, unless archiving it has just stopped this very turn.
       ...(!Deferred.isDoneUnsafe(active.stop) && { archived: false }),
     }))
   })
   return { agent, text, sent: promptForAgent(blocks, context) }
 })
 
-/** The rules may have changed while the checkpoint was taken, and the search for secrets may only now have ended. */
+/** Opens the agent again until its sandbox is up to date. Rules can change, and secrets be found, during the checkpoint. */
 const fitForPrompt = (link: AgentLink, agent: AgentSession): Effect.Effect<AgentSession, WeftError> =>
   Effect.flatMap(agent.confirm, (confirmed) =>
     confirmed && !link.expired()
@@ -77,7 +77,7 @@ const fitForPrompt = (link: AgentLink, agent: AgentSession): Effect.Effect<Agent
       : Effect.flatMap(link.open, (next) => fitForPrompt(link, next)),
   )
 
-/** Records how the turn ended, and settles what the session owes, in one transaction. */
+/** Records how the turn ended, and updates the queue and the agent's notes, in one transaction. */
 const closeTurn = Effect.fnUntraced(function* (
   { id, recorder, gate }: RunnerParts,
   link: AgentLink,

@@ -47,7 +47,6 @@ export class SettingsFile extends Context.Service<
     onChange(listener: (state: SettingsState) => void): Effect.Effect<void>
     /** Edits the file as it is now, under its lock, keeping comments. A file with a problem is never written. */
     update(plan: Plan): Effect.Effect<void, WeftError>
-    edit(path: SettingsEdit['path'], value: unknown): Effect.Effect<void, WeftError>
   }
 >()('weft/SettingsFile') {
   static readonly layer = Layer.effect(
@@ -116,7 +115,6 @@ export class SettingsFile extends Context.Service<
             listener(now)
           }),
         update,
-        edit: (path, value) => update(() => [{ path, value }]),
       })
     }),
   )

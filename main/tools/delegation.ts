@@ -9,15 +9,15 @@ import { defineTool } from './tool.ts'
 const { Struct, String, Array, optionalKey } = Schema
 
 /** A task that an agent started cannot start others, and neither can a review. */
-const mayLead = Effect.fnUntraced(function* ({ id }: SessionRecord) {
+const mayDelegate = Effect.fnUntraced(function* ({ id }: SessionRecord) {
   const { parent, reviews } = yield* taskOf(id)
   return parent === undefined && !reviews.includes(id)
 })
 
-const forLeaders = { optional: true, offeredTo: mayLead, asks: 'never' } as const
+const forDelegating = { optional: true, offeredTo: mayDelegate, asks: 'never' } as const
 
 export const listAgents = defineTool({
-  ...forLeaders,
+  ...forDelegating,
   name: 'list_agents',
   description: 'Lists the agents and models that can take a task.',
   input: Struct({}),
@@ -25,7 +25,7 @@ export const listAgents = defineTool({
 })
 
 export const startTask = defineTool({
-  ...forLeaders,
+  ...forDelegating,
   name: START_TASK_TOOL,
   description: `Has another agent work in its own copy of your files, and gives the task's id at once. It sees only \
 the prompt. This costs money: use it when the user asks for other agents or parallel work.`,
@@ -38,7 +38,7 @@ the prompt. This costs money: use it when the user asks for other agents or para
 })
 
 export const waitForTasks = defineTool({
-  ...forLeaders,
+  ...forDelegating,
   name: 'wait_for_tasks',
   description: "Waits for your tasks, all by default. Gives each one's state, last answer, changed files and check.",
   input: Struct({ ids: optionalKey(Array(String)) }),
@@ -49,7 +49,7 @@ export const waitForTasks = defineTool({
 })
 
 export const sendToTask = defineTool({
-  ...forLeaders,
+  ...forDelegating,
   name: 'send_to_task',
   description: 'Sends one of your tasks a follow-up. Then wait for it again.',
   input: Struct({ id: String, prompt: String }),
@@ -61,7 +61,7 @@ export const sendToTask = defineTool({
 })
 
 export const takeTask = defineTool({
-  ...forLeaders,
+  ...forDelegating,
   name: 'take_task',
   description: "Merges a finished task's changes into your folder. A conflict leaves markers for you to resolve.",
   input: Struct({ id: String }),

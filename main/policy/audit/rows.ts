@@ -131,7 +131,7 @@ export interface PastRequest {
   readonly actions: string
 }
 
-/** Making a string of each column would take longer than judging the request, so the occasion comes as one. */
+/** Reading every column of every row would take longer than judging it. So each distinct occasion is read only once. */
 export function selectPast(sql: Sql, clauses: string, ...params: number[]): PastRequest[] {
   const occasions = new Map<string, Occasion>()
   const rows = sql.all<{ id: number; text: string; actions: string }>(

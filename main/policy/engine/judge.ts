@@ -109,7 +109,7 @@ class Judge {
       : matchesSandbox(enclosure, path, kind, place)
   }
 
-  /** Whether a confined line only might name this file, which the sandbox keeps it from changing. */
+  /** After a `cd` that can fail, a line may or may not mean this file. It need not ask if the sandbox protects the file. */
   #isLeftToSandbox({ folderUnsure }: Action, file?: FileRef): boolean {
     const { enclosure, place } = this.#policy
     if (!folderUnsure || !this.#confined || !enclosure || !file) return false

@@ -1,5 +1,5 @@
-import { join, parse, relative } from 'node:path'
-import { isWithin } from '../../paths.ts'
+import { parse } from 'node:path'
+import { counterpart, isWithin } from '../../paths.ts'
 import type { FileRef } from '../engine/actions.ts'
 import { type Disk } from './disk.ts'
 import { holdsSecret } from './holds-secret.ts'
@@ -21,7 +21,7 @@ const MAY_BE_PUBLIC = /\.(pem|key|npmrc)$/i
 export const isPerProcess = (path: string): boolean => /^\/proc\/(thread-)?self\//.test(path)
 
 const originalOf = (path: string, worktree: Place['worktree']): string | undefined =>
-  worktree && isWithin(worktree.root, path) ? join(worktree.original, relative(worktree.root, path)) : undefined
+  worktree && counterpart(path, worktree.root, worktree.original)
 
 /** With `clears`, a folder is removed with everything in it, and so is protected for what it holds. */
 export function locate(folder: string, written: string, { place, disk }: Scene, clears = false): FileRef {

@@ -20,7 +20,7 @@ export class TerminalEnvironment extends Context.Service<
     forPrograms(folder?: string): Effect.Effect<Variables>
     /** For finding a model key. Never hand all of it to a program. */
     withKeys(folder?: string): Effect.Effect<Variables>
-    /** The sandbox lies above this service, so it plugs itself in. */
+    /** main/sandbox calls this at the start. It depends on this service, so it cannot be imported here. */
     confineDirenv(boundaryFor: DirenvBoundary): void
     /** Asks the login shell afresh, as its rc files may have changed. */
     readonly reload: Effect.Effect<void>

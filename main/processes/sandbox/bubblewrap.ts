@@ -6,7 +6,7 @@ import { systemProgram } from './programs.ts'
 
 /** Git follows this many links to decide where a file's lock goes. */
 const LINKS_THAT_GIT_FOLLOWS = 5
-/** What root is called in a sandbox that has to hold others. */
+/** The user id that root gets in a sandbox in which others are started. */
 const ORDINARY_USER = '1000'
 
 const isRoot = process.getuid?.() === 0

@@ -9,7 +9,7 @@ const held = new WeakSet<RunningProcess>()
 const condemned = new WeakSet<RunningProcess>()
 
 export interface Hold {
-  /** Keeps the agent still beyond the scope, and gives what ends it at once, before it can do anything more. */
+  /** Keeps the agent stopped after the scope has closed. The result kills it, so that it never runs again. */
   condemn(): Effect.Effect<void>
 }
 

@@ -98,7 +98,8 @@ const openOnLinux = Effect.fnUntraced(function* (proxy: Server) {
   /** Until the first ports have been forwarded nothing runs inside, so every socket there is a relay's. */
   let isEmpty = true
 
-  async function lead(port: number, server: Server): Promise<void> {
+  /** Has a port inside the network lead to `server`, which is outside. */
+  async function forwardOut(port: number, server: Server): Promise<void> {
     const path = join(folder, `out-${port}`)
     outbound.set(port, await listen(server, { path }))
     if (relayed.has(port)) return
@@ -150,7 +151,7 @@ const openOnLinux = Effect.fnUntraced(function* (proxy: Server) {
     }
   }
 
-  yield* attempt(() => lead(PROXY_PORT, proxy))
+  yield* attempt(() => forwardOut(PROXY_PORT, proxy))
   const timer = setInterval(followServers, LOOK_FOR_SERVERS_MS).unref()
   yield* Effect.addFinalizer(() => Effect.sync(() => clearInterval(timer)))
 
@@ -164,7 +165,7 @@ const openOnLinux = Effect.fnUntraced(function* (proxy: Server) {
         createServer({ allowHalfOpen: true }, (client) =>
           splice(client, connect({ ...address, allowHalfOpen: true, noDelay: true })),
         )
-      await Promise.all(added.map((address) => lead(address.port, serverFor(address))))
+      await Promise.all(added.map((address) => forwardOut(address.port, serverFor(address))))
       isEmpty = false
     })
 

@@ -15,7 +15,7 @@ const answerOf = (session: AgentSession, steps: Step[]) =>
   session.handle.promptParts([{ type: 'text', text: script(...steps) }]).pipe(
     Stream.map((part) => (part.type === 'text-delta' ? part.delta : '')),
     Stream.mkString,
-    Effect.catch((error) => Effect.flatMap(session.explain(error), Effect.fail)),
+    Effect.catch(session.explain),
     (turn) => session.turn(turn),
   )
 

@@ -32,7 +32,7 @@ it('connections to one host share a card, and its answer holds until the turn en
   expect([await next, await policy.connect('a.example')]).toEqual([false, false])
 
   const saveRule = (effect: string) =>
-    policy.run(policy.settings.edit(['policy', 'rules'], [{ effect, host: '*.example' }]))
+    policy.run(policy.settings.update(() => [{ path: ['policy', 'rules'], value: [{ effect, host: '*.example' }] }]))
   await saveRule('allow')
   expect([await policy.connect('a.example'), await policy.connect('a.example')]).toEqual([true, true])
   await saveRule('deny')

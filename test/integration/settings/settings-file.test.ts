@@ -11,7 +11,8 @@ import { stop, Weft } from '../../support/weft.ts'
 
 const run = <A>(weft: Weft, effect: Effect.Effect<A, unknown, SettingsFile | Secrets>) =>
   Effect.runPromise(Effect.provide(effect, Layer.provide(SettingsLayer, DataFolder.layer(weft.data))))
-const edit = (path: (string | number)[], value: unknown) => SettingsFile.use((file) => file.edit(path, value))
+const edit = (path: (string | number)[], value: unknown) =>
+  SettingsFile.use((file) => file.update(() => [{ path, value }]))
 const saved = (weft: Weft, name = 'settings.json') => readFileSync(join(weft.data, name), 'utf8')
 
 test('a save keeps comments, line endings and an edit made by hand a moment before', async () => {
