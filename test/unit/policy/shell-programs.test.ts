@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import type { Rule } from '../../../common/rules.ts'
-import { allow, edit, read } from './scratch-project.ts'
-import { assessment, base, effect, expectLines, lines, project } from './shell-lines.ts'
+import { allow } from './scratch-project.ts'
+import { assessment, base, expectLines, lines } from './shell-lines.ts'
 
 describe('an allowed program', () => {
   const rules = [

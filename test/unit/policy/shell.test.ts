@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import type { Preset } from '../../../common/rules.ts'
 import sample from '../../fixtures/policy/cases.json' with { type: 'json' }
-import { allow, edit, fetching, read } from './scratch-project.ts'
+import { edit, fetching, read } from './scratch-project.ts'
 import { assessment, base, effect, expectLines, lines } from './shell-lines.ts'
 
 it.each(sample.cases)('judges the sample %j', (each) => {
