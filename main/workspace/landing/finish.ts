@@ -166,7 +166,8 @@ const retireBranch = Effect.fnUntraced(function* (id: string) {
 export const cleanUp = Effect.fnUntraced(function* (worktree: Worktree) {
   const notes = yield* (yield* Sites).exclusive(worktree.root)(retireBranch(worktree.task))
   if (!notes) return ['The worktree stays, since it has newer work.']
-  return [...notes, ...(yield* (yield* Worktrees).close(worktree))]
+  // A note may name files that the removal spares, and those must be in place when it is read.
+  return [...notes, ...(yield* (yield* Worktrees).close(worktree, undefined, notes.length === 0))]
 })
 
 /**

@@ -29,19 +29,25 @@ const UNSAVEABLE = {
   locked: 'it is locked',
 }
 
-/** Deletes what is left of a worktree's folder. It can be run again after a kill. */
-export const finishClosing = Effect.fnUntraced(function* (site: Site, worktree: Worktree) {
+/** Deletes the folder that a closed worktree was renamed to. It can be run again after a kill. */
+export const removeFolder = Effect.fnUntraced(function* (site: Site, worktree: Worktree) {
   const { root, snapshots, closedAt = 0, readyAt = Infinity } = worktree
-  // Nobody has worked in a folder whose checkout was cut short.
-  if (worktree.building) yield* onDisk(() => rm(root, { recursive: true, force: true, maxRetries: 3 }))
   if (existsSync(closingOf(root))) {
     const saved = new Set(snapshots.final ? yield* filesOf(site, snapshots.final) : [])
     yield* onDisk(() =>
       removeSparing(closingOf(root), leftoversOf(root), (path) => (saved.has(path) ? closedAt : readyAt)),
     )
   }
+  if (worktree.removing) yield* updateWorktree(root, { removing: undefined })
+})
+
+/** Deletes what is left of a worktree. With `later`, its folder is left to `removeFolder`. */
+export const finishClosing = Effect.fnUntraced(function* (site: Site, worktree: Worktree, later = false) {
+  // Nobody has worked in a folder whose checkout was cut short.
+  if (worktree.building) yield* onDisk(() => rm(worktree.root, { recursive: true, force: true, maxRetries: 3 }))
   yield* unregister(site)
   if (worktree.aside) yield* pinAside(originOf(site), worktree.task)
+  if (!later) yield* removeFolder(site, worktree)
 })
 
 /** Deletes the worktree's branch if it has no commits but the target's. */
@@ -58,7 +64,7 @@ const dropSpentBranch = Effect.fnUntraced(function* (
 })
 
 /** Saves all that a worktree holds, and removes its folder. */
-export const close = Effect.fnUntraced(function* (files: WorktreeFiles) {
+export const close = Effect.fnUntraced(function* (files: WorktreeFiles, later: boolean) {
   const { site, worktree } = files
   const { root } = worktree
   const reading = (yield* Sites).reading(site)
@@ -88,6 +94,6 @@ export const close = Effect.fnUntraced(function* (files: WorktreeFiles) {
   // Windows refuses while any program has a file open in it, as a virus scanner does for a moment.
   const patience = { schedule: Schedule.spaced('200 millis'), times: process.platform === 'win32' ? 15 : 0 }
   yield* onDisk(() => rename(root, closingOf(root))).pipe(Effect.retry(patience))
-  yield* finishClosing(site, yield* updateWorktree(root, { phase: 'closed' }))
+  yield* finishClosing(site, yield* updateWorktree(root, { phase: 'closed', removing: true }), later)
   if (current === worktree.branch) yield* dropSpentBranch(site, { ...worktree, head })
 }, Effect.uninterruptible)

@@ -62,6 +62,8 @@ export interface Worktree extends WorktreeState {
   }
   /** Set while the folder is being checked out. Whoever else finds it set, under the lock, must not trust the folder. */
   readonly building?: boolean
+  /** Set from when it is closed until its renamed folder has been deleted. */
+  readonly removing?: boolean
   readonly switching?: Switch
   /** The branch is to be named after the first prompt. */
   readonly unnamed?: boolean
@@ -116,9 +118,9 @@ const select = (where: string): Stored<Worktree[]> =>
 
 export const allWorktrees: Stored<Worktree[]> = select('')
 
-/** Those that are being checked out or changed, or were when a process was killed. */
+/** Those that are being checked out, changed or removed, or were when a process was killed. */
 export const unfinishedWorktrees: Stored<Worktree[]> = select(
-  `WHERE record ->> 'building' OR record ->> 'switching' IS NOT NULL`,
+  `WHERE record ->> 'building' OR record ->> 'removing' OR record ->> 'switching' IS NOT NULL`,
 )
 
 export const updateWorktree = (root: string, patch: WorktreePatch): Stored<Worktree> =>

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { Context, Effect, type Fiber, FiberMap, Layer, Option, type Semaphore } from 'effect'
+import { Context, Effect, type Fiber, FiberMap, FiberSet, Layer, Option, type Semaphore } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import type { WorktreeState } from '../../../common/workspace.ts'
 import { isAlive } from '../../processes/index.ts'
@@ -10,7 +10,7 @@ import { afterKilledErrand } from '../tasks/aside.ts'
 import { Checks, outcomeOf } from '../tasks/checks.ts'
 import { isOnDisk, requireIdle, worktreeFilesOf } from '../tasks/files.ts'
 import { taskOf } from '../tasks/rows.ts'
-import { close, finishClosing } from './closing.ts'
+import { close, finishClosing, removeFolder } from './closing.ts'
 import { bringBackLeftovers, leftoversOf } from './leftovers.ts'
 import { open } from './opening.ts'
 import { unfinishedWorktrees, updateWorktree, type Worktree } from './rows.ts'
@@ -36,14 +36,13 @@ const prepare = Effect.fnUntraced(function* (taskId: string, { skipCommand = fal
   if (runner && !isAlive(runner)) yield* onDisk(() => bringBackLeftovers(files.site.root))
 })
 
-/** Removes a folder whose checkout was cut short, or finishes a change of its files. Hold the worktree's lock. */
+/** Removes a folder whose checkout was cut short, or finishes a change or removal of its files. Hold the worktree's lock. */
 const repair = Effect.fnUntraced(function* (taskId: string) {
   const files = yield* worktreeFilesOf(taskId)
   const { site, worktree } = files
   if (worktree.switching && isOnDisk(worktree)) yield* finishSwitch(files, worktree.switching)
-  if (!worktree.building) return
-  yield* finishClosing(site, worktree)
-  yield* updateWorktree(site.root, { building: undefined, phase: 'closed' })
+  if (worktree.building || worktree.removing) yield* finishClosing(site, worktree)
+  if (worktree.building) yield* updateWorktree(site.root, { building: undefined, phase: 'closed' })
 })
 
 export const stateOf = (worktree: Worktree): WorktreeState => {
@@ -65,6 +64,18 @@ const make = Effect.gen(function* () {
   // These run in the service's scope, so that they go on when the caller who started them stops waiting.
   const preparing = yield* FiberMap.make<string, void, WeftError>()
 
+  const removals = yield* FiberSet.make()
+
+  /** Weft waits for it before it exits. Whoever needs the worktree meanwhile waits for the lock. */
+  const removeLater = ({ root, task }: Pick<Worktree, 'root' | 'task'>): Effect.Effect<unknown> =>
+    Effect.flatMap(worktreeFilesOf(task), ({ site, worktree }) => removeFolder(site, worktree)).pipe(
+      sites.exclusive(root),
+      Effect.ignore({ log: 'Warn' }),
+      Effect.provide(context),
+      Effect.uninterruptible,
+      FiberSet.run(removals),
+    )
+
   // A lock that is held means that another process is at that work right now.
   for (const { root, task } of yield* unfinishedWorktrees) {
     yield* sites
@@ -82,7 +93,7 @@ const make = Effect.gen(function* () {
   return Worktrees.of({
     start: (worktree, options) => Effect.asVoid(start(worktree, options)),
     ready: (worktree, options) => Effect.flatMap(start(worktree, options), (fiber) => outcomeOf(fiber, 'The set-up')),
-    close: Effect.fnUntraced(function* ({ root, task: id }, outcome) {
+    close: Effect.fnUntraced(function* ({ root, task: id }, outcome, later = false) {
       yield* requireIdle(yield* taskOf(id))
       yield* FiberMap.remove(preparing, root)
       yield* checks.stop(id)
@@ -90,7 +101,8 @@ const make = Effect.gen(function* () {
         if (outcome) yield* updateWorktree(root, { outcome })
         const files = yield* worktreeFilesOf(id)
         yield* requireIdle(files.task)
-        yield* close(files)
+        yield* close(files, later)
+        if (later) yield* removeLater({ root, task: id })
         return []
       }).pipe(
         sites.exclusive(root),
@@ -107,8 +119,12 @@ export class Worktrees extends Context.Service<
     /** Begins what `ready` waits for. */
     start(worktree: Worktree, options?: Preparation): Effect.Effect<void>
     ready(worktree: Worktree, options?: Preparation): Effect.Effect<void, WeftError>
-    /** Gives a note when the folder has to stay. */
-    close(worktree: Worktree, outcome?: WorktreeState['outcome']): Effect.Effect<readonly string[], WeftError>
+    /** Gives a note when the folder has to stay. With `later` it does not wait until the files are deleted. */
+    close(
+      worktree: Worktree,
+      outcome?: WorktreeState['outcome'],
+      later?: boolean,
+    ): Effect.Effect<readonly string[], WeftError>
   }
 >()('weft/Worktrees') {
   static readonly layer = Layer.effect(Worktrees, make)

@@ -177,6 +177,7 @@ test(
           undoable = { task, before: { ...task }, commit }
           markLanded(task)
           expect(existsSync(task.session.cwd), story).toBe(false)
+          if (call.includes('worktree remove')) expect(existsSync(`${task.session.cwd}.closing`), story).toBe(false)
         }
         await verify(`${story}, killed ${when} ${call}`)
       }

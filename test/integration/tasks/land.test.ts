@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { messageFor } from '../../../main/tasks/message.ts'
 import { Repository } from '../../support/repository.ts'
@@ -226,7 +226,8 @@ describe('landing', () => {
     const session = await day.start({ 'a.txt': 'a\n', 'node_modules/extra/index.js': 'installed by the agent' })
     day.project.commit({ 'yarn.lock': 'two' })
     expect(await day.land(session)).toMatchObject([{ landed: true }])
-    expect([day.prompts(), existsSync(`${session.cwd}.leftovers`)]).toEqual([[], false])
+    await day.restart()
+    expect([day.prompts(), readdirSync(dirname(session.cwd))]).toEqual([[], []])
   })
 })
 
@@ -266,6 +267,7 @@ describe('a Land that cannot finish says why, and loses nothing', () => {
     project.git('update-index', '--skip-worktree', 'a.txt')
     project.write({ 'a.txt': 'mine, and hidden\n' })
     await refused(day, session, /in the way.*: a\.txt\. Git hides your changes/)
+    project.git('update-index', '--no-skip-worktree', 'a.txt')
     project.write({ 'a.txt': 'a\n' })
 
     project.git('-c', 'sequence.editor=echo break >', 'rebase', '--interactive', 'HEAD')

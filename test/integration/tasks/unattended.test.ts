@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
 import { expect, test } from 'vitest'
@@ -98,6 +98,8 @@ test('at a usage limit a plain run parks its task and fails, and one that is to 
   expect(await run()).toMatchObject({ status: 1, stderr: expect.stringContaining('goes on in the app') })
   configure(400)
   expect(await run('--land')).toMatchObject({ status: 0, stderr: expect.stringContaining('waits for its usage limit') })
+  // The command does not exit before the landed task's files are deleted.
+  expect(readdirSync(join(weft.data, 'worktrees'))).toHaveLength(1)
   const states = JSON.parse((await weft.cli(['tasks', '--json'])).stdout).map(({ state }: any) => state)
   expect([states, project.read('b.txt')]).toEqual([['landed', 'waiting'], 'b'])
 })
