@@ -1,9 +1,9 @@
 import { existsSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { statOf } from '../paths.ts'
 import type { Variables } from '../processes/index.ts'
 import { madeFolder } from './run-folder.ts'
 import type { Site } from './site.ts'
-import { statOf } from './tree.ts'
 
 /** By the variable that moves a tool's cache: its folder among the project's caches. */
 const CACHES = {

@@ -3,6 +3,7 @@ import { Effect, Semaphore } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
 import type { Reach, Refusal } from '../../common/sandbox.ts'
 import type { SessionRecord } from '../../common/sessions.ts'
+import { statOf } from '../paths.ts'
 import { SandboxPolicy } from '../policy/index.ts'
 import { TerminalEnvironment } from '../processes/index.ts'
 import {
@@ -25,7 +26,6 @@ import { refusalIn } from './refusals.ts'
 import { madeFolder, onDisk, tempFolder } from './run-folder.ts'
 import type { Site } from './site.ts'
 import { surveyor } from './survey.ts'
-import { statOf } from './tree.ts'
 
 const REFUSALS_KEPT = 20
 

@@ -1,12 +1,12 @@
 import { chmodSync, existsSync, rmSync, truncateSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative, resolve } from 'node:path'
 import { Effect } from 'effect'
+import { statOf } from '../paths.ts'
 import { runProcess, type Variables } from '../processes/index.ts'
 import { type Boundary, type Grant, isWithin } from '../processes/sandbox/index.ts'
 import { fileWith, madeFolder, onDisk } from './run-folder.ts'
 import { smallText } from '../policy/index.ts'
 import { realPath, type Repository, type Site } from './site.ts'
-import { statOf } from './tree.ts'
 
 /** What git's index remembers of a file. While these match the disk, git does not read the file. */
 export interface Tracked {

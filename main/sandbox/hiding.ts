@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path'
 import { Effect } from 'effect'
 import type { WeftError } from '../../common/errors.ts'
+import { statOf } from '../paths.ts'
 import { type SandboxRules, smallText, withoutNpmCredentials } from '../policy/index.ts'
 import type { Variables } from '../processes/index.ts'
 import { type Grant, isWithin } from '../processes/sandbox/index.ts'
@@ -9,7 +10,6 @@ import { fileWith, onDisk } from './run-folder.ts'
 import { isKeyFile } from './secrets.ts'
 import type { Site } from './site.ts'
 import { type Findings, isTestKeyPath } from './survey.ts'
-import { statOf } from './tree.ts'
 
 export interface Hiding {
   /** Secret files and denied paths, each with the grant that hides it. */

@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { statOf } from '../paths.ts'
 import type { Variables } from '../processes/index.ts'
 import { type Address, addressOf } from '../processes/sandbox/index.ts'
 import { smallText } from '../policy/index.ts'
 import type { Site } from './site.ts'
-import { statOf } from './tree.ts'
 
 interface Ecosystem {
   /** The names of the files that show a project to use it. */

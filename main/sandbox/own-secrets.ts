@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import type { ToolDetail } from '../../common/transcript/index.ts'
+import { statOf } from '../paths.ts'
 import { isWithin } from '../processes/sandbox/index.ts'
-import { statOf } from './tree.ts'
 
 /** File and process times come from a coarser clock than `Date.now`. */
 const CLOCK_SLACK_MS = 30

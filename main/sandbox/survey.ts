@@ -2,11 +2,12 @@ import { statSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { Context, Effect, Exit, Layer, RcMap, Scope } from 'effect'
 import { isSecretFile } from '../../common/secret-files.ts'
+import { statOf } from '../paths.ts'
 import { holdsSecret, type PathSet, type SandboxRules } from '../policy/index.ts'
 import { isWithin } from '../processes/sandbox/index.ts'
 import { SECRET_PLACES, SECRET_STORES } from './secrets.ts'
 import { realPath, type Site } from './site.ts'
-import { matcherOf, type Search, searchFor, statOf, Tree } from './tree.ts'
+import { matcherOf, type Search, searchFor, Tree } from './tree.ts'
 
 /** The searches that are kept up to date. One outlives its last user a little, for a restart or a check. */
 export class Trees extends Context.Service<Trees, RcMap.RcMap<Search, Tree>>()('weft/Trees') {

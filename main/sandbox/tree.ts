@@ -1,8 +1,9 @@
-import { type Dirent, type FSWatcher, lstatSync, readdirSync, type Stats, watch } from 'node:fs'
+import { type Dirent, type FSWatcher, readdirSync, watch } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
 import { setImmediate as nextTask, setTimeout as sleep } from 'node:timers/promises'
 import picomatch from 'picomatch'
 import { isSecretFile, maySecret } from '../../common/secret-files.ts'
+import { statOf } from '../paths.ts'
 import type { PathSet } from '../policy/index.ts'
 import { isWithin } from '../processes/sandbox/index.ts'
 
@@ -174,14 +175,6 @@ export class Tree {
 
   #tell(): void {
     for (const listener of this.listeners) listener()
-  }
-}
-
-export function statOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })
-  } catch {
-    return undefined
   }
 }
 

@@ -1,9 +1,11 @@
-import { lstatSync, realpathSync, type Stats } from 'node:fs'
+import { realpathSync } from 'node:fs'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join, sep } from 'node:path'
 import { Effect } from 'effect'
 import { messageOf, WeftError } from '../../common/errors.ts'
+
+export { statOf } from '../paths.ts'
 
 /** File system work whose errors, which name the path and the cause, are fit to show. */
 export const onDisk = <A>(work: () => A | Promise<A>): Effect.Effect<A, WeftError> =>
@@ -17,15 +19,6 @@ export const scratchFolder = Effect.acquireRelease(
 
 /** File times come from a coarse clock, which lags by up to this. */
 export const CLOCK_TICK_MS = 20
-
-/** What is at a path, without following a link. Nothing is at a path that cannot be reached. */
-export function statOf(path: string | Buffer): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })
-  } catch {
-    return undefined
-  }
-}
 
 /** A name that is not UTF-8 reaches Weft with a replacement character in it, and then names no file. */
 export const isMisspelt = (path: string): boolean => path.includes('\uFFFD')
