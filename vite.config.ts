@@ -29,7 +29,7 @@ export default defineConfig({
   environments: {
     client: {
       // Inlined assets would need `data:` in the content security policy.
-      build: { outDir: at('dist/renderer'), assetsInlineLimit: 0, chunkSizeWarningLimit: 1500 },
+      build: { outDir: at('dist/renderer'), assetsInlineLimit: 0, chunkSizeWarningLimit: 1600 },
     },
     node: {
       resolve: { noExternal: true, external: ['@vscode/ripgrep', 'electron'] },

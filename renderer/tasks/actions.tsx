@@ -36,7 +36,8 @@ function report(tasks: readonly Task[], results: readonly LandResult[]): void {
         ? `Landed ${plural(landed, 'task')}.`
         : `Landed ${landed} of ${results.length} tasks.`
   const action = all && results.length === 1 ? { label: 'Undo', run: () => undo(first) } : undefined
-  toast(message, { tone: all ? 'success' : 'danger', action })
+  const goesOn = results.every((result) => result.landed || result.parked)
+  toast(message, { tone: all ? 'success' : goesOn ? 'warning' : 'danger', action })
   const concerned = getTask((results.find((result) => !result.landed) ?? first).id) ?? tasks[0]
   if (concerned) notify({ title: concerned.title, body: message, sessionId: concerned.sessionId })
   showNotes(

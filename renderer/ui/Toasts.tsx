@@ -5,7 +5,7 @@ import { messageOf } from '../../common/errors.ts'
 import styles from './Toasts.module.css'
 
 interface ToastOptions {
-  readonly tone?: 'success' | 'danger'
+  readonly tone?: 'success' | 'warning' | 'danger'
   readonly action?: { readonly label: string; readonly run: () => unknown }
 }
 
@@ -42,11 +42,14 @@ function ToastView({ shown }: { readonly shown: Toast }): ReactNode {
   const [held, setHeld] = useState(false)
   useEffect(() => {
     if (held) return
-    const timer = setTimeout(() => dismissToast(shown.message), shown.tone === 'danger' || shown.action ? 12_000 : 4000)
+    const timer = setTimeout(
+      () => dismissToast(shown.message),
+      (shown.tone ?? 'success') === 'success' && !shown.action ? 4000 : 12_000,
+    )
     return () => clearTimeout(timer)
   }, [held, shown])
 
-  const Icon = tone === 'danger' ? CircleAlert : CircleCheck
+  const Icon = tone === 'success' ? CircleCheck : CircleAlert
   return (
     <div
       className={styles.toast}
