@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { createWriter } from '../../support/load-agent/writer.ts'
 import { median, report, seed } from '../measure.ts'
 import { storeSessions } from './opening.ts'
 import { medianFigures } from './rounds.ts'
@@ -28,14 +29,18 @@ async function streamInEight() {
   await page.evaluate(() => void (probe.longTasks = []))
   const keyMs = await window.traced('eight', () => window.type(95))
   const figures = { keyMs, taskMs: await window.longestTaskMs(), delayMs: await window.askMain('delayP99Ms') }
+  // The window draws streams just after a key, which an even rhythm would flatter.
+  const { int } = createWriter(seed)
+  const unevenKeyMs = await window.type(95, () => int(50, 250))
   const working = await page.getByRole('tab', { name: /working/i }).count()
   if (working < 8) throw new Error(`Only ${working} sessions streamed to the end of the measurement.`)
-  return figures
+  return { ...figures, unevenKeyMs }
 }
 
 export async function eight() {
   const { weft } = await medianFigures({ weft: streamInEight })
   report('8 sessions at 200 chunks/s, 4 visible: key to paint, p95', weft.keyMs, 'ms', 32)
+  report('  with keys 50 to 250 ms apart', weft.unevenKeyMs, 'ms', 32)
   report('  longest task (0: under 50)', weft.taskMs, 'ms', 50)
   report('  event-loop delay in main, p99', weft.delayMs, 'ms', 20)
 }

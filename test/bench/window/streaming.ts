@@ -70,7 +70,7 @@ export async function typing() {
   })
   const delay = await inWeft(delays)
   report('2,000 chunks at 200/s while typing: UI-thread CPU', weft.cpuMs, 'ms')
-  report('  against React with Streamdown, once a frame', weft.cpuMs / peer.cpuMs, 'x', 0.5)
+  report('  against React with Streamdown, once a frame', weft.cpuMs / peer.cpuMs, 'x', 0.4)
   report('  key to paint, p95', weft.keyMs, 'ms', 16)
   report('    in React with Streamdown', peer.keyMs, 'ms')
   report('    in the plain-text page', plain.keyMs, 'ms')
