@@ -4,6 +4,7 @@ import { WeftError } from '../../../common/errors.ts'
 import type { FileChange } from '../../../common/transcript/index.ts'
 import { scratchFolder } from '../disk.ts'
 import { COUNTING_DIFF, type Edit, RAW_DIFF, readCountingDiff, readRawDiff } from '../snapshots/diff.ts'
+import { WEFT_IDENTITY } from '../snapshots/store.ts'
 import { asFields, type Checkout, fieldsOf, git, type Output, type RunOptions } from './run.ts'
 
 export const SUBMODULE = '160000'
@@ -62,14 +63,6 @@ export const withSomeOf = Effect.fnUntraced(function* (
   yield* index.git(['update-index', '-z', '--index-info'], { input: indexEntries(edits) })
   return yield* index.tree
 }, Effect.scoped)
-
-const WEFT_IDENTITY = Object.fromEntries(
-  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
-    [`GIT_${role}_NAME`, 'Weft'],
-    [`GIT_${role}_EMAIL`, 'weft@localhost'],
-    [`GIT_${role}_DATE`, '@0 +0000'],
-  ]),
-)
 
 /** A commit that only serves as an argument to git. The same tree and parent give the same one. */
 export const scratchCommit = (

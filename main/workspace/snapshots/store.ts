@@ -1,8 +1,7 @@
-import { createHash, randomUUID } from 'node:crypto'
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
+import { createHash } from 'node:crypto'
+import { existsSync } from 'node:fs'
 import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { deflateSync } from 'node:zlib'
 import { Effect } from 'effect'
 import type { WeftError } from '../../../common/errors.ts'
 import type { Variables } from '../../processes/index.ts'
@@ -42,6 +41,15 @@ auto = 0
 /** In place of a mode and a blob, it takes a path out of an index. */
 export const NO_OBJECT = `0 ${'0'.repeat(40)}`
 
+/** A fixed author and time give the same files the same snapshot id. */
+export const WEFT_IDENTITY = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 'Weft'],
+    [`GIT_${role}_EMAIL`, 'weft@localhost'],
+    [`GIT_${role}_DATE`, '@0 +0000'],
+  ]),
+) as Variables
+
 /** Git in the store, with none of the user's configuration. */
 export const inStore = (
   { store, env }: Store,
@@ -63,22 +71,8 @@ export const inStore = (
     },
   })
 
-/** Does what `git commit-tree` would, in a fraction of the time that it takes to start git. Gives the commit's id. */
-export const commitTree = ({ store }: Store, tree: string, message: string): Effect.Effect<string, WeftError> =>
-  onDisk(() => {
-    // A fixed author and time give the same files the same snapshot id.
-    const author = 'Weft <weft@localhost> 0 +0000'
-    const body = `tree ${tree}\nauthor ${author}\ncommitter ${author}\n\n${message}`
-    const object = `commit ${Buffer.byteLength(body)}\0${body}`
-    const id = createHash('sha1').update(object).digest('hex')
-    const folder = join(store, 'objects', id.slice(0, 2))
-    const [file, partial] = [join(folder, id.slice(2)), join(folder, `tmp_obj_${randomUUID()}`)]
-    if (existsSync(file)) return id
-    mkdirSync(folder, { recursive: true })
-    writeFileSync(partial, deflateSync(object))
-    renameSync(partial, file)
-    return id
-  })
+export const commitTree = (place: Store, tree: string, message: string): Effect.Effect<string, WeftError> =>
+  Effect.map(inStore(place, ['commit-tree', tree], { input: message, env: WEFT_IDENTITY }), ({ text }) => text.trim())
 
 /** Variables that make git add files to one pack, in a fraction of the space. Before 2.37 each would get its own pack. */
 export const packing = Effect.fnUntraced(function* (place: Store) {
