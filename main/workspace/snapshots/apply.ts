@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path'
 import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { writeFileAtomically } from '../../storage/write-file.ts'
-import { isMisspelt, onDisk, parentsOf, statOf } from '../disk.ts'
+import { isMisspelt, onDisk, parentsOf, scratchFolder, statOf } from '../disk.ts'
 import { asFields } from '../git/run.ts'
 import { type Edit, LINK, type Version } from './diff.ts'
 import { holdingFiles } from './locks.ts'
@@ -99,8 +99,12 @@ async function put(source: string, target: string, { mode }: Version, before?: V
 }
 
 /** Makes the edits one file at a time. `onSurprise` hears of each file that is not as its edit expects, which stays. */
-const write = Effect.fnUntraced(function* (place: Store, { root, edits }: Intent, onSurprise: (path: string) => void) {
-  const staging = join(place.store, 'staging')
+const write = Effect.fnUntraced(function* (
+  place: Store,
+  { root, edits }: Intent,
+  onSurprise: (path: string) => void,
+  staging: string = join(place.store, 'staging'),
+) {
   const held = heldObjects(place.store)
   const env = {
     GIT_INDEX_FILE: join(staging, 'index'),
@@ -148,14 +152,22 @@ export const rollBack = Effect.fnUntraced(function* (place: Store) {
   yield* onDisk(() => fs.rm(file))
 }, Effect.uninterruptible)
 
+function refuseSurprise(path: string): never {
+  throw new Error(`${path} changed just now`)
+}
+
+/** For a work tree that is thrown away if this fails. With nothing to undo, it needs no lock that others wait for. */
+export const applyToUnfinished = Effect.fnUntraced(function* (site: Store & { root: string }, edits: readonly Edit[]) {
+  if (edits.length === 0) return
+  yield* holdingFiles(site)(write(site, { root: site.root, edits }, refuseSurprise, yield* scratchFolder))
+}, Effect.scoped)
+
 /** Makes all of the edits or none. Both sides of each must be in the store. Hold the store's lock. */
 export const applyEdits = Effect.fnUntraced(function* (site: Store & { root: string }, edits: readonly Edit[]) {
   if (edits.length === 0) return
   const intent: Intent = { root: site.root, edits }
   yield* onDisk(() => writeFileAtomically(intentFile(site.store), JSON.stringify(intent)))
-  yield* write(site, intent, (path) => {
-    throw new Error(`${path} changed just now`)
-  }).pipe(
+  yield* write(site, intent, refuseSurprise).pipe(
     Effect.catch(({ message }) =>
       Effect.andThen(rollBack(site), Effect.fail(new WeftError({ message: `No file was changed: ${message}` }))),
     ),

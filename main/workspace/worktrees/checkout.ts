@@ -8,7 +8,7 @@ import { commitOf, emptyTree, gitPath } from '../git/repository.ts'
 import { asFields, type Checkout, fieldsOf, git } from '../git/run.ts'
 import { scratchCommit } from '../git/trees.ts'
 import { Sites } from '../sites.ts'
-import { applyEdits, obstructed } from '../snapshots/apply.ts'
+import { applyToUnfinished, obstructed } from '../snapshots/apply.ts'
 import { editsBetween } from '../snapshots/diff.ts'
 import { takeSnapshot } from '../snapshots/snapshot.ts'
 import type { Site } from '../snapshots/store.ts'
@@ -99,7 +99,7 @@ export const overlay = Effect.fnUntraced(function* (site: Site, snapshot: string
   const all = yield* sites.reading(site)(Effect.flatMap(takeSnapshot(site), (now) => editsBetween(site, now, snapshot)))
   const blocked = new Set(obstructed(site.root, all))
   const edits = all.filter(({ path }) => !blocked.has(path))
-  if (edits.length > 0) yield* sites.locked(site)(applyEdits(site, edits))
+  yield* sites.reading(site)(applyToUnfinished(site, edits))
   const rewritten = edits.some(({ before, after }) => before && after)
   const same = new Set(rewritten ? yield* Effect.orElseSucceed(settleLookalikes(site), () => []) : [])
   return edits.map(({ path }) => path).filter((path) => !same.has(path))

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { Effect } from 'effect'
 import { describe, expect, test } from 'vitest'
-import { savedWork, forkTask, inspectFolder, Worktrees } from '../../../main/workspace/index.ts'
+import { savedWork, forkTask, inspectFolder, Sites, Worktrees } from '../../../main/workspace/index.ts'
 import { Repository } from '../../support/repository.ts'
 import { notOnWindows } from '../../support/systems.ts'
 import { Bench, summary } from './open-workspace.ts'
@@ -25,6 +26,19 @@ describe('a new worktree', () => {
     expect(based.worktree?.branch).toBe('weft/run-2')
     expect(based.files.read('a.txt')).toBe('committed')
     expect(project.git('status', '--porcelain')).toBe(status)
+  })
+
+  test("gets the user's edits without the lock that other sessions' checkpoints wait for", async () => {
+    await using bench = new Bench({ 'a.txt': 'committed' })
+    bench.project.write({ 'a.txt': 'edited' })
+    const session = await bench.worktree()
+    const opening = Effect.promise(() => bench.ready(session))
+
+    await bench.run(
+      Sites.use((sites) => Effect.flatMap(sites.inFolder(bench.project.root), (site) => sites.locked(site)(opening))),
+    )
+
+    expect(session.files.read('a.txt')).toBe('edited')
   })
 
   test('is refused for a bad name or base, and leaves nothing behind', async () => {
