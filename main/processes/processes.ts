@@ -81,8 +81,11 @@ function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Servi
     const log = (event: string, facts: object): Effect.Effect<void> =>
       registry ? Effect.annotateLogs(Effect.logInfo(`${name} ${event}`), { ...owner, ...facts }) : Effect.void
 
-    let end = Effect.void
+    const add = registry?.add(id) ?? Effect.void
+    const remove = registry?.remove(id) ?? Effect.void
+    let end = brief ? Effect.void : remove
     yield* Effect.addFinalizer(() => end)
+    if (!brief) yield* add
 
     return () => {
       onStart?.(plan)
@@ -101,10 +104,10 @@ function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Servi
       const entry = { plan, pid, stop }
       running.add(entry)
 
-      let recording: Fiber.Fiber<void> | undefined
+      let recording: Fiber.Fiber<unknown> | undefined
       const record = (): void => {
         const started = log('started', { pid, confined: boundary !== undefined })
-        recording = runFork(Effect.andThen(started, registry?.add(id, pid) ?? Effect.void))
+        recording = runFork(Effect.all([started, brief ? add : Effect.void, registry?.setPid(id, pid) ?? Effect.void]))
       }
       const timer = brief ? setTimeout(record, BRIEF_MS) : undefined
       if (!brief) record()
@@ -113,7 +116,7 @@ function make(registry?: Registry, onStart?: (plan: ProcessPlan) => void): Servi
         clearTimeout(timer)
         yield* stop
         running.delete(entry)
-        if (recording) yield* Effect.andThen(Fiber.interrupt(recording), registry?.remove(id) ?? Effect.void)
+        if (recording) yield* Effect.andThen(Fiber.interrupt(recording), remove)
         yield* log('ended', {
           pid,
           status: child.exitCode ?? child.signalCode ?? 'stopped',

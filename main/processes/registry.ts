@@ -10,7 +10,10 @@ interface Row extends ProcessIdentity {
 }
 
 export interface Registry {
-  add(mark: string, pid: number): Effect.Effect<void>
+  /** Comes before the child starts, so that there is no moment at which a kill would leave it unknown. */
+  add(mark: string): Effect.Effect<void>
+  /** The pid finds a child that has cleared its environment, or whose environment the system does not show. */
+  setPid(mark: string, pid: number): Effect.Effect<void>
   remove(mark: string): Effect.Effect<void>
 }
 
@@ -31,11 +34,14 @@ export const openRegistry = Effect.gen(function* () {
 
   const remove = (mark: string): Effect.Effect<void> => write('DELETE FROM processes WHERE mark = ?', mark)
 
-  const add = Effect.fnUntraced(function* (mark: string, pid: number) {
-    const [owner, child] = yield* Effect.promise(() => Promise.all([own, identify(pid)]))
-    if (!owner) return
-    const values = [mark, pid, child?.started ?? '', owner.pid, owner.started]
-    yield* write('INSERT INTO processes VALUES (?, ?, ?, ?, ?)', ...values)
+  const add = Effect.fnUntraced(function* (mark: string) {
+    const owner = yield* Effect.promise(() => own)
+    if (owner) yield* write("INSERT INTO processes VALUES (?, 0, '', ?, ?)", mark, owner.pid, owner.started)
+  })
+
+  const setPid = Effect.fnUntraced(function* (mark: string, pid: number) {
+    const child = yield* Effect.promise(() => identify(pid))
+    if (child) yield* write('UPDATE processes SET pid = ?, started = ? WHERE mark = ?', pid, child.started, mark)
   })
 
   const rows = yield* database.read((sql) =>
@@ -49,7 +55,7 @@ export const openRegistry = Effect.gen(function* () {
       .map(ownerOf)
       .filter(isAlive)
       .map(({ pid }) => pid)
-    const leftovers = { pid: isAlive(row) ? row.pid : undefined, mark: `${MARK}=${row.mark}`, inUse }
+    const leftovers = { pid: row.pid > 0 && isAlive(row) ? row.pid : undefined, mark: `${MARK}=${row.mark}`, inUse }
     yield* Effect.promise(() => stopLeftovers(leftovers, ORPHAN_GRACE_MS))
     yield* Effect.logInfo(`Stopped what was left of process ${row.pid}, whose Weft had died`)
     yield* remove(row.mark)
@@ -59,5 +65,5 @@ export const openRegistry = Effect.gen(function* () {
   const reaping = yield* Effect.forkDetach(Effect.forEach(rows, reap, { concurrency: 4 }), { startImmediately: true })
   yield* Effect.addFinalizer(() => Fiber.await(reaping))
 
-  return { add, remove } satisfies Registry
+  return { add, setPid, remove } satisfies Registry
 })

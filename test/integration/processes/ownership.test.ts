@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { DatabaseSync } from 'node:sqlite'
 import { Effect, Layer, ManagedRuntime, Scope } from 'effect'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { WorkerHeartbeatMs } from '../../../main/agents/connector.ts'
@@ -71,6 +72,25 @@ describe.skipIf(process.platform !== 'linux')('child processes', () => {
     const log = readFileSync(join(weft.data, 'logs/weft.log'), 'utf8')
     for (const line of ['mine started', 'mine ended', 'set-up ended', 'git worktree ended']) expect(log).toContain(line)
     expect(log).not.toContain('private words')
+  })
+
+  test('a child is recorded before it starts, so that no kill can leave it unknown', async () => {
+    const weft = new Weft()
+    const recorded: number[] = []
+    function count() {
+      using database = new DatabaseSync(join(weft.data, 'history.db'), { readOnly: true })
+      recorded.push(database.prepare('SELECT * FROM processes').all().length)
+    }
+    const run = servicesOf(
+      weft,
+      Layer.succeed(OnStart, ({ purpose }) => purpose === 'check' && count()),
+    )
+
+    await run(runProcess({ purpose: 'check', command: 'true', args: [], env: { PATH: '/bin' } }))
+    await run(Effect.flip(runProcess({ purpose: 'check', command: 'missing', args: [], env: { PATH: '/bin' } })))
+    count()
+
+    expect(recorded).toEqual([1, 1, 0])
   })
 
   test('a tool is recorded only once it has run for a while', async () => {
