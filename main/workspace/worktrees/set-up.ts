@@ -5,6 +5,7 @@ import { Effect } from 'effect'
 import { WeftError } from '../../../common/errors.ts'
 import { projectSettings, SettingsFile } from '../../settings/index.ts'
 import { CLOCK_TICK_MS, onDisk, parentsOf, statOf, withSlashes } from '../disk.ts'
+import { refreshIndex } from '../git/files.ts'
 import { runErrand, settingAside } from '../tasks/errands.ts'
 import type { WorktreeFiles } from '../tasks/files.ts'
 import { readWork } from '../tasks/work.ts'
@@ -55,6 +56,8 @@ export const runSetUp = Effect.fnUntraced(function* (files: WorktreeFiles) {
   const running = runErrand(task, errand, (setup) => updateWorktree(worktree.root, { setup }))
   const { run } = yield* settingAside(files, yield* readWork(files), running)
   yield* updateWorktree(worktree.root, { setup: run })
+  // Git reads again, at each look, the files that are no older than the index. Now they are, and no agent needs its lock.
+  yield* refreshIndex(files.site)
   return run
 })
 
